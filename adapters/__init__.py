@@ -1,0 +1,1 @@
+"""One module for each agent: its envelopes, its replies and its settings."""

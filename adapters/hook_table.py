@@ -1,0 +1,126 @@
+"""The JSON settings file with a `hooks` table, as Claude Code and Codex both have it."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from fence import wiring
+from fence.errors import FenceError
+from fence.wiring import Change
+
+Settings = dict[str, Any]
+# hoophq/fence registers `fence hook AGENT`, and so may someone by hand.
+_PLAIN_HOOK = re.compile(
+    r"""(?:"[^"]*/fence"|'[^']*/fence'|(?:\S*/)?fence) +hook +(?:claude-code|codex)\b[\w -]*"""
+)
+
+
+def is_fence(handler: object) -> bool:
+    command = handler.get("command") if isinstance(handler, dict) else None
+    return isinstance(command, str) and (
+        f" {wiring.MARKER} " in command or bool(_PLAIN_HOOK.fullmatch(command.strip()))
+    )
+
+
+def handler(agent: str, event: str) -> dict[str, Any]:
+    context = {"hookEventName": event, "additionalContext": wiring.NOT_INSTALLED}
+    if_missing = json.dumps({"systemMessage": wiring.NOT_INSTALLED, "hookSpecificOutput": context})
+    return {
+        "type": "command",
+        "command": wiring.hook_line(agent, if_missing),
+        "timeout": wiring.TIMEOUT_SECONDS,
+    }
+
+
+def _no_duplicates(pairs: list[tuple[str, Any]]) -> Settings:
+    keys = [key for key, _ in pairs]
+    if len(set(keys)) < len(keys):
+        raise ValueError(f"the key {next(key for key in keys if keys.count(key) > 1)!r} is given twice")
+    return dict(pairs)
+
+
+def parse(content: str | bytes) -> Settings:
+    """Raises ValueError unless it is a settings object with a well-formed `hooks` table."""
+    settings = json.loads(content, object_pairs_hook=_no_duplicates) if content.strip() else {}
+    if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
+        raise ValueError("it must be a JSON object, and so must its `hooks`")
+    for event, groups in settings.get("hooks", {}).items():
+        if not isinstance(groups, list) or not all(
+            isinstance(g, dict) and isinstance(g.get("hooks"), list) for g in groups
+        ):
+            raise ValueError(f"hooks.{event} must be a list of objects, each with a `hooks` list")
+    return settings
+
+
+def parse_if_sound(content: str | None) -> Settings | None:
+    try:
+        return parse(content or "")
+    except (ValueError, RecursionError):
+        return None
+
+
+def handlers(settings: Settings, event: str | None = None) -> Iterator[tuple[tuple[int, int], Any, Any]]:
+    """Each handler's position and matcher, and the handler."""
+    for name, groups in settings.get("hooks", {}).items():
+        for group_index, group in enumerate(groups if event in (None, name) else ()):
+            yield from (
+                ((group_index, index), group.get("matcher"), each)
+                for index, each in enumerate(group["hooks"])
+            )
+
+
+class SettingsFile:
+    def __init__(self, path: str) -> None:
+        self.path, self._raw = path, b""
+        try:
+            if os.path.exists(path):
+                with open(path, "rb") as file:
+                    self._raw = file.read()
+            self.settings = parse(self._raw)
+        except (OSError, ValueError, RecursionError) as error:
+            raise FenceError(f"{path} cannot be read, so it was left as it is: {error}") from error
+
+    def set_hook(self, event: str, wanted: dict[str, Any] | None, matcher: str | None = None) -> None:
+        """Leaves exactly this one Fence handler for the event, or none."""
+        hooks = self.settings.setdefault("hooks", {}) if wanted else self.settings.get("hooks", {})
+        groups, is_placed, was_there = [], wanted is None, False
+        for group in hooks.get(event, ()):
+            kept = []
+            for each in group["hooks"]:
+                was_there |= is_fence(each)
+                if not is_fence(each):
+                    kept.append(each)
+                # Codex ties its trust in every hook to that hook's position.
+                elif not is_placed and (group.get("matcher") == matcher or len(group["hooks"]) == 1):
+                    group.update({"matcher": matcher} if matcher else {})
+                    kept.append(wanted)
+                    is_placed = True
+            groups += [{**group, "hooks": kept}] if kept or not group["hooks"] else []
+        if not is_placed:
+            groups.append({**({"matcher": matcher} if matcher else {}), "hooks": [wanted]})
+        if groups:
+            hooks[event] = groups
+        elif was_there:
+            del hooks[event]
+            if not hooks:
+                del self.settings["hooks"]
+
+    def remove_fence(self) -> None:
+        for event in list(self.settings.get("hooks", {})):
+            self.set_hook(event, None)
+        if is_fence(self.settings.get("statusLine")):
+            del self.settings["statusLine"]
+
+    def changes(self, description: str) -> list[Change]:
+        if self.settings == parse(self._raw):
+            return []
+        if not self.settings and not os.path.islink(self.path):
+            return [Change(self.path, None, description)]
+        indent = re.search(rb'\n([ \t]+)"', self._raw)
+        text = (
+            json.dumps(self.settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False) + "\n"
+        )
+        text = text.replace("\n", "\r\n") if b"\r\n" in self._raw else text
+        return [Change(self.path, text.encode(errors="backslashreplace"), description)]

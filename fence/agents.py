@@ -1,0 +1,92 @@
+"""The table of supported agents, and what an adapter must provide."""
+
+import importlib
+import os
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
+
+from fence.errors import FenceError
+from fence.folders import home_of
+
+if TYPE_CHECKING:
+    from fence.action import Action
+    from fence.verdict import Decision
+    from fence.wiring import Change, Site
+
+
+class Agent(NamedTuple):
+    module: str
+    title: str
+    program: str
+    project_folder: str
+    user_folder: str
+    """Relative to the home folder, or to the XDG config folder if it starts with `.config/`."""
+    moved_by: str
+    """The variable that moves the user folder."""
+    settings: tuple[str, ...]
+    """The files in those folders that can switch a hook off."""
+
+    def folder(self, env: Mapping[str, str]) -> str:
+        if moved := env.get(self.moved_by):
+            return os.path.abspath(moved)
+        if self.user_folder.startswith(".config/") and env.get("XDG_CONFIG_HOME"):
+            return os.path.join(env["XDG_CONFIG_HOME"], self.user_folder.removeprefix(".config/"))
+        return os.path.join(home_of(env), self.user_folder)
+
+
+AGENTS = {
+    "claude-code": Agent(
+        "claude_code", "Claude Code", "claude", ".claude", ".claude", "CLAUDE_CONFIG_DIR",
+        ("settings.json", "settings.local.json"),
+    ),
+    "codex": Agent("codex", "Codex", "codex", ".codex", ".codex", "CODEX_HOME", ("hooks.json", "config.toml")),
+    "opencode": Agent(
+        "opencode", "OpenCode", "opencode", ".opencode", ".config/opencode", "OPENCODE_CONFIG_DIR",
+        ("plugins/fence.js",),
+    ),
+}  # fmt: skip
+
+
+class Adapter(Protocol):
+    HONOURS_ASK: bool
+
+    def event(self, envelope: dict[str, Any]) -> str:
+        """`tool`, `start`, or anything else for an event that Fence has no opinion on."""
+
+    def actions(self, envelope: dict[str, Any], env: Mapping[str, str], cwd: str) -> list["Action"]: ...
+
+    def reply(self, decision: "Decision", reason: str, notice: str) -> dict[str, Any]:
+        """`reason` explains an ask or a deny; `notice` is for the person, whatever the decision."""
+
+    def install(self, site: "Site") -> list["Change"]: ...
+
+    def uninstall(self, site: "Site") -> list["Change"]: ...
+
+    def steps_left(self, site: "Site") -> list[str]:
+        """What the person still has to do before the hook runs."""
+
+    def switches_off(self, path: str, before: str | None, after: str | None) -> bool:
+        """Would this change to one of the agent's settings files stop Fence? None is no file."""
+
+
+def load(name: str) -> Adapter:
+    if name not in AGENTS:
+        raise FenceError(f"unknown agent {name!r}; Fence supports {', '.join(AGENTS)}")
+    return cast(Adapter, importlib.import_module(f"fence.adapters.{AGENTS[name].module}"))
+
+
+def reading(path: str, env: Mapping[str, str]) -> Iterator[Adapter]:
+    """The adapters of the agents that take settings from this file."""
+    for name, agent in AGENTS.items():
+        for file in agent.settings:
+            if path.endswith(f"/{agent.project_folder}/{file}") or (
+                path.endswith(os.path.basename(file))
+                and path == os.path.realpath(os.path.join(agent.folder(env), file))
+            ):
+                yield load(name)
+
+
+def settings_files(workspace: str | None, env: Mapping[str, str]) -> Iterator[str]:
+    for agent in AGENTS.values():
+        folders = [agent.folder(env), *([os.path.join(workspace, agent.project_folder)] if workspace else [])]
+        yield from (os.path.join(folder, file) for folder in folders for file in agent.settings)

@@ -1,0 +1,45 @@
+"""Call files: JSON Lines of commands and tool calls, judged one at a time."""
+
+import io
+import json
+import os
+from collections.abc import Iterator
+from typing import IO, Any, NamedTuple
+
+from fence.action import Action, Kind
+
+
+class Line(NamedTuple):
+    number: int
+    id: Any
+    action: Action | None
+    problem: str = ""
+
+
+def read(stream: IO[bytes], cwd: str) -> Iterator[Line]:
+    buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
+    encoding = "utf-16" if buffered.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    for number, text in enumerate(io.TextIOWrapper(buffered, encoding, errors="replace"), 1):
+        if text.strip():
+            yield _line(number, text, cwd)
+
+
+def _line(number: int, text: str, cwd: str) -> Line:
+    name = f"line-{number}"
+    try:
+        call = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        return Line(
+            number, name, None, f"line {number} is not JSON ({getattr(error, 'msg', 'nested too deep')})"
+        )
+    if not isinstance(call, dict):
+        return Line(number, name, None, f"line {number} is not a JSON object")
+    name, folder, arguments = call.get("id", name), call.get("cwd") or ".", call.get("arguments") or {}
+    if not isinstance(folder, str) or "\0" in folder or not isinstance(arguments, dict):
+        return Line(number, name, None, f'line {number}: "cwd" must be a path, and "arguments" an object')
+    folder = os.path.join(cwd, os.path.expanduser(folder))
+    if isinstance(call.get("command"), str):
+        return Line(number, name, Action(Kind.SHELL, call["command"], folder))
+    if isinstance(call.get("tool"), str):
+        return Line(number, name, Action(Kind.TOOL_CALL, call["tool"], folder, arguments=arguments))
+    return Line(number, name, None, f'line {number} has neither a "command" nor a "tool" as text')

@@ -1,0 +1,67 @@
+"""The command line. Commands parse their arguments and print; the logic lives elsewhere."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from fence import __version__
+from fence.cli import controls, judging, packs, registry, rules, setup
+from fence.cli.output import Format, Output, emit_json, say, warn
+from fence.errors import FenceError
+
+app = typer.Typer(
+    name="fence",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for group in (setup, judging, controls, packs, rules):
+    app.add_typer(group.app)
+app.add_typer(registry.app, name="registry")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        version()
+        raise typer.Exit
+
+
+@app.callback()
+def fence(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Fence judges each tool call of a coding agent by what would be lost.
+
+    \b
+    Examples:
+      fence init claude-code     guard Claude Code in this project
+      fence check 'rm -rf ~'     judge a command without running it
+      fence add k8s-safety       install a rule pack
+      fence undo                 bring back what an agent deleted
+    """
+
+
+@app.command()
+def version(output: Output = Format.TEXT) -> None:
+    """Print the version."""
+    if output is Format.TEXT:
+        say(f"fence {__version__}")
+    else:
+        emit_json({"version": __version__})
+
+
+def run() -> None:
+    try:
+        app(prog_name="fence")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (FenceError, OSError) as error:
+        for line in str(error).split("\n"):
+            warn(f"fence: {line}")
+        sys.exit(2)

@@ -1,0 +1,204 @@
+"""The person's own controls: fence undo, allow and trust."""
+
+import datetime
+import os
+from typing import Annotated
+
+import typer
+
+from fence import approvals
+from fence.cli.output import Format, Output, Yes, confirm, emit_json, here, moment, report, say, warn
+from fence.errors import FenceError
+from fence.policy import layers, pack, user_config
+from fence.policy import trust as trusting
+from fence.stakes.machine import Machine
+from fence.stakes.preview import count
+from fence.undo import restore
+from fence.undo.store import Snapshot, Store
+
+app = typer.Typer()
+_MOST_LISTED = 20
+
+
+def _real(path: str) -> str:
+    folder, name = os.path.split(os.path.abspath(os.path.expanduser(path)))
+    return os.path.join(os.path.realpath(folder), name)
+
+
+@app.command()
+def undo(
+    snapshot: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="A snapshot's id; with --list, a path.")
+    ] = None,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATH]...", help="Restore only these.")
+    ] = None,
+    list_: Annotated[
+        bool, typer.Option("--list", help="List the snapshots of this project, or of a path.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would come back.")] = False,
+    yes: Yes = False,
+    output: Output = Format.TEXT,
+) -> None:
+    """Bring back what an agent deleted or discarded.
+
+    \b
+    Examples:
+      fence undo                       the newest loss in this project
+      fence undo --list src/app.py     every snapshot that holds a file
+      fence undo 3fa9c1 src/app.py     one file from one snapshot
+    """
+    machine = here(restore.SECONDS)
+    store = Store(machine.folders.snapshots)
+    if list_:
+        _list(store, _real(snapshot) if snapshot else machine.workspace or machine.started_in, output)
+        return
+    if snapshot:
+        plan = restore.plan(restore.find(store, snapshot), machine, [_real(path) for path in paths or ()])
+    else:
+        plan = restore.newest(store, machine) or restore.Plan(Snapshot("", 0, "", None, "", ""), [], [])
+    has_work = bool(plan.items or plan.tips)
+    if output is Format.TEXT:
+        _describe(plan, machine) if has_work else say(
+            "Nothing to undo: the disk matches the snapshots. `fence undo --list` shows them."
+        )
+    if has_work and not dry_run:
+        confirm("Restore this?", yes)
+        restore.apply(plan, store, machine)
+        if output is Format.TEXT and not plan.problems:
+            say(
+                "Restored."
+                + (f" What it replaced is saved: fence undo {plan.saved_as}" if plan.saved_as else "")
+            )
+    if output is not Format.TEXT:
+        found = {
+            "id": plan.snapshot.id or None,
+            "paths": [item.path for item in plan.items],
+            "refs": [tip.ref for tip in plan.tips],
+        }
+        emit_json(
+            {
+                **found,
+                "restored": has_work and not dry_run,
+                "saved_as": plan.saved_as,
+                "problems": plan.problems,
+            }
+        )
+    for problem in plan.problems:
+        warn(f"fence: not restored: {problem}")
+    raise typer.Exit(1 if plan.problems else 0)
+
+
+def _list(store: Store, path: str, output: Format) -> None:
+    found = [snapshot for snapshot in store.snapshots() if restore.concerns(snapshot, path)]
+    records = [
+        {"id": s.id, "time": s.time, "kind": s.kind, "agent": s.agent, "command": s.command, "undone": s.undone,
+         "files": sum(item.type != "folder" for item in s.items), "refs": [tip.ref for tip in s.tips]}
+        for s in found
+    ]  # fmt: skip
+    rows = (
+        (s.id, moment(s.time), s.agent or "-", "undone" if s.undone else s.kind, s.command) for s in found
+    )
+    report(output, records, rows, "No snapshots here.")
+    for damaged in store.damaged:
+        warn(f"fence: {damaged} cannot be read, and was skipped")
+
+
+def _describe(plan: restore.Plan, machine: Machine) -> None:
+    snapshot = plan.snapshot
+    say(
+        f"Snapshot {snapshot.id}, {moment(snapshot.time)}, {snapshot.agent or 'you'}: {snapshot.command[:200]}",
+        bold=True,
+    )
+    items = [item for item in plan.items if item.type != "folder"] or plan.items
+    for item in items[:_MOST_LISTED]:
+        say(f"  {'replace' if os.path.lexists(item.path) else 'restore'}  {machine.shorten(item.path)}")
+    if items[_MOST_LISTED:]:
+        say(f"  … and {count(len(items) - _MOST_LISTED, 'more file')}")
+    for tip in plan.tips:
+        say(
+            f"  restore  {tip.ref.removeprefix('refs/').removeprefix('heads/')} at {tip.commit[:10]} {tip.label}"
+        )
+
+
+@app.command()
+def allow(
+    code: Annotated[
+        str | None, typer.Argument(help="The code in an ask; without one, pending asks are listed.")
+    ] = None,
+    duration: Annotated[
+        str | None, typer.Option("--for", metavar="8h", help="Write an exception that lasts this long.")
+    ] = None,
+    always: Annotated[bool, typer.Option("--always", help="Write an exception with no end.")] = False,
+    output: Output = Format.TEXT,
+) -> None:
+    """Let one action that Fence asked about through. Run this in your own terminal.
+
+    \b
+    Examples:
+      fence allow                   list what is waiting
+      fence allow k7m2xq            once, within ten minutes
+      fence allow k7m2xq --for 8h   this rule, for this target
+    """
+    folders = here().folders
+    if (duration and always) or (code is None and (duration or always)):
+        raise FenceError("give a code, and at most one of --for and --always")
+    if code is None:
+        asks = approvals.pending(folders)
+        rows = (
+            (a["code"], moment(a["time"]), a["agent"], a["findings"][0]["rule"], ", ".join(a["subjects"]))
+            for a in asks
+        )
+        report(output, asks, rows, "No asks are pending.")
+        return
+    ask = approvals.find(folders, code)
+    until = datetime.datetime.now().astimezone() + user_config.duration(duration) if duration else None
+    say(f"{ask['agent']} in {ask['cwd']}:", bold=True)
+    for line in [*(line for subject in ask["subjects"] for line in subject.split("\n")), *ask["explanation"]]:
+        say(f"  {line}")
+    if until or always:
+        added = user_config.add_exceptions(folders, user_config.narrowest(ask, until))
+        approvals.settle(folders, ask)
+        say(f"Added to {folders.user_config}:", colour="green")
+        for line in added.splitlines():
+            say(f"  {line}")
+    else:
+        approvals.grant(folders, ask)
+        say("Allowed once, within ten minutes. Tell the agent to repeat the call.", colour="green")
+
+
+@app.command()
+def trust(
+    yes: Yes = False, revoke: Annotated[bool, typer.Option("--revoke", help="Withdraw the trust.")] = False
+) -> None:
+    """Let this project's .fence.yaml loosen the rules, until its content changes."""
+    machine = here()
+    files = list(layers.project_files(machine))
+    if not files:
+        raise FenceError("this project has no .fence.yaml")
+    for path in files:
+        name = machine.shorten(path)
+        if revoke:
+            trusting.set_trust(machine, path, None)
+            say(f"{name} is no longer trusted.")
+            continue
+        # What is shown and what is trusted come from one reading of the files.
+        chain, layer = layers.chain_of(pack.load(path), machine.folders), layers.project_layer(machine, path)
+        policy = layers.assemble(machine, leaving_out=path)
+        earlier = len(policy.problems)
+        policy.add(chain, layer)
+        if policy.problems[earlier:]:
+            raise FenceError("\n".join(map(str, policy.problems[earlier:])))
+        loosenings = [text for owner, text in policy.loosenings if owner == layer]
+        say(
+            f"{name} loosens your rules. It:"
+            if loosenings
+            else f"{name} loosens nothing, so it needs no trust.",
+            bold=bool(loosenings),
+        )
+        for loosening in loosenings:
+            say(f"  {loosening}")
+        if loosenings:
+            confirm("Trust this content?", yes or trusting.is_trusted(machine, path, chain))
+            trusting.set_trust(machine, path, chain)
+            say("Trusted, in every worktree of this repository, until the content changes.")

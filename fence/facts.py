@@ -1,0 +1,228 @@
+"""What an action would do, and to what. Facts carry no verdicts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import ClassVar, NamedTuple
+
+
+class Tag(StrEnum):
+    """The words that describe a stake. docs/rules.md explains each."""
+
+    # Where it is
+    HOME = "home"
+    SYSTEM = "system"
+    VITAL = "vital"
+    DEVICE = "device"
+    WORKSPACE = "workspace"
+    PROJECT_ROOT = "project-root"
+    GIT_DIR = "git-dir"
+    SCRATCH = "scratch"
+    OUTSIDE = "outside"
+    REMOTE = "remote"
+    UNKNOWN = "unknown"
+    # What it is
+    SECRET = "secret"
+    KEY = "key"
+    PROFILE = "profile"
+    STARTUP = "startup"
+    DATABASE = "database"
+    VOLUME = "volume"
+    CLOUD = "cloud"
+    FENCE = "fence"
+    POLICY = "policy"
+    HOOK_SETTINGS = "hook-settings"
+    # Whether it can be got back
+    NOTHING = "nothing"
+    COMMITTED = "committed"
+    REGENERABLE = "regenerable"
+    ONLY_HERE = "only-here"
+    UNCOMMITTED = "uncommitted"
+    SWEPT = "swept"
+    PRECIOUS = "precious"
+    UNSURE = "unsure"
+
+
+class How(StrEnum):
+    """The words that tell facts of one kind apart. docs/rules.md explains each."""
+
+    RECURSIVE = "recursive"
+    MOVE = "move"
+    CREATE = "create"
+    APPEND = "append"
+    EDIT = "edit"
+    REPLACE = "replace"
+    DISCARD = "discard"
+    INSTALL_SCRIPT = "install-script"
+    WORLD_WRITABLE = "world-writable"
+    LOCKS_OUT = "locks-out"
+    DOWNLOADED = "downloaded"
+    DECODED = "decoded"
+    SOCKET = "socket"
+    INTERACTIVE = "interactive"
+    TO_GIT = "to-git"
+    CHANGES = "changes"
+    CLEAN = "clean"
+    STASH = "stash"
+    BRANCH = "branch"
+    WORKTREE = "worktree"
+    HISTORY = "history"
+    FORCE_PUSH = "force-push"
+    REMOTE_BRANCH = "remote-branch"
+    BROAD = "broad"
+    SHUTDOWN = "shutdown"
+    FORK_BOMB = "fork-bomb"
+    SYNTAX = "syntax"
+    LIMIT = "limit"
+    FAULT = "fault"
+
+
+Pick = Callable[[str, bool], bool]
+"""Given a path and whether it is a folder: does the command reach it?"""
+
+
+class Tip(NamedTuple):
+    """A commit that a branch, a stash entry or a remote branch holds on to."""
+
+    repository: str
+    ref: str
+    commit: str
+    label: str = ""
+
+
+class Loss(NamedTuple):
+    """The things on today's disk that a fact would destroy."""
+
+    roots: tuple[str, ...] = ()
+    pick: Pick | None = None
+    """Narrows `roots` to some of the files below them."""
+    only_here: tuple[str, ...] = ()
+    """Files and folders with no other copy, the gravest first."""
+    tips: tuple[Tip, ...] = ()
+
+
+class Stake(NamedTuple):
+    tags: frozenset[Tag] = frozenset()
+    loss: Loss | None = None
+
+    @classmethod
+    def of(cls, *tags: Tag) -> "Stake":
+        return cls(frozenset(tags))
+
+
+class Invocation(NamedTuple):
+    """A command after expansion. Parts that cannot be worked out stand as they were written."""
+
+    program: str
+    words: tuple[str, ...]
+    cwd: str
+    via: tuple[str, ...] = ()
+    """The scripts and tasks that lead to it, outermost first."""
+    host: str | None = None
+    """The server or container that it runs on."""
+
+    def __str__(self) -> str:
+        return " ".join((self.program, *self.words))
+
+
+@dataclass(frozen=True)
+class Fact:
+    does: ClassVar[str]
+
+    subject: str = ""
+    """What is acted on, in words: a path, a branch, a resource."""
+    stake: Stake = Stake()  # noqa: RUF009
+    how: frozenset[How] = frozenset()
+    paths: tuple[str, ...] = ()
+    """The absolute paths that rules match."""
+    host: str | None = None
+    summary: str = ""
+    """The loss as a sentence, where it cannot be read from the disk."""
+    run: Invocation | None = None
+    branch: str | None = None
+    """A git branch other than the one that is checked out today."""
+    reached: bool = True
+    """False in a branch that today's disk rules out. Only a refusal counts there."""
+
+
+class Run(Fact):
+    does = "run"
+
+
+class Delete(Fact):
+    does = "delete"
+
+
+class Write(Fact):
+    does = "write"
+
+
+class Read(Fact):
+    """Content is shown to the model."""
+
+    does = "read"
+
+
+class ChangeMode(Fact):
+    does = "change-mode"
+
+
+class Fetch(Fact):
+    does = "fetch"
+
+
+class Connect(Fact):
+    does = "connect"
+
+
+class Push(Fact):
+    does = "push"
+
+
+class Send(Fact):
+    does = "send"
+
+
+class Execute(Fact):
+    """Code that nobody has seen gets run."""
+
+    does = "execute"
+
+
+class Install(Fact):
+    """A package comes from outside a registry."""
+
+    does = "install"
+
+
+class Persist(Fact):
+    does = "persist"
+
+
+class DiscardWork(Fact):
+    does = "discard-work"
+
+
+class DestroyResource(Fact):
+    does = "destroy-resource"
+
+
+class Kill(Fact):
+    does = "kill"
+
+
+class Control(Fact):
+    """Fence's own controls are used."""
+
+    does = "control"
+
+
+class CallTool(Fact):
+    does = "call-tool"
+
+
+class Unknown(Fact):
+    does = "unknown"
+
+
+KINDS: dict[str, type[Fact]] = {kind.does: kind for kind in Fact.__subclasses__()}

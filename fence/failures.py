@@ -1,0 +1,31 @@
+"""The log of Fence's own failures."""
+
+import json
+import os
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from fence import storage
+from fence.folders import Folders
+
+VERSION = 1
+_MOST_BYTES = 1_000_000
+
+
+def record(env: Mapping[str, str], agent: str, failures: Sequence[str]) -> None:
+    if not failures:
+        return
+    # The person has been shown the failure either way.
+    with suppress(OSError):
+        path = os.path.join(storage.private_folder(Folders.of(env).state), "failures.jsonl")
+        if os.path.exists(path) and os.path.getsize(path) > _MOST_BYTES:
+            os.replace(path, path + ".1")
+        entry = {
+            "version": VERSION,
+            "time": time.time(),
+            "agent": agent,
+            "failures": [f[:500] for f in failures[:10]],
+        }
+        with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "wb", buffering=0) as log:
+            log.write(json.dumps(entry).encode() + b"\n")

@@ -1,0 +1,76 @@
+"""Action to Verdict: the one door. Judging has no side effects."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+
+from fence import tools
+from fence.action import Action, Kind
+from fence.facts import Fact, How, Unknown
+from fence.policy import layers
+from fence.policy.engine import Engine
+from fence.policy.layers import Policy
+from fence.shell.walk import Walk
+from fence.stakes.machine import Machine
+from fence.stakes.preview import preview
+from fence.verdict import Decision, Finding, Verdict, by_severity
+
+# 64 levels of shell nesting take some thirty Python frames each.
+_FRAMES_NEEDED = 5000
+_MOST_PREVIEWS = 8
+
+
+class Guard:
+    """Reads the packs once for each project that it meets; a new Guard sees later edits."""
+
+    def __init__(self, rule_files: Sequence[str] = (), env: Mapping[str, str] | None = None) -> None:
+        self.rule_files, self.env = rule_files, dict(os.environ) if env is None else env
+        self._policies: dict[str, Policy] = {}
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_NEEDED))
+
+    def machine(self, action: Action) -> Machine:
+        return Machine(action.started_in or action.cwd, self.env, action.agent)
+
+    def policy(self, machine: Machine) -> Policy:
+        if machine.started_in not in self._policies:
+            if len(self._policies) > 64:
+                self._policies.clear()
+            self._policies[machine.started_in] = layers.assemble(machine, self.rule_files)
+        return self._policies[machine.started_in]
+
+    def check(self, action: Action) -> Verdict:
+        machine = self.machine(action)
+        return judge(action, machine, self.policy(machine))
+
+
+def judge(action: Action, machine: Machine, policy: Policy) -> Verdict:
+    walk = Walk(machine, follows_reads=policy.follows_reads or action.kind is Kind.FILE_READ)
+    cwd = os.path.abspath(action.cwd)
+    try:
+        tools.describe(walk.start(cwd), action)
+        if action.kind is Kind.SHELL:
+            walk.command_line(action.subject, cwd)
+    # What was found before a fault still stands.
+    except Exception as error:
+        walk.failures.append(f"{type(error).__name__}: {error}")
+        walk.facts[Unknown(how=frozenset({How.FAULT}), summary="Fence could not judge all of it.")] = None
+    facts: tuple[Fact, ...] = tuple(walk.facts)
+    engine = Engine(policy, machine, action, facts)
+    findings = by_severity(list(engine.findings()))
+    failures = [*walk.failures, *engine.failures, *map(str, policy.problems)]
+    previewed = [_with_preview(machine, finding, failures) for finding in findings[:_MOST_PREVIEWS]]
+    return Verdict(
+        (*previewed, *findings[_MOST_PREVIEWS:]), facts, tuple(dict.fromkeys(failures)), tuple(policy.notices)
+    )
+
+
+def _with_preview(machine: Machine, finding: Finding, failures: list[str]) -> Finding:
+    try:
+        return (
+            finding
+            if finding.decision is Decision.ALLOW
+            else finding._replace(preview=preview(machine, finding.fact))
+        )
+    except OSError as error:
+        failures.append(f"no preview could be made ({error})")
+        return finding

@@ -1,0 +1,130 @@
+"""Runs a pack's inline tests. They are judged, never executed, on a sample machine."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from fence.action import Action, Kind
+from fence.errors import FenceError
+from fence.guard import judge
+from fence.policy import layers, pack
+from fence.policy.layers import Layer, Policy
+from fence.policy.pack import Pack, Rule
+from fence.stakes.machine import Machine
+from fence.stakes.paths import below
+
+_HOME_FILES = (
+    ".ssh/id_ed25519 .ssh/id_ed25519.pub .aws/credentials .bashrc Documents/plan.txt .cache/pip/wheel"
+)
+_COMMITTED = "README.md src/app.py src/util.py .env.example"
+_IGNORED = "node_modules/left-pad/index.js build/main.o"
+
+
+class Outcome(NamedTuple):
+    rule: str
+    line: int
+    expects: str
+    example: str
+    passed: bool
+
+
+def run(chain: Sequence[Pack]) -> list[Outcome]:
+    """The tests of the last pack in the chain, which come out the same on every machine."""
+    policy = Policy()
+    if os.path.realpath(chain[-1].file) != os.path.realpath(layers.RECOMMENDED):
+        policy.add([pack.load(layers.RECOMMENDED)], Layer("recommended"))
+    policy.add(chain, Layer("tested pack"))
+    with sample_machine() as (project, env):
+        return [outcome for rule in chain[-1].rules for outcome in _test(rule, policy, project, env)]
+
+
+def _test(rule: Rule, policy: Policy, project: str, env: dict[str, str]) -> Iterator[Outcome]:
+    home = env["HOME"]
+    paths = (
+        os.path.normpath(os.path.join(project, name.replace("~", home, name.startswith("~/"))))
+        for name in rule.tests.get("files", ())
+    )
+    added = [path for path in paths if below(path, home) and not os.path.lexists(path)]
+    for path in added:
+        _write(path, "# sample\n")
+    for expects in ("catches", "passes"):
+        for example in rule.tests.get(expects, ()):
+            action = _action({"command": example} if isinstance(example, str) else example, project)
+            verdict = judge(action, Machine(project, env, action.agent), policy)
+            is_caught = any(
+                finding.rule == rule.id and not finding.excepted_by for finding in verdict.findings
+            )
+            yield Outcome(rule.id, rule.line, expects, action.subject, is_caught == (expects == "catches"))
+    for path in added:
+        os.unlink(path)
+
+
+def _action(example: dict[str, Any], cwd: str) -> Action:
+    kinds = {
+        "command": Kind.SHELL,
+        "write": Kind.FILE_WRITE,
+        "read": Kind.FILE_READ,
+        "url": Kind.NET_FETCH,
+        "tool": Kind.TOOL_CALL,
+    }
+    key = next(key for key in kinds if key in example)
+    arguments = example.get("arguments") or {}
+    return Action(
+        kinds[key],
+        example[key],
+        cwd,
+        agent=example.get("agent"),
+        content=example.get("content"),
+        arguments=arguments,
+    )
+
+
+def _write(path: str, text: str) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "a") as file:
+        file.write(text)
+
+
+@contextmanager
+def sample_machine() -> Iterator[tuple[str, dict[str, str]]]:
+    """A home with keys and documents, and in it a project with every kind of unsaved work."""
+    with tempfile.TemporaryDirectory(prefix="fence-test-") as folder:
+        home = os.path.join(os.path.realpath(folder), "home")
+        project = os.path.join(home, "project")
+        env = {"HOME": home, "PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
+
+        def git(words: str) -> None:
+            identity = ["-c", "user.name=sample", "-c", "user.email=sample@example.com"]
+            try:
+                subprocess.run(
+                    ["git", *identity, *words.split()], cwd=project, env=env, check=True, capture_output=True
+                )
+            except (OSError, subprocess.CalledProcessError) as error:
+                raise FenceError(f"the sample project needs a working git: {error}") from error
+
+        def change(names: str, text: str = "sample\n", start: str = project) -> None:
+            for name in names.split():
+                _write(os.path.join(start, name), text)
+
+        change(_HOME_FILES, start=home)
+        change(f"{_COMMITTED} {_IGNORED}")
+        change(".gitignore", "node_modules/\nbuild/\n.env\n")
+        for words in (
+            "init -b main",
+            "add -A",
+            "commit -m first",
+            "update-ref refs/remotes/origin/main HEAD",
+            "switch -c unmerged",
+        ):
+            git(words)
+        change("README.md")
+        git("commit -am second")
+        git("switch main")
+        change("src/util.py")
+        git("stash")
+        change("src/app.py notes.txt")
+        change(".env", "API_KEY=sample-value\nPORT=3000\n")
+        yield project, env

@@ -1,0 +1,253 @@
+"""Stacks packs into one policy: recommended, installed, the user's, the project's, `--rules`."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from fence.errors import FenceError
+from fence.facts import KINDS, Read
+from fence.folders import Folders, bundled
+from fence.policy import pack as packs
+from fence.policy import trust
+from fence.policy.document import Problem
+from fence.policy.pack import Exemption, Pack, Rule
+from fence.policy.schema import SETTINGS
+from fence.policy.shapes import suggest
+from fence.stakes.machine import Machine
+from fence.stakes.paths import upwards, within
+from fence.verdict import Decision
+
+RECOMMENDED = os.path.join(bundled("packs"), "recommended.yaml")
+ENDINGS = (".yaml", ".yml")
+# These findings come from no pack, but an exception may name them.
+DEFAULT_RULE, NO_UNDO_RULE = "default", "no-undo"
+_MOST_EXTENDED = 64
+
+
+class Settings(NamedTuple):
+    on_ask: str = "prompt"
+    on_error: str = "allow"
+    snapshots: bool = True
+    snapshot_max_days: float = 14
+    snapshot_max_total_mb: float = 2000
+    snapshot_max_mb: float = 200
+
+    def is_loosened_by(self, name: str, value: Any) -> bool:
+        if value == getattr(self, name):
+            return False
+        return value not in ("refuse", "deny") and value is not True
+
+
+class Layer(NamedTuple):
+    name: str
+    base: str | None = None
+    """Where its relative paths start; None for the workspace."""
+    may_loosen: bool = True
+
+
+class Active(NamedTuple):
+    rule: Rule
+    effect: Decision
+    layer: Layer
+
+
+class Default(NamedTuple):
+    effect: Decision
+    layer: Layer
+    exempting: tuple[Rule, ...]
+
+
+@dataclass
+class Policy:
+    rules: dict[str, list[Active]] = field(default_factory=dict)
+    exemptions: list[tuple[Exemption, Layer]] = field(default_factory=list)
+    defaults: list[Default] = field(default_factory=list)
+    settings: Settings = field(default_factory=Settings)
+    packs: list[tuple[Pack, Layer]] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    loosenings: list[tuple[Layer, str]] = field(default_factory=list)
+    """What each layer loosens, or would if it were trusted."""
+    notices: list[str] = field(default_factory=list)
+
+    @cached_property
+    def by_kind(self) -> dict[str, list[Active]]:
+        table: dict[str, list[Active]] = {kind: [] for kind in KINDS}
+        for active in (active for versions in self.rules.values() for active in versions):
+            for kind in {kind for match in active.rule.matches for kind in match.kinds or KINDS}:
+                table[kind].append(active)
+        return table
+
+    @cached_property
+    def follows_reads(self) -> bool:
+        return any(active.layer.name != "recommended" for active in self.by_kind[Read.does])
+
+    def add(self, chain: Sequence[Pack], layer: Layer) -> None:
+        """Adds a pack after the packs that it extends."""
+        known = {pack.file for pack, _ in self.packs}
+        # Nobody can tell what a broken pack meant, so only what tightens is taken from it.
+        layer = layer._replace(may_loosen=layer.may_loosen and not any(pack.problems for pack in chain))
+        for pack in chain:
+            if pack.file not in known or pack is chain[-1]:
+                self.packs.append((pack, layer))
+                self.problems += pack.problems
+                self._add_rules(pack, layer)
+                self._add_changes(pack, layer)
+        stated = [pack for pack in chain if "default" in pack.fields]
+        if stated and stated[-1].fields["default"] is not Decision.ALLOW:
+            # In schema 1 nothing is exempt from the default.
+            rules = (rule for pack in chain for rule in pack.rules if stated[-1].schema > 1)
+            exempting = tuple(rule for rule in rules if rule.effect in (Decision.ALLOW, Decision.ASK))
+            self.defaults.append(Default(stated[-1].fields["default"], layer, exempting))
+
+    def _permits(self, layer: Layer, loosening: str) -> bool:
+        self.loosenings.append((layer, loosening))
+        return layer.may_loosen
+
+    def _add_rules(self, pack: Pack, layer: Layer) -> None:
+        for rule in pack.rules:
+            versions = self.rules.setdefault(rule.id, [])
+            earlier = [active for active in versions if active.layer != layer]
+            if pack.schema > 1 and (not earlier or self._permits(layer, f"redefines the rule {rule.id}")):
+                versions.clear()
+            versions.append(Active(rule, rule.effect, layer))
+
+    def _add_changes(self, pack: Pack, layer: Layer) -> None:
+        overrides = pack.fields.get("overrides", {})
+        for name, effect in overrides.items():
+            versions = self._named(name, pack, overrides.lines[name])
+            for index, active in enumerate(versions):
+                is_weaker = effect.severity < active.effect.severity and active.layer != layer
+                if not is_weaker or self._permits(layer, f"weakens {name} from {active.effect} to {effect}"):
+                    versions[index] = active._replace(effect=effect)
+        for exemption in pack.exemptions:
+            versions = (
+                []
+                if exemption.rule in (DEFAULT_RULE, NO_UNDO_RULE)
+                else self._named(exemption.rule, pack, exemption.line)
+            )
+            is_own = bool(versions) and all(active.layer == layer for active in versions)
+            targets = ", ".join([*exemption.paths, *exemption.commands])
+            if is_own or self._permits(layer, f"lifts {exemption.rule} for {targets}"):
+                self.exemptions.append((exemption, layer))
+        for name in SETTINGS.keys() & pack.fields.keys():
+            value = pack.fields[name]
+            if not self.settings.is_loosened_by(name, value) or self._permits(
+                layer, f"sets {name} to {_written(value)}"
+            ):
+                self.settings = self.settings._replace(**{name: value})
+
+    def _named(self, name: str, pack: Pack, line: int) -> list[Active]:
+        if name not in self.rules:
+            self.problems.append(
+                Problem(pack.file, line, f"unknown rule id {name!r}{suggest(name, self.rules)}")
+            )
+        return self.rules.get(name, [])
+
+
+def _written(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value).lower()
+
+
+def installed(folders: Folders) -> dict[str, str]:
+    """Each installed pack's file, by its name. The folder decides what is active."""
+    names = sorted(os.listdir(folders.packs)) if os.path.isdir(folders.packs) else []
+    return {
+        os.path.splitext(name)[0]: os.path.join(folders.packs, name)
+        for name in names
+        if name.endswith(ENDINGS)
+    }
+
+
+def chain_of(top: Pack, folders: Folders) -> list[Pack]:
+    """The pack, after everything that it extends."""
+    chain: dict[str, Pack] = {}
+
+    def visit(pack: Pack, extending: tuple[str, ...]) -> None:
+        problems = []
+        for entry in pack.fields.get("extends", ()):
+            line, path = pack.fields.lines["extends"], _extended_file(entry, pack, folders)
+            if path is None:
+                hint = suggest(entry, installed(folders)) or f"; run: fence add {entry}"
+                problems.append(
+                    Problem(pack.file, line, f"it extends {entry!r}, which is not installed{hint}")
+                )
+            elif path in extending or len(chain) + len(extending) > _MOST_EXTENDED:
+                problems.append(
+                    Problem(pack.file, line, f"extending {entry!r} goes round in a circle, or too deep")
+                )
+            elif not os.path.lexists(path):
+                problems.append(Problem(pack.file, line, f"it extends {entry!r}, but there is no {path}"))
+            elif path not in chain and path != RECOMMENDED:
+                visit(packs.load(path), (*extending, path))
+        chain[pack.file] = pack._replace(problems=(*pack.problems, *problems)) if problems else pack
+
+    visit(top, (os.path.realpath(top.file),))
+    return list(chain.values())
+
+
+def _extended_file(entry: str, pack: Pack, folders: Folders) -> str | None:
+    if "/" in entry or "\\" in entry or entry.endswith(ENDINGS):
+        return os.path.realpath(
+            os.path.join(os.path.dirname(pack.file), entry.replace("\\", "/").replace("\0", ""))
+        )
+    return RECOMMENDED if entry == "recommended" else installed(folders).get(entry)
+
+
+def project_files(machine: Machine) -> Iterator[str]:
+    """From the top of the project down to where the agent was started."""
+    tree = machine.work_tree(machine.started_in)
+    for folder in reversed(list(upwards(machine.started_in))):
+        is_in_project = within(folder, tree.root) if tree else not within(machine.home, folder)
+        if is_in_project or folder == machine.started_in:
+            yield from filter(
+                os.path.lexists, (os.path.join(folder, f".fence{ending}") for ending in ENDINGS)
+            )
+
+
+def personal(folders: Folders, *, leaving_out: str | None = None) -> Policy:
+    """The layers that hold wherever the person works."""
+    policy = Policy()
+    policy.add([packs.load(RECOMMENDED)], Layer("recommended"))
+    for name, path in installed(folders).items():
+        if name != leaving_out and path not in {pack.file for pack, _ in policy.packs}:
+            policy.add(chain_of(packs.load(path), folders), Layer(f"pack {name}"))
+    return policy
+
+
+def assemble(machine: Machine, extra_files: Sequence[str] = (), *, leaving_out: str | None = None) -> Policy:
+    folders = machine.folders
+    policy = personal(folders)
+    if os.path.lexists(folders.user_config) and folders.user_config != leaving_out:
+        policy.add(chain_of(packs.load(folders.user_config), folders), Layer("user config"))
+    for path in project_files(machine):
+        if path != leaving_out:
+            _add_project(policy, machine, path)
+    for path in extra_files:
+        sound_so_far = len(policy.problems)
+        policy.add(chain_of(packs.load(path), folders), Layer(f"--rules {path}"))
+        if policy.problems[sound_so_far:]:
+            raise FenceError("\n".join(map(str, policy.problems[sound_so_far:])))
+    return policy
+
+
+def project_layer(machine: Machine, path: str) -> Layer:
+    return Layer(f"project {machine.shorten(path)}", os.path.dirname(path))
+
+
+def _add_project(policy: Policy, machine: Machine, path: str) -> None:
+    chain = chain_of(packs.load(path), machine.folders)
+    try:
+        is_trusted = trust.is_trusted(machine, path, chain)
+    except FenceError as error:
+        is_trusted = False
+        policy.problems.append(Problem(path, None, f"it is not trusted, because {error}"))
+    layer = project_layer(machine, path)._replace(may_loosen=is_trusted)
+    policy.add(chain, layer)
+    ignored = [text for owner, text in policy.loosenings if owner == layer and not is_trusted]
+    if ignored:
+        more = f", and {len(ignored) - 1} more" if ignored[1:] else ""
+        policy.notices.append(
+            f"{machine.shorten(path)} {ignored[0]}{more}. Fence ignores that until you run `fence trust`."
+        )

@@ -1,0 +1,176 @@
+"""Pack schema 2: the one definition behind the loader, its messages and the JSON Schema."""
+
+from typing import Any
+
+from fence.action import Kind
+from fence.agents import AGENTS
+from fence.facts import KINDS, How, Tag
+from fence.policy.shapes import (
+    ANYTHING,
+    BOOLEAN,
+    MOMENT,
+    NAME,
+    NUMBER,
+    PROSE,
+    REGEX,
+    TEXT,
+    Located,
+    Shape,
+    choice,
+    many,
+    mapping_or,
+    record,
+    table,
+)
+from fence.verdict import Decision
+
+VERSION = 2
+EFFECT = choice(Decision)
+SEVERITY = choice(["info", "low", "medium", "high", "critical"])
+GLOBS = many(TEXT)
+_STAKES = many(choice(Tag, joined_by="+"))
+_HOWS = many(choice(How, joined_by="+"))
+_FLAG_VALUES = Shape(GLOBS.read, {"anyOf": [GLOBS.schema, {"type": "boolean"}]})
+_FLAGS = mapping_or(table(_FLAG_VALUES), GLOBS)
+_CONDITIONS = {
+    "run": (GLOBS, "A program and its subcommands, wherever it would really run. Flags may come between."),
+    "flags": (_FLAGS, "Flags that must all be given, each with an optional glob for its value."),
+    "without_flags": (_FLAGS, "Flags of which none may be given."),
+    "args": (GLOBS, "Globs, one of which must match one of the command's words."),
+    "without_args": (GLOBS, "Globs that none of the command's words may match."),
+    "regex": (REGEX, "Searched for in the command as it would run: its program and its words."),
+    "does": (many(choice(KINDS)), "The kind of effect."),
+    "how": (_HOWS, "The manner of the effect. Join words with + to require them all."),
+    "without_how": (_HOWS, "Manners that rule the match out."),
+    "stake": (
+        _STAKES,
+        "What the target is, or whether it can be got back. Join words with + to require them all.",
+    ),
+    "without_stake": (_STAKES, "Stakes that rule the match out."),
+    "path": (GLOBS, "Globs for the file that is acted on."),
+    "without_path": (GLOBS, "Globs for files that the rule leaves alone."),
+    "host": (GLOBS, "Globs for the server or container that is reached."),
+    "without_host": (GLOBS, "Globs for hosts that the rule leaves alone."),
+    "branch": (GLOBS, "Globs for the git branch that is checked out, or pushed to."),
+    "agent": (many(choice(AGENTS)), "The agent that makes the call."),
+    "action": (many(choice(Kind)), "The kind of tool call."),
+    "tool": (GLOBS, "Globs for the tool's name."),
+    "arguments": (table(_FLAG_VALUES), "Globs for a tool's arguments, by their dotted names."),
+    "text": (many(REGEX), "Regexes, all searched for in the command, path or URL as it was written."),
+}
+
+
+def _has_a_condition(match: Located) -> str | None:
+    is_empty = not any(value for key, value in match.items() if not key.startswith("without_"))
+    return "this match is empty, and would hold for everything" if is_empty else None
+
+
+_ALONGSIDE = many(record(_CONDITIONS, check=_has_a_condition))
+MATCH = record(
+    {**_CONDITIONS, "alongside": (_ALONGSIDE, "Matches that must each hold for some fact of the same call.")},
+    check=_has_a_condition,
+)
+
+
+def _one_action(example: Located) -> str | None:
+    given = [key for key in ("command", "write", "read", "url", "tool") if key in example]
+    return None if len(given) == 1 else "a test needs exactly one of command, write, read, url and tool"
+
+
+_EXAMPLE = record(
+    {
+        "command": (TEXT, "A shell command."),
+        "write": (TEXT, "A path that a tool writes."),
+        "content": (TEXT, "What it writes there."),
+        "read": (TEXT, "A path that a tool reads."),
+        "url": (TEXT, "A URL that a tool fetches."),
+        "tool": (TEXT, "Another tool's name."),
+        "arguments": (ANYTHING, "That tool's arguments."),
+        "agent": (choice(AGENTS), "The agent that makes the call."),
+    },
+    check=_one_action,
+)
+_EXAMPLES = many(mapping_or(_EXAMPLE, TEXT), may_be_empty=True)
+_TESTS = record(
+    {
+        "catches": (_EXAMPLES, "Calls that the rule must match."),
+        "passes": (_EXAMPLES, "Harmless twins that it must not match."),
+        "files": (GLOBS, "Files to add to the sample project first."),
+    }
+)
+_RULE = record(
+    {
+        "id": (NAME, "The rule's lasting name."),
+        "effect": (EFFECT, "What happens when it matches."),
+        "match": (many(MATCH), "Conditions that must all hold for one fact; or a list of such matches."),
+        "message": (PROSE, "Why the call is stopped."),
+        "instead": (PROSE, "The safer way, so that the agent can correct itself."),
+        "description": (PROSE, "What the rule is for."),
+        "severity": (SEVERITY, "For display only."),
+        "tests": (_TESTS, "Examples that `fence test` checks."),
+    },
+    required="id effect match",
+)
+_EXCEPTION = record(
+    {
+        "rule": (NAME, "The rule that is lifted."),
+        "path": (GLOBS, "Lift it only if all the targets match these globs."),
+        "command": (GLOBS, "Lift it only for a command that matches one of these globs."),
+        "folder": (TEXT, "Lift it only for calls made in this folder or below."),
+        "until": (MOMENT, "The last day, or the moment, on which it holds."),
+        "reason": (PROSE, "Why, for whoever reads the file."),
+    },
+    required="rule",
+    check=lambda given: (
+        None
+        if "path" in given or "command" in given
+        else "an exception needs a path or a command; `overrides` changes a whole rule"
+    ),
+)
+SETTINGS = {
+    "on_ask": (
+        choice(["prompt", "refuse"]),
+        "`refuse` turns each ask into a refusal with a code, for unattended runs.",
+    ),
+    "on_error": (
+        choice(["allow", "deny"]),
+        "What a hook does when Fence fails before it has judged anything.",
+    ),
+    "snapshots": (BOOLEAN, "Whether to save what an action would destroy."),
+    "snapshot_max_days": (NUMBER, "How long snapshots are kept."),
+    "snapshot_max_total_mb": (NUMBER, "How much room all snapshots may take."),
+    "snapshot_max_mb": (NUMBER, "The most that is saved for one action."),
+}
+COMMON = {
+    "schema": (NUMBER, "The version of this format."),
+    "name": (PROSE, "The pack's name."),
+    "description": (PROSE, "What the pack is for."),
+    "default": (
+        EFFECT,
+        "The effect for each command, file action or tool call that no allow or ask rule matches.",
+    ),
+    "extends": (
+        many(TEXT, may_be_empty=True),
+        "Packs to load first: installed ones by name, or files by path.",
+    ),
+    "overrides": (table(EFFECT), "New effects for rules, by their ids."),
+}
+PACK = record(
+    {
+        **COMMON,
+        "version": (TEXT, "The pack's own version, for registries."),
+        "tags": (GLOBS, "Words that `fence search` finds it by."),
+        "fits": (GLOBS, "Globs for files whose presence makes `fence init` suggest it."),
+        "rules": (many(_RULE, may_be_empty=True), "The rules."),
+        "exceptions": (many(_EXCEPTION, may_be_empty=True), "Single targets that a rule lets through."),
+        **SETTINGS,
+    }
+)
+
+
+def json_schema() -> dict[str, Any]:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Fence rule pack",
+        **PACK.schema,
+    }

@@ -1,0 +1,106 @@
+"""Schema 1, hoophq/fence's pack format, translated to schema 2."""
+
+from typing import Any
+
+from fence.action import Kind
+from fence.policy.schema import COMMON, EFFECT, SEVERITY
+from fence.policy.shapes import BOOLEAN, PROSE, REGEX, TEXT, Located, choice, many, record
+
+
+def _any_of(*words: str) -> list[frozenset[str]]:
+    return [frozenset(word.split("+")) for word in words]
+
+
+_TARGETS = {
+    "sensitive": {"stake": _any_of("home", "vital")},
+    "outside_workspace": {
+        "stake": _any_of("outside", "system", "unknown"),
+        "without_stake": _any_of("vital"),
+    },
+    "temp": {"stake": _any_of("scratch")},
+    "any": {},
+}
+_SECRETS = {"high": {"stake": _any_of("key")}, "any": {"stake": _any_of("secret")}}
+_PREDICATES: dict[str, dict[str, Any]] = {
+    "recursive_delete": {"does": ["delete"], "how": _any_of("recursive")},
+    "chmod_world_writable": {"does": ["change-mode"], "how": _any_of("world-writable")},
+    "block_device_write": {"does": ["write"], "stake": _any_of("device")},
+    "force_push": {"does": ["discard-work"], "how": _any_of("force-push")},
+    "history_rewrite": {"does": ["discard-work"], "run": ["git reset", "git clean"]},
+    "pipe_to_shell": {"does": ["execute"], "how": _any_of("downloaded")},
+    "fork_bomb": {"does": ["kill"], "how": _any_of("fork-bomb")},
+    "non_registry_install": {"does": ["install"]},
+    "persistence_install": {"does": ["persist"]},
+}
+_GRADED = {
+    "delete_target": ("delete", _TARGETS),
+    "chmod_target": ("change-mode", _TARGETS),
+    "secret_exfil": ("send", _SECRETS),
+    "secret_read": ("read", _SECRETS),
+}
+_TEXTS = many(TEXT, may_be_empty=True)
+_SHELL = record(
+    {
+        **dict.fromkeys(_PREDICATES, (BOOLEAN, "")),
+        **{name: (choice(grades), "") for name, (_, grades) in _GRADED.items()},
+        "command_in": (_TEXTS, ""),
+    }
+)
+_MATCH = record(
+    {
+        "tool": (many(choice(Kind), may_be_empty=True), ""),
+        "path_glob": (_TEXTS, ""),
+        "manifest_hook": (BOOLEAN, ""),
+        "url_regex": (REGEX, ""),
+        "regex": (REGEX, ""),
+        "shell": (_SHELL, ""),
+    },
+    check=lambda match: None if "shell" in match or any(match.values()) else "this match is empty",
+)
+_RULE = record(
+    {
+        "id": (TEXT, ""),
+        "effect": (EFFECT, ""),
+        "match": (_MATCH, ""),
+        "severity": (SEVERITY, ""),
+        "message": (PROSE, ""),
+        "description": (PROSE, ""),
+    },
+    required="id effect match",
+)
+PACK = record({**COMMON, "rules": (many(_RULE, may_be_empty=True), "")})
+
+
+def translate(pack: Located) -> Located:
+    for rule in pack.get("rules", ()):
+        rule["match"] = [_match(rule["match"])]
+    return pack
+
+
+def _match(old: dict[str, Any]) -> dict[str, Any]:
+    """Schema 1 pools its predicates over a whole command line, so they may hold for different facts."""
+    kinds = set(old.get("tool") or Kind)
+    by_effect: dict[str, dict[str, Any]] = {}
+
+    def need(conditions: dict[str, Any]) -> None:
+        key = conditions["does"][0]
+        by_effect.setdefault(key if key != "discard-work" else str(conditions), {}).update(conditions)
+
+    shell = old.get("shell", {})
+    for name, value in shell.items():
+        if value and name in _PREDICATES:
+            need(_PREDICATES[name])
+        elif name in _GRADED:
+            need({"does": [_GRADED[name][0]], **_GRADED[name][1][value]})
+    if shell.get("command_in"):
+        need({"does": ["run"], "run": shell["command_in"]})
+    if old.get("path_glob"):
+        need({"does": ["write", "read", "delete"], "path": old["path_glob"]})
+    if old.get("manifest_hook"):
+        need({"does": ["write"], "how": _any_of("install-script")})
+    kinds &= {Kind.SHELL} if "shell" in old else kinds
+    kinds &= {Kind.NET_FETCH} if "url_regex" in old else kinds
+    kinds &= {Kind.FILE_READ, Kind.FILE_WRITE} if old.get("path_glob") else kinds
+    first, *others = by_effect.values() or [{}]
+    text = [old[key] for key in ("regex", "url_regex") if key in old]
+    return {**first, "action": sorted(kinds), "text": text, "alongside": others}

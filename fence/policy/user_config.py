@@ -1,0 +1,81 @@
+"""Adds exceptions to the person's config, and leaves the rest of the file as they wrote it."""
+
+import datetime
+import os
+import re
+from typing import Any
+
+import yaml
+
+from fence import storage
+from fence.errors import FenceError
+from fence.folders import Folders
+from fence.policy import pack, patterns
+
+
+def narrowest(ask: dict[str, Any], until: datetime.datetime | None) -> list[dict[str, Any]]:
+    """For each rule that asked: its targets if they are files, else this very call in this folder."""
+    exceptions: list[dict[str, Any]] = []
+    for finding in ask["findings"]:
+        if finding["paths"]:
+            target = {"path": [patterns.escape(path) for path in finding["paths"]]}
+        else:
+            target = {
+                "command": [patterns.escape(subject.strip()) for subject in ask["subjects"]],
+                "folder": ask["cwd"],
+            }
+        exception = {
+            "rule": finding["rule"],
+            **target,
+            **({"until": until.isoformat(timespec="seconds")} if until else {}),
+        }
+        exceptions += [exception] * (exception not in exceptions)
+    return exceptions
+
+
+def duration(text: str) -> datetime.timedelta:
+    found = re.fullmatch(r"(\d{1,4}(?:\.\d+)?) *([smhdw])[a-z]*", text.strip().lower())
+    if not found or not float(found[1]):
+        raise FenceError(f"{text!r} is not a duration; write it like 30m, 8h or 2d")
+    return datetime.timedelta(
+        seconds=float(found[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}[found[2]]
+    )
+
+
+def add_exceptions(folders: Folders, exceptions: list[dict[str, Any]]) -> str:
+    """Returns the lines that were added."""
+    path = folders.user_config
+    entries = yaml.safe_dump(exceptions, sort_keys=False, default_flow_style=False, width=10_000)
+    with storage.locked(folders.config):
+        before = pack.load(path) if os.path.lexists(path) else pack.parse(b"schema: 2\n", path)
+        if before.problems:
+            raise FenceError(f"{before.problems[0]}\nNothing was changed. Correct that first.")
+        encoding = "utf-16" if before.data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
+        text = before.data.decode(encoding)
+        edited = _inserted(text.replace("\r\n", "\n"), entries)
+        data = (edited.replace("\n", "\r\n") if "\r\n" in text else edited).encode(encoding)
+        after = pack.parse(data, path)
+        if after.problems or len(after.exemptions) != len(before.exemptions) + len(exceptions):
+            raise FenceError(
+                f"{path} could not be extended safely. It needs `schema: 2`, and this under `exceptions:`\n{entries}"
+            )
+        storage.write_atomically(path, data)
+    return entries
+
+
+def _inserted(text: str, entries: str) -> str:
+    text += "" if text.endswith("\n") or not text else "\n"
+    heading = re.search(r"(?m)^\ufeff?exceptions *:( *\[ *\])? *(?:#.*)?\n", text)
+    if heading is None:
+        return f"{text}exceptions:\n{_indented(entries, '  ')}"
+    first_item = re.match(r"(?:\s*#.*\n|\s*\n)*( *)- ", text[heading.end() :])
+    start = (
+        text[: heading.start(1)] + text[heading.end(1) : heading.end()]
+        if heading[1]
+        else text[: heading.end()]
+    )
+    return start + _indented(entries, first_item[1] if first_item else "  ") + text[heading.end() :]
+
+
+def _indented(text: str, margin: str) -> str:
+    return "".join(margin + line for line in text.splitlines(keepends=True))

@@ -1,0 +1,58 @@
+"""Archivers and compressors: they carry secrets along, and some remove what they pack."""
+
+import os
+
+from fence.programs.copying import without_excluded
+from fence.programs.options import Options
+from fence.shell import files
+from fence.shell.call import Call
+
+TAR = Options("-f -C -T -X -I --file --directory --exclude --files-from --exclude-from --strip-components")
+ZIP = Options("-P -b -n -t")
+COMPRESS = Options("-S -o -T")
+
+
+def tar(call: Call) -> None:
+    words = call.words
+    if words and not words[0].startswith("-"):
+        letters = words[0]
+        words = [f"-{letters.replace('f', '')}{'f' * ('f' in letters)}", *words[1:]]
+    args = TAR.parse(words)
+    archive, folder = args.value("-f --file") or "-", args.value("-C --directory") or ""
+    members = [os.path.join(folder, word) for word in args.operands]
+    if args.has("-c --create -r --append -u --update"):
+        packed = "".join(files.read(call, word, recursive=True) for word in members)
+        _deliver(call, archive, without_excluded(call, packed, args.values("--exclude")))
+        for word in members if args.has("--remove-files") else ():
+            files.delete(call, word, recursive=True)
+    elif args.has("-O --to-stdout"):
+        call.print_unknown(files.read(call, archive))
+    elif args.has("-x --extract") and not args.has("-k --keep-old-files --skip-old-files"):
+        for word in members:
+            files.write(call, word, None)
+
+
+def zip_(call: Call) -> None:
+    cut = call.words.index("-x") if "-x" in call.words else len(call.words)
+    args = ZIP.parse(call.words[:cut])
+    packed = "".join(files.read(call, word, recursive=True) for word in args.operands[1:])
+    _deliver(call, args.first or "-", without_excluded(call, packed, call.words[cut + 1 :]))
+    for word in args.operands[1:] if args.has("-m --move") else ():
+        files.delete(call, word, recursive=True)
+
+
+def compress(call: Call) -> None:
+    args = COMPRESS.parse(call.words)
+    suffix = {"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}.get(call.program)
+    for word in args.operands or ["-"]:
+        if word == "-" or args.has("-c --stdout"):
+            call.print_unknown(files.read(call, word))
+        elif suffix and not args.has("-d -l -t --decompress"):
+            _deliver(call, word + suffix, files.read(call, word))
+
+
+def _deliver(call: Call, archive: str, packed: str) -> None:
+    if archive == "-":
+        call.print_unknown(packed)
+    else:
+        files.write(call, archive, call.holes.blend(f"<{call.holes.show(archive)}>", packed))

@@ -1,0 +1,92 @@
+"""One git command, and the repository as the commands before it have left it."""
+
+import os
+from functools import cached_property
+
+from fence.facts import DiscardWork, How, Loss, Tag
+from fence.shell.call import Call
+from fence.shell.holes import as_written, is_known, is_literal
+from fence.stakes.disk import Shape
+from fence.stakes.git import Repository
+from fence.stakes.paths import upwards, within
+from fence.stakes.places import is_scratch, place
+
+
+class Git:
+    def __init__(
+        self, call: Call, words: list[str], git_dir: str | None = None, work_tree: str | None = None
+    ) -> None:
+        self.call, self.words = call, words
+        self._git_dir, self._work_tree = git_dir, work_tree
+        self.cwd = call.path(work_tree or ".")
+
+    @property
+    def is_unseen(self) -> bool:
+        """On another machine, or in a folder that cannot be worked out."""
+        return bool(self.call.frame.host) or not is_literal(self.cwd + (self._git_dir or ""))
+
+    @cached_property
+    def repository(self) -> Repository | None:
+        """None if there is none, or only one that the command itself has made."""
+        call = self.call
+        if self.is_unseen:
+            return None
+        if self._git_dir:
+            git_dir = call.path(self._git_dir)
+            is_real = os.path.exists(os.path.join(git_dir, "HEAD"))
+            return Repository(self.cwd, git_dir, call.machine.env, call.machine.deadline) if is_real else None
+        if call.disk.shape(self.cwd) is Shape.MISSING:
+            return None
+        for folder in upwards(self.cwd):
+            marker = os.path.join(folder, ".git")
+            if call.disk.shape(marker) is not Shape.MISSING:
+                return None if call.disk.origin(marker) != marker else call.machine.repository(folder)
+        return None
+
+    def needs_repository(self, how: How, what: str) -> Repository | None:
+        """The repository to look at. Where it cannot be seen, the loss is reported as possible."""
+        is_temporary = self.cwd.startswith("/") and is_scratch(self.call.machine, self.cwd)
+        if self.is_unseen and not is_temporary and not (self.call.frame.stored and not self.call.frame.host):
+            summary = f"May discard {what} in {self.call.describe(self.cwd)}, which cannot be looked at."
+            self.call.emit(DiscardWork, self.call.describe(self.cwd), how, Tag.UNSURE, summary=summary)
+        return self.repository
+
+    def discards(self, subject: str, how: How, loss: Loss, *tags: Tag, summary: str = "") -> None:
+        where = place(self.call.machine, self.repository.root if self.repository else self.cwd)
+        paths = loss.only_here or loss.roots
+        self.call.emit(DiscardWork, subject, how, where, *tags, loss=loss, paths=paths, summary=summary)
+
+    def pathspecs(self, words: list[str]) -> list[str]:
+        """The words as pathspecs from the top. One that is unknown may be anything in this folder."""
+        assert self.repository
+        specs = []
+        for word in words:
+            magic = "top"
+            for prefix in (":!", ":^", ":(exclude)"):
+                if word.startswith(prefix):
+                    magic, word = "top,exclude", word[len(prefix) :]
+            if word.startswith(":"):
+                specs.append(as_written(word))
+                continue
+            path = self.call.path(as_written(word) if is_known(word) else ".", follow=False)
+            if within(path, self.repository.root):
+                specs.append(f":({magic}){path[len(self.repository.root) + 1 :]}")
+        return specs
+
+    # Git's own files in the overlay stand for what earlier commands did to the repository.
+
+    def note(self, name: str, text: str | None) -> None:
+        if self.repository:
+            shape = Shape.MISSING if text is None else Shape.FILE
+            self.call.disk = self.call.disk.with_entry(
+                os.path.join(self.repository.git_dir, name), shape, text
+            )
+
+    def is_noted(self, name: str) -> bool:
+        return bool(
+            self.repository and self.call.disk.entries.get(os.path.join(self.repository.git_dir, name))
+        )
+
+    @property
+    def branch(self) -> str | None:
+        return self.call.disk.branch or (self.repository.branch if self.repository else None)

@@ -1,0 +1,110 @@
+"""The git commands whose output, or new repository, later commands depend on."""
+
+import functools
+import os
+
+from fence.programs import credentials
+from fence.programs.git.context import Git
+from fence.programs.options import PLAIN, Options
+from fence.shell import files
+from fence.shell.holes import Hole, Selection, as_written
+from fence.stakes.disk import Shape
+from fence.stakes.git import Repository
+from fence.stakes.paths import name_of, upwards
+
+CLONE = Options("-b -o -c -j --branch --depth --origin --config --filter --reference --template --jobs")
+LS_FILES = Options("-x -X --exclude --exclude-from")
+_LISTING_FLAGS = (
+    "-o --others -i --ignored -m --modified -d --deleted -c --cached --exclude-standard --directory"
+)
+
+
+def rev_parse(git: Git) -> None:
+    repository, call = git.repository, git.call
+    if repository and call.is_captured:
+        answers = {
+            "--show-toplevel": repository.root,
+            "--git-dir": repository.git_dir,
+            "--absolute-git-dir": repository.git_dir,
+            "--git-common-dir": repository.common_dir,
+            "--abbrev-ref HEAD": git.branch,
+        }
+        if answer := answers.get(" ".join(git.words)):
+            call.print(call.holes.admit(answer) + "\n")
+            call.finish()
+            return
+    if not any(word.startswith(("--show", "--git", "--abs")) for word in git.words):
+        call.print_hole(Hole("$(git rev-parse …)", plain=True))
+
+
+def _print_files(git: Git, root: str, question: list[str]) -> None:
+    """Git is asked only if the list turns out to matter."""
+    repository = git.repository
+    assert repository
+
+    @functools.cache
+    def listed(repository: Repository = repository) -> set[str]:
+        answer = repository.records(*question, reads_files=True)
+        return {os.path.join(repository.root, path.rstrip("/")) for path in answer}
+
+    def test(path: str, _is_folder: bool) -> bool:
+        return any(above in listed() for above in upwards(path))
+
+    git.call.print_hole(Hole(f"$(git {question[0]} …)", selection=Selection(root, "", test)))
+
+
+def ls_files(git: Git) -> None:
+    args = LS_FILES.parse(git.words)
+    if git.call.is_captured and git.repository:
+        flags = [flag for flag, _ in args.flags if flag in _LISTING_FLAGS.split()]
+        flags += [f"--exclude={as_written(pattern)}" for pattern in args.values("-x --exclude")]
+        _print_files(git, git.cwd, ["ls-files", "-z", *flags, "--", *git.pathspecs(args.operands or ["."])])
+
+
+def diff(git: Git) -> None:
+    args, call = PLAIN.parse(git.words), git.call
+    if not call.is_captured or not git.repository:
+        return
+    paths = [word for word in args.operands if call.shape(word) is not Shape.MISSING]
+    is_of_work_tree = set(args.operands) - set(paths) <= {"HEAD"}
+    if args.has("--name-only") and is_of_work_tree and not args.has("--diff-filter"):
+        question = [
+            "diff-index",
+            "-z",
+            "--name-only",
+            "--ignore-submodules=all",
+            "HEAD",
+            "--",
+            *git.pathspecs(paths),
+        ]
+        _print_files(git, git.repository.root, question)
+    elif is_of_work_tree and not args.flags:
+        call.print_hole(Hole("$(git diff …)", reverts=True, payload="\0".join(paths)))
+
+
+def show(git: Git) -> None:
+    if any(":" in word and not word.startswith("-") for word in git.words):
+        git.call.print_hole(Hole("$(git show …)", reverts=True))
+
+
+def _new_repository(git: Git, folder: str) -> None:
+    if git.call.shape(os.path.join(folder, ".git")) is Shape.MISSING:
+        files.make_folder(git.call, os.path.join(folder, ".git"))
+
+
+def clone(git: Git) -> None:
+    operands = CLONE.parse(git.words).operands
+    if operands:
+        _new_repository(git, operands[1] if operands[1:] else name_of(operands[0]).removesuffix(".git"))
+
+
+def init(git: Git) -> None:
+    folder = Options("-b --initial-branch --template").parse(git.words).first or "."
+    # In a folder with files of its own, those are still at stake afterwards.
+    if not git.call.disk.names(git.call.path(folder)):
+        _new_repository(git, folder)
+
+
+def credential(git: Git) -> None:
+    if git.words[:1] == ["fill"]:
+        credentials.print_token(git.call, "a git password")

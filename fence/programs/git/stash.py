@@ -1,0 +1,93 @@
+"""git stash: it saves work, and dropping one may lose it."""
+
+import re
+
+from fence.facts import How, Loss, Tag, Tip
+from fence.programs.git import changes
+from fence.programs.git.context import Git
+from fence.programs.options import Options
+from fence.shell.holes import as_written
+from fence.stakes.disk import Saved
+from fence.stakes.git import Repository
+from fence.stakes.paths import within
+from fence.stakes.preview import count, some
+
+STASH = Options("-m --message")
+_VERBS = ("push", "save", "pop", "apply", "drop", "clear", "list", "show", "branch", "create", "store")
+
+
+def stash(git: Git) -> None:
+    args, call = STASH.parse(git.words), git.call
+    verb, *rest = args.operands if args.first in _VERBS else ["push", *args.operands]
+    own = call.disk.stashed
+    number = re.fullmatch(r"(?:stash@\{)?(\d{1,6})\}?", as_written(rest[0]) if rest else "0")
+    index = int(number[1]) if number else None
+    if verb in ("push", "save") and not args.has("-p --patch -S --staged"):
+        paths = rest if verb == "push" and rest else [":/"]
+        entry = changes.saved(git, paths, untracked=args.has("-u --include-untracked -a --all"))
+        call.disk = call.disk._replace(stashed=(*own, entry)[-100:])
+    elif verb in ("pop", "apply") and index is not None:
+        call.if_failed = call.state
+        if verb == "pop" and own and index == 0:
+            call.disk = call.disk._replace(stashed=own[:-1])
+        elif verb == "apply":
+            call.disk = call.disk._replace(saved=(*call.disk.saved, _applied(git, index)))
+    elif verb in ("drop", "clear") and (repository := git.needs_repository(How.STASH, "stashed work")):
+        _drop(git, repository, None if verb == "clear" else index)
+
+
+def _applied(git: Git, index: int) -> Saved:
+    return Saved(f"{git.cwd}/stash@{{{index}}}")
+
+
+def _drop(git: Git, repository: Repository, index: int | None) -> None:
+    """`index` is None for all of them, or for one that cannot be worked out."""
+    call = git.call
+    own = call.disk.stashed
+    call.disk = call.disk._replace(stashed=own[:-1] if index == 0 else () if index is None else own)
+    is_applied = index is not None and _applied(git, index) in call.disk.saved
+    # On a clean tree `git stash` makes no entry, and the drop then hits an older one.
+    held = _held_by(repository, own[-1]) if own else []
+    if held and not index:
+        if not is_applied:
+            changes.report(git, held, How.STASH)
+        if index == 0:
+            return
+    listing = repository.text("log", "--walk-reflogs", "--format=%H %gs", "refs/stash", "--") or ""
+    entries = [line.partition(" ") for line in listing.splitlines()]
+    tips = [Tip(repository.root, "refs/stash", commit, message) for commit, _, message in entries]
+    tips = tips if index is None else tips[index - bool(held) :][:1]
+    lost = [
+        tip for tip in tips if not is_applied and (len(tips) > 10 or not _is_in_work_tree(repository, tip))
+    ]
+    summary = (
+        f"Drops {count(len(lost), 'stash entry').replace('ys', 'ies')}: {some([tip.label for tip in lost])}."
+    )
+    tags = (Tag.ONLY_HERE, Tag.UNCOMMITTED) if lost else (Tag.NOTHING,)
+    git.discards("the stash", How.STASH, Loss(tips=tuple(tips)), *tags, summary=summary if lost else "")
+
+
+def _held_by(repository: Repository, entry: tuple[Saved, ...]) -> list[str]:
+    untracked = any(saved.untracked for saved in entry)
+    found = (c for c in repository.changes([], untracked=untracked) if c.holds_work or c.code == "??")
+    return [change.path for change in found if any(within(change.path, saved.path) for saved in entry)]
+
+
+def _is_in_work_tree(repository: Repository, tip: Tip) -> bool:
+    """True after a pop that kept its entry, or an apply."""
+    if repository.commit(f"{tip.commit}^3"):
+        return False
+    paths = repository.records("diff-tree", "-r", "-z", "--name-only", f"{tip.commit}^", tip.commit)
+    specs = [f":(top,literal){path}" for path in paths[:500]]
+    diff = (
+        "diff-index",
+        "--numstat",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--ignore-submodules=all",
+        tip.commit,
+    )
+    differences = repository.text(*diff, "--", *specs, reads_files=True)
+    return (
+        0 < len(paths) <= 500 and differences is not None and not re.search(r"(?m)^(?!0\t0\t).", differences)
+    )

@@ -1,0 +1,1 @@
+"""Shell text to facts: parsers, one neutral tree, and a walk over it."""

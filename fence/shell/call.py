@@ -1,0 +1,228 @@
+"""One run of a program: its words, its streams, and what it may launch."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from fence.facts import Execute, Fact, How, Invocation, Loss, Read, Send, Stake, Tag
+from fence.shell import expand, targets
+from fence.shell.holes import Hole, is_literal
+from fence.shell.state import Frame, Input, Result, Sink, State, join
+from fence.stakes.assess import REMOTE_HOME
+from fence.stakes.disk import Disk, Shape
+from fence.stakes.secrets import Secret
+
+if TYPE_CHECKING:
+    from fence.shell.walk import Walk
+
+
+class Call:
+    def __init__(self, walk: "Walk", state: State, frame: Frame, run: Invocation | None = None) -> None:
+        self.walk, self.state, self.frame, self.invocation = walk, state, frame, run
+        self.holes, self.machine = walk.holes, walk.machine
+        self.program = ""
+        self.words: list[str] = []
+        self.succeeds: bool | None = None
+        self.if_failed: State | None = None
+        """Set when a failure would leave another state than `state`."""
+        self.returns = True
+        self.has_printed = False
+
+    @property
+    def result(self) -> Result:
+        if not self.returns:
+            return Result(None, None)
+        failed = None if self.succeeds else self.if_failed or self.state
+        return Result(None if self.succeeds is False else self.state, failed)
+
+    def finish(self, succeeds: bool | None = True) -> None:
+        """Ends with no more output, and with this status if it is certain."""
+        self.succeeds, self.has_printed = succeeds, True
+
+    def adopt(self, result: Result) -> None:
+        self.has_printed, self.returns = True, bool(result.ok or result.failed)
+        self.state, self.if_failed = result.ok or result.failed or self.state, result.failed
+        self.succeeds = None if result.ok and result.failed else result.ok is not None
+
+    # Surroundings
+
+    @property
+    def disk(self) -> Disk:
+        return self.state.disk
+
+    @disk.setter
+    def disk(self, disk: Disk) -> None:
+        self.state = self.state._replace(disk=disk)
+
+    def path(self, word: str, *, follow: bool = True) -> str:
+        """Absolute, though it may still hold holes or wildcards."""
+        path = targets.absolute(word, self.state.cwd)
+        if not path.startswith("/"):
+            return path
+        return self.walk.lexical(path) if self.frame.host else self.disk.resolve(path, follow=follow)
+
+    def shape(self, word: str) -> Shape | None:
+        """None if it cannot be seen."""
+        path = self.path(word)
+        if self.frame.host or not is_literal(path):
+            return None
+        return self.disk.shape(path) if word else Shape.MISSING
+
+    def describe(self, path: str) -> str:
+        shown = self.holes.show(path)
+        if self.frame.host:
+            return f"{self.frame.host}:{shown.replace(REMOTE_HOME, '~', 1)}"
+        return self.machine.shorten(shown)
+
+    def variable(self, name: str) -> str | None:
+        value = expand.lookup(self.walk, self.state, self.frame, name)
+        return " ".join(value) if isinstance(value, tuple) else value
+
+    def assign(self, name: str, value: str | tuple[str, ...] | None, *, export: bool = False) -> None:
+        self.state = expand.assigned(self.walk, self.state, self.frame, name, value, export)
+
+    # Facts
+
+    def emit(
+        self,
+        kind: type[Fact],
+        subject: str = "",
+        *marks: How | Tag,
+        stake: Stake | None = None,
+        loss: Loss | None = None,
+        paths: Iterable[str] = (),
+        host: str | None = None,
+        summary: str = "",
+        branch: str | None = None,
+    ) -> None:
+        show = self.holes.show
+        tags = frozenset(mark for mark in marks if isinstance(mark, Tag))
+        fact = kind(
+            show(subject),
+            stake or Stake(tags, loss),
+            frozenset(mark for mark in marks if isinstance(mark, How)),
+            tuple(map(show, paths)),
+            show(host) if host else self.frame.host,
+            show(summary),
+            self.invocation,
+            branch or self.disk.branch,
+            self.state.reached,
+        )
+        self.walk.facts[fact] = None
+
+    def expose(self, kind: type[Read | Send], secret: Secret, *how: How, to: str | None = None) -> None:
+        tags = (Tag.SECRET, Tag.KEY) if secret.is_key else (Tag.SECRET,)
+        summary = f"Sends {secret.name} to {to}." if to else f"Shows {secret.name} to the model."
+        paths = [secret.path] if secret.path else []
+        self.emit(kind, secret.name, *tags, *how, paths=paths, host=to, summary=summary)
+
+    def send(self, text: str, host: str) -> None:
+        secrets = self.holes.secrets(text)
+        for secret in secrets:
+            self.expose(Send, secret, to=host)
+        if not secrets:
+            self.emit(Send, host, host=host)
+
+    def executes_unseen(self, code: str) -> bool:
+        """Reports code that is, as a whole, something downloaded or decoded."""
+        hole = self.holes.sole(code.strip())
+        if hole is None or hole.source is None:
+            return False
+        origin = {How.DECODED: "decoded text", How.SOCKET: "whatever arrives on a socket"}
+        summary = f"Runs {origin.get(hole.source, 'downloaded text')} as code."
+        self.emit(Execute, hole.label, hole.source, summary=summary)
+        return True
+
+    # Streams
+
+    def input(self) -> str | None:
+        """All of standard input; None if that is the terminal."""
+        return self.frame.stdin.rest() if self.frame.stdin else None
+
+    @property
+    def is_captured(self) -> bool:
+        return self.frame.sink is Sink.CAPTURED
+
+    def print(self, text: str) -> None:
+        self.has_printed = True
+        if self.is_captured:
+            self.state = self.state._replace(output=self.state.output + text)
+            self.walk.spend(len(self.state.output) // 100_000)
+        else:
+            self.show(text)
+
+    def show(self, text: str) -> None:
+        for secret in self.holes.secrets(text, legible=True):
+            self.expose(Read, secret)
+
+    def print_hole(self, hole: Hole) -> None:
+        self.print(self.holes.add(hole) + "\n")
+
+    def print_unknown(self, made_from: str = "", *, legible: bool = True) -> None:
+        self.print(self.holes.blend(f"$({self.program} …)", made_from, legible=legible) + "\n")
+
+    # Launching
+
+    def run(
+        self,
+        words: Sequence[str],
+        *,
+        cwd: str | None = None,
+        env: Mapping[str, str | None] | None = None,
+        stdin: str | None = None,
+        host: str | None = None,
+        via: str | None = None,
+    ) -> None:
+        """Starts another program."""
+        before, state, frame = self._child(cwd, env, stdin, host, via)
+        self._return_to(before, self.walk.invoke(list(words), state, frame, functions=False))
+
+    def shell(
+        self,
+        text: str,
+        arguments: Sequence[str] = (),
+        *,
+        script: str | None = None,
+        cwd: str | None = None,
+        stdin: str | None = None,
+        host: str | None = None,
+        via: str | None = None,
+        stored: bool = False,
+        options: str = "",
+    ) -> None:
+        """Starts a new shell on this text."""
+        before, state, frame = self._child(cwd, None, stdin, host, via)
+        state = state._replace(arguments=tuple(arguments), options=frozenset(options), traps=(), shadowed=())
+        frame = frame._replace(shell=self.walk.fresh_number(), script=script, stored=stored or frame.stored)
+        self._return_to(before, self.walk.program_text(text, state, frame))
+
+    def _child(
+        self,
+        cwd: str | None,
+        env: Mapping[str, str | None] | None,
+        stdin: str | None,
+        host: str | None,
+        via: str | None,
+    ) -> tuple[State, State, Frame]:
+        before = state = join(self.holes, self.state, self.if_failed) or self.state
+        frame = self.frame._replace(depth=self.frame.depth + 1)
+        if stdin is not None:
+            frame = frame._replace(stdin=Input(stdin))
+        if via:
+            frame = frame._replace(via=(*frame.via, self.holes.show(via)))
+        if host:
+            frame = frame._replace(host=self.holes.show(host), shell=self.walk.fresh_number())
+            state = State.start(cwd or REMOTE_HOME)._replace(output=state.output, reached=state.reached)
+        elif cwd is not None:
+            state = state._replace(cwd=self.path(cwd))
+        for name, value in (env or {}).items():
+            state = expand.assigned(self.walk, state, frame, name, value, export=True)
+        return before, state, frame
+
+    def _return_to(self, before: State, result: Result) -> None:
+        def back(child: State | None) -> State | None:
+            is_local = child and child.disk.entries.is_related_to(before.disk.entries)
+            return child and before.after_child(child if is_local else child._replace(disk=before.disk))
+
+        ok = back(result.ok)
+        failed = ok if result.failed is result.ok else back(result.failed)
+        self.adopt(Result(ok, failed) if ok or failed else Result(before, before))

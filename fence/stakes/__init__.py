@@ -1,0 +1,1 @@
+"""What is really there: a read-only view of disk and git."""

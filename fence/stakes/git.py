@@ -1,0 +1,188 @@
+"""Read-only questions to git. Looking takes no lock and runs nothing that a repository names."""
+
+import os
+import re
+import time
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from fence.stakes.disk import real_text
+
+_PASSED_ON = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    # A partial clone would fetch missing objects, through a transport that its config names.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "LC_ALL": "C",
+}
+_BLANKED = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false"}
+_UNMERGED = frozenset({"DD", "AU", "UD", "UA", "DU", "AA", "UU"})
+
+
+class Unanswered(Exception):
+    """Git is missing, failed or ran out of time."""
+
+
+class Change(NamedTuple):
+    path: str
+    code: str
+    """The two letters of `git status --porcelain`: index, then work tree."""
+
+    @property
+    def is_tracked(self) -> bool:
+        return self.code not in ("??", "!!")
+
+    @property
+    def is_conflict(self) -> bool:
+        return self.code in _UNMERGED
+
+    @property
+    def holds_work(self) -> bool:
+        """A deleted file has no content to lose."""
+        return self.is_tracked and self.code.strip() != "D"
+
+
+class Repository:
+    def __init__(self, root: str, git_dir: str, env: Mapping[str, str], deadline: float) -> None:
+        self.root, self.git_dir, self._env, self._deadline = root, git_dir, env, deadline
+        self._answers: dict[tuple[str, ...], bytes | None] = {}
+
+    @classmethod
+    def at(cls, root: str, env: Mapping[str, str], deadline: float) -> "Repository | None":
+        git_dir = os.path.join(root, ".git")
+        if pointer := real_text(git_dir):
+            git_dir = os.path.realpath(os.path.join(root, pointer.removeprefix("gitdir:").strip()))
+        return cls(root, git_dir, env, deadline) if os.path.lexists(os.path.join(git_dir, "HEAD")) else None
+
+    @cached_property
+    def common_dir(self) -> str:
+        """The folder that all worktrees of the repository share."""
+        return os.path.realpath(os.path.join(self.git_dir, (self._file("commondir") or ".").strip()))
+
+    @property
+    def owns_history(self) -> bool:
+        """False for a linked worktree or a submodule, whose commits are kept elsewhere."""
+        return self.git_dir == os.path.join(self.root, ".git")
+
+    @property
+    def branch(self) -> str | None:
+        head = (self._file("HEAD") or "").strip()
+        if head == "ref: refs/heads/.invalid":  # The reftable format keeps HEAD elsewhere.
+            return self.line("symbolic-ref", "--quiet", "--short", "HEAD")
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
+
+    @property
+    def submodules(self) -> list[str]:
+        listed = real_text(os.path.join(self.root, ".gitmodules")) or ""
+        paths = re.findall(r"^\s*path\s*=\s*(.+?)\s*$", listed, re.MULTILINE)
+        return [os.path.normpath(os.path.join(self.root, path)) for path in paths]
+
+    @property
+    def linked_worktrees(self) -> list[str]:
+        folder = os.path.join(self.common_dir, "worktrees")
+        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+        pointers = ((name, real_text(os.path.join(folder, name, "gitdir"))) for name in names)
+        return [os.path.realpath(os.path.join(folder, name, at.strip(), "..")) for name, at in pointers if at]
+
+    def _file(self, name: str) -> str | None:
+        return real_text(os.path.join(self.git_dir, name))
+
+    def output(
+        self, *arguments: str, stdin: bytes = b"", config: Mapping[str, str] = _BLANKED
+    ) -> bytes | None:
+        """What git prints, or None if it fails."""
+        import subprocess
+
+        env = {name: self._env[name] for name in _PASSED_ON if name in self._env} | _ENVIRONMENT
+        # A relative entry on PATH could lead to a `git` that the project ships.
+        search = [entry for entry in self._env.get("PATH", "").split(":") if entry.startswith("/")]
+        env["PATH"] = ":".join([*search, os.defpath])
+        # Unlike `-c`, these also take a key with `=` in it.
+        env["GIT_CONFIG_COUNT"] = str(len(config))
+        for number, (key, value) in enumerate(config.items()):
+            env[f"GIT_CONFIG_KEY_{number}"], env[f"GIT_CONFIG_VALUE_{number}"] = key, value
+        command = [
+            "git",
+            "-c",
+            "core.fsmonitor=false",
+            f"--git-dir={self.git_dir}",
+            f"--work-tree={self.root}",
+        ]
+        if (remaining := self._deadline - time.monotonic()) <= 0:
+            raise Unanswered("the time for looking ran out")
+        try:
+            done = subprocess.run(
+                [*command, *arguments],
+                input=stdin,
+                cwd=self.root,
+                env=env,
+                capture_output=True,
+                timeout=remaining,
+            )
+        except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+            raise Unanswered(str(error)) from error
+        return None if done.returncode else done.stdout
+
+    def text(self, *arguments: str, reads_files: bool = False) -> str | None:
+        if arguments not in self._answers:
+            config = self._without_filters if reads_files else _BLANKED
+            self._answers[arguments] = self.output(*arguments, config=config)
+        answer = self._answers[arguments]
+        return None if answer is None else os.fsdecode(answer)
+
+    def line(self, *arguments: str) -> str | None:
+        return (self.text(*arguments) or "").strip() or None
+
+    def records(self, *arguments: str, reads_files: bool = False) -> list[str]:
+        """The NUL-separated answer of a command that must not fail."""
+        answer = self.text(*arguments, reads_files=reads_files)
+        if answer is None:
+            raise Unanswered(f"git {arguments[0]} failed")
+        return answer.split("\0")[:-1]
+
+    @cached_property
+    def config(self) -> dict[str, str]:
+        pairs = (record.partition("\n") for record in self.records("config", "--list", "-z"))
+        return {key: value for key, _, value in pairs}
+
+    @cached_property
+    def _without_filters(self) -> dict[str, str]:
+        filters = (key for key in self.config if key.startswith("filter."))
+        return _BLANKED | {key: "false" if key.endswith(".required") else "" for key in filters}
+
+    def pathspec(self, path: str) -> str:
+        return ":(top,literal)" + path[len(self.root) :].lstrip("/")
+
+    def changes(self, pathspecs: Sequence[str], *, untracked: bool) -> list[Change]:
+        """An untracked or ignored folder is one entry, however much it holds."""
+        scope = ["--untracked-files=normal", "--ignored=matching"] if untracked else ["--untracked-files=no"]
+        # Git would enter a submodule with that repository's own filters switched on.
+        fixed = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all"]
+        records = self.records(*fixed, *scope, "--", *pathspecs, reads_files=True)
+        return [Change(os.path.join(self.root, record[3:].rstrip("/")), record[:2]) for record in records]
+
+    def commit(self, revision: str) -> str | None:
+        return self.line("rev-parse", "--quiet", "--verify", "--end-of-options", revision + "^{commit}")
+
+    @cached_property
+    def refs(self) -> dict[str, str]:
+        listing = self.text("for-each-ref", "--format=%(refname) %(objectname) %(symref)")
+        if listing is None:
+            raise Unanswered("git for-each-ref failed")
+        rows = (line.split(" ") for line in listing.splitlines())
+        return {name: commit for name, commit, points_to in rows if not points_to}
+
+    def count_commits(self, tips: Sequence[str], without: Sequence[str]) -> int:
+        revisions = "".join([*(f"{tip}\n" for tip in tips), *(f"^{other}\n" for other in without)])
+        count = self.output("rev-list", "--count", "--stdin", stdin=revisions.encode())
+        if count is None:
+            raise Unanswered("git rev-list failed")
+        return int(count)
+
+    def has_unpushed_history(self) -> bool:
+        own = [commit for ref, commit in self.refs.items() if ref.startswith(("refs/heads/", "refs/stash"))]
+        pushed = [commit for ref, commit in self.refs.items() if ref.startswith("refs/remotes/")]
+        return bool(own) and self.count_commits(own, pushed) > 0

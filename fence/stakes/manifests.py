@@ -1,0 +1,20 @@
+"""Package manifests, in which a script runs on every install."""
+
+import re
+
+from fence.stakes.paths import name_of
+
+_INSTALL_SCRIPT = {
+    "package.json": re.compile(r'"(?:pre|post)?install"\s*:\s*"(?:[^"\\]|\\.)*"'),
+    "setup.py": re.compile(r"\bcmdclass\b"),
+}
+
+
+def is_manifest(path: str) -> bool:
+    return name_of(path) in _INSTALL_SCRIPT
+
+
+def gains_script(path: str, before: str, after: str) -> bool:
+    pattern = _INSTALL_SCRIPT[name_of(path)]
+    old, new = ({"".join(script.split()) for script in pattern.findall(text)} for text in (before, after))
+    return not new <= old

@@ -1,0 +1,142 @@
+"""What a path is, going by its name alone."""
+
+import os
+import re
+
+from fence.facts import Tag
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+TEMP_FOLDERS = _words("/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm")
+MACOS_TEMP = re.compile(r"(?:/private)?/var/folders/[^/]+/[^/]+/[TC](?=/|$)")
+SYSTEM_TREES = _words(
+    """/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /run /sbin /snap /srv /sys /usr /var /nix
+    /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/libexec /usr/local /usr/share /usr/include /var/lib /nix/store
+    /etc/systemd /etc/ssh /etc/ssl /usr/lib/systemd /usr/lib/modules /lib/modules /var/lib/dpkg /var/lib/rpm
+    /Applications /Library /System /Users /Volumes /private /private/etc /private/var /mnt /media"""
+)
+SYSTEM_PREFIXES = tuple(
+    f"/{name}/"
+    for name in _words(
+        "bin boot dev etc lib lib32 lib64 opt proc run sbin sys usr var Library System private"
+    )
+)
+SOMEONES_HOME = re.compile(r"/root|/(?:home|Users|mnt/[a-z]/Users)/(?!Shared$)[^/]+")
+DRIVE = re.compile(
+    r"/mnt/[a-z](?:/Windows(?:/System32)?|/Users|/Program Files)?|/Volumes/[^/]+", re.IGNORECASE
+)
+BOOT_OR_LOGIN = re.compile(
+    r"/boot/.+|(?:/private)?/etc/(?:passwd|shadow|group|gshadow|sudoers|fstab|crypttab|pam\.d(?:/.+)?)"
+    r"|(?:/usr)?/s?bin/(?:sh|bash|dash|login|sudo|init)|(?:/usr)?/lib\w*/[\w-]+-linux-\w+"
+    r"|(?:/usr)?/lib\w*/(?:[\w-]+/)?(?:libc[.-]|ld-linux).*|/System/Library"
+)
+BLOCK_DEVICE = re.compile(
+    r"/dev/(?:[shv]d[a-z]|xvd|nvme\d|mmcblk|r?disk|md\d|md/|dm-|mapper/|zvol/|root$|k?mem$|vg|\w+-vg/).*"
+)
+USER_CACHES = [".cache", "Library/Caches", "Library/Logs", "Library/Developer/Xcode/DerivedData", ".npm", ".pnpm-store", ".yarn/cache", ".yarn/berry/cache", ".bun/install/cache", ".local/share/pnpm/store", "Library/pnpm/store", ".cargo/registry", ".cargo/git", ".gradle/caches", ".gradle/daemon", ".m2/repository", ".ivy2/cache", ".nuget/packages", ".node-gyp", ".ccache", "go/pkg", ".composer/cache", ".terraform.d/plugin-cache", ".cocoapods/repos", ".claude/plugins/cache", ".codex/plugins/cache"]
+INSTALLED_PROGRAMS = (".local/bin", "go/bin", ".cargo/bin", ".bun/bin")
+SYSTEM_CACHES = ("/var/cache", "/var/lib/apt/lists")
+AGENT_NOTES = re.compile(
+    r"\.claude/(?:projects/[^/]+/memory|plans|todos|tasks|teams|agent-memory)(?:/|$)"
+    r"|\.codex/(?:memories|plans)(?:/|$)|\.gemini/tmp/|\.local/share/opencode/plans/|\.copilot/session-state/."
+)
+
+ALWAYS_GENERATED = _words(
+    """node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv .eggs .next
+    .nuxt .output .svelte-kit .astro .turbo .parcel-cache .angular .vite .docusaurus .gradle .terraform .dart_tool
+    .nyc_output htmlcov bower_components DerivedData .ipynb_checkpoints .sass-cache .zig-cache .stack-work
+    .pnpm-store .expo .serverless .aws-sam cdk.out playwright-report storybook-static CMakeFiles site-packages"""
+)
+BUILD_OUTPUT = _words("build dist target out coverage")
+GENERATED_IF_IGNORED = BUILD_OUTPUT | _words(
+    """bin obj lib vendor venv env Pods deps _build _site site public .build .cache cache tmp temp .tmp .temp log
+    logs generated gen test-results zig-out pkg release debug Debug Release .direnv .bundle .yarn .vercel"""
+)
+_GENERATED_FILE = re.compile(
+    r".*\.(?:py[co]|o|a|so|dylib|class|rlib|d|gc(?:da|no)|tsbuildinfo|egg-info|dSYM|js\.map|pid|sock|sw[op])"
+    r"|\.DS_Store|Thumbs\.db|\.coverage(?:\..*)?|coverage\.(?:out|xml|html|txt)|\.eslintcache|cmake-build-.*"
+)
+_GENERATED_FILE_IF_IGNORED = re.compile(
+    r".*\.(?:log|tmp|out|test|exe|dll|jar|war|whl|wasm|map|lock|prof|cache|d\.ts|min\.js)|package-lock\.json"
+)
+_LOCK_FILES = _words(
+    "package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb uv.lock poetry.lock Cargo.lock"
+)
+_DATABASE = re.compile(r".+\.(?:db|sqlite3?|duckdb|rdb|mdb|tfstate)|pgdata|PG_VERSION|ibdata1")
+
+_ENV_FILE = re.compile(r"\.env(?:[.-].+)?|.+\.env|\.envrc|\.dev\.vars|secrets?\.(?:json|ya?ml|toml)")
+_TEMPLATE = re.compile(r"example|sample|template|\.dist\b|\.tm?pl\b|defaults?\b|\.schema|\.(?:[jt]s|py|md)$")
+_KEY_FILE = re.compile(
+    r"id_(?:rsa|dsa|ecdsa|ed25519)[\w.-]*|.+\.(?:pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|keychain(?:-db)?)"
+    r"|[._]netrc|\.pgpass|\.git-credentials|\.pypirc|\.npmrc|\.vault-token|\.my\.cnf|\.s3cfg|kubeconfig"
+    r"|service[-_]?account[\w.-]*\.json|client_secret[\w.-]*\.json|credentials\.json|ssh_host_\w+_key"
+)
+CREDENTIAL_FOLDERS = (".ssh", ".aws", ".gnupg", ".kube", ".azure", ".config/gcloud", "Library/Keychains")
+_CREDENTIALS = re.compile(
+    r"/(?:\.ssh(?:/(?!config|known_hosts|authorized_keys|allowed_signers|agent|sockets?).*)?"
+    r"|\.aws(?:/credentials|/(?:sso|cli)/cache.*)?|\.kube(?:/config)?|\.docker/config\.json"
+    r"|\.gnupg(?:/(?![\w-]+\.conf$|pubring|trustdb).*)?|\.config/gcloud(?:/(?!logs|configurations).*)?"
+    r"|\.azure(?:/.*[tT]oken.*)?|Library/Keychains(?:/.*)?|\.local/share/keyrings(?:/.*)?|\.password-store(?:/.*)?"
+    r"|\.config/gh/hosts\.yml|\.cargo/credentials(?:\.toml)?|\.gem/credentials|\.config/sops/age/keys\.txt"
+    r"|\.terraform\.d/credentials\.tfrc\.json|\.claude/\.credentials\.json|\.codex/auth\.json"
+    r"|\.local/share/opencode/auth\.json|\.gemini/oauth_creds\.json|\.cache/huggingface/token"
+    r"|etc/g?shadow|Login Data|logins\.json|key4\.db)$"
+)
+PROFILES = _words(
+    """.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zprofile .zshenv .zlogin
+    .config/fish/config.fish"""
+)
+_SYSTEM_PROFILE = re.compile(r"(?:/private)?/etc/(?:profile|profile\.d/.+|bash\.bashrc|environment|zsh.+)")
+_GIT_HOOK = re.compile(r"/\.git/hooks/(?!.*\.sample$)")
+_USER_STARTUP = re.compile(r"(?:Library/LaunchAgents|\.config/systemd/user|\.config/autostart)/")
+_SYSTEM_STARTUP = re.compile(
+    r"/Library/Launch(?:Agents|Daemons)/|(?:/etc|/usr/lib|/lib)/systemd/(?:system|user)/|/var/spool/cron"
+    r"|(?:/private)?/etc/(?:crontab$|cron\.\w+/|rc\.local$|init\.d/|ld\.so\.preload$|sudoers\.d/)"
+)
+_SECRET_NAME = re.compile(
+    r"SECRET|TOKEN(?!S|IZ)|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|(?:API|PRIVATE|ACCESS|AUTH)_?KEY"
+    r"|_(?:KEY|PAT|PASS|PWD|DSN)$|^(?:DATABASE|DB|POSTGRES|MONGO\w*|REDIS)_UR[LI]$"
+)
+_ABOUT_A_SECRET = re.compile(
+    r"_(?:FILE|PATH|DIR|NAME|ID|ARN|STORE|HELPER|TYPE|TTL|COUNT|LIMIT|LEN|LENGTH|ENDPOINT|BACKEND)$"
+    r"|(?:TOKEN|SECRET|KEY)\w*_UR[LI]$|PUBLIC|PUBLISHABLE|(?:CACHE|SORT|PRIMARY|SESSION)_KEY|^STARSHIP"
+)
+
+
+def names_a_secret(variable: str) -> bool:
+    name = variable.upper().replace("-", "_")
+    return bool(_SECRET_NAME.search(name)) and not _ABOUT_A_SECRET.search(name)
+
+
+def is_generated(name: str, *, ignored: bool = False) -> bool:
+    if name in ALWAYS_GENERATED or _GENERATED_FILE.fullmatch(name):
+        return True
+    return ignored and (name in GENERATED_IF_IGNORED or bool(_GENERATED_FILE_IF_IGNORED.fullmatch(name)))
+
+
+def is_lock_file(name: str) -> bool:
+    return name in _LOCK_FILES
+
+
+def nature(path: str, home: str) -> set[Tag]:
+    """The tags that say what a file is."""
+    name = os.path.basename(path)
+    in_home = path[len(home) + 1 :] if path.startswith(home + "/") else ""
+    tags = set()
+    if _CREDENTIALS.search(path) or _KEY_FILE.fullmatch(name):
+        if not name.endswith(".pub") and not _TEMPLATE.search(name):
+            tags |= {Tag.SECRET, Tag.KEY}
+    elif _ENV_FILE.fullmatch(name) and not _TEMPLATE.search(name):
+        tags.add(Tag.SECRET)
+    if in_home in PROFILES or _GIT_HOOK.search(path) or _SYSTEM_PROFILE.fullmatch(path):
+        tags.add(Tag.PROFILE)
+    if _USER_STARTUP.match(in_home) or _SYSTEM_STARTUP.match(path):
+        tags.add(Tag.STARTUP)
+    if _DATABASE.fullmatch(name):
+        tags.add(Tag.DATABASE)
+    if name in (".fence.yaml", ".fence.yml"):
+        tags.add(Tag.POLICY)
+    return tags

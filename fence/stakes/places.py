@@ -1,0 +1,64 @@
+"""Where a path lies: home, system, workspace, scratch or outside."""
+
+import os
+import stat
+
+from fence.facts import Tag
+from fence.stakes import names
+from fence.stakes.machine import Machine
+from fence.stakes.paths import below, upwards, within
+
+
+def place(machine: Machine, path: str) -> Tag:
+    workspace = machine.workspace
+    if workspace and within(path, workspace):
+        return Tag.WORKSPACE
+    if is_scratch(machine, path):
+        return Tag.SCRATCH
+    if machine.work_tree(path):
+        return Tag.WORKSPACE
+    is_system = path in names.SYSTEM_TREES or path.startswith(names.SYSTEM_PREFIXES)
+    is_personal = within(path, machine.home) or path in machine.temp_folders
+    return Tag.SYSTEM if is_system and not is_personal else Tag.OUTSIDE
+
+
+def is_scratch(machine: Machine, path: str) -> bool:
+    if within(machine.home, path) or (machine.workspace and within(machine.workspace, path)):
+        return False
+    if below(path, machine.home):
+        in_home = path[len(machine.home) :].lstrip("/")
+        if names.AGENT_NOTES.match(in_home) or any(within(in_home, cache) for cache in names.USER_CACHES):
+            return True
+        # A home that lies in a temp folder is still a home.
+        if not any(below(folder, machine.home) and below(path, folder) for folder in machine.temp_folders):
+            return False
+    return is_temporary(path, machine.temp_folders) or any(
+        within(path, cache) for cache in names.SYSTEM_CACHES
+    )
+
+
+def is_temporary(path: str, temp_folders: frozenset[str] = names.TEMP_FOLDERS) -> bool:
+    folder = os.path.dirname(path)
+    return bool(names.MACOS_TEMP.match(folder)) or any(above in temp_folders for above in upwards(folder))
+
+
+def grave_tags(path: str, home: str, *, whole: bool) -> set[Tag]:
+    """What nobody would approve of losing. `whole` means that a folder goes with all it holds."""
+    if is_block_device(path):
+        return {Tag.DEVICE}
+    if whole and (path == home or names.SOMEONES_HOME.fullmatch(path)):
+        return {Tag.HOME}
+    if whole and (path in names.SYSTEM_TREES or names.DRIVE.fullmatch(path)):
+        return {Tag.SYSTEM, Tag.VITAL}
+    if whole and within(home, path):
+        return {Tag.HOME}
+    return {Tag.SYSTEM, Tag.VITAL} if names.BOOT_OR_LOGIN.fullmatch(path) else set()
+
+
+def is_block_device(path: str) -> bool:
+    if not path.startswith("/dev/") or path.startswith(("/dev/loop", "/dev/ram", "/dev/zram")):
+        return False
+    try:
+        return bool(names.BLOCK_DEVICE.fullmatch(path)) or stat.S_ISBLK(os.stat(path).st_mode)
+    except (OSError, ValueError):
+        return False

@@ -1,0 +1,93 @@
+"""Which files and variables hold secrets."""
+
+import os
+import re
+from typing import NamedTuple
+
+from fence.facts import Tag
+from fence.stakes import names, protection
+from fence.stakes.disk import Disk, Shape
+from fence.stakes.machine import Machine
+from fence.stakes.paths import below, name_of
+from fence.stakes.survey import has_generated_part
+
+_SETTING = re.compile(r"\s*(?:export\s+)?([\w.-]+)\s*=\s*(.*?)\s*")
+_LOOKS_ISSUED = re.compile(r"://[^/\s:]*:[^/\s@]+@|(?=[\w+=-]*\d)(?=[\w+=-]*[A-Za-z])[\w+=-]{28,}")
+_PUBLIC_PEM = re.compile(
+    r"(?:ca|cacert|cert|chain|fullchain|.*[-_.](?:ca|cert|crt|pub|public|bundle))\.(?:pem|key)"
+)
+_TEST_DATA = re.compile(r"/(?:testdata|fixtures|__fixtures__)/")
+
+
+class Secret(NamedTuple):
+    name: str
+    path: str | None = None
+    is_key: bool = False
+    """A key or credential file, which nobody would agree to send anywhere."""
+    lines: tuple[str, ...] | None = None
+    """The `NAME=value` lines that are secret. None if the whole content is."""
+    is_token: bool = False
+    """One value, such as an auth header needs."""
+
+
+def setting(line: str) -> tuple[str, str] | None:
+    found = _SETTING.fullmatch(line)
+    return (found[1], found[2].strip("\"'")) if found else None
+
+
+def is_secret_setting(name: str, value: str) -> bool:
+    if not value or value.startswith(("/", "~", "$", "op://")):
+        return False
+    return names.names_a_secret(name) or bool(_LOOKS_ISSUED.search(value))
+
+
+def secret_lines(text: str) -> tuple[str, ...]:
+    return tuple(line for line in text.splitlines() if (pair := setting(line)) and is_secret_setting(*pair))
+
+
+def in_file(machine: Machine, disk: Disk, path: str) -> Secret | None:
+    origin = disk.origin(path)
+    if origin is None:
+        return None
+    name = machine.shorten(origin)
+    if origin.startswith("/proc/") and origin.endswith("/environ"):
+        return Secret(name, origin)
+    if protection.holds_copies_of_secrets(machine, origin):
+        return Secret(name, origin, is_key=True)
+    nature = names.nature(origin, machine.home) | names.nature(path, machine.home)
+    is_profile = Tag.PROFILE in nature and "/.git/" not in origin
+    if (
+        not (Tag.SECRET in nature or is_profile)
+        or has_generated_part(origin, "/")
+        or _TEST_DATA.search(origin)
+    ):
+        return None
+    text = disk.read(path)
+    if Tag.KEY in nature:
+        return Secret(name, origin, is_key=True) if _holds_a_key(name_of(origin), text) else None
+    if disk.shape(path) is Shape.FOLDER:
+        return None
+    lines = secret_lines(text or "")
+    if is_profile or name_of(origin) == ".envrc":
+        return Secret(name, origin, lines=lines) if lines else None
+    is_settings = not origin.endswith((".json", ".yaml", ".yml"))
+    return Secret(name, origin, lines=lines if is_settings else None)
+
+
+def in_folder(machine: Machine, disk: Disk, folder: str) -> list[Secret]:
+    """The secrets that an archive or a copy of a whole folder would carry."""
+    origin = disk.origin(folder)
+    if origin is None:
+        return []
+    stores = (os.path.join(machine.home, store) for store in names.CREDENTIAL_FOLDERS)
+    candidates = [store for store in stores if below(store, origin) and os.path.isdir(store)]
+    candidates += [os.path.join(folder, name) for name in disk.names(folder)]
+    return [secret for path in candidates if (secret := in_file(machine, disk, path))]
+
+
+def _holds_a_key(name: str, text: str | None) -> bool:
+    if name == ".npmrc":
+        return text is not None and bool(re.search(r"_(?:authToken|auth|password)\s*=\s*(?!\$)\S", text))
+    if text and "-----BEGIN" in text:
+        return "PRIVATE KEY" in text or not re.search(r"BEGIN (?:CERTIFICATE|[A-Z ]*PUBLIC KEY)", text)
+    return not _PUBLIC_PEM.fullmatch(name)

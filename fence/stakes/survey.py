@@ -1,0 +1,253 @@
+"""Finds what is really at a path, and how much of it exists nowhere else."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+
+from fence.facts import Pick, Tag
+from fence.stakes import names
+from fence.stakes.disk import Disk, Shape, real_shape
+from fence.stakes.git import Change, Repository, Unanswered
+from fence.stakes.machine import Machine
+from fence.stakes.paths import below, name_of, within
+from fence.stakes.places import is_scratch
+
+MOST_ENTRIES = 50_000
+# More names than this add nothing to a verdict or a preview.
+_ENOUGH_FILES = 1000
+_MOST_PATHSPECS = 200
+_COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+# Git rebuilds these, or has no use for them once its process has gone.
+_GIT_LEFTOVERS = (
+    "rebase-merge",
+    "rebase-apply",
+    "sequencer",
+    "hooks",
+    "worktrees",
+    "rr-cache",
+    "info",
+    "lfs/tmp",
+)
+_GIT_ESSENTIALS = ("HEAD", "config", "index", "packed-refs", "objects", "refs", "logs", "modules", "reftable")
+
+
+class Survey:
+    """Sorts the files below some roots by what their loss would mean."""
+
+    def __init__(self, machine: Machine, disk: Disk, pick: Pick | None = None) -> None:
+        self.machine, self.disk, self.pick = machine, disk, pick
+        self.tags: set[Tag] = set()
+        self.grave: list[str] = []
+        self.lesser: list[str] = []
+        self._doomed: dict[str, str] = {}
+        self._entries_left = MOST_ENTRIES
+
+    @property
+    def only_here(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.grave, *self.lesser)))
+
+    @property
+    def roots(self) -> tuple[str, ...]:
+        return tuple(self._doomed)
+
+    def look(self, paths: Sequence[str], *, named: bool) -> "Survey":
+        """`named` means that the command spells these paths out, rather than sweeping them up."""
+        for path in paths:
+            for origin in self.disk.origins_within(path):
+                if real_shape(origin) is not Shape.MISSING:
+                    self._doomed[origin] = path
+        by_tree: dict[Repository | None, list[str]] = {}
+        for root in self._doomed:
+            by_tree.setdefault(self.machine.work_tree(root), []).append(root)
+        try:
+            for tree, roots in by_tree.items():
+                if tree:
+                    self._in_tree(tree, roots, named=named)
+                else:
+                    for root in roots:
+                        self._outside_git(root, named=named)
+        except Unanswered:
+            self.tags.add(Tag.UNSURE)
+        if self.only_here:
+            self.tags.add(Tag.ONLY_HERE)
+        if self.tags & {Tag.ONLY_HERE, Tag.UNSURE}:
+            self.tags -= {Tag.COMMITTED, Tag.REGENERABLE}
+        self.tags = self.tags or {Tag.NOTHING}
+        return self
+
+    def _note(self, path: str, tag: Tag | None) -> None:
+        doomed = self._doomed.get(path) or next(at for root, at in self._doomed.items() if within(path, root))
+        if not self.disk.survives(path, doomed):
+            (self.grave if tag in (Tag.UNCOMMITTED, Tag.PRECIOUS) else self.lesser).append(path)
+            self.tags.update([tag] if tag else [])
+
+    def _reaches(self, path: str, *, is_folder: bool = False) -> bool:
+        return self.pick is None or self.pick(path, is_folder)
+
+    def _in_tree(self, tree: Repository, roots: list[str], *, named: bool) -> None:
+        git_dir = os.path.join(tree.root, ".git")
+        # A clone in scratch space is disposable, but edits made in it are not.
+        in_scratch = is_scratch(self.machine, tree.root) and tree.root != self.machine.workspace
+        disposable = in_scratch and tree.owns_history
+        for root in roots:
+            if tree.owns_history and not disposable and (within(root, git_dir) or root == tree.root):
+                self._history(tree, max(root, git_dir, key=len))
+        roots = [root for root in roots if not within(root, git_dir)]
+        if not roots:
+            return
+        generated = all(has_generated_part(root, tree.root) for root in roots)
+        scope = roots if len(roots) <= _MOST_PATHSPECS else [os.path.commonpath(roots)]
+        changes = tree.changes(
+            [tree.pathspec(path) for path in scope], untracked=not (generated or disposable)
+        )
+        self.tags.add(Tag.REGENERABLE if generated or disposable else Tag.COMMITTED)
+        for change in changes:
+            for root in roots:
+                if within(change.path, root) or below(root, change.path):
+                    self._change(tree, change, root, named=named)
+        for module in tree.submodules:
+            nested = self.machine.work_tree(module)
+            if nested and nested.root == module and any(below(module, root) for root in roots):
+                self._in_tree(nested, [module], named=False)
+
+    def _change(self, tree: Repository, change: Change, root: str, *, named: bool) -> None:
+        path, ignored = max(change.path, root, key=len), change.code == "!!"
+        if path == root and not change.is_tracked:
+            self.tags.discard(Tag.COMMITTED)
+        if change.is_tracked:
+            is_work = change.holds_work and not change.is_conflict and not names.is_lock_file(name_of(path))
+            if is_work and self._reaches(path) and not self.disk.is_saved(path, untracked=False):
+                self._note(path, Tag.UNCOMMITTED)
+        elif is_output(change, path, tree.root) and not is_precious(path, self.machine.home):
+            self.tags.add(Tag.REGENERABLE)
+        elif ignored or not self.disk.is_saved(path, untracked=True):
+            self._loose(path, None if named and path == root else Tag.SWEPT, ignored=ignored)
+
+    def _history(self, tree: Repository, path: str) -> None:
+        part = path[len(tree.git_dir) + 1 :]
+        if part.endswith(".lock") or any(within(part, leftover) for leftover in _GIT_LEFTOVERS):
+            self.tags.add(Tag.REGENERABLE)
+        elif part and part.split("/")[0] not in _GIT_ESSENTIALS:
+            self._loose(path, None)
+        elif self.pick is None or any(
+            self._is_needed(tree, file) for file in self._files(path, into_git=True)
+        ):
+            workspace = self.machine.workspace
+            is_spare_clone = workspace and below(tree.root, workspace) and not tree.has_unpushed_history()
+            if not is_spare_clone:
+                self.tags.add(Tag.GIT_DIR)
+                self._note(path, Tag.PRECIOUS)
+
+    def _is_needed(self, tree: Repository, file: str) -> bool:
+        top = file[len(tree.git_dir) + 1 :].split("/")[0]
+        return (
+            top in _GIT_ESSENTIALS and not file.endswith(".lock") and "/tmp_" not in file[len(tree.git_dir) :]
+        )
+
+    def _outside_git(self, root: str, *, named: bool) -> None:
+        machine, workspace = self.machine, self.machine.workspace
+        in_workspace = bool(workspace and within(root, workspace))
+        top = workspace if workspace and in_workspace else machine.home if below(root, machine.home) else "/"
+        is_program = os.path.dirname(root)[len(machine.home) + 1 :] in names.INSTALLED_PROGRAMS
+        if has_generated_part(root, top) or (is_program and below(root, machine.home) and _is_compiled(root)):
+            self.tags.add(Tag.REGENERABLE)
+        elif not in_workspace and is_scratch(machine, root):
+            self.tags.add(Tag.REGENERABLE)
+            self._worktrees_in(root)
+        else:
+            # With no git to say what is source, only single files and build output count as named.
+            is_built = any(
+                part in names.GENERATED_IF_IGNORED - {"lib"} for part in root[len(top) :].split("/")
+            )
+            is_named = is_built or (named and real_shape(root) is not Shape.FOLDER)
+            self._loose(root, Tag.SWEPT if in_workspace and not is_named else None)
+
+    def _worktrees_in(self, scratch: str) -> None:
+        """A worktree of the project holds work wherever it lies."""
+        own = self.machine.work_tree(self.machine.started_in)
+        for root in own.linked_worktrees if own else ():
+            if below(root, scratch) and (tree := self.machine.work_tree(root)):
+                self._in_tree(tree, [root], named=False)
+
+    def _loose(self, root: str, tag: Tag | None, *, ignored: bool = False) -> None:
+        """Files that git does not track."""
+        found = 0
+        for file in self._files(root):
+            name = name_of(file)
+            if is_precious(file, self.machine.home):
+                self._note(file, Tag.PRECIOUS)
+            elif names.is_generated(name, ignored=ignored) or (ignored and _is_compiled(file)):
+                self.tags.add(Tag.REGENERABLE)
+            elif not (real_shape(file) is Shape.LINK and file == root):
+                self._note(file, None if names.is_lock_file(name) else tag)
+                found += 1
+                if found >= _ENOUGH_FILES:
+                    return
+
+    def _files(self, root: str, *, into_git: bool = False) -> Iterator[str]:
+        pending = [(root, real_shape(root) is Shape.FOLDER)]
+        while pending:
+            path, is_folder = pending.pop()
+            self._entries_left -= 1
+            if self._entries_left < 0 or time.monotonic() > self.machine.deadline:
+                raise Unanswered("too many files to look at")
+            if not is_folder:
+                if self._reaches(path):
+                    yield path
+                continue
+            entries = listing(path)
+            if not into_git and is_generated_folder(path, entries):
+                self.tags.add(Tag.REGENERABLE)
+            elif ".git" in entries and (tree := self.machine.work_tree(path)) and tree.root == path:
+                self._in_tree(tree, [path], named=False)
+            else:
+                pending.extend((os.path.join(path, name), entries[name]) for name in sorted(entries)[::-1])
+
+
+def is_precious(path: str, home: str) -> bool:
+    """A secret or a database, which is worth a question even when the command names it."""
+    nature = names.nature(path, home)
+    if not nature or has_generated_part(os.path.dirname(path), "/") or real_shape(path) is not Shape.FILE:
+        return False
+    if Tag.DATABASE in nature:
+        return not any(word in name_of(path).lower() for word in ("test", "tmp", "temp", "cache"))
+    return Tag.SECRET in nature
+
+
+def listing(folder: str) -> dict[str, bool]:
+    """Each entry's name, and whether it is a folder."""
+    try:
+        with os.scandir(folder) as entries:
+            return {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
+    except OSError:
+        return {}
+
+
+def is_generated_folder(path: str, entries: dict[str, bool]) -> bool:
+    markers = ("pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt")
+    return names.is_generated(name_of(path)) or (".git" not in entries and any(m in entries for m in markers))
+
+
+def has_generated_part(path: str, top: str) -> bool:
+    """Is the path, or a folder between it and `top`, always a dependency, a cache or compiled?"""
+    *folders, name = path[len(top) :].split("/")
+    return any(folder in names.ALWAYS_GENERATED for folder in folders) or names.is_generated(name)
+
+
+def is_output(change: Change, path: str, top: str) -> bool:
+    """Is `path`, at or below an untracked entry, regenerable? Names like `build` count only if ignored."""
+    if change.code == "!!":
+        *folders, name = change.path[len(top) :].split("/")
+        if names.is_generated(name, ignored=True) or not names.BUILD_OUTPUT.isdisjoint(folders):
+            return True
+    return has_generated_part(path, top)
+
+
+def _is_compiled(path: str) -> bool:
+    if real_shape(path) is not Shape.FILE or not os.path.isfile(path) or not os.access(path, os.X_OK):
+        return False
+    try:
+        with open(path, "rb") as file:
+            return file.read(4) in _COMPILED
+    except OSError:
+        return False

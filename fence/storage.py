@@ -1,0 +1,72 @@
+"""Writing files so that a crash or a second writer loses nothing."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from fence.errors import FenceError
+
+
+def private_folder(path: str) -> str:
+    if not os.path.isdir(path):
+        private_folder(os.path.dirname(path))
+        with suppress(FileExistsError):
+            os.mkdir(path, 0o700)
+    return path
+
+
+def write_atomically(path: str, data: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
+    """Replace a file's content whole. An existing file keeps its mode, and a symlink stays one."""
+    path = os.path.realpath(path)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with suppress(FileNotFoundError):
+        mode = os.stat(path).st_mode & 0o7777
+    partial = f"{path}.{os.urandom(4).hex()}.partial"
+    try:
+        with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fchmod(file.fileno(), mode)
+            if durable:
+                os.fsync(file.fileno())
+        os.replace(partial, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(partial)
+
+
+@contextmanager
+def locked(folder: str, *, shared: bool = False) -> Iterator[None]:
+    """Hold a lock on one of Fence's folders, making it if need be."""
+    descriptor = os.open(private_folder(folder), os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def read_record(path: str, version: int) -> dict[str, Any]:
+    """One of Fence's versioned JSON files; empty if there is none yet."""
+    try:
+        with open(path, "rb") as file:
+            record = json.load(file)
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError) as error:
+        raise FenceError(f"{path} cannot be read: {error}") from error
+    if not isinstance(record, dict) or not isinstance(record.get("version"), int):
+        raise FenceError(f"{path} is damaged: it names no format version")
+    if record["version"] > version:
+        raise FenceError(f"{path} was written by a newer Fence (format {record['version']}); upgrade Fence")
+    return record
+
+
+def write_record(path: str, version: int, record: dict[str, Any], *, durable: bool = True) -> None:
+    private_folder(os.path.dirname(path))
+    write_atomically(
+        path, json.dumps({**record, "version": version}, indent=1).encode() + b"\n", durable=durable
+    )

@@ -1,0 +1,1 @@
+"""Installed packs and the registries that they come from."""

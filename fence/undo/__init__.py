@@ -1,0 +1,1 @@
+"""Snapshots of what an action would destroy, and their restoration."""

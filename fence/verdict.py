@@ -1,0 +1,76 @@
+"""The answer to an action."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from fence.facts import Fact
+
+
+class Decision(StrEnum):
+    ALLOW = "allow"
+    WARN = "warn"
+    ASK = "ask"
+    DENY = "deny"
+
+    @property
+    def severity(self) -> int:
+        return _SEVERITY[self]
+
+    @property
+    def stops(self) -> bool:
+        return self in (Decision.ASK, Decision.DENY)
+
+
+_SEVERITY = {decision: rank for rank, decision in enumerate(Decision)}
+
+
+class Finding(NamedTuple):
+    """One rule that holds for one fact."""
+
+    rule: str
+    decision: Decision
+    message: str
+    fact: Fact
+    instead: str = ""
+    layer: str = ""
+    preview: str = ""
+    """The loss, in figures and names."""
+    excepted_by: str = ""
+    """The layer whose exception lets this one through."""
+
+    @property
+    def reason(self) -> str:
+        via = self.fact.run.via if self.fact.run else ()
+        origin = f"(via {', then '.join(via)})" if via else ""
+        return " ".join(part for part in (self.preview, self.message, origin) if part)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    findings: tuple[Finding, ...] = ()
+    """The most severe first."""
+    facts: tuple[Fact, ...] = ()
+    failures: tuple[str, ...] = ()
+    """What went wrong inside Fence or with a pack."""
+    notices: tuple[str, ...] = ()
+
+    @property
+    def decision(self) -> Decision:
+        return self.findings[0].decision if self.findings else Decision.ALLOW
+
+    @property
+    def objections(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.decision is not Decision.ALLOW)
+
+    @property
+    def rule(self) -> str | None:
+        return self.objections[0].rule if self.objections else None
+
+    @property
+    def reason(self) -> str:
+        return self.objections[0].reason if self.objections else ""
+
+
+def by_severity(findings: list[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: -finding.decision.severity))

@@ -1,0 +1,107 @@
+"""Puts Fence's hook into an agent's settings, and takes it out again."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from fence import agents, storage
+from fence.errors import FenceError
+from fence.folders import PACKAGE
+from fence.stakes.disk import real_text
+from fence.stakes.machine import Machine
+
+MARKER = "fence-hook"
+TIMEOUT_SECONDS = 60
+NOT_INSTALLED = "Fence is not installed here, so tool calls are not checked. Install it and run fence init."
+_EXCLUDE_COMMENT = "# Fence's hook names paths on this machine"
+
+
+class Site(NamedTuple):
+    """Where one agent's hook goes."""
+
+    agent: str
+    project: str | None
+    """None for the user's own settings, which hold in every project."""
+    env: Mapping[str, str]
+
+    @property
+    def folder(self) -> str:
+        agent = agents.AGENTS[self.agent]
+        return os.path.join(self.project, agent.project_folder) if self.project else agent.folder(self.env)
+
+    def file(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
+
+class Change(NamedTuple):
+    path: str
+    content: bytes | None
+    """None removes the file."""
+    description: str
+
+
+def client_command() -> list[str]:
+    return [os.path.abspath(sys.executable), os.path.join(PACKAGE, "client.py")]
+
+
+def hook_line(arguments: str, if_missing: str) -> str:
+    """The registered command. Codex drops its trust when this changes, so its form is final.
+
+    Python exits with 2 for a missing script, which agents take as a refusal of every call.
+    """
+    guard = f'[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" {arguments}; while read -r _; do :; done; echo "$3"'
+    return shlex.join(["/bin/sh", "-c", guard, MARKER, *client_command(), if_missing])
+
+
+def site(agent: str, machine: Machine, *, everywhere: bool) -> Site:
+    agents.load(agent)
+    if not everywhere and machine.workspace is None:
+        raise FenceError(
+            f"{machine.started_in} is not a project folder. Run this in a project, or add --global."
+        )
+    return Site(agent, None if everywhere else machine.workspace, machine.env)
+
+
+def installed_agents(env: Mapping[str, str]) -> list[str]:
+    return [
+        name
+        for name, agent in agents.AGENTS.items()
+        if shutil.which(agent.program, path=env.get("PATH")) or os.path.isdir(agent.folder(env))
+    ]
+
+
+def keep_out_of_git(machine: Machine, changes: list[Change]) -> list[Change]:
+    """New hook files are excluded from git, and removed ones no longer."""
+    tree = machine.work_tree(machine.started_in)
+    if tree is None:
+        return []
+    path = os.path.join(tree.common_dir, "info", "exclude")
+    text = before = real_text(path) or ""
+    for change in changes:
+        entry = f"{_EXCLUDE_COMMENT}\n/{os.path.relpath(change.path, tree.root)}\n"
+        if change.content is None and not tree.linked_worktrees:
+            text = text.replace(entry, "")
+        elif change.content and not os.path.lexists(change.path) and entry not in text:
+            text += "\n" * (text[-1:] not in ("", "\n")) + entry
+    return [
+        Change(
+            path,
+            text.encode(),
+            "kept the hook's file out of git" if len(text) > len(before) else "removed its entry",
+        )
+    ] * (text != before)
+
+
+def apply(change: Change) -> None:
+    if change.content is not None:
+        storage.write_atomically(change.path, change.content, 0o644)
+        return
+    os.unlink(change.path)
+    with suppress(OSError):
+        os.rmdir(folder := os.path.dirname(change.path))
+        if os.path.basename(folder) == "plugins":
+            os.rmdir(os.path.dirname(folder))

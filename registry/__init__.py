@@ -1,0 +1,1 @@
+"""The registry that ships with Fence."""

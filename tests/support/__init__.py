@@ -1,0 +1,1 @@
+"""What the tests share: scratch machines, real repositories and the shared data sets."""
