@@ -10,6 +10,7 @@ from fence.programs.options import Arguments, Options
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import STAR, as_written, is_known, is_literal
+from fence.shell.state import State
 from fence.stakes.assess import REMOTE_HOME, Target
 from fence.stakes.disk import Shape
 from fence.stakes.paths import name_of, rebased, within
@@ -103,8 +104,13 @@ def cp(call: Call) -> None:
     for source, destination in _pairs(call, args, *_split(args)):
         if args.has("-r -R -a --recursive --archive") or call.disk.shape(source) is not Shape.FOLDER:
             _place(call, source, destination, keeps_existing=_keeps_existing(args))
-    # A failed copy is no backup, but what it would have put there may still be read or run.
-    call.if_failed = call.state._replace(disk=call.disk._replace(copies=before.disk.copies))
+    _note_failure(call, before, _split(args)[1])
+
+
+def _note_failure(call: Call, before: State, destination: str) -> None:
+    """A copy into a folder that is not there fails, and is then no backup."""
+    if before.disk.shape(os.path.dirname(call.path(destination))) is not Shape.FOLDER:
+        call.if_failed = before
 
 
 def mv(call: Call) -> None:
@@ -207,7 +213,7 @@ def rsync(call: Call) -> None:
             _place(
                 call, source, landing, keeps_existing=args.has("--ignore-existing -b --backup -u --update")
             )
-    call.if_failed = call.state._replace(disk=call.disk._replace(copies=before.disk.copies))
+    _note_failure(call, before, destination)
 
 
 def _mirror(call: Call, source: str | None, destination: str, excluded: list[str]) -> None:

@@ -11,7 +11,7 @@ from fence.stakes.secrets import Secret
 
 SSH_KEYGEN = Options("-t -b -C -f -N -P -m -a -F -R -E -s -I -n -V -Y -O")
 _PRINTS_A_SECRET = {
-    "security": r"dump-keychain\b|export\b|find-\S+ (?:.* )?-[wg]\b",
+    "security": r"dump-keychain (?:.* )?-d\b|export\b|find-\S+ (?:.* )?-[wg]\b",
     "op": r"read\b|.* --reveal\b",
     "pass": r"show (?!-c)",
     "vault": r"read |kv get ",

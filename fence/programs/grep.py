@@ -1,6 +1,7 @@
 """grep and its kin: which lines, secrets and files get through."""
 
 import re
+from fnmatch import fnmatchcase
 from typing import Any
 
 from fence.facts import Tag
@@ -12,6 +13,7 @@ from fence.shell.globs import activate
 from fence.shell.holes import Hole, Selection, as_written, is_known, is_literal
 from fence.stakes import names
 from fence.stakes.disk import Shape, real_text
+from fence.stakes.paths import name_of
 
 _SHARED = "-e -f -m -A -B -C --regexp --file --max-count --after-context --before-context --context"
 GREP = Options(f"{_SHARED} -d -D --include --exclude --exclude-dir")
@@ -98,7 +100,13 @@ def _narrowed(selection: Selection, pattern: Any, inverted: bool) -> Selection:
 
 
 def _list_files(call: Call, args: Arguments, patterns: list[str], operands: list[str]) -> None:
+    included = [name_of(as_written(glob)) for glob in args.values("--include -g --glob") if glob[:1] != "!"]
+
     def test(path: str, is_folder: bool) -> bool:
+        if included and not any(fnmatchcase(name_of(path), glob) for glob in included):
+            return False
+        if call.program == "rg" and name_of(path).startswith(".") and not args.has("--hidden -. -u"):
+            return False
         pattern = None if is_folder or args.has("-L -v") else _compile(call, patterns, args)
         return not is_folder and (pattern is None or bool(pattern.search(real_text(path) or "")))
 

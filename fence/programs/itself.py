@@ -38,7 +38,12 @@ def agent(call: Call) -> None:
         word in _WITHOUT_HOOKS[call.program] or '"disableAllHooks":true' in word.replace(" ", "")
         for word in words
     )
-    if disables or (call.program == "codex" and "--disable hooks" in " ".join(words)):
+    disables |= call.program == "codex" and "--disable hooks" in " ".join(words)
+    # Claude Code's own prompts still stop what it does, unless they are skipped too.
+    is_free = call.program != "claude" or re.search(
+        "skip-permissions|bypassPermissions|--allowed", " ".join(words)
+    )
+    if disables and is_free:
         call.emit(
             Control,
             call.program,

@@ -16,7 +16,8 @@ def upwards(path: str) -> Iterator[str]:
     """The path, then each folder above it."""
     while path:
         yield path
-        path = "" if path == "/" else path[: max(path.rfind("/"), 1)]
+        cut = path.rfind("/")
+        path = "/" if cut == 0 and path != "/" else path[: max(cut, 0)]
 
 
 def name_of(path: str) -> str:

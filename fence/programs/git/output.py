@@ -106,5 +106,6 @@ def init(git: Git) -> None:
 
 
 def credential(git: Git) -> None:
-    if git.words[:1] == ["fill"]:
+    # With the helpers reset, only a store that the command itself names can answer.
+    if git.words[:1] == ["fill"] and "credential.helper=" not in git.call.words:
         credentials.print_token(git.call, "a git password")

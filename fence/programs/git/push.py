@@ -22,7 +22,7 @@ def push(git: Git) -> None:
             How.FORCE_PUSH,
             f"Makes {remote} match this repository, deleting whatever else it has.",
         )
-    for refspec in refspecs or ["HEAD"]:
+    for refspec in refspecs or ["refs/tags/*" if args.has("--tags") else "HEAD"]:
         source, has_colon, destination = refspec.lstrip("+").partition(":")
         destination = (destination if has_colon else source).removeprefix("refs/heads/")
         destination = git.branch or destination if destination in ("HEAD", "@") else destination
@@ -39,7 +39,8 @@ def push(git: Git) -> None:
 
 
 def _report(git: Git, subject: str, how: How, summary: str) -> None:
-    git.call.emit(DiscardWork, subject, how, Tag.REMOTE, Tag.ONLY_HERE, summary=summary)
+    branch = git.call.holes.show(subject.partition("/")[2])
+    git.call.emit(DiscardWork, subject, how, Tag.REMOTE, Tag.ONLY_HERE, summary=summary, branch=branch)
 
 
 def _force(git: Git, remote: str, source: str, destination: str, *, leased: bool) -> None:
