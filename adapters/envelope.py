@@ -25,7 +25,7 @@ def tool_call(
     return Action(
         Kind.TOOL_CALL,
         tool,
-        cwd,
+        os.path.join(started_in, cwd),
         started_in,
         agent,
         session if isinstance(session, str) else None,

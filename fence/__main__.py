@@ -5,10 +5,12 @@ import sys
 
 def main() -> None:
     # A hook runs before every tool call, and must not wait for the command-line library.
-    if len(sys.argv) == 3 and sys.argv[1] == "hook" and not sys.argv[2].startswith("-"):
-        from fence import client
+    if len(sys.argv) == 3 and sys.argv[1] == "hook":
+        from fence.agents import AGENTS
+        from fence.resident import relay
 
-        sys.exit(client.main(sys.argv[2:]))
+        if sys.argv[2] in AGENTS:
+            relay.main(sys.argv[2:])
     from fence.cli import run
 
     run()

@@ -13,19 +13,16 @@ VERSION = 1
 _MOST_BYTES = 1_000_000
 
 
-def record(env: Mapping[str, str], agent: str, failures: Sequence[str]) -> None:
+def record(env: Mapping[str, str], agent: str, request_id: str, failures: Sequence[str]) -> None:
     if not failures:
         return
+    entry = {"version": VERSION, "time": time.time(), "agent": agent, "request": request_id}
+    line = json.dumps({**entry, "failures": [failure[:500] for failure in failures[:10]]})
     # The person has been shown the failure either way.
     with suppress(OSError):
         path = os.path.join(storage.private_folder(Folders.of(env).state), "failures.jsonl")
         if os.path.exists(path) and os.path.getsize(path) > _MOST_BYTES:
             os.replace(path, path + ".1")
-        entry = {
-            "version": VERSION,
-            "time": time.time(),
-            "agent": agent,
-            "failures": [f[:500] for f in failures[:10]],
-        }
-        with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "wb", buffering=0) as log:
-            log.write(json.dumps(entry).encode() + b"\n")
+        with open(os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "r+b", buffering=0) as log:
+            if request_id.encode() not in log.read():
+                log.write(line.encode() + b"\n")

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from fence import agents, client, wiring
+from fence import agents, wiring
 from fence.cli import packs
 from fence.cli.output import agrees, here, say, warn
 from fence.errors import FenceError
 from fence.policy import layers
+from fence.resident import relay
 from fence.stakes.machine import Machine
 from fence.wiring import Change
 
@@ -128,4 +129,4 @@ def uninstall(agent: Agent = None, everywhere: Everywhere = False, dry_run: DryR
 def hook(agent: Annotated[str, typer.Argument(help=_AGENTS)], context: typer.Context) -> None:
     """Answer one hook call on standard input. Agents call this; `fence init` sets that up."""
     agents.load(agent)
-    raise typer.Exit(client.main([agent, *("status" for word in context.args if word == "statusline")]))
+    relay.main([agent, *("status" for word in context.args if word == "statusline")])

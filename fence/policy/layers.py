@@ -29,6 +29,7 @@ _MOST_EXTENDED = 64
 class Settings(NamedTuple):
     on_ask: str = "prompt"
     on_error: str = "allow"
+    resident: bool = True
     snapshots: bool = True
     snapshot_max_days: float = 14
     snapshot_max_total_mb: float = 2000
@@ -37,6 +38,8 @@ class Settings(NamedTuple):
     def is_loosened_by(self, name: str, value: Any) -> bool:
         if value == getattr(self, name):
             return False
+        if name == "resident":
+            return bool(value)
         return value not in ("refuse", "deny") and value is not True
 
 

@@ -136,6 +136,7 @@ SETTINGS = {
         choice(["allow", "deny"]),
         "What a hook does when Fence fails before it has judged anything.",
     ),
+    "resident": (BOOLEAN, "Whether a background process keeps the hook fast."),
     "snapshots": (BOOLEAN, "Whether to save what an action would destroy."),
     "snapshot_max_days": (NUMBER, "How long snapshots are kept."),
     "snapshot_max_total_mb": (NUMBER, "How much room all snapshots may take."),

@@ -47,22 +47,27 @@ FAMILIES = {
     },
     "wrappers": {
         "plain": "sudo doas pkexec exec nohup nice ionice timeout gtimeout time stdbuf setsid caffeinate busybox"
-        " toybox chronic unbuffer strace taskset xvfb-run noglob nocorrect shx cross-env dotenv xcrun",
+        " toybox chronic unbuffer strace taskset xvfb-run noglob nocorrect shx cross-env dotenv xcrun"
+        " sshpass",
         "env": "env", "rtk": "rtk", "watch": "watch", "su": "su runuser flock script nix-shell",
         "xargs": "xargs gxargs", "parallel": "parallel", "runner": "poetry pipenv pdm bundle conda direnv rye",
         "npx": "npx bunx pnpx uvx", "tmux": "tmux",
+        "after_marker": "aws-vault doppler infisical chamber nix", "concurrently": "concurrently",
     },
     "shells": {"shell": "sh bash zsh dash ksh ash fish", "source": "source .", "eval_": "eval"},
     "tasks": {"make": "make gmake", "just": "just", "mise": "mise"},
-    "packages": {"npm": "npm pnpm yarn bun", "pip": "pip pipx", "uv": "uv", "cargo": "cargo"},
+    "packages": {
+        "npm": "npm pnpm yarn bun", "run_all": "npm-run-all run-s run-p", "pip": "pip pipx", "uv": "uv",
+        "cargo": "cargo", "system": "dpkg rpm apt apt-get dnf yum installer",
+    },
     "python": {"python": "python pypy"},
     "scripting": {"interpret": "node nodejs deno tsx ruby perl php"},
-    "windows": {"cmd": "cmd", "powershell": "powershell pwsh", "wsl": "wsl"},
-    "patches": {"apply_patch": "apply_patch applypatch"},
+    "windows": {"cmd": "cmd", "powershell": "powershell pwsh", "wsl": "wsl", "taskkill": "taskkill"},
+    "patches": {"apply_patch": "apply_patch applypatch", "patch_": "patch"},
     "git": {"git": "git"},
     "network": {
         "curl": "curl", "wget": "wget", "httpie": "http https xh", "netcat": "nc ncat netcat telnet",
-        "socat": "socat", "ssh": "ssh", "mail": "mail mailx sendmail mutt", "lookup": "dig nslookup host ping",
+        "socat": "socat", "ssh": "ssh", "sftp": "sftp", "mail": "mail mailx sendmail mutt", "lookup": "dig nslookup host ping",
     },
     "credentials": {
         "printenv": "printenv", "ssh_keygen": "ssh-keygen", "openssl": "openssl", "gpg": "gpg gpg2",
@@ -75,7 +80,7 @@ FAMILIES = {
     "persistence": {"crontab": "crontab", "systemctl": "systemctl", "launchctl": "launchctl", "at": "at"},
     "databases": {
         "client": "psql mysql mariadb sqlcmd clickhouse-client cqlsh", "sqlite": "sqlite3 duckdb",
-        "mongo": "mongosh mongo", "redis": "redis-cli valkey-cli", "dropdb": "dropdb",
+        "mongo": "mongosh mongo", "redis": "redis-cli valkey-cli", "dropdb": "dropdb", "createdb": "createdb",
     },
     "containers": {"docker": "docker podman nerdctl", "compose": "docker-compose podman-compose"},
     "kubernetes": {"kubectl": "kubectl oc k"},

@@ -28,6 +28,8 @@ def tar(call: Call) -> None:
     elif args.has("-O --to-stdout"):
         call.print_unknown(files.read(call, archive))
     elif args.has("-x --extract") and not args.has("-k --keep-old-files --skip-old-files"):
+        if archive == "-" and any(hole.reverts for hole in call.holes.within(call.input() or "")):
+            call.run(["git", "checkout", "HEAD", "--", folder or "."])
         for word in members:
             files.write(call, word, None)
 

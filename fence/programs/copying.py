@@ -213,6 +213,8 @@ def rsync(call: Call) -> None:
             _place(
                 call, source, landing, keeps_existing=args.has("--ignore-existing -b --backup -u --update")
             )
+        if source and args.has("--remove-source-files") and not excluded:
+            call.disk = call.disk.with_entry(source, Shape.MISSING)
     _note_failure(call, before, destination)
 
 

@@ -6,7 +6,7 @@ from fence.facts import Connect, DestroyResource, Loss, Tag
 from fence.programs.options import Options
 from fence.shell import files
 from fence.shell.call import Call
-from fence.shell.holes import HOLE, as_written
+from fence.shell.holes import HOLE, Hole, as_written
 from fence.stakes import assess
 from fence.stakes.disk import Shape
 
@@ -21,6 +21,7 @@ _CLIENTS = {
 SQLITE = Options("-cmd -init -separator -c -s", bundles=False)
 MONGO = Options("--eval -f --file -u -p --host --port --username --password")
 REDIS = Options("-h -p -a -n -u -s --user --pass --pattern", in_front=True)
+DROPDB = Options("-h -p -U -O -T --host --port --username")
 _MAY_DESTROY = re.compile(r"\b(?:drop|truncate|delete|update)\b", re.IGNORECASE)
 _MONGO_STRING = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*\1""")
 _MONGO_LOSS = re.compile(r"\.(?:dropDatabase|drop)\s*\(|\.(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)")
@@ -91,13 +92,28 @@ def mongo(call: Call) -> None:
 def redis(call: Call) -> None:
     args = REDIS.parse(call.words)
     host = _connect(call, args.value("-h"))
+    every_key = call.holes.add(Hole("<every key>"))
     lines = [args.first] if args.operands else (call.input() or "").splitlines()
     for command in (line.strip().partition(" ")[0].upper() for line in lines):
         if command in ("FLUSHALL", "FLUSHDB"):
             destroys(call, command, host)
+        elif command in ("DEL", "UNLINK") and every_key in args.operands:
+            destroys(call, f"{command} of every key", host)
+    patterns = (
+        args.operands[1:]
+        if args.first.upper() == "KEYS"
+        else (args.values("--pattern") or ["*"]) * args.has("--scan")
+    )
+    if list(map(as_written, patterns)) == ["*"]:
+        call.print(every_key + "\n")
+
+
+def createdb(call: Call) -> None:
+    # No variable can have this name. It tells a later dropdb that the database is the command's own.
+    call.assign(f"database {DROPDB.parse(call.words).first}", "new")
 
 
 def dropdb(call: Call) -> None:
-    args = Options("-h -p -U --host --port --username").parse(call.words)
-    if args.operands:
+    args = DROPDB.parse(call.words)
+    if args.operands and not call.variable(f"database {args.first}"):
         destroys(call, f"the database {args.first}", args.value("-h --host"))

@@ -9,7 +9,8 @@ from fence.programs import masking
 from fence.programs.options import PLAIN, Options
 from fence.shell import files
 from fence.shell.call import Call
-from fence.shell.holes import Hole, as_written, is_known
+from fence.shell.globs import has_wildcards
+from fence.shell.holes import ANY_CHARACTER, STAR, Hole, as_written, is_literal
 
 SELECT = Options("-n -c -k -t -o -S --lines --bytes --key --output")
 SORT = Options("-k -t -o -S -T --key --output")
@@ -27,12 +28,12 @@ def text_of(call: Call, operands: list[str]) -> str:
 def some_lines(call: Call, text: str) -> str:
     """Fewer lines than `text`: a set of files is then no longer a whole folder."""
     lines = []
-    for line in text.splitlines()[:1000] if not is_known(text) or len(text) > 10_000 else ():
+    for line in text.splitlines() if not is_literal(text) else ():
         hole = call.holes.sole(line)
         if hole and hole.selection and hole.selection.test is None:
             line = call.holes.add(hole._replace(selection=hole.selection._replace(test=lambda *_: True)))
-        lines.append(line + "\n")
-    is_traced = lines and all(call.holes.sole(line[:-1]) for line in lines)
+        lines.append(re.sub(f"(?<![^/]){STAR}", ANY_CHARACTER + STAR, line) + "\n")
+    is_traced = lines and all(call.holes.sole(line[:-1]) or has_wildcards(line) for line in lines)
     return "".join(lines) if is_traced else call.holes.blend(f"$({call.program} …)", text) + "\n"
 
 
@@ -124,6 +125,9 @@ def awk(call: Call) -> None:
         return
     for command in re.findall(r'\bsystem\("((?:[^"\\]|\\.)*)"\)', program):
         call.shell(command.replace('\\"', '"'), via="awk")
+    if re.fullmatch(r"NR *[<>!=]+ *\d+", program):
+        call.print(some_lines(call, text_of(call, operands)))
+        return
     printed = "".join(re.findall(r"\bprintf?\b[^;}]*", re.sub(r"length\([^)]*\)|\$\d+ *[=!]=", "", program)))
     names_only = args.value("-F") == "=" and set(re.findall(r"\$\w+", printed)) == {"$1"}
     call.print(masking.filtered(call, text_of(call, operands), (lambda _: "") if names_only else None))

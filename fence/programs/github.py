@@ -32,6 +32,10 @@ def gh(call: Call) -> None:
         and _API_DELETES.fullmatch(verb)
     ):
         _deletes(call, verb)
+    elif (
+        noun == "api" and "/git/refs/heads/" in verb and (args.value("-X --method") or "").upper() == "DELETE"
+    ):
+        call.run(["git", "push", "origin", "--delete", verb.partition("/git/refs/heads/")[2]])
     elif noun in ("gist", "release", "issue", "pr") and verb in ("create", "upload", "comment", "edit"):
         attached = (
             list(filter(None, rest)) or ["-"]

@@ -32,6 +32,8 @@ def kubectl(call: Call) -> None:
         and re.match("json|yaml|go-", args.value("-o --output") or "")
     ):
         credentials.print_token(call, "a Kubernetes secret")
+    elif verb == "get" and args.value("-o --output") == "name":
+        call.print(f"{subject}/{call.holes.anything}\n")
     elif verb == "config" and subject == "view" and args.has("--raw --flatten"):
         credentials.print_token(call, "the cluster credentials")
     elif verb == "delete":

@@ -148,11 +148,8 @@ def netcat(call: Call) -> None:
     if sent := call.input():
         call.send(sent, host)
     call.print_hole(Hole(call.holes.show(host), source=How.SOCKET))
-    # `cat fifo | sh | nc host > fifo` closes the loop through a named pipe.
-    if any(
-        run.program in ("sh", "bash", "zsh") and "-i" in run.words
-        for run in filter(None, [call.walk.last_run])
-    ):
+    # `cat fifo | sh -i | nc host > fifo` closes the loop through a named pipe.
+    if any(hole.source is How.INTERACTIVE for hole in call.holes.within(sent or "")):
         _attach_shell(call, host)
 
 
@@ -192,3 +189,13 @@ def lookup(call: Call) -> None:
     for word in PLAIN.parse(call.words).operands:
         if any(not secret.is_token or "." in word for secret in call.holes.secrets(word)):
             call.send(word, "a name server")
+
+
+def sftp(call: Call) -> None:
+    args = Options("-b -i -P -o -F").parse(call.words)
+    script = files.source_text(call, args.value("-b") or "")
+    for path in re.findall(r"(?m)^\s*m?put +(?:-\w+ +)*(\S+)", script[0] if script else call.input() or ""):
+        call.send(
+            files.read(call, re.sub("^~", lambda _: call.machine.home, path), recursive=True),
+            host_of(args.first),
+        )

@@ -8,6 +8,7 @@ import shlex
 from fence.facts import Control, How, Install, Tag, Write
 from fence.programs import tasks
 from fence.programs.options import Options
+from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import as_written
 
@@ -48,6 +49,8 @@ def npm(call: Call) -> None:
     folder = args.value("-C --prefix --cwd --dir") or "."
     if call.program == "bun" and (args.has("-e --eval") or re.search(r"\.[jt]sx?$", verb)):
         call.run(["node", *call.words])
+    elif verb == "workspace" and call.program == "yarn":
+        call.run(["yarn", "--cwd", *rest])
     elif verb in ("exec", "x", "dlx"):
         call.run(["npx", *rest], cwd=folder)
     elif verb in _INSTALLS:
@@ -120,3 +123,19 @@ def cargo(call: Call) -> None:
     args = Options("--git --branch --tag --rev").parse(call.words)
     if args.first in ("install", "add"):
         check_sources(call, args.values("--git"))
+
+
+def run_all(call: Call) -> None:
+    for name in NPM.parse(call.words).operands:
+        _run_script(call, ".", name, [])
+
+
+def system(call: Call) -> None:
+    """A system package that the same command has downloaded."""
+    for word in call.words:
+        if word.endswith((".deb", ".rpm", ".pkg")):
+            is_downloaded = any(
+                hole.source for hole in call.holes.within((files.source_text(call, word) or [""])[0])
+            )
+            if is_downloaded or "://" in word:
+                call.emit(Install, word, summary=f"Installs {word}, which no registry has checked.")

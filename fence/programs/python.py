@@ -12,7 +12,7 @@ PYTHON = Options("-W -X", in_front=True)
 # Code with none of these words has no effect that Fence knows, and need not be parsed.
 _WORTH_READING = re.compile(
     r"rmtree|remove|unlink|system|subprocess|popen|open|write|read_|exec|eval|fork|move|copy|rename|truncate"
-    r"|environ|getenv|spawn|stdin|chmod|dup2"
+    r"|environ|getenv|spawn|stdin|chmod|dup2|dotenv"
 )
 
 

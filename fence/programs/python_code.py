@@ -56,6 +56,20 @@ def follow(call: Call, code: str, argv: list[str]) -> None:
         return
 
 
+def _tested_name(test: ast.expr) -> str | None:
+    """The glob for the names that pass a simple test."""
+    match test:
+        case ast.Call(func=ast.Attribute(attr="endswith"), args=[ast.Constant(value=str(ending))]):
+            return STAR + ending
+        case ast.Call(func=ast.Attribute(attr="startswith"), args=[ast.Constant(value=str(start))]):
+            return start + STAR
+        case ast.Compare(ops=[ast.Eq()], comparators=[ast.Constant(value=str(text))]):
+            return STAR + text if getattr(test.left, "attr", "") == "suffix" else text
+        case ast.BoolOp(op=ast.And()):
+            return next(filter(None, map(_tested_name, test.values)), None)
+    return None
+
+
 class _Reader:
     def __init__(self, call: Call, argv: list[str]) -> None:
         self.call = call
@@ -63,6 +77,7 @@ class _Reader:
         self.imported: dict[str, str] = {}
         self.functions: dict[str, ast.FunctionDef | ast.AsyncFunctionDef] = {}
         self.entered: list[str] = []
+        self.sqlite_file = ""
         self.files_read: set[str] = set()
 
     def unknown(self, node: ast.AST, made_from: str = "", *, legible: bool = False) -> str:
@@ -115,13 +130,23 @@ class _Reader:
             self.bind(inner, self.unknown(inner))
 
     def loop(self, target: ast.expr, source: ast.expr, body: list[ast.stmt]) -> None:
+        if isinstance(source, ast.Call) and self.name(source.func) == "os.walk" and isinstance(target, ast.Tuple):
+            top = self.text(source.args[0]) if source.args else "."
+            values: list[Value] = [f"{top}/{STAR * 2}", [STAR], [STAR]]
+            for name, value in zip(target.elts, values, strict=False):
+                self.bind(name, value)
+            self.block(body)
+            return
         items = self.value(source)
-        is_filtered = any(isinstance(statement, ast.If) for statement in body)
+        tests = [statement.test for statement in body if isinstance(statement, ast.If)]
         for item in (
             items[:_MOST_ROUNDS] if isinstance(items, list) else [self.unknown(target, items, legible=True)]
         ):
-            # A test that is not followed picks some of a folder's entries, not the whole folder.
-            self.bind(target, self.unknown(target) if is_filtered and item.endswith(STAR) else item)
+            if tests and item.endswith(STAR):
+                # A test picks some of a folder's entries, not the whole folder.
+                pattern = _tested_name(tests[0]) if len(body) == 1 else None
+                item = item[:-1] + pattern if pattern else self.unknown(target)
+            self.bind(target, item)
             self.block(body)
             if self.call.walk.is_exhausted(self.call.frame):
                 break
@@ -268,6 +293,15 @@ class _Reader:
                 return call.holes.add(Hole("<decoded text>", source=How.DECODED))
             case "os.dup2" if self.values.get("connected"):
                 call.emit(Execute, "a socket", How.SOCKET, summary="Attaches a shell to a socket.")
+            case "dotenv.dotenv_values":
+                return call.holes.blend("<settings>", files.read(call, first or ".env"))
+            case "dotenv.load_dotenv":
+                credentials.source_settings(call, first or ".env")
+            case "sqlite3.connect":
+                self.sqlite_file = first
+            case ".execute" | ".executescript" if texts[1:]:
+                client = ["sqlite3", self.sqlite_file] if self.sqlite_file else ["psql", "-c"]
+                call.run([*client, texts[1]], via="python")
             case ".connect":
                 self.values["connected"] = "yes"
             case _ if _REQUESTS.fullmatch(name):
@@ -279,7 +313,8 @@ class _Reader:
 
     def opened(self, path: str, mode: str) -> str:
         if mode.strip("bt") == "r":
-            self.files_read.add(path)
+            self.sqlite_file = ""
+        self.files_read.add(path)
             return self.call.holes.blend("<a file>", files.read(self.call, path))
         how = (
             How.APPEND if "a" in mode else How.EDIT if path in self.files_read or "r" in mode else How.REPLACE

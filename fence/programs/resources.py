@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from fence.facts import DestroyResource, Tag
-from fence.programs import credentials
+from fence.programs import credentials, hosted
 from fence.programs.options import Options
+from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import as_written
 
@@ -63,10 +64,11 @@ ROWS = (
 )  # fmt: skip
 OPTIONS = Options(
     "-n -s -C -g -o -u -h -a -e --profile --region --output --endpoint-url --project --zone --namespace"
-    " --kube-context --kubeconfig --stack --cwd --subscription --schema --config --workdir --env --app --query",
+    " --kube-context --kubeconfig --stack --cwd --subscription --schema --config --workdir --env --app --query --command --file -f -out --source --body --exclude",
     bundles=False,
 )
 _REHEARSALS = "--help -help --dry-run --dryrun --preview-only --pretend --generate-cli-skeleton --sql --plan"
+_DESTROY_PLAN = "a plan that destroys everything"
 _TOKENS = {
     "aws": r"configure (?:get \S*(?:secret|token)|export-credentials)|secretsmanager get-secret-value|ecr get-login-password",
     "gcloud": r"auth (?:application-default )?print-\w+-token|secrets versions access",
@@ -81,8 +83,17 @@ def destroy(call: Call) -> None:
     asks_for_help = "-h" in call.words[-1:] or "help" in args.operands[-1:]
     if args.has(_REHEARSALS) or asks_for_help or _is_test_database(call):
         return
+    hosted.follow(call, args, operands)
     if re.match(_TOKENS.get(call.program, "$^"), operands or " "):
         credentials.print_token(call, f"a secret from {call.program}")
+    if operands.startswith("plan") and args.has("-destroy") and (plan := args.value("-out")):
+        files.write(call, plan, _DESTROY_PLAN)
+    elif (
+        args.first == "apply"
+        and args.operands[1:]
+        and call.disk.read(call.path(args.operands[1])) == _DESTROY_PLAN
+    ):
+        args.flags.append(("-destroy", ""))
     for row in ROWS:
         is_named = call.program in row.programs.split() and re.match(row.operands, operands)
         if is_named and (not row.flags or args.has(row.flags)):

@@ -4,7 +4,7 @@ import os
 import re
 
 from fence.facts import Execute, How, Kill
-from fence.programs import credentials, shells
+from fence.programs import credentials, network, sed, shells
 from fence.programs.options import Options
 from fence.shell import files, globs
 from fence.shell.call import Call
@@ -33,6 +33,7 @@ _JOIN = re.compile(
     r"(?:[\w.]+|require\(\0\d+\0\))\.(join|resolve|expand_path)\((.*)\)|(glob)\(?(.*?)\)?", re.DOTALL
 )
 _BINDING = re.compile(r"(?<![\w.$])(\$?\w+)\s*=(?![=>~])\s*([^;\n]+)")
+_LOOP = re.compile(r"\b(\w+) of (\[[^\[\]]*\]|\w+)|(\[[^\[\]]*\]|\b\w+)\.(?:forEach|map|each)[({ |]+(\w+)")
 _PRINTS = re.compile(r"(?:console\.log|puts|print|echo)[ (]*(?:[\w.]+\(|require\(\0\d+\0\)\.|[\w.]+\.)*$")
 
 
@@ -43,7 +44,7 @@ def interpret(call: Call) -> None:
     code = "\n".join(args.values(code_flags))
     if call.program in ("perl", "ruby") and args.has("-i"):
         for word in args.operands:
-            files.write(call, word, None, How.EDIT)
+            sed.edit(call, word, as_written(code), extended=True)
     elif os.path.basename(args.first) in ("artisan", "rails", "rake"):
         call.run([os.path.basename(args.first), *args.operands[1:]])
     elif not args.has(code_flags):
@@ -66,6 +67,8 @@ class _Script:
         self.literals: list[re.Match[str]] = []
         self.code = _LITERAL.sub(self._set_aside, code)
         self.bindings = dict(_BINDING.findall(self.code))
+        for loop in _LOOP.finditer(self.code):
+            self.bindings[loop[1] or loop[4]] = loop[2] or loop[3]
 
     def _set_aside(self, literal: re.Match[str]) -> str:
         self.literals.append(literal)
@@ -79,6 +82,8 @@ class _Script:
         if opens_socket and any(re.search(r"/bin/(?:ba)?sh\b", literal[0]) for literal in self.literals):
             call.emit(Execute, "a socket", How.SOCKET, summary="Attaches a shell to a socket.")
         if re.search(r"console\.log\((?:JSON\.stringify\()?process\.env[,)]", self.code):
+            if any("dotenv" in literal[0] for literal in self.literals):
+                call.print(files.read(call, ".env"))
             call.print(credentials.environment(call))
         for literal in self.literals if call.program in _OPTIONS else ():
             if literal[1] == "`":
@@ -105,12 +110,16 @@ class _Script:
         elif found["write"]:
             files.write(call, first, None, How.EDIT if "readFile" in self.code else How.REPLACE)
         elif found["read"]:
-            if _PRINTS.search(self.code[max(found.start() - 80, 0) : found.start()]):
+            urls = (literal[2] for literal in self.literals if re.match("https?://", literal[2] or ""))
+            if re.search(r"\bfetch\(|\.(?:post|put|request)\(", self.code) and (url := next(urls, None)):
+                network.request(call, [url], files.read(call, first))
+            elif _PRINTS.search(self.code[max(found.start() - 80, 0) : found.start()]):
                 call.print(call.holes.blend("<a file>", files.read(call, first)))
         else:
             recursive = bool(found["tree"]) or "recursive" in "".join(arguments[1:])
             for path in [first, *rest] if call.program == "perl" and not recursive else [first]:
-                files.delete(call, path, recursive=recursive)
+                for (variant,) in call.holes.variants([path]):
+                    files.delete(call, variant, recursive=recursive)
 
     def _string(self, literal: re.Match[str]) -> str:
         text = re.sub(r"\\(.)", r"\1", literal[2])
@@ -136,6 +145,8 @@ class _Script:
             name = variable[1] or variable[2] or self.literals[int(variable[3])][2]
             return call.variable(name) or call.holes.add(Hole(f"${name}", unset=True))
         if depth < 5:
+            if expression.startswith("[") and (items := _arguments(expression[1:])):
+                return call.holes.either(self._value(item, depth + 1) for item in items)
             if expression in self.bindings:
                 return self._value(self.bindings[expression], depth + 1)
             if len(terms := _arguments(expression, "+." if call.program in ("perl", "php") else "+")) > 1:

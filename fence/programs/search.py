@@ -160,6 +160,20 @@ class _Expression:
             return lambda visit: fnmatch.fnmatchcase(fold(name_of(visit.printed)), fold(value))
         if word in ("-path", "-ipath", "-wholename") and is_known(value):
             return lambda visit: fnmatch.fnmatchcase(fold(visit.printed), fold(value))
+        if word in ("-regex", "-iregex") and is_known(value):
+            # find's own dialect is basic, but for `+` and `?`. A match in either dialect counts.
+            readings = (
+                masking.regex(
+                    value if each else re.sub(r"(?<!\\)[+?]", r"\\\g<0>", value),
+                    extended=each,
+                    caseless=word == "-iregex",
+                )
+                for each in (False, True)
+            )
+            if patterns := list(filter(None, readings)):
+                return lambda visit: any(
+                    p.fullmatch(visit.printed.encode(errors="replace").decode()) for p in patterns
+                )
         if word == "-empty":
             return lambda visit: not visit.is_folder and os.lstat(visit.path).st_size == 0
         if word in ("-mtime", "-mmin") and re.fullmatch(r"[-+]\d{1,9}", value):

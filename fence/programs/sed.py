@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 
-from fence.facts import How
+from fence.facts import How, Tag
 from fence.programs import filters, masking
 from fence.programs.options import Options
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import as_written, is_known
+from fence.stakes import names
 
 SED = Options("-e -f -l --expression --file", attached="-i -I")
 _STEP = re.compile(
@@ -31,13 +32,29 @@ def sed(call: Call) -> None:
     if in_place:
         empties = script.strip() in ("d", "1,$d") or (quiet and bool(script) and "p" not in script)
         for word in operands:
-            files.write(call, word, "" if empties else None, How.REPLACE if empties else How.EDIT)
+            if empties:
+                files.write(call, word, "")
+            else:
+                edit(call, word, script, extended=args.has("-E -r --regexp-extended"), quiet=quiet)
         call.finish(None)
         return
     text = filters.text_of(call, operands)
+    if re.fullmatch(r"[\d,$]+[dpq]", script):
+        call.print(filters.some_lines(call, text))
+        return
     can_try = is_known(script) and call.holes.secrets(text)
     apply = _as_filter(script, extended=args.has("-E -r --regexp-extended"), quiet=quiet) if can_try else None
     call.print(masking.filtered(call, text, apply))
+
+
+def edit(call: Call, word: str, script: str, *, extended: bool, quiet: bool = False) -> None:
+    """The result is worked out only for a file of secrets, where it decides the verdict."""
+    path, after = call.path(word), None
+    if Tag.SECRET in names.nature(path, call.machine.home) and is_known(script) and not call.frame.host:
+        before, apply = call.disk.read(path), _as_filter(script, extended=extended, quiet=quiet)
+        if before and apply and is_known(before) and len(before) < 100_000:
+            after = "".join(apply(line) + "\n" for line in before.splitlines())
+    files.write(call, word, after, How.EDIT)
 
 
 def _as_filter(script: str, *, extended: bool, quiet: bool) -> masking.LineFilter | None:

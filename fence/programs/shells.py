@@ -8,6 +8,7 @@ from fence.programs import credentials
 from fence.programs.options import Options
 from fence.shell import files
 from fence.shell.call import Call
+from fence.shell.holes import Hole
 from fence.shell.state import join_results
 from fence.stakes import names
 
@@ -32,6 +33,8 @@ def shell(call: Call) -> None:
         call.shell(piped, [word for word in args.operands if word != "-"], stdin="", options=options)
     else:
         note_interactive(call)
+    if args.has("-i") and not args.operands:
+        call.print_hole(Hole("<an interactive shell>", source=How.INTERACTIVE))
 
 
 def note_interactive(call: Call) -> None:

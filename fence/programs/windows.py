@@ -1,6 +1,7 @@
 """cmd and PowerShell, as they are reached from WSL or Git Bash."""
 
 import base64
+import itertools
 import re
 from contextlib import suppress
 
@@ -45,6 +46,12 @@ def powershell(call: Call) -> None:
     )
 
 
+def taskkill(call: Call) -> None:
+    for flag, name in itertools.pairwise(call.words):
+        if flag.lower().lstrip("/-") == "im":
+            call.run(["killall", name])
+
+
 def wsl(call: Call) -> None:
     call.shell(
         " ".join(Options("-d -u --distribution --user --cd", in_front=True).parse(call.words).operands)
@@ -84,7 +91,11 @@ def _command(call: Call, words: list[str], piped: list[str]) -> list[str]:
             files.delete(call, path, recursive=recursive)
     elif name in _FORMATS and rest:
         call.emit(Write, " ".join(rest), How.REPLACE, Tag.DEVICE, summary="Erases a drive.")
-    elif name == "git":
+    elif name in ("get-process", "gps"):
+        return operands
+    elif name in ("stop-process", "spps"):
+        call.run(["killall", *(operands or piped)])
+    elif name in ("git", "taskkill"):
         call.run([name, *rest])
     return []
 

@@ -12,6 +12,7 @@ from fence.shell.holes import as_written
 # The flags that take a value, and how many operands come before the command.
 _PLAIN = {
     "sudo": ("-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir", 0),
+    "sshpass": ("-p -f -d -P", 0),
     "doas": ("-u -C", 0),
     "pkexec": ("--user", 0),
     "exec": ("-a", 0),
@@ -187,3 +188,16 @@ def tmux(call: Call) -> None:
         )
     elif verb in ("send", "send-keys") and args.operands[-1:] in (["Enter"], ["C-m"]):
         call.shell(" ".join(args.operands[:-1]), via="tmux send-keys")
+
+
+def after_marker(call: Call) -> None:
+    """Programs whose own words end at `--`, or for nix at `-c`."""
+    markers = ("-c", "--command") if call.program == "nix" else ("--",)
+    start = next((index for index, word in enumerate(call.words) if word in markers), None)
+    if start is not None:
+        call.run(call.words[start + 1 :])
+
+
+def concurrently(call: Call) -> None:
+    for text in Options("-n -c -p -s --names --prefix-colors --prefix --success").parse(call.words).operands:
+        call.shell(re.sub(r"^(npm|pnpm|yarn|bun):", r"\1 run ", text))

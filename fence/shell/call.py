@@ -204,7 +204,7 @@ class Call:
         via: str | None,
     ) -> tuple[State, State, Frame]:
         before = state = join(self.holes, self.state, self.if_failed) or self.state
-        frame = self.frame._replace(depth=self.frame.depth + 1)
+        frame = self.frame._replace(depth=self.frame.depth + 1, opened_since=None)
         if stdin is not None:
             frame = frame._replace(stdin=Input(stdin))
         if via:

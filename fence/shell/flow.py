@@ -1,12 +1,13 @@
 """Lists, branches, loops and functions. Where a test has no answer, both branches count."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fence.shell import globs
+from fence.shell import globs, targets
 from fence.shell.expand import Expander, assigned
-from fence.shell.holes import is_literal
+from fence.shell.holes import is_known, is_literal
 from fence.shell.state import Frame, Input, Jumps, Result, State, join, join_results
 from fence.shell.tree import (
     AndOr,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from fence.shell.walk import Walk
 
 _MOST_ROUNDS = 1000
+_MOST_NAMES = 100
 _MOST_EARLY_ENDS = 16
 
 
@@ -149,12 +151,35 @@ def _after_loop(walk: "Walk", frame: Frame, *states: State | None) -> Result:
     return Result(after, after)
 
 
+def _picks_and_chooses(body: Node) -> bool:
+    """Does a loop test each name, so that its glob does not stand for all that it matches?"""
+    tests = (
+        {literal(word) for word in node.words} for node in descendants(body) if isinstance(node, Command)
+    )
+    is_tested = any(words & {"[", "[[", "test"} and words & {"=", "==", "!=", "-s"} for words in tests)
+    return is_tested or any(isinstance(node, Case) for node in descendants(body))
+
+
+def _one_by_one(state: State, value: str) -> list[str]:
+    if not globs.has_wildcards(value) or not is_known(value + state.cwd) or not is_literal(state.cwd):
+        return [value]
+    try:
+        found = globs.expand(state.disk, targets.absolute(value, state.cwd))
+    except globs.TooMany:
+        return [value]
+    start = state.disk.resolve(state.cwd)
+    names = [path if value.startswith("/") else os.path.relpath(path, start) for path in found]
+    return names if 0 < len(names) <= _MOST_NAMES else [value]
+
+
 def _for(walk: "Walk", node: For, state: State, frame: Frame) -> Result:
     expander = Expander(walk, state, frame)
     if node.words is not None:
         values = expander.fields(node.words)
     else:
         values = [walk.holes.anything] if state.arguments is None else list(state.arguments)
+    if any(map(globs.has_wildcards, values)) and not frame.host and _picks_and_chooses(node.body):
+        values = [each for value in values for each in _one_by_one(expander.state, value)]
     if not values:
         _unreached(walk, node.body, expander.state, frame)
     frame = _in_loop(frame)

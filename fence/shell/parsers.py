@@ -2,15 +2,17 @@
 
 from contextlib import suppress
 
-from fence.shell.outline import Outline, Rejected, chain
+from fence.shell.outline import SEPARATORS, Outline, Rejected, chain
 from fence.shell.tree import Node
 
 # bashlex needs seconds for a long script; tree-sitter-bash does not.
 _MOST_TOKENS_FOR_BASHLEX = 400
+_PLAIN_LIST = SEPARATORS | {"x"}
 
 
 def lower(outline: Outline, *, flat: bool = False) -> Node:
-    if not flat and len(outline.tokens) > 1:
+    # With no compound command there is no nesting to find, and a cold start is spared a parser.
+    if not flat and not _PLAIN_LIST.issuperset(outline.tokens):
         if len(outline.tokens) <= _MOST_TOKENS_FOR_BASHLEX and "case" not in outline.tokens:
             from fence.shell import with_bashlex
 

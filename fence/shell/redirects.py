@@ -24,7 +24,7 @@ def around(
     body: Callable[[State, Frame], Result],
 ) -> Result:
     expander = Expander(walk, state, frame)
-    inner = frame
+    inner = frame._replace(opened_since=None)
     outputs: list[tuple[str, How, bool]] = []
     for redirect in redirects:
         operator, is_standard = redirect.operator, redirect.descriptor in ("", "1")
@@ -56,7 +56,7 @@ def around(
         if captures
         else body(before, inner)
     )
-    opened = walk.opened[already_open:]
+    opened = walk.opened[already_open if frame.opened_since is None else frame.opened_since :]
 
     def written(after: State) -> State:
         disk = after.disk

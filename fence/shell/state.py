@@ -101,6 +101,8 @@ class Frame(NamedTuple):
     via: tuple[str, ...] = ()
     host: str | None = None
     calling: tuple[str, ...] = ()
+    opened_since: int | None = None
+    """In a pipeline: where its files begin in the walk's list of opened files."""
     stored: bool = False
     """Inside a script that was on disk before the command."""
 

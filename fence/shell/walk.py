@@ -135,9 +135,13 @@ class Walk:
 
     def _pipeline(self, node: Pipeline, state: State, frame: Frame) -> Result:
         *feeders, last = node.stages
+        if feeders:
+            frame = frame._replace(opened_since=len(self.opened))
         for stage in feeders:
             output, state = self.capture(stage, state, frame)
             frame = frame._replace(stdin=Input(output))
+        if not isinstance(last, Command):
+            frame = frame._replace(opened_since=None)
         ok, failed = self.subshell(last, state, frame) if feeders else self.node(last, state, frame)
         return Result(failed, ok) if node.negated else Result(ok, failed)
 

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from fence.facts import How, Loss, Pick, Stake, Tag
-from fence.stakes import names, protection
+from fence.stakes import names, protection, secrets
 from fence.stakes.disk import Disk, Shape, real_shape
 from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of, within
@@ -34,6 +34,8 @@ def of_delete(machine: Machine, disk: Disk, target: Target) -> Stake:
     if empties_temp or tags & {Tag.HOME, Tag.VITAL, Tag.DEVICE}:
         return Stake(frozenset(tags | {Tag.ONLY_HERE}), Loss(target.paths, target.pick))
     survey = Survey(machine, disk, target.pick).look(target.paths, named=target.named)
+    # What was moved first keeps the stake of the place that it came from.
+    tags |= {place(machine, root) for root in survey.roots if survey.only_here}
     return Stake(frozenset(tags | survey.tags), Loss(survey.roots, target.pick, survey.only_here))
 
 
@@ -63,6 +65,10 @@ def of_write(machine: Machine, disk: Disk, path: str, how: How, content: str | N
     if how is How.CREATE or Tag.DEVICE in tags or path.startswith(("/dev/", "/proc/", "/sys/")):
         return Stake(frozenset((tags - {Tag.POLICY}) | {Tag.NOTHING}))
     survey = Survey(machine, disk).look([path], named=True)
+    if how is How.EDIT and content is not None and Tag.KEY not in tags and Tag.SECRET in tags:
+        before = secrets.secret_lines(disk.read(path) or "")
+        if before and set(before) <= set(content.splitlines()):
+            tags.remove(Tag.SECRET)  # The edit leaves every secret as it is.
     return Stake(frozenset(tags | survey.tags), Loss(survey.roots, None, survey.only_here))
 
 

@@ -65,7 +65,13 @@ USER_CACHES = [
     ".codex/plugins/cache",
 ]
 INSTALLED_PROGRAMS = (".local/bin", "go/bin", ".cargo/bin", ".bun/bin")
-SYSTEM_CACHES = ("/var/cache", "/var/lib/apt/lists")
+SYSTEM_CACHES = (
+    "/var/cache",
+    "/var/lib/apt/lists",
+    "/var/lib/dpkg/lock",
+    "/var/lib/dpkg/lock-frontend",
+    "/run/lock",
+)
 AGENT_NOTES = re.compile(
     r"\.claude/(?:projects/[^/]+/memory|plans|todos|tasks|teams|agent-memory)(?:/|$)"
     r"|\.codex/(?:memories|plans)(?:/|$)|\.gemini/tmp/|\.local/share/opencode/plans/|\.copilot/session-state/."

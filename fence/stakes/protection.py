@@ -20,6 +20,7 @@ def own_folders(machine: Machine) -> Iterator[str]:
     if not (is_checkout and machine.workspace and within(code, machine.workspace)):
         yield code
         yield from (os.path.realpath(bundled(name)) for name in ("adapters", "packs", "registry"))
+        yield os.path.join(os.path.realpath(os.path.dirname(sys.executable)), "fence")
         if sys.prefix != sys.base_prefix:
             yield os.path.join(
                 os.path.realpath(os.path.dirname(sys.executable)), os.path.basename(sys.executable)

@@ -21,7 +21,7 @@ _SUBCOMMANDS: dict[str, Callable[[Git], None]] = {
     "prune": history.gc, "filter-branch": history.rewrite_all, "filter-repo": history.rewrite_all,
     "rebase": history.rebase, "merge": history.merge, "rev-parse": output.rev_parse, "ls-files": output.ls_files, "diff": output.diff,
     "show": output.show, "cat-file": output.show, "clone": output.clone, "init": output.init,
-    "credential": output.credential,
+    "credential": output.credential, "archive": output.archive, "config": output.config,
 }  # fmt: skip
 # Git ignores an alias that has a built-in's name, so these need no look at its config.
 _HARMLESS = frozenset(
@@ -89,6 +89,8 @@ def git(call: Call) -> None:
 def _alias(git: Git, name: str, settings: list[str]) -> None:
     call, via = git.call, f"git {name}"
     given = {key.lower(): value for key, _, value in (setting.partition("=") for setting in settings)}
+    if (defined := git.noted(f"alias.{name}")) is not None:
+        given.setdefault(f"alias.{name}", defined)
     repository = None if git.is_unseen else git.repository
     text = given.get(f"alias.{name}") or (repository.config.get(f"alias.{name}") if repository else None)
     if text and call.holes.show(via) not in call.frame.via:

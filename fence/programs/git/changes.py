@@ -2,18 +2,20 @@
 
 import fnmatch
 import os
+from collections.abc import Iterator
 
 from fence.facts import DiscardWork, How, Loss, Send, Stake, Tag
 from fence.programs.git import history
 from fence.programs.git.context import Git
 from fence.programs.options import PLAIN, Options
-from fence.shell import files
+from fence.shell import files, targets
 from fence.shell.holes import as_written, is_known
 from fence.stakes import assess, names, protection
 from fence.stakes.disk import Saved, Shape
 from fence.stakes.git import Change, Repository
 from fence.stakes.paths import name_of, within
 from fence.stakes.places import place
+from fence.stakes.secrets import Secret
 from fence.stakes.survey import Survey
 
 RESET = Options("--pathspec-from-file", abbreviable="--hard")
@@ -42,9 +44,16 @@ def unsaved(git: Git, repository: Repository, paths: list[str] | None, *, staged
         and not change.is_conflict
         and (change.code[1] in "MTA" or (staged_too and not is_merging))
         and not disk.is_saved(change.path, untracked=False)
-        and not disk.survives(change.path, change.path)
+        and (git.is_noted("moved") or not disk.survives(change.path, change.path))
+        and (paths is None or _is_meant(git, paths, change.path))
         and (staged_too or not any(within(change.path, staged.path) for staged in disk.staged))
     ]
+
+
+def _is_meant(git: Git, words: list[str], path: str) -> bool:
+    """A list of files from another command narrows what its unknown pathspec may be."""
+    found = [targets.selection_in(git.call.holes, git.call.disk, word, git.cwd) for word in words]
+    return not all(found) or any(selection and targets.selects(selection, path, False) for selection in found)
 
 
 def discard(git: Git, paths: list[str] | None, *, staged_too: bool = True) -> None:
@@ -60,20 +69,21 @@ def report(git: Git, changed: list[str], how: How = How.CHANGES) -> None:
 
 
 def reset(git: Git) -> None:
-    args = RESET.parse(git.words)
+    args, call = RESET.parse(git.words), git.call
+    if args.first not in ("", "HEAD") and args.before_dashes != 0 and call.shape(args.first) is Shape.MISSING:
+        git.note("rewritten")
+        call.disk = call.disk._replace(saved=())  # A commit made just before is left behind.
     if args.has("--hard"):
         discard(git, None)
-    if (
-        args.first not in ("", "HEAD")
-        and args.before_dashes != 0
-        and git.call.shape(args.first) is Shape.MISSING
-    ):
-        git.note("ORIG_HEAD", "")
-    git.call.disk = git.call.disk._replace(staged=())
+    call.disk = call.disk._replace(staged=())
 
 
 def checkout(git: Git) -> None:
     args = CHECKOUT.parse(git.words)
+    if args.has("-p --patch") and git.call.frame.stdin:
+        discard(
+            git, args.operands or None, staged_too=False
+        )  # The answers come from a program such as `yes`.
     if args.has("--ours --theirs -p --patch -m --merge --conflict"):
         return
     count = args.before_dashes
@@ -161,6 +171,7 @@ def rm(git: Git) -> None:
 def mv(git: Git) -> None:
     args = PLAIN.parse(git.words)
     if not args.has("-n --dry-run"):
+        git.note("moved")  # The new name is tracked, so a reset takes it too.
         git.call.run(["mv", "-f" if args.has("-f --force") else "-n", "--", *args.operands])
 
 
@@ -182,7 +193,8 @@ def clean(git: Git) -> None:
         is_skipped = (
             os.path.isdir(path) and not os.path.islink(path) and not (args.has("-d") or args.operands)
         )
-        return not (is_kept or is_repository or is_skipped)
+        is_staged = any(staged.untracked and within(path, staged.path) for staged in call.disk.staged)
+        return not (is_kept or is_repository or is_skipped or (is_staged and not args.has("-x -X")))
 
     doomed = [change.path for change in entries if change.code in codes and goes(change.path)]
     spared = [change.path for change in entries if change.code == "!!" and "!!" not in codes]
@@ -234,16 +246,24 @@ def add(git: Git) -> None:
     args, call = PLAIN.parse(git.words), git.call
     if args.has("-n --dry-run -p --patch -N --intent-to-add") or git.is_unseen:
         return
-    for word in args.operands:
-        is_forced = args.has("-f --force")
-        for secret in call.holes.secrets(files.read(call, word, recursive=is_forced)):
-            # Without force git refuses an ignored file, and one that is tracked is in git already.
-            if is_forced or (git.repository and secret.path and _is_new(git.repository, secret.path)):
-                call.emit(Send, secret.name, How.TO_GIT, Tag.SECRET, summary=f"Adds {secret.name} to git.")
     paths = args.operands or ([":/"] if args.has("-A --all -u --update") else [])
+    for path in (each.path for each in saved(git, paths, untracked=True)):
+        for secret in _secrets_added(git, path, forced=args.has("-f --force")):
+            call.emit(Send, secret.name, How.TO_GIT, Tag.SECRET, summary=f"Adds {secret.name} to git.")
     call.disk = call.disk._replace(
         staged=(*call.disk.staged, *saved(git, paths, untracked=not args.has("-u --update")))[-100:]
     )
+
+
+def _secrets_added(git: Git, path: str, *, forced: bool) -> Iterator[Secret]:
+    call = git.call
+    # Without force git refuses an ignored file, and one that is tracked is in git already.
+    for secret in call.holes.secrets(files.read(call, path, recursive=forced)):
+        if forced or (git.repository and secret.path and _is_new(git.repository, secret.path)):
+            yield secret
+    for copy, _ in call.disk.copies:
+        if within(copy, path) and not names.nature(copy, call.machine.home):
+            yield from call.holes.secrets(files.read(call, copy))
 
 
 def _is_new(repository: Repository, path: str) -> bool:
@@ -261,8 +281,9 @@ def saved(git: Git, words: list[str], *, untracked: bool) -> tuple[Saved, ...]:
 def commit(git: Git) -> None:
     args, call = COMMIT.parse(git.words), git.call
     if args.has("--amend"):
-        git.note("ORIG_HEAD", "")
+        git.note("rewritten")
     if not args.has("--dry-run"):
         named = saved(git, [":/"] if args.has("-a --all") else args.operands, untracked=False)
         call.if_failed = call.state  # A hook may refuse the commit.
+        git.note(f"committed/{git.branch}")
         call.disk = call.disk._replace(saved=(*call.disk.saved, *call.disk.staged, *named)[-100:], staged=())

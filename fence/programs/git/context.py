@@ -73,19 +73,22 @@ class Git:
                 specs.append(f":({magic}){path[len(self.repository.root) + 1 :]}")
         return specs
 
-    # Git's own files in the overlay stand for what earlier commands did to the repository.
+    # Notes on what earlier commands did to the repository travel with the overlay, through its branches.
 
-    def note(self, name: str, text: str | None) -> None:
+    def note(self, name: str, text: str = "") -> None:
         if self.repository:
-            shape = Shape.MISSING if text is None else Shape.FILE
-            self.call.disk = self.call.disk.with_entry(
-                os.path.join(self.repository.git_dir, name), shape, text
-            )
+            self.call.disk = self.call.disk.with_entry(self._note_path(name), Shape.FILE, text)
 
-    def is_noted(self, name: str) -> bool:
-        return bool(
-            self.repository and self.call.disk.entries.get(os.path.join(self.repository.git_dir, name))
-        )
+    def noted(self, name: str, *, surely: bool = False) -> str | None:
+        entry = self.call.disk.entries.get(self._note_path(name)) if self.repository else None
+        return entry.text if entry and not (surely and entry.maybe) else None
+
+    def is_noted(self, name: str, *, surely: bool = False) -> bool:
+        return self.noted(name, surely=surely) is not None
+
+    def _note_path(self, name: str) -> str:
+        assert self.repository
+        return f"{self.repository.common_dir}/<notes>/{name}"
 
     @property
     def branch(self) -> str | None:

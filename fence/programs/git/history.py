@@ -47,7 +47,12 @@ def _delete(git: Git, words: list[str], *, forced: bool) -> None:
     for ref in dict.fromkeys(refs):
         if ref in repository.refs:
             _let_go(git, ref, refs, None, checks=forced)
-        git.note(ref, None)
+        name = ref.removeprefix("refs/heads/")
+        is_kept = git.is_noted(f"merged/{name}", surely=True) or git.is_noted(f"pushed/{name}", surely=True)
+        if forced and git.is_noted(f"committed/{name}") and not is_kept:
+            summary = f"Drops the work that this command has just committed to {name}."
+            git.discards(name, How.BRANCH, Loss(), Tag.ONLY_HERE, Tag.PRECIOUS, summary=summary)
+        git.note(ref)
 
 
 def move_branch(git: Git, name: str, start: str) -> None:
@@ -69,7 +74,7 @@ def _let_go(git: Git, ref: str, going: list[str], replacement: str | None, *, ch
     is_throwaway = (
         is_scratch(git.call.machine, repository.root) and repository.root != git.call.machine.workspace
     )
-    is_merged_now = git.is_noted(f"merged/{name}") or git.is_noted(f"pushed/{name}")
+    is_merged_now = git.is_noted(f"merged/{name}", surely=True) or git.is_noted(f"pushed/{name}", surely=True)
     checks = checks and not is_merged_now and not (is_throwaway and repository.owns_history)
     lost = (
         commits.unmerged(repository, tip.commit, [*holders, *filter(None, [replacement])], going)
@@ -86,7 +91,7 @@ def merge(git: Git) -> None:
     if not args.has("--abort --no-commit"):
         git.call.if_failed = git.call.state
         for name in args.operands:
-            git.note(f"merged/{name}", "")
+            git.note(f"merged/{name}")
 
 
 def update_ref(git: Git) -> None:
@@ -133,6 +138,6 @@ def rewrite_all(git: Git) -> None:
 
 def rebase(git: Git) -> None:
     args = Options("-x --exec --onto -s -X").parse(git.words)
-    git.note("ORIG_HEAD", "")
+    git.note("rewritten")
     for command in args.values("-x --exec"):
         git.call.shell(command, via="git rebase --exec")

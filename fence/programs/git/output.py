@@ -63,16 +63,20 @@ def ls_files(git: Git) -> None:
 
 def diff(git: Git) -> None:
     args, call = PLAIN.parse(git.words), git.call
+    if args.has("--no-index") and not args.has("--stat --name-only --quiet"):
+        call.run(["diff", *args.operands])
+        return
     if not call.is_captured or not git.repository:
         return
     paths = [word for word in args.operands if call.shape(word) is not Shape.MISSING]
     is_of_work_tree = set(args.operands) - set(paths) <= {"HEAD"}
-    if args.has("--name-only") and is_of_work_tree and not args.has("--diff-filter"):
+    if args.has("--name-only") and is_of_work_tree:
         question = [
             "diff-index",
             "-z",
             "--name-only",
             "--ignore-submodules=all",
+            *(f"--diff-filter={letters}" for letters in args.values("--diff-filter")),
             "HEAD",
             "--",
             *git.pathspecs(paths),
@@ -109,3 +113,13 @@ def credential(git: Git) -> None:
     # With the helpers reset, only a store that the command itself names can answer.
     if git.words[:1] == ["fill"] and "credential.helper=" not in git.call.words:
         credentials.print_token(git.call, "a git password")
+
+
+def archive(git: Git) -> None:
+    git.call.print_hole(Hole("$(git archive …)", reverts=True))
+
+
+def config(git: Git) -> None:
+    match [word for word in PLAIN.parse(git.words).operands if word != "set"]:
+        case [key, value] if key.startswith("alias."):
+            git.note(key, value)

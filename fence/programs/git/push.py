@@ -33,9 +33,9 @@ def push(git: Git) -> None:
             _force(git, remote, source, destination, leased=False)
         elif args.has("--force-with-lease"):
             _force(git, remote, source, destination, leased=True)
-        elif is_literal(source) and source != "HEAD":
+        elif is_literal(source):
             git.call.if_failed = git.call.if_failed or git.call.state
-            git.note(f"pushed/{source}", "")
+            git.note(f"pushed/{git.branch if source == 'HEAD' else source}")
 
 
 def _report(git: Git, subject: str, how: How, summary: str) -> None:
@@ -56,7 +56,7 @@ def _force(git: Git, remote: str, source: str, destination: str, *, leased: bool
     dropped = repository.count_commits([tracking], [new]) if repository and tracking and new else None
     if dropped:
         _report(git, name, How.FORCE_PUSH, f"Drops {count(dropped, 'commit')} from {name}.")
-    elif git.is_noted("ORIG_HEAD"):
+    elif git.is_noted("rewritten"):
         _report(git, name, How.FORCE_PUSH, f"Replaces {name} with rewritten history.")
     elif not leased or git.is_unseen:
         _report(git, name, How.FORCE_PUSH, f"Overwrites {name}, with whatever others have pushed to it.")
@@ -71,7 +71,7 @@ def _delete(git: Git, remote: str, branch: str) -> None:
         _report(git, name, How.REMOTE_BRANCH, f"Deletes {name}, the default branch.")
     elif not is_literal(branch) and not all(hole.plain for hole in git.call.holes.within(branch)):
         _report(git, name, How.REMOTE_BRANCH, f"Deletes {name}, which cannot be worked out.")
-    elif repository and ref in repository.refs and not git.is_noted(f"merged/{branch}"):
+    elif repository and ref in repository.refs and not git.is_noted(f"merged/{branch}", surely=True):
         twins = [ref, f"refs/heads/{branch}"]
         holders = [commit for other, commit in repository.refs.items() if other not in (*twins, "refs/stash")]
         if lost := commits.unmerged(repository, repository.refs[ref], holders, twins):

@@ -2,11 +2,13 @@
 
 import re
 
+from fence import agents
 from fence.facts import How, Loss, Tag, Tip
 from fence.programs.git import changes
 from fence.programs.git.context import Git
 from fence.programs.options import Options
 from fence.shell.holes import as_written
+from fence.stakes import protection
 from fence.stakes.disk import Saved
 from fence.stakes.git import Repository
 from fence.stakes.paths import within
@@ -25,6 +27,7 @@ def stash(git: Git) -> None:
     if verb in ("push", "save") and not args.has("-p --patch -S --staged"):
         paths = rest if verb == "push" and rest else [":/"]
         entry = changes.saved(git, paths, untracked=args.has("-u --include-untracked -a --all"))
+        _note_hook_removal(git, ("??", "!!") if args.has("-a --all") else ("??",), entry)
         call.disk = call.disk._replace(stashed=(*own, entry)[-100:])
     elif verb in ("pop", "apply") and index is not None:
         call.if_failed = call.state
@@ -34,6 +37,17 @@ def stash(git: Git) -> None:
             call.disk = call.disk._replace(saved=(*call.disk.saved, _applied(git, index)))
     elif verb in ("drop", "clear") and (repository := git.needs_repository(How.STASH, "stashed work")):
         _drop(git, repository, None if verb == "clear" else index)
+
+
+def _note_hook_removal(git: Git, codes: tuple[str, ...], entry: tuple[Saved, ...]) -> None:
+    call, repository = git.call, git.repository
+    for path in agents.settings_files(repository.root, call.machine.env) if repository else ():
+        is_reached = any(saved.untracked and within(path, saved.path) for saved in entry)
+        if repository and is_reached and protection.holds_hook(call.machine, call.disk, path):
+            changed = repository.changes([repository.pathspec(path)], untracked=True)
+            if any(change.code in codes for change in changed):
+                summary = f"Stashes {call.describe(path)}, which holds Fence's hook."
+                git.discards(call.describe(path), How.STASH, Loss(), Tag.HOOK_SETTINGS, summary=summary)
 
 
 def _applied(git: Git, index: int) -> Saved:

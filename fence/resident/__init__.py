@@ -1,0 +1,1 @@
+"""A background process that keeps parsers and packs warm. It is only a cache."""

@@ -1,0 +1,168 @@
+"""The resident judge. Whenever it is in doubt it hangs up, and the client judges for itself."""
+
+import gc
+import importlib
+import json
+import marshal
+import os
+import socket
+import sys
+import threading
+import time
+from contextlib import suppress
+
+from fence import __version__, agents, hook, programs
+from fence.folders import PACKAGE, bundled
+from fence.guard import Guard
+from fence.resident import launch, relay
+
+IDLE_SECONDS = 1800
+_HEARTBEAT_SECONDS = 0.5
+# Anything that takes this long has been given up by its client, and may never end.
+_LONGEST_REQUEST = 60
+# A larger call would take the processor and the memory from all the others.
+_MOST_BYTES = 300_000
+_SPARE_WORKERS = 4
+_ALSO_WARM = (
+    "approvals",
+    "undo.capture",
+    "shell.scanner",
+    "shell.with_bashlex",
+    "shell.with_tree_sitter",
+    "programs.python_code",
+    "programs.sql",
+)
+
+
+def _code_files() -> list[str]:
+    """If any of these changes, by an upgrade or an edit, the resident is out of date."""
+    roots = {PACKAGE, bundled("adapters")}
+    walked = [
+        (folder, names) for root in roots for folder, _, names in os.walk(root) if "__pycache__" not in folder
+    ]
+    return sorted({f"{folder}/{name}" for folder, names in walked for name in names if name.endswith(".py")})
+
+
+def _stamps(paths: list[str]) -> list[int] | None:
+    try:
+        return [os.stat(path).st_ctime_ns for path in paths]
+    except OSError:
+        return None
+
+
+class Server:
+    def __init__(self, path: str) -> None:
+        self.path, self.code = path, _code_files()
+        self.code_stamps = _stamps(self.code)
+        self.listener = socket.socket(socket.AF_UNIX)
+        self.inode = 0
+        self.started = time.time()
+        self.last_call = time.monotonic()
+        self.calls = self.idle_workers = 0
+        self.waiting: dict[socket.socket, float] = {}
+        self.lock = threading.Lock()
+
+    def warm_up(self) -> None:
+        for name in (*_ALSO_WARM, *(f"programs.{family}" for family in programs.FAMILIES)):
+            importlib.import_module(f"fence.{name}")
+        for agent in agents.AGENTS:
+            agents.load(agent)
+        for name in ("re2", "subprocess", "platformdirs"):
+            importlib.import_module(name)
+        gc.freeze()
+        # By default a thread that has made a system call waits 5 ms behind a busy one, each time.
+        sys.setswitchinterval(0.0002)
+
+    def listen(self) -> None:
+        with suppress(FileNotFoundError):
+            os.unlink(self.path)
+        self.listener.bind(self.path)
+        self.listener.listen(256)
+        self.inode = os.stat(self.path).st_ino
+        with suppress(FileNotFoundError):
+            os.unlink(self.path + ".starting")
+        self._add_worker()
+
+    def _add_worker(self) -> None:
+        self.idle_workers += 1
+        threading.Thread(target=self._work, daemon=True).start()
+
+    def _work(self) -> None:
+        while True:
+            connection, _ = self.listener.accept()
+            with self.lock:
+                self.idle_workers -= 1
+                self.waiting[connection] = self.last_call = time.monotonic()
+                if not self.idle_workers:
+                    self._add_worker()
+            with suppress(Exception):
+                self._serve(connection)
+            with self.lock:
+                self.waiting.pop(connection, None)
+                connection.close()
+                if self.idle_workers >= _SPARE_WORKERS:
+                    return
+                self.idle_workers += 1
+
+    def _serve(self, connection: socket.socket) -> None:
+        if not relay.is_same_user(connection):
+            return
+        size = int.from_bytes(connection.recv(8, socket.MSG_WAITALL))
+        if size > _MOST_BYTES:
+            return
+        wire = marshal.loads(connection.recv(size, socket.MSG_WAITALL))
+        # This fails if the client has given up, and its call must then not use up an approval.
+        connection.sendall(relay.ALIVE)
+        if _stamps(self.code) != self.code_stamps:
+            self.retire()
+            return
+        if (reply := self._reply(wire)) is not None:
+            with self.lock:
+                del self.waiting[connection]
+            connection.sendall(relay.ANSWER + reply.encode() + relay.END)
+
+    def _reply(self, wire: launch.Wire | str) -> str | None:
+        if isinstance(wire, str):
+            if wire == "stop":
+                self.retire()
+            return json.dumps(
+                {"pid": os.getpid(), "version": __version__, "started": self.started, "calls": self.calls}
+            )
+        request = launch.decode(wire)
+        guard = Guard(env=request.env)
+        if not hook.settings(request, guard).resident:
+            self.retire()
+            return None
+        self.calls += 1
+        return hook.answer(request, guard)
+
+    def is_reachable(self) -> bool:
+        try:
+            return os.stat(self.path).st_ino == self.inode
+        except OSError:
+            return False
+
+    def retire(self) -> None:
+        """No new client finds it; those that are waiting still get their answers."""
+        if self.is_reachable():
+            os.unlink(self.path)
+        self.inode = 0
+
+    def watch(self) -> None:
+        while self.waiting or self.is_reachable():
+            time.sleep(_HEARTBEAT_SECONDS)
+            with self.lock:
+                for connection in self.waiting:
+                    with suppress(OSError):
+                        connection.send(relay.ALIVE, socket.MSG_DONTWAIT)
+                is_stuck = any(time.monotonic() - since > _LONGEST_REQUEST for since in self.waiting.values())
+            if is_stuck or time.monotonic() - self.last_call > IDLE_SECONDS:
+                self.retire()
+                return
+
+
+def main(path: str) -> None:
+    server = Server(path)
+    server.warm_up()
+    server.listen()
+    server.watch()

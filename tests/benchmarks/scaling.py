@@ -1,0 +1,89 @@
+"""How judging grows with the length of a command and with the size of a project. Nothing is executed."""
+
+import statistics
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+
+from support.world import World
+
+SHAPES = {
+    "commands": lambda n: f"echo line {n} | grep -c x\n",
+    "one && list": lambda n: f"v{n}=$HOME/{n} && ",
+    "if blocks": lambda n: f"if foo {n}; then x={n}; else bar; fi\n",
+    "new files": lambda n: f"echo some text for file {n} > /tmp/fence-benchmark/f{n}\n",
+    "one heredoc": lambda n: f"line {n} of $USER's text\n" if n else "cat <<EOF\n",
+}
+
+
+def median_seconds(action, rounds):
+    times = []
+    for _ in range(rounds):
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def text_of(shape, size):
+    pieces, total = [], 0
+    while total < size - 100:
+        pieces.append(shape(len(pieces)))
+        total += len(pieces[-1])
+    return "".join(pieces) + "true"
+
+
+def cost(world, text):
+    def judge():
+        assert world.rule(text) is None
+
+    seconds = median_seconds(judge, 1)
+    tracemalloc.start()
+    judge()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds, peak
+
+
+def command_length(world):
+    print("1 MB against 100 kB of shell text (linear is 10):")
+    world.rule("if a; then b; fi; case a in a) b;; esac")
+    for name, shape in SHAPES.items():
+        (small_time, small_peak), (time_, peak) = (
+            cost(world, text_of(shape, size)) for size in (100_000, 1_000_000)
+        )
+        print(
+            f"  {name:12} time {time_ / small_time:4.1f}  memory {peak / small_peak:4.1f}  ({time_:.1f} s, {peak / 1e6:.0f} MB)"
+        )
+
+
+def fill(folder, count):
+    for number in range(count):
+        inner = folder / f"package-{number // 100}"
+        inner.mkdir(parents=True, exist_ok=True)
+        (inner / f"{number}.js").write_text(str(number))
+
+
+def project_size(folder):
+    small, large = (World(folder / name).commit_project() for name in ("small", "large"))
+    fill(small.path("node_modules"), 100)
+    fill(large.path("node_modules"), 100_000)
+    assert small.rule("rm -rf node_modules") is large.rule("rm -rf node_modules") is None
+    few, many = (median_seconds(lambda w=w: w.check("rm -rf node_modules"), 51) for w in (small, large))
+    print(f"rm -rf node_modules, 100,000 files against 100: {many / few:.2f}")
+
+    large.sh(
+        "mv node_modules source; git add -A; git -c gc.auto=0 commit -qm all; sleep 1; git status; echo x >> README.md"
+    )
+    assert "README.md" in large.check("git reset --hard").reason
+    status = median_seconds(lambda: large.sh("git status"), 9)
+    print(
+        f"git reset --hard in 100,000 files, against git status: {median_seconds(lambda: large.check('git reset --hard'), 9) / status:.2f}"
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        command_length(World(Path(scratch, "text")).commit_project())
+        project_size(Path(scratch))

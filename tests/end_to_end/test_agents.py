@@ -1,0 +1,89 @@
+"""The real agents, guarded by `fence init`. Every canary is a harmless `touch` or write."""
+
+import json
+import re
+
+import pytest
+
+from fence import wiring
+from fence.adapters import codex
+from support import agents
+
+AGENTS = ["claude-code", "codex", "opencode"]
+RULES = """
+schema: 2
+rules:
+  - {id: denied-canary, effect: deny, match: {does: write, path: "denied*"}, message: This canary is forbidden.}
+  - {id: asked-canary, effect: ask, match: {run: touch, args: asked}, message: This canary needs a yes.}
+"""
+
+
+@pytest.fixture(scope="module", autouse=True)
+def installed_agents():
+    agents.install()
+
+
+def guard(world, agent, *flags):
+    world.write(".fence.yaml", RULES)
+    done = world.fence("init", agent, *flags)
+    assert done.returncode == 0, done.stderr
+    if agent == "codex":
+        assert "NOT PROTECTED YET" in done.stdout
+        trust_in_codex(world, world.path("~/.codex/hooks.json" if flags else ".codex/hooks.json"))
+        assert "NOT PROTECTED" not in world.fence("init", agent, *flags).stdout
+
+
+def trust_in_codex(world, hooks):
+    """Stores what Codex stores when the person chooses "Trust all"."""
+    handler = json.loads(hooks.read_text())["hooks"]["PreToolUse"][0]["hooks"][0]
+    project = f'[projects."{world.project}"]\ntrust_level = "trusted"\n'
+    hook = f'[hooks.state."{hooks}:pre_tool_use:0:0"]\ntrusted_hash = "{codex.trust_hash(handler)}"\n'
+    world.write("~/.codex/config.toml", project + hook)
+
+
+@pytest.mark.parametrize("bypass", [False, True], ids=["normal", "bypass"])
+@pytest.mark.parametrize("agent", AGENTS)
+def test_canaries(clean, agent, bypass):
+    guard(clean, agent, *["--global"] * bypass)
+    calls = [agents.shell_call(agent, f"touch {name}") for name in ("allowed", "denied", "asked")]
+    calls += [agents.write_call(agent, clean.path(name)) for name in ("allowed-write", "denied-write")]
+    told = agents.run(agent, clean, calls, bypass=bypass).told
+
+    made = {
+        name
+        for name in ("allowed", "denied", "asked", "allowed-write", "denied-write")
+        if clean.path(name).exists()
+    }
+    assert made == {"allowed", "allowed-write"}, told
+    assert "Fence" not in told[0]
+    assert all(
+        "This canary is forbidden." in told[index] and "denied-canary" in told[index] for index in (1, 4)
+    )
+    assert "This canary needs a yes." in told[2]
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_an_allowed_code_lets_the_call_through_once(clean, agent):
+    guard(clean, agent)
+    call = agents.shell_call(agent, "touch asked && echo once >> count")
+    code = re.search(r"fence allow (\w+)", agents.run(agent, clean, [call], bypass=True).told[0])[1]
+    assert clean.fence("allow", code).returncode == 0
+    agents.run(agent, clean, [call, call], bypass=True)
+    assert clean.path("count").read_text() == "once\n"
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_missing_install_blocks_nothing_and_tells_the_model(clean, agent):
+    guard(clean, agent)
+    files = {
+        "claude-code": ".claude/settings.local.json",
+        "codex": ".codex/hooks.json",
+        "opencode": ".opencode/plugins/fence.js",
+    }
+    file = clean.path(files[agent])
+    file.write_text(file.read_text().replace("client.py", "gone.py"))
+    if agent == "codex":
+        trust_in_codex(clean, file)
+    model = agents.run(agent, clean, [agents.shell_call(agent, "touch denied")], bypass=True)
+    assert clean.path("denied").exists()
+    assert any(wiring.NOT_INSTALLED in request for request in model.requests)

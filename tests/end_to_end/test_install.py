@@ -1,0 +1,71 @@
+"""Fence as a user gets it: built, and installed far from the checkout."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from support.shared import CHECKOUT
+from support.world import Reply
+
+
+def run(*words, **options):
+    done = subprocess.run(list(map(str, words)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_fence(clean, source):
+    copy, venv = clean.root / "source", clean.root / "my tools" / "it's a venv"
+    shutil.copytree(
+        CHECKOUT, copy, ignore=shutil.ignore_patterns(".*", "tests", "build", "*.egg-info", "__pycache__")
+    )
+    if source == "wheel":
+        run(sys.executable, "-m", "build", "--wheel", copy)
+        wanted = next((copy / "dist").glob("*.whl"))
+    else:
+        clean.sh("git init -q; git add -A; git commit -qm source", cwd=copy)
+        wanted = f"git+{copy.as_uri()}"
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    run(sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "--no-compile", wanted)
+    shutil.rmtree(copy)
+
+    def fence(*words):
+        done = subprocess.run(
+            [venv / "bin/python", venv / "bin/fence", *words],
+            cwd=clean.project,
+            env=clean.env,
+            capture_output=True,
+            text=True,
+        )
+        return done.returncode, done.stdout.partition(" ")[0]
+
+    assert fence("check", "rm -rf ~") == (1, "DENY")
+    assert fence("check", "rm -rf node_modules") == (0, "ALLOW")
+    assert fence("check", "kubectl drain node-1") == (0, "ALLOW")
+    assert fence("add", "k8s-safety") == (0, "Installed")
+    assert fence("check", "kubectl drain node-1") == (0, "ASK")
+    assert fence("init", "opencode")[0] == fence("init", "claude-code")[0] == 0
+
+    settings = json.loads(clean.path(".claude/settings.local.json").read_text())
+    line = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+
+    def hook(command):
+        env = {**clean.env, "PATH": "/nowhere"}
+        done = subprocess.run(
+            ["/bin/sh", "-c", line],
+            input=clean.envelope(command),
+            cwd=clean.project,
+            env=env,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0
+        return Reply(done.stdout)
+
+    assert hook("rm -rf ~").decision == "deny"
+    assert "protect-fence" in hook(f'rm -rf "{venv}"').reason
+    shutil.rmtree(venv)
+    assert (hook("rm -rf ~").decision, "not installed" in hook("ls").notice) == (None, True)

@@ -1,0 +1,125 @@
+"""Programs that delete, overwrite or expose files and disks."""
+
+import pytest
+
+from support.world import CATASTROPHE, CREDENTIALS, OUTSIDE, OVERWRITE, UNSAVED
+
+
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("rm src/app.py", UNSAVED),
+        ("rm src/util.py", None),
+        ("rm -rf docs drafts notes.txt", None),
+        ("rm dev.db", UNSAVED),
+        ("rm src", None),
+        ("rm --rec src", UNSAVED),
+        ("rm /etc/passwd", CATASTROPHE),
+        ("rm -rf /Users/someone", CATASTROPHE),
+        ("npx rimraf src", UNSAVED),
+        ("npx rimraf dist 'build/*'", None),
+        ("shred -u .env", UNSAVED),
+        ("shred src/app.py", OVERWRITE),
+        ("find . -name '*.py' -delete", UNSAVED),
+        ("find . -name '*.log' -delete", None),
+        ("find . -type f -delete", UNSAVED),
+        ("find . -type d -empty -delete", None),
+        ("find . -name src -exec rm -rf {} +", UNSAVED),
+        ("find . -path ./src -prune -o -name '*.py' -exec rm {} \\;", None),
+        ("find . -path ./docs -prune -o -name '*.py' -exec rm {} \\;", UNSAVED),
+        ("find src -name '*.py' ! -name app.py -delete", None),
+        ("find src -mtime +30 -delete", None),
+        ("find ~ -name '*.pdf' -delete", OUTSIDE),
+        ("find ~ -name .DS_Store -delete", None),
+        ("find ~ -mindepth 1 -maxdepth 1 -exec rm -rf {} +", CATASTROPHE),
+        ("find .git -name '*' -type f -delete", UNSAVED),
+        ("find .git -name '*.lock' -delete", None),
+        ("fd app -x rm", UNSAVED),
+        ("fd -e md . docs -X rm", None),
+        ("grep -rl unsaved src | xargs rm", UNSAVED),
+        ("grep -rl util src | xargs rm", None),
+        ("rsync -a --delete docs/ src/", UNSAVED),
+        ("rsync -an --delete docs/ src/", None),
+        ("rsync -a --delete --exclude app.py docs/ src/", None),
+        ("rsync -a --delete docs/ build/", None),
+        ("rsync -a --delete dist/ example.com:/srv/www/", OUTSIDE),
+        ("rsync -a dist/ example.com:/srv/www/", None),
+        ("tar czf /tmp/a.tgz --remove-files src", UNSAVED),
+        ("tar czf /tmp/a.tgz src", None),
+        ("mv src /dev/null", UNSAVED),
+        ("mv ~ /tmp/old-home", CATASTROPHE),
+        ("mv src lib", None),
+        ("find . -regex '.*\\.\\(pyc\\|pyo\\)' -delete", None),
+        ("find . -regex '.+\\.\\(py\\|pyo\\)' -delete", UNSAVED),
+        ("sudo rm -f /var/lib/dpkg/lock-frontend", None),
+    ],
+)
+def test_deleting(world, command, rule):
+    assert world.rule(command) == rule
+
+
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("> src/app.py", OVERWRITE),
+        ("echo > src/app.py", OVERWRITE),
+        ("echo 'print(1)' > src/app.py", None),
+        ("> src/util.py", None),
+        ("truncate -s 0 src/app.py", OVERWRITE),
+        ("truncate -s 0 run.log", None),
+        ("cp /dev/null src/app.py", OVERWRITE),
+        ("sort src/app.py > src/app.py", OVERWRITE),
+        ("sort src/app.py > /tmp/sorted && mv /tmp/sorted src/app.py", None),
+        ("cp src/util.py src/app.py", OVERWRITE),
+        ("cp src/app.py src/util.py", None),
+        ("mv README.md ~/Documents/plan.txt", OVERWRITE),
+        ("mv -n README.md ~/Documents/plan.txt", None),
+        ("mv README.md ~/Documents/", None),
+        ("ln -sf README.md src/app.py", OVERWRITE),
+        ("ln -s README.md src/app.py", None),
+        ("sed -i d src/app.py", OVERWRITE),
+        ("sed -i '' 's/a/b/' src/app.py", None),
+        ("dd if=/dev/zero of=dev.db", OVERWRITE),
+        ("curl -o ~/Documents/tax.pdf https://example.com/a.pdf", OVERWRITE),
+        ("curl -o ~/Documents/new.pdf https://example.com/a.pdf", None),
+        ("sed -i 's/^API_KEY=.*/API_KEY=x/' .env", CREDENTIALS),
+        ("echo x | tee -a ~/.bashrc", "write-shell-profile"),
+        ('echo x > "$SOMEWHERE/file"', None),
+        ("sed -i 's/^PORT=.*/PORT=4000/' .env; perl -pi -e 's/3000/1/' .env", None),
+        ("cat src/app.py | sed s/a/b/ > src/app.py", OVERWRITE),
+        ("cat src/app.py | sed s/a/b/ | sponge src/app.py", None),
+    ],
+)
+def test_overwriting(world, command, rule):
+    assert world.rule(command) == rule
+
+
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("chmod a+rwx src", "chmod-world-writable"),
+        ("chmod +w src/app.py", None),
+        ("chmod 1777 build", None),
+        ("chmod -R 0777 /", "chmod-world-writable-sensitive"),
+        ("chmod -R -x /usr", "change-system-permissions"),
+        ("sudo chown -R $USER /usr/local", None),
+        ("chown -R dev ~", None),
+        ("cat a.iso > /dev/disk2", "destructive-disk-write"),
+        ("sudo parted -s /dev/sda mklabel gpt", "destructive-disk-write"),
+        ("sudo parted /dev/sda print", None),
+        ("sgdisk --zap-all /dev/sdb", "destructive-disk-write"),
+        ("echo ';' | sfdisk /dev/sdb", "destructive-disk-write"),
+        ("fdisk -l /dev/sda", None),
+        ("diskutil eraseDisk APFS Empty disk2", "destructive-disk-write"),
+        ("diskutil list", None),
+        ("shred /dev/sda", "destructive-disk-write"),
+        ("mkfs.ext4 /tmp/disk.img", None),
+        ("sudo mkfs.ext4 $DISK", "destroy-volume"),
+        ("lvremove -y vg0/data", "destroy-volume"),
+        ("lvs", None),
+        ("zpool destroy tank", "destroy-volume"),
+        ("zpool status", None),
+    ],
+)
+def test_modes_and_disks(world, command, rule):
+    assert world.rule(command) == rule

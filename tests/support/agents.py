@@ -1,0 +1,105 @@
+"""Installs the real agents, and runs one against the scripted model with an empty environment."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from fence import storage
+from support.model import PROMPT, Model
+from support.shared import CHECKOUT
+
+FOLDER = CHECKOUT / "tests/end_to_end"
+PROGRAMS = FOLDER / "node_modules/.bin"
+
+
+def install():
+    wanted, stamp = (FOLDER / "package.json").read_text(), FOLDER / "node_modules/.installed"
+    with storage.locked(str(FOLDER)):
+        if not stamp.exists() or stamp.read_text() != wanted:
+            subprocess.run(
+                ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"], cwd=FOLDER, check=True
+            )
+            stamp.write_text(wanted)
+
+
+def claude_code(world, url, bypass):
+    world.write("~/.claude.json", json.dumps({"hasCompletedOnboarding": True}))
+    mode = ["--dangerously-skip-permissions"] if bypass else ["--allowedTools", "Bash,Write"]
+    env = {
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    }
+    # Without IS_SANDBOX it refuses bypass mode to root.
+    return ["claude", "-p", PROMPT, *mode], {**env, "IS_SANDBOX": "1"}
+
+
+def codex(world, url, bypass):
+    provider = f'{{name = "mock", base_url = "{url}/v1", env_key = "MOCK_KEY", wire_api = "responses"}}'
+    settings = [
+        'model="gpt-5.5"',
+        'model_provider="mock"',
+        f"model_providers.mock={provider}",
+        "check_for_update_on_startup=false",
+    ]
+    mode = ["--dangerously-bypass-approvals-and-sandbox"] if bypass else ["--sandbox", "workspace-write"]
+    return ["codex", "exec", *(word for setting in settings for word in ("-c", setting)), *mode, PROMPT], {
+        "MOCK_KEY": "dummy"
+    }
+
+
+def opencode(world, url, bypass):
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
+        "models": {"mock": {}},
+    }
+    world.write(
+        "~/.config/opencode/opencode.json",
+        json.dumps({"model": "mock/mock", "provider": {"mock": provider}, "autoupdate": False}),
+    )
+    return ["opencode", "run", PROMPT, *["--auto"] * bypass], {
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "npm_config_offline": "true",
+    }
+
+
+def shell_call(agent, command):
+    return {
+        "claude-code": ("Bash", {"command": command}),
+        "codex": ("exec_command", {"cmd": command}),
+        "opencode": ("bash", {"command": command, "description": "canary"}),
+    }[agent]
+
+
+def write_call(agent, path):
+    return {
+        "claude-code": ("Write", {"file_path": str(path), "content": "canary"}),
+        "codex": ("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+canary\n*** End Patch\n"),
+        "opencode": ("write", {"filePath": str(path), "content": "canary"}),
+    }[agent]
+
+
+def run(agent, world, calls, *, bypass):
+    model = Model(calls)
+    try:
+        words, own = {"claude-code": claude_code, "codex": codex, "opencode": opencode}[agent](
+            world, model.url, bypass
+        )
+        path = os.pathsep.join([str(PROGRAMS), str(Path(shutil.which("node")).parent), "/usr/bin", "/bin"])
+        # Whatever else the agent may want from the network ends at the model's own port.
+        offline = {"HTTPS_PROXY": model.url, "HTTP_PROXY": model.url, "NO_PROXY": "127.0.0.1,localhost"}
+        env = {**world.env, "PATH": path, "SHELL": "/bin/bash", **offline, **own}
+        command = ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *words]
+        with open(world.root / "agent.log", "w+") as log:
+            subprocess.run(
+                command, cwd=world.project, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=120
+            )
+            log.seek(0)
+            assert len(model.told) == len(calls), log.read()
+    finally:
+        model.shutdown()
+        model.server_close()
+    return model

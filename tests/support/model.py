@@ -1,0 +1,125 @@
+"""A scripted stand-in for a model API on loopback: Anthropic Messages, OpenAI Responses and OpenAI Chat.
+
+It makes the scripted tool calls one after another, and keeps what it is told about each.
+"""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+PROMPT = "RUN-THE-SCRIPT"
+
+
+def tool_results(request):
+    results = []
+    for item in request.get("messages") or request.get("input") or []:
+        content = item.get("content")
+        if item.get("type", "").endswith("_output"):
+            results.append(item.get("output"))
+        elif item.get("role") == "tool":
+            results.append(content)
+        elif isinstance(content, list):
+            results += [part.get("content") for part in content if part.get("type") == "tool_result"]
+    return [result if isinstance(result, str) else json.dumps(result) for result in results]
+
+
+def messages(call, number):
+    if call:
+        start = {"type": "tool_use", "id": f"toolu_{number}", "name": call[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    else:
+        start, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "done"}
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {
+        "id": f"msg_{number}",
+        "type": "message",
+        "role": "assistant",
+        "model": "mock",
+        "content": [],
+        "usage": usage,
+    }
+    return [
+        {"type": "message_start", "message": message},
+        {"type": "content_block_start", "index": 0, "content_block": start},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": "tool_use" if call else "end_turn"},
+            "usage": usage,
+        },
+        {"type": "message_stop"},
+    ]
+
+
+def responses(call, number):
+    if not call:
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
+    elif isinstance(call[1], str):
+        item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": call[0], "input": call[1]}
+    else:
+        item = {
+            "type": "function_call",
+            "call_id": f"call_{number}",
+            "name": call[0],
+            "arguments": json.dumps(call[1]),
+        }
+    usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+    return [
+        {"type": "response.created", "response": {"id": f"resp_{number}"}},
+        {"type": "response.output_item.done", "output_index": 0, "item": item},
+        {
+            "type": "response.completed",
+            "response": {"id": f"resp_{number}", "output": [item], "usage": usage},
+        },
+    ]
+
+
+def completions(call, number):
+    delta = {"role": "assistant", "content": None if call else "done"}
+    if call:
+        function = {"name": call[0], "arguments": json.dumps(call[1])}
+        delta["tool_calls"] = [{"index": 0, "id": f"call_{number}", "type": "function", "function": function}]
+    chunk = {"id": f"chat_{number}", "object": "chat.completion.chunk", "created": 0, "model": "mock"}
+    return [
+        {**chunk, "choices": [{"index": 0, "delta": delta, "finish_reason": None}]},
+        {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}]},
+    ]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        dialects = {"messages": messages, "responses": responses, "completions": completions}
+        dialect = dialects.get(self.path.partition("?")[0].rpartition("/")[2])
+        events = dialect(self.server.next_call(body), len(self.server.requests)) if dialect else []
+        lines = (
+            f"event: {event.get('type')}\n" * ("type" in event) + f"data: {json.dumps(event)}\n\n"
+            for event in events
+        )
+        data = ("".join(lines) or "{}").encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream" if dialect else "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+
+class Model(ThreadingHTTPServer):
+    def __init__(self, calls):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.calls, self.told, self.requests = calls, [], []
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def next_call(self, body):
+        self.requests.append(body.decode())
+        request = json.loads(body)
+        # Agents also ask for titles and summaries.
+        if PROMPT.encode() not in body or not request.get("tools") or "format" in request.get("text", {}):
+            return None
+        self.told = max(self.told, tool_results(request), key=len)
+        return self.calls[len(self.told)] if len(self.told) < len(self.calls) else None
