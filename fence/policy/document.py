@@ -1,6 +1,7 @@
 """Reads a YAML file into values that remember their line. Scalars stay text until a shape types them."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -56,10 +57,12 @@ def parse(data: bytes) -> Node:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else None
-        has_tab = line and b"\t" in b"".join(data.splitlines()[line - 1 : line])
+        text = b"".join(data.splitlines()[line - 1 : line]) if line else b""
+        hint = "; indent with spaces, not tabs" if b"\t" in text else ""
+        hint = hint or "; put quotes around text that starts with *" * bool(re.search(rb"[\s\[,]\*", text))
         raise Unreadable(
             line,
-            f"this is not valid YAML: {error.problem}{'; indent with spaces, not tabs' if has_tab else ''}",
+            f"this is not valid YAML: {error.problem}{hint}",
         ) from error
     except yaml.YAMLError as error:
         raise Unreadable(

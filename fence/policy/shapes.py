@@ -26,7 +26,7 @@ class Located(dict[str, Any]):
 def suggest(wrong: str, known: Iterable[str]) -> str:
     import difflib
 
-    options = list(known)
+    options = list(map(str, known))
     close = difflib.get_close_matches(wrong[:80].lower(), options, n=1)
     return (
         f"; did you mean {close[0]!r}?"

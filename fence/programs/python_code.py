@@ -130,7 +130,11 @@ class _Reader:
             self.bind(inner, self.unknown(inner))
 
     def loop(self, target: ast.expr, source: ast.expr, body: list[ast.stmt]) -> None:
-        if isinstance(source, ast.Call) and self.name(source.func) == "os.walk" and isinstance(target, ast.Tuple):
+        if (
+            isinstance(source, ast.Call)
+            and self.name(source.func) == "os.walk"
+            and isinstance(target, ast.Tuple)
+        ):
             top = self.text(source.args[0]) if source.args else "."
             values: list[Value] = [f"{top}/{STAR * 2}", [STAR], [STAR]]
             for name, value in zip(target.elts, values, strict=False):
@@ -313,8 +317,7 @@ class _Reader:
 
     def opened(self, path: str, mode: str) -> str:
         if mode.strip("bt") == "r":
-            self.sqlite_file = ""
-        self.files_read.add(path)
+            self.files_read.add(path)
             return self.call.holes.blend("<a file>", files.read(self.call, path))
         how = (
             How.APPEND if "a" in mode else How.EDIT if path in self.files_read or "r" in mode else How.REPLACE

@@ -90,7 +90,8 @@ def find_packages() -> None:
 
         site.main()
         # An install with `pip --user` is not among the folders that an isolated Python searches.
-        sys.path.append(_PACKAGE.rpartition("/")[0])
+        if (home := _PACKAGE.rpartition("/")[0]) not in sys.path:
+            sys.path.append(home)
 
 
 def _judge_here(request: tuple[list[str], bytes, str, dict[bytes, bytes], str], path: str) -> bytes:

@@ -36,34 +36,13 @@ BOOT_OR_LOGIN = re.compile(
 BLOCK_DEVICE = re.compile(
     r"/dev/(?:[shv]d[a-z]|xvd|nvme\d|mmcblk|r?disk|md\d|md/|dm-|mapper/|zvol/|root$|k?mem$|vg|\w+-vg/).*"
 )
-USER_CACHES = [
-    ".cache",
-    "Library/Caches",
-    "Library/Logs",
-    "Library/Developer/Xcode/DerivedData",
-    ".npm",
-    ".pnpm-store",
-    ".yarn/cache",
-    ".yarn/berry/cache",
-    ".bun/install/cache",
-    ".local/share/pnpm/store",
-    "Library/pnpm/store",
-    ".cargo/registry",
-    ".cargo/git",
-    ".gradle/caches",
-    ".gradle/daemon",
-    ".m2/repository",
-    ".ivy2/cache",
-    ".nuget/packages",
-    ".node-gyp",
-    ".ccache",
-    "go/pkg",
-    ".composer/cache",
-    ".terraform.d/plugin-cache",
-    ".cocoapods/repos",
-    ".claude/plugins/cache",
-    ".codex/plugins/cache",
-]
+USER_CACHES = _words(
+    """.cache Library/Caches Library/Logs Library/Developer/Xcode/DerivedData .npm .pnpm-store .yarn/cache
+    .yarn/berry/cache .bun/install/cache .local/share/pnpm/store Library/pnpm/store .cargo/registry
+    .cargo/git .gradle/caches .gradle/daemon .m2/repository .ivy2/cache .nuget/packages .node-gyp
+    .ccache go/pkg .composer/cache .terraform.d/plugin-cache .cocoapods/repos .claude/plugins/cache
+    .codex/plugins/cache"""
+)
 INSTALLED_PROGRAMS = (".local/bin", "go/bin", ".cargo/bin", ".bun/bin")
 SYSTEM_CACHES = (
     "/var/cache",

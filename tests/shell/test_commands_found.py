@@ -7,8 +7,7 @@ from fence.shell.outline import Rejected
 from fence.shell.scanner import parse
 from support.world import CATASTROPHE
 
-RUNS = (
-    """
+RUNS = """
 true; X
 true && X
 false || X
@@ -54,23 +53,22 @@ exit 0; X
 coproc X
 trap 'X' EXIT
 """.strip().splitlines()
-    + [
-        "cat <<EOF\n  $(X)\nEOF",
-        "cat <<EOF\n`X`\nEOF",
-        "cat <<-EOF\n\ttext\n\tEOF\nX",
-        "cat <<A <<'B'; X\na\nA\nb\nB",
-        "cat <<'EOF' 2>&1 | cat\nit's\nEOF\nX",
-        "echo \"$(cat <<'EOF'\n) \" '\nEOF\n)\"; X",
-        "a | b | c\nX 2>/dev/null",
-        "case a in a) :;; esac; a | b | c\nX 2>/dev/null",
-        "echo a \\\n b # it's\nX",
-        "echo $(\n  true\n  X\n)",
-        "X\nif then fi (",
-        "X\necho 'never closed",
-        "true\r\nX;\r\n",
-        "true\n" * 500 + "X",
-    ]
-)
+RUNS += [
+    "cat <<EOF\n  $(X)\nEOF",
+    "cat <<EOF\n`X`\nEOF",
+    "cat <<-EOF\n\ttext\n\tEOF\nX",
+    "cat <<A <<'B'; X\na\nA\nb\nB",
+    "cat <<'EOF' 2>&1 | cat\nit's\nEOF\nX",
+    "echo \"$(cat <<'EOF'\n) \" '\nEOF\n)\"; X",
+    "a | b | c\nX 2>/dev/null",
+    "case a in a) :;; esac; a | b | c\nX 2>/dev/null",
+    "echo a \\\n b # it's\nX",
+    "echo $(\n  true\n  X\n)",
+    "X\nif then fi (",
+    "X\necho 'never closed",
+    "true\r\nX;\r\n",
+    "true\n" * 500 + "X",
+]
 
 TEXT = [
     "echo 'X'",

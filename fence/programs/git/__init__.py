@@ -25,43 +25,9 @@ _SUBCOMMANDS: dict[str, Callable[[Git], None]] = {
 }  # fmt: skip
 # Git ignores an alias that has a built-in's name, so these need no look at its config.
 _HARMLESS = frozenset(
-    [
-        "status",
-        "log",
-        "fetch",
-        "pull",
-        "tag",
-        "remote",
-        "config",
-        "grep",
-        "blame",
-        "describe",
-        "rev-list",
-        "merge-base",
-        "cherry-pick",
-        "revert",
-        "ls-tree",
-        "ls-remote",
-        "for-each-ref",
-        "show-ref",
-        "shortlog",
-        "check-ignore",
-        "symbolic-ref",
-        "diff-tree",
-        "bisect",
-        "archive",
-        "help",
-        "version",
-        "fsck",
-        "count-objects",
-        "hash-object",
-        "range-diff",
-        "format-patch",
-        "am",
-        "notes",
-        "cherry",
-        "name-rev",
-    ]
+    """status log fetch pull tag remote grep blame describe rev-list merge-base cherry-pick revert ls-
+    tree ls-remote for-each-ref show-ref shortlog check-ignore symbolic-ref diff-tree bisect help
+    version fsck count-objects hash-object range-diff format-patch am notes cherry name-rev""".split()
 )
 
 

@@ -200,6 +200,14 @@ def clean(git: Git) -> None:
     spared = [change.path for change in entries if change.code == "!!" and "!!" not in codes]
     pick = (lambda path, _: not any(within(path, ignored) for ignored in spared)) if spared else None
     named = set(doomed) <= {call.path(word) for word in args.operands}
+    if (args.has("-d") or args.operands) and not args.has("-X"):
+        # `git status` leaves out empty folders, and undo has to bring those back too.
+        others = repository.records(
+            "ls-files", "-z", "--others", "--directory", "--exclude-standard", "--", *specs
+        )
+        known = {change.path for change in entries}
+        folders = (os.path.join(repository.root, path[:-1]) for path in others if path.endswith("/"))
+        doomed += [path for path in folders if goes(path) and not any(within(entry, path) for entry in known)]
     survey = Survey(call.machine, call.disk, pick).look(doomed, named=named)
     tags = {place(call.machine, repository.root), *survey.tags}
     if any(protection.holds_hook(call.machine, call.disk, path) for path in survey.only_here):
