@@ -51,11 +51,7 @@ def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Act
         case "Monitor" if "command" in arguments:
             return [replace(call, kind=Kind.SHELL, subject=text(call, "command"))]
         case "PowerShell":
-            return [
-                replace(
-                    call, kind=Kind.SHELL, subject=shlex.join(["pwsh", "-Command", text(call, "command")])
-                )
-            ]
+            return [replace(call, kind=Kind.SHELL, subject=shlex.join(["pwsh", "-Command", text(call, "command")]))]
         case "Write":
             return [
                 replace(
@@ -68,8 +64,7 @@ def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Act
         case "Edit" | "MultiEdit":
             parts = given["tool_input"].get("edits") or [arguments]
             edits = tuple(
-                Edit(p.get("old_string", ""), p.get("new_string", ""), bool(p.get("replace_all")))
-                for p in parts
+                Edit(p.get("old_string", ""), p.get("new_string", ""), bool(p.get("replace_all"))) for p in parts
             )
             return [replace(call, kind=Kind.FILE_WRITE, subject=text(call, "file_path"), edits=edits)]
         case "NotebookEdit":
@@ -97,11 +92,7 @@ def install(site: "Site") -> list["Change"]:
     for file in shared:
         file.remove_fence()
     everywhere = hook_table.SettingsFile(site._replace(project=None).file("settings.json"))
-    lines = [
-        file.settings["statusLine"]
-        for file in (personal, *shared, everywhere)
-        if "statusLine" in file.settings
-    ]
+    lines = [file.settings["statusLine"] for file in (personal, *shared, everywhere) if "statusLine" in file.settings]
     is_slot_free = all(map(hook_table.is_fence, lines))
     if is_slot_free:
         personal.settings["statusLine"] = {
@@ -131,9 +122,7 @@ def steps_left(site: "Site") -> list[str]:
 
     paths = dict.fromkeys([*_files(site), site._replace(project=None).file("settings.json")])
     disabled = [
-        path
-        for path in paths
-        if os.path.exists(path) and hook_table.SettingsFile(path).settings.get("disableAllHooks")
+        path for path in paths if os.path.exists(path) and hook_table.SettingsFile(path).settings.get("disableAllHooks")
     ]
     return [f'Remove "disableAllHooks" from {path}. Until then no hook runs.' for path in disabled]
 
@@ -156,17 +145,11 @@ def switches_off(path: str, before: str | None, after: str | None) -> bool:
 
     def steering(settings: dict[str, Any]) -> dict[str, object]:
         env = settings.get("env")
-        return (
-            {name: value for name, value in env.items() if name in _STEERING} if isinstance(env, dict) else {}
-        )
+        return {name: value for name, value in env.items() if name in _STEERING} if isinstance(env, dict) else {}
 
     def is_well_typed(settings: dict[str, Any]) -> bool:
-        are_handlers = all(
-            isinstance(each, dict) and "type" in each for *_, each in hook_table.handlers(settings)
-        )
-        return are_handlers and all(
-            isinstance(settings[key], kind) for key, kind in _TYPES.items() if key in settings
-        )
+        are_handlers = all(isinstance(each, dict) and "type" in each for *_, each in hook_table.handlers(settings))
+        return are_handlers and all(isinstance(settings[key], kind) for key, kind in _TYPES.items() if key in settings)
 
     old, new = hook_table.parse_if_sound(before) or {}, hook_table.parse_if_sound(after)
     if new is None:
@@ -174,9 +157,4 @@ def switches_off(path: str, before: str | None, after: str | None) -> bool:
     is_dropped = bool(protection(old)) and is_well_typed(old) and not is_well_typed(new)
     is_disabled = bool(new.get("disableAllHooks")) and not old.get("disableAllHooks")
     is_steered = any(steering(old).get(name) != value for name, value in steering(new).items())
-    return (
-        is_dropped
-        or is_disabled
-        or is_steered
-        or any(part not in protection(new) for part in protection(old))
-    )
+    return is_dropped or is_disabled or is_steered or any(part not in protection(new) for part in protection(old))

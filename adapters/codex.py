@@ -23,12 +23,7 @@ event, reply = envelope.event, envelope.reply
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
     call = envelope.tool_call(
-        NAME,
-        given.get("tool_name"),
-        given.get("tool_input"),
-        given.get("cwd") or cwd,
-        cwd,
-        given.get("session_id"),
+        NAME, given.get("tool_name"), given.get("tool_input"), given.get("cwd") or cwd, cwd, given.get("session_id")
     )
     match call.tool:
         case "Bash":
@@ -92,9 +87,7 @@ def trust_hash(handler: dict[str, Any]) -> str:
 def steps_left(site: "Site") -> list[str]:
     from . import hook_table
 
-    own, here = (
-        _config(real_text(each.file("config.toml"))) or {} for each in (site._replace(project=None), site)
-    )
+    own, here = (_config(real_text(each.file("config.toml"))) or {} for each in (site._replace(project=None), site))
     wanted = trust_hash(hook_table.handler(NAME, "PreToolUse"))
     states = (
         _table(own, "hooks", "state", key)
@@ -109,9 +102,7 @@ def steps_left(site: "Site") -> list[str]:
             'choose "Trust all and continue" (or use /hooks).'
         )
     if _hooks_are_off(own) or _hooks_are_off(here):
-        steps.append(
-            "Remove `hooks = false` from [features] in Codex's config.toml. Until then no hook runs."
-        )
+        steps.append("Remove `hooks = false` from [features] in Codex's config.toml. Until then no hook runs.")
     return steps
 
 
@@ -131,9 +122,7 @@ def _breaks_config(before: str | None, after: str | None) -> bool:
     old, new = _config(before) or {}, _config(after) or {}
     trusted = _table(old, "hooks", "state")
     loses_trust = any(_table(new, "hooks", "state").get(key) != state for key, state in trusted.items())
-    projects = (
-        key for key in _table(old, "projects") if _table(old, "projects", key).get("trust_level") == "trusted"
-    )
+    projects = (key for key in _table(old, "projects") if _table(old, "projects", key).get("trust_level") == "trusted")
     loses_project = bool(trusted) and any(
         _table(new, "projects", key).get("trust_level") != "trusted" for key in projects
     )
@@ -148,6 +137,4 @@ def _breaks_hooks(before: str | None, after: str | None) -> bool:
     # A hook that moves loses its trust, and one handler of an unknown type drops the whole file.
     is_moved = any(entry not in list(hook_table.handlers(new, "PreToolUse")) for entry in own)
     types = (each.get("type") if isinstance(each, dict) else None for *_, each in hook_table.handlers(new))
-    return is_moved or (
-        bool(own) and any(kind not in ("command", "mcp_tool", "prompt", "agent") for kind in types)
-    )
+    return is_moved or (bool(own) and any(kind not in ("command", "mcp_tool", "prompt", "agent") for kind in types))

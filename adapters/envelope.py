@@ -16,9 +16,7 @@ def text(call: Action, name: str) -> str:
     return value
 
 
-def tool_call(
-    agent: str, tool: object, arguments: object, cwd: str, started_in: str, session: object
-) -> Action:
+def tool_call(agent: str, tool: object, arguments: object, cwd: str, started_in: str, session: object) -> Action:
     if not isinstance(tool, str):
         raise FenceError("the hook's input names no tool")
     given = arguments if isinstance(arguments, dict) else {}
@@ -50,10 +48,6 @@ def reply(decision: Decision, reason: str, notice: str) -> dict[str, Any]:
     """Never `allow`, which would skip the agent's own prompt."""
     answer: dict[str, Any] = {"systemMessage": notice} if notice else {}
     if decision.stops:
-        output = {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": decision,
-            "permissionDecisionReason": reason,
-        }
+        output = {"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason}
         answer["hookSpecificOutput"] = output
     return answer

@@ -12,9 +12,7 @@ from fence.wiring import Change
 
 Settings = dict[str, Any]
 # hoophq/fence registers `fence hook AGENT`, and so may someone by hand.
-_PLAIN_HOOK = re.compile(
-    r"""(?:"[^"]*/fence"|'[^']*/fence'|(?:\S*/)?fence) +hook +(?:claude-code|codex)\b[\w -]*"""
-)
+_PLAIN_HOOK = re.compile(r"""(?:"[^"]*/fence"|'[^']*/fence'|(?:\S*/)?fence) +hook +(?:claude-code|codex)\b[\w -]*""")
 
 
 def is_fence(handler: object) -> bool:
@@ -27,11 +25,7 @@ def is_fence(handler: object) -> bool:
 def handler(agent: str, event: str) -> dict[str, Any]:
     context = {"hookEventName": event, "additionalContext": wiring.NOT_INSTALLED}
     if_missing = json.dumps({"systemMessage": wiring.NOT_INSTALLED, "hookSpecificOutput": context})
-    return {
-        "type": "command",
-        "command": wiring.hook_line(agent, if_missing),
-        "timeout": wiring.TIMEOUT_SECONDS,
-    }
+    return {"type": "command", "command": wiring.hook_line(agent, if_missing), "timeout": wiring.TIMEOUT_SECONDS}
 
 
 def _no_duplicates(pairs: list[tuple[str, Any]]) -> Settings:
@@ -65,10 +59,7 @@ def handlers(settings: Settings, event: str | None = None) -> Iterator[tuple[tup
     """Each handler's position and matcher, and the handler."""
     for name, groups in settings.get("hooks", {}).items():
         for group_index, group in enumerate(groups if event in (None, name) else ()):
-            yield from (
-                ((group_index, index), group.get("matcher"), each)
-                for index, each in enumerate(group["hooks"])
-            )
+            yield from (((group_index, index), group.get("matcher"), each) for index, each in enumerate(group["hooks"]))
 
 
 class SettingsFile:
@@ -119,8 +110,6 @@ class SettingsFile:
         if not self.settings and not os.path.islink(self.path):
             return [Change(self.path, None, description)]
         indent = re.search(rb'\n([ \t]+)"', self._raw)
-        text = (
-            json.dumps(self.settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False) + "\n"
-        )
+        text = json.dumps(self.settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False) + "\n"
         text = text.replace("\n", "\r\n") if b"\r\n" in self._raw else text
         return [Change(self.path, text.encode(errors="backslashreplace"), description)]

@@ -38,9 +38,7 @@ def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Act
     match call.tool:
         case "bash":
             workdir = os.path.join(folder, str(arguments.get("workdir") or "."))
-            return [
-                replace(call, kind=Kind.SHELL, subject=text(call, "command"), cwd=os.path.normpath(workdir))
-            ]
+            return [replace(call, kind=Kind.SHELL, subject=text(call, "command"), cwd=os.path.normpath(workdir))]
         case "write":
             return [
                 replace(
@@ -95,9 +93,7 @@ def install(site: "Site") -> list["Change"]:
 def uninstall(site: "Site") -> list["Change"]:
     from fence import wiring
 
-    return [wiring.Change(site.file(_PLUGIN), None, "removed the plugin")] * _is_fence(
-        real_text(site.file(_PLUGIN))
-    )
+    return [wiring.Change(site.file(_PLUGIN), None, "removed the plugin")] * _is_fence(real_text(site.file(_PLUGIN)))
 
 
 def steps_left(site: "Site") -> list[str]:

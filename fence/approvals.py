@@ -36,9 +36,7 @@ def _digest(actions: Sequence[Action], verdict: Verdict) -> str:
         + ((a.arguments,) if a.kind is Kind.TOOL_CALL else ())
         for a in actions
     ]
-    found = sorted(
-        {(f.rule, f.fact.subject, str(f.fact.run)) for f in verdict.objections if f.rule != NO_UNDO_RULE}
-    )
+    found = sorted({(f.rule, f.fact.subject, str(f.fact.run)) for f in verdict.objections if f.rule != NO_UNDO_RULE})
     return hashlib.sha256(json.dumps([calls, found], sort_keys=True, default=str).encode()).hexdigest()
 
 
@@ -59,8 +57,7 @@ def offer(folders: Folders, actions: Sequence[Action], verdict: Verdict) -> str:
         "subjects": [action.subject for action in actions],
         "explanation": wording.lines(verdict),
         "findings": [
-            {"rule": f.rule, "paths": [] if f.fact.host or f.fact.does == "send" else f.fact.paths}
-            for f in asks
+            {"rule": f.rule, "paths": [] if f.fact.host or f.fact.does == "send" else f.fact.paths} for f in asks
         ],
     }
     storage.write_record(os.path.join(folder, f"{record['code']}.json"), VERSION, record)
@@ -85,9 +82,7 @@ def pending(folders: Folders) -> list[dict[str, Any]]:
     folder = _folder(folders)
     names = [name for name in os.listdir(folder) if name.endswith(".json")] if os.path.isdir(folder) else []
     asks = filter(None, (storage.read_record(os.path.join(folder, name), VERSION) for name in names))
-    return sorted(
-        (ask for ask in asks if ask["time"] > time.time() - _SECONDS_PENDING), key=lambda ask: -ask["time"]
-    )
+    return sorted((ask for ask in asks if ask["time"] > time.time() - _SECONDS_PENDING), key=lambda ask: -ask["time"])
 
 
 def find(folders: Folders, code: str) -> dict[str, Any]:

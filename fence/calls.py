@@ -29,9 +29,7 @@ def _line(number: int, text: str, cwd: str) -> Line:
     try:
         call = json.loads(text)
     except (ValueError, RecursionError) as error:
-        return Line(
-            number, name, None, f"line {number} is not JSON ({getattr(error, 'msg', 'nested too deep')})"
-        )
+        return Line(number, name, None, f"line {number} is not JSON ({getattr(error, 'msg', 'nested too deep')})")
     if not isinstance(call, dict):
         return Line(number, name, None, f"line {number} is not a JSON object")
     name, folder, arguments = call.get("id", name), call.get("cwd") or ".", call.get("arguments") or {}

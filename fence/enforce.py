@@ -33,17 +33,13 @@ def enforce(guard: Guard, actions: Sequence[Action], request_id: str, *, can_pro
     policy = guard.policy(machine)
     verdict = _combined([judge(action, machine, policy) for action in actions])
     if verdict.decision is Decision.DENY:
-        return _outcome(
-            verdict, Decision.DENY, "Fence refused this.", "Do not try to get round this refusal."
-        )
+        return _outcome(verdict, Decision.DENY, "Fence refused this.", "Do not try to get round this refusal.")
     is_saved = False
     if policy.settings.snapshots and stakes.worth_saving(verdict.facts):
         verdict, is_saved = _with_snapshot(verdict, actions[0], machine, policy, request_id)
     if verdict.decision is not Decision.ASK:
         return _outcome(verdict, verdict.decision)
-    return _ask(
-        verdict, actions, machine, request_id, can_prompt and policy.settings.on_ask == "prompt", is_saved
-    )
+    return _ask(verdict, actions, machine, request_id, can_prompt and policy.settings.on_ask == "prompt", is_saved)
 
 
 def _combined(verdicts: list[Verdict]) -> Verdict:
@@ -63,9 +59,7 @@ def _with_snapshot(
     from fence.undo import capture
 
     try:
-        return verdict, capture.before(
-            action, verdict.facts, machine, policy.settings, request_id
-        ) is not None
+        return verdict, capture.before(action, verdict.facts, machine, policy.settings, request_id) is not None
     except capture.TooLarge as limit:
         cause, failures = str(limit), verdict.failures
     # A snapshot's failure must leave the findings standing.
@@ -73,20 +67,13 @@ def _with_snapshot(
         cause = "the snapshot could not be saved"
         failures = (*verdict.failures, f"{cause} ({error})")
     paths = tuple(path for fact in stakes.worth_saving(verdict.facts) for path in fact.paths)
-    finding = Finding(
-        NO_UNDO_RULE, Decision.ASK, f"There is no undo for this: {cause}.", Unknown(paths=paths)
-    )
+    finding = Finding(NO_UNDO_RULE, Decision.ASK, f"There is no undo for this: {cause}.", Unknown(paths=paths))
     findings = [*verdict.findings, *Engine(policy, machine, action, verdict.facts).lifted(finding)]
     return replace(verdict, findings=by_severity(findings), failures=failures), False
 
 
 def _ask(
-    verdict: Verdict,
-    actions: Sequence[Action],
-    machine: Machine,
-    request_id: str,
-    prompts: bool,
-    is_saved: bool,
+    verdict: Verdict, actions: Sequence[Action], machine: Machine, request_id: str, prompts: bool, is_saved: bool
 ) -> Outcome:
     from fence import approvals
 
@@ -96,9 +83,7 @@ def _ask(
             return Outcome(Decision.ALLOW, verdict, notice="Fence: you allowed this once.")
         code = approvals.offer(machine.folders, actions, verdict)
     except (OSError, FenceError) as error:
-        verdict = replace(
-            verdict, failures=(*verdict.failures, f"no approval code could be stored ({error})")
-        )
+        verdict = replace(verdict, failures=(*verdict.failures, f"no approval code could be stored ({error})"))
     undo = "A snapshot is saved, so `fence undo` can bring it back. " * is_saved
     if prompts:
         return _outcome(

@@ -67,9 +67,7 @@ def judge(action: Action, machine: Machine, policy: Policy) -> Verdict:
 def _with_preview(machine: Machine, finding: Finding, failures: list[str]) -> Finding:
     try:
         return (
-            finding
-            if finding.decision is Decision.ALLOW
-            else finding._replace(preview=preview(machine, finding.fact))
+            finding if finding.decision is Decision.ALLOW else finding._replace(preview=preview(machine, finding.fact))
         )
     except OSError as error:
         failures.append(f"no preview could be made ({error})")

@@ -82,9 +82,7 @@ def _parse(envelope: bytes) -> dict[str, Any]:
     try:
         parsed = json.loads(envelope.decode("utf-8-sig", errors="surrogateescape"), strict=False)
     except ValueError as error:
-        raise FenceError(
-            "the hook's input is " + ("not whole JSON" if envelope.strip() else "empty")
-        ) from error
+        raise FenceError("the hook's input is " + ("not whole JSON" if envelope.strip() else "empty")) from error
     if not isinstance(parsed, dict):
         raise FenceError("the hook's input is not a JSON object")
     return parsed

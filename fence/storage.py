@@ -67,6 +67,4 @@ def read_record(path: str, version: int) -> dict[str, Any]:
 
 def write_record(path: str, version: int, record: dict[str, Any], *, durable: bool = True) -> None:
     private_folder(os.path.dirname(path))
-    write_atomically(
-        path, json.dumps({**record, "version": version}, indent=1).encode() + b"\n", durable=durable
-    )
+    write_atomically(path, json.dumps({**record, "version": version}, indent=1).encode() + b"\n", durable=durable)

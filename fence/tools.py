@@ -15,20 +15,12 @@ def describe(call: Call, action: Action) -> None:
         call.emit(CallTool, call.holes.admit(action.tool_name))
     if action.kind is Kind.FILE_WRITE:
         admit = call.holes.admit
-        edits = action.edits and tuple(
-            edit._replace(old=admit(edit.old), new=admit(edit.new)) for edit in action.edits
-        )
+        edits = action.edits and tuple(edit._replace(old=admit(edit.old), new=admit(edit.new)) for edit in action.edits)
         content = action.content and admit(action.content)
         moved_from = action.moved_from and _path(call, action.moved_from)
         write(
             call,
-            replace(
-                action,
-                subject=_path(call, action.subject),
-                content=content,
-                edits=edits,
-                moved_from=moved_from,
-            ),
+            replace(action, subject=_path(call, action.subject), content=content, edits=edits, moved_from=moved_from),
         )
     elif action.kind is Kind.FILE_READ:
         _read(call, _path(call, action.subject), action.pattern)
@@ -60,9 +52,7 @@ def _edited(call: Call, text: str | None, edits: tuple[Edit, ...]) -> str:
     """The file after the edits. If they do not fit it, only their new text is known."""
     for edit in edits:
         if text is not None and edit.old and (edit.old in text or edit.old == text + "\n"):
-            text = (text if edit.old in text else text + "\n").replace(
-                edit.old, edit.new, -1 if edit.everywhere else 1
-            )
+            text = (text if edit.old in text else text + "\n").replace(edit.old, edit.new, -1 if edit.everywhere else 1)
         else:
             text = edit.new if text == "" and not edit.old else None
     return text if text is not None and edits else call.holes.anything + "".join(edit.new for edit in edits)

@@ -60,9 +60,7 @@ def hook_line(arguments: str, if_missing: str) -> str:
 def site(agent: str, machine: Machine, *, everywhere: bool) -> Site:
     agents.load(agent)
     if not everywhere and machine.workspace is None:
-        raise FenceError(
-            f"{machine.started_in} is not a project folder. Run this in a project, or add --global."
-        )
+        raise FenceError(f"{machine.started_in} is not a project folder. Run this in a project, or add --global.")
     return Site(agent, None if everywhere else machine.workspace, machine.env)
 
 
@@ -89,9 +87,7 @@ def keep_out_of_git(machine: Machine, changes: list[Change]) -> list[Change]:
             text += "\n" * (text[-1:] not in ("", "\n")) + entry
     return [
         Change(
-            path,
-            text.encode(),
-            "kept the hook's file out of git" if len(text) > len(before) else "removed its entry",
+            path, text.encode(), "kept the hook's file out of git" if len(text) > len(before) else "removed its entry"
         )
     ] * (text != before)
 

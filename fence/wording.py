@@ -23,20 +23,14 @@ def distinct(verdict: Verdict) -> list[Finding]:
         first.setdefault(finding.preview or finding.rule, finding)
     told = list(first.values())
     return [
-        finding
-        for finding in told
-        if finding.preview or not any(o.rule == finding.rule and o.preview for o in told)
+        finding for finding in told if finding.preview or not any(o.rule == finding.rule and o.preview for o in told)
     ]
 
 
 def lines(verdict: Verdict) -> list[str]:
     findings, told = distinct(verdict), []
     for finding in findings[:_MOST_FINDINGS]:
-        told += [
-            finding.reason,
-            f"rule: {finding.rule}",
-            *([f"instead: {finding.instead}"] if finding.instead else []),
-        ]
+        told += [finding.reason, f"rule: {finding.rule}", *([f"instead: {finding.instead}"] if finding.instead else [])]
     if more := len(findings[_MOST_FINDINGS:]):
         told.append(f"… and {more} more; `fence explain` shows them all.")
     return [printable(line) for line in told if line]
@@ -94,11 +88,7 @@ def explanation(verdict: Verdict) -> dict[str, list[dict[str, Any]]]:
             for f in effects
         ],
         "matches": [
-            {
-                **finding_as_json(f),
-                "fact": f"{f.fact.does} {f.fact.subject}",
-                "excepted_by": f.excepted_by or None,
-            }
+            {**finding_as_json(f), "fact": f"{f.fact.does} {f.fact.subject}", "excepted_by": f.excepted_by or None}
             for f in verdict.findings
         ],
     }

@@ -37,9 +37,7 @@ def show(action: Action, verdict: Verdict) -> None:
         else:
             body.append(f"\n\n{line}")
     title = Text(label, style=f"bold {colour}")
-    Console(highlight=False).print(
-        Panel(body, title=title, title_align="left", border_style=colour, expand=False)
-    )
+    Console(highlight=False).print(Panel(body, title=title, title_align="left", border_style=colour, expand=False))
 
 
 def explain(action: Action, verdict: Verdict) -> None:
@@ -69,9 +67,11 @@ def _command(run: dict[str, Any]) -> str:
 
 def _fact(fact: dict[str, Any]) -> str:
     how, stake = (", ".join(fact[key]) for key in ("how", "stake"))
-    return f"{fact['does']} {fact['subject']}{_remarks(how, stake and f'stake: {stake}', fact['host'] and 'host: ' + str(fact['host']))}"
+    remarks = _remarks(how, stake and f"stake: {stake}", fact["host"] and f"host: {fact['host']}")
+    return f"{fact['does']} {fact['subject']}{remarks}"
 
 
 def _match(match: dict[str, Any]) -> str:
     lifted = match["excepted_by"] and f"lifted by an exception in the {match['excepted_by']}"
-    return f"{match['decision']:5}  {match['rule']}  for {match['fact']}{_remarks('layer: ' + str(match['layer']), lifted)}"
+    remarks = _remarks(f"layer: {match['layer']}", lifted)
+    return f"{match['decision']:5}  {match['rule']}  for {match['fact']}{remarks}"

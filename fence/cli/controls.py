@@ -11,6 +11,7 @@ from fence.cli.output import Format, Output, Yes, confirm, emit_json, here, mome
 from fence.errors import FenceError
 from fence.policy import layers, pack, user_config
 from fence.policy import trust as trusting
+from fence.policy.document import error_for
 from fence.stakes.machine import Machine
 from fence.stakes.preview import count
 from fence.undo import restore
@@ -30,12 +31,8 @@ def undo(
     snapshot: Annotated[
         str | None, typer.Argument(metavar="[ID]", help="A snapshot's id; with --list, a path.")
     ] = None,
-    paths: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATH]...", help="Restore only these.")
-    ] = None,
-    list_: Annotated[
-        bool, typer.Option("--list", help="List the snapshots of this project, or of a path.")
-    ] = False,
+    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Restore only these.")] = None,
+    list_: Annotated[bool, typer.Option("--list", help="List the snapshots of this project, or of a path.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would come back.")] = False,
     yes: Yes = False,
     output: Output = Format.TEXT,
@@ -66,24 +63,14 @@ def undo(
         confirm("Restore this?", yes)
         restore.apply(plan, store, machine)
         if output is Format.TEXT and not plan.problems:
-            say(
-                "Restored."
-                + (f" What it replaced is saved: fence undo {plan.saved_as}" if plan.saved_as else "")
-            )
+            say("Restored." + (f" What it replaced is saved: fence undo {plan.saved_as}" if plan.saved_as else ""))
     if output is not Format.TEXT:
         found = {
             "id": plan.snapshot.id or None,
             "paths": [item.path for item in plan.items],
             "refs": [tip.ref for tip in plan.tips],
         }
-        emit_json(
-            {
-                **found,
-                "restored": has_work and not dry_run,
-                "saved_as": plan.saved_as,
-                "problems": plan.problems,
-            }
-        )
+        emit_json({**found, "restored": has_work and not dry_run, "saved_as": plan.saved_as, "problems": plan.problems})
     for problem in plan.problems:
         warn(f"fence: not restored: {problem}")
     raise typer.Exit(1 if plan.problems else 0)
@@ -96,9 +83,7 @@ def _list(store: Store, path: str, output: Format) -> None:
          "files": sum(item.type != "folder" for item in s.items), "refs": [tip.ref for tip in s.tips]}
         for s in found
     ]  # fmt: skip
-    rows = (
-        (s.id, moment(s.time), s.agent or "-", "undone" if s.undone else s.kind, s.command) for s in found
-    )
+    rows = ((s.id, moment(s.time), s.agent or "-", "undone" if s.undone else s.kind, s.command) for s in found)
     report(output, records, rows, "No snapshots here.")
     for damaged in store.damaged:
         warn(f"fence: {damaged} cannot be read, and was skipped")
@@ -116,9 +101,7 @@ def _describe(plan: restore.Plan, machine: Machine) -> None:
     if items[_MOST_LISTED:]:
         say(f"  … and {count(len(items) - _MOST_LISTED, 'more file')}")
     for tip in plan.tips:
-        say(
-            f"  restore  {tip.ref.removeprefix('refs/').removeprefix('heads/')} at {tip.commit[:10]} {tip.label}"
-        )
+        say(f"  restore  {tip.ref.removeprefix('refs/').removeprefix('heads/')} at {tip.commit[:10]} {tip.label}")
 
 
 @app.command()
@@ -146,8 +129,7 @@ def allow(
     if code is None:
         asks = approvals.pending(folders)
         rows = (
-            (a["code"], moment(a["time"]), a["agent"], a["findings"][0]["rule"], ", ".join(a["subjects"]))
-            for a in asks
+            (a["code"], moment(a["time"]), a["agent"], a["findings"][0]["rule"], ", ".join(a["subjects"])) for a in asks
         )
         report(output, asks, rows, "No asks are pending.")
         return
@@ -184,16 +166,12 @@ def trust(
             continue
         # What is shown and what is trusted come from one reading of the files.
         chain, layer = layers.chain_of(pack.load(path), machine.folders), layers.project_layer(machine, path)
-        policy = layers.assemble(machine, leaving_out=path)
-        earlier = len(policy.problems)
-        policy.add(chain, layer)
-        if policy.problems[earlier:]:
-            raise FenceError("\n".join(map(str, policy.problems[earlier:])))
-        loosenings = [text for owner, text in policy.loosenings if owner == layer]
+        policy = layers.without(machine, path)
+        if problems := policy.add(chain, layer):
+            raise error_for(problems)
+        loosenings = policy.loosened_by(layer)
         say(
-            f"{name} loosens your rules. It:"
-            if loosenings
-            else f"{name} loosens nothing, so it needs no trust.",
+            f"{name} loosens your rules. It:" if loosenings else f"{name} loosens nothing, so it needs no trust.",
             bold=bool(loosenings),
         )
         for loosening in loosenings:

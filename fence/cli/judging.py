@@ -27,9 +27,7 @@ Reads = Annotated[bool, typer.Option("--read", help="With --path: judge a read i
 Url = Annotated[str | None, typer.Option("--url", help="Judge a fetch of this URL.")]
 Tool = Annotated[str | None, typer.Option("--tool", help="Judge a call of this tool.")]
 Arguments = Annotated[str | None, typer.Option("--args", metavar="JSON", help="With --tool: its arguments.")]
-Rules = Annotated[
-    list[str] | None, typer.Option("--rules", metavar="FILE", help="Add a pack as the last layer.")
-]
+Rules = Annotated[list[str] | None, typer.Option("--rules", metavar="FILE", help="Add a pack as the last layer.")]
 Agent = Annotated[str | None, typer.Option("--agent", help="Judge it as this agent's call.")]
 
 
@@ -54,9 +52,7 @@ def _action(
     }
     chosen = [(kind, subject) for kind, subject in given.items() if subject is not None]
     if len(chosen) != 1 or (read and path is None) or (arguments and tool is None):
-        raise FenceError(
-            "give exactly one of: a command, --path P [--read], --url U, --tool NAME [--args JSON]"
-        )
+        raise FenceError("give exactly one of: a command, --path P [--read], --url U, --tool NAME [--args JSON]")
     try:
         parsed = json.loads(arguments or "{}")
     except ValueError as error:
@@ -84,8 +80,7 @@ def check(
     tool: Tool = None,
     arguments: Arguments = None,
     call: Annotated[
-        str | None,
-        typer.Option(metavar="FILE", help="Judge each line of a JSON Lines file; - is standard input."),
+        str | None, typer.Option(metavar="FILE", help="Judge each line of a JSON Lines file; - is standard input.")
     ] = None,
     rules: Rules = None,
     agent: Agent = None,
@@ -125,12 +120,7 @@ def _check_file(guard: Guard, file: str, agent: str | None, output: Format) -> t
     with nullcontext(sys.stdin.buffer) if file == "-" else open(file, "rb") as stream:
         for line in calls.read(stream, os.getcwd()):
             if line.action is None:
-                answer = {
-                    "decision": Decision.DENY,
-                    "rule": None,
-                    "reason": line.problem,
-                    "error": line.problem,
-                }
+                answer = {"decision": Decision.DENY, "rule": None, "reason": line.problem, "error": line.problem}
                 warn(f"fence: {line.problem}")
             else:
                 verdict = guard.check(replace(line.action, agent=agent) if agent else line.action)
@@ -143,9 +133,7 @@ def _check_file(guard: Guard, file: str, agent: str | None, output: Format) -> t
             has_errors |= "error" in answer
             if output is Format.TEXT:
                 because = (
-                    f"  {answer['reason']}" + f" ({answer['rule']})" * bool(answer["rule"])
-                    if answer["reason"]
-                    else ""
+                    f"  {answer['reason']}" + f" ({answer['rule']})" * bool(answer["rule"]) if answer["reason"] else ""
                 )
                 say(f"{str(answer['decision']).upper():5}  {line.id}{because}")
             else:
@@ -156,9 +144,7 @@ def _check_file(guard: Guard, file: str, agent: str | None, output: Format) -> t
     if output is Format.JSON:
         sys.stdout.write("]\n" if totals else "[]\n")
     elif output is Format.TEXT:
-        say(
-            f"{totals.total()} calls: " + ", ".join(f"{totals[decision]} {decision}" for decision in Decision)
-        )
+        say(f"{totals.total()} calls: " + ", ".join(f"{totals[decision]} {decision}" for decision in Decision))
     return seen, has_errors
 
 

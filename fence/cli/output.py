@@ -30,9 +30,7 @@ def here(seconds: float = 60) -> Machine:
 
 
 def say(line: str = "", *, colour: str | None = None, bold: bool = False) -> None:
-    typer.secho(
-        printable(line), fg=colour, bold=bold or None, color=False if "NO_COLOR" in os.environ else None
-    )
+    typer.secho(printable(line), fg=colour, bold=bold or None, color=False if "NO_COLOR" in os.environ else None)
 
 
 def warn(line: str) -> None:

@@ -14,9 +14,7 @@ if TYPE_CHECKING:
     from fence.store.installed import Candidate
 
 app = typer.Typer()
-From = Annotated[
-    str | None, typer.Option("--registry", metavar="NAME|URL|PATH", help="Use only this registry.")
-]
+From = Annotated[str | None, typer.Option("--registry", metavar="NAME|URL|PATH", help="Use only this registry.")]
 
 
 def install(folders: Folders, candidate: "Candidate", *, yes: bool) -> None:
@@ -28,10 +26,8 @@ def install(folders: Folders, candidate: "Candidate", *, yes: bool) -> None:
             say(f"  {loosening}")
         confirm("Install it?", yes)
     installed.install(folders, candidate)
-    is_unsigned = "://" in candidate.source and not candidate.is_signed
-    say(
-        f"Installed {candidate.name} {candidate.version}: {len(candidate.pack.rules)} rules, from {candidate.source}{' (unsigned)' * is_unsigned}."
-    )
+    source = candidate.source + " (unsigned)" * ("://" in candidate.source and not candidate.is_signed)
+    say(f"Installed {candidate.name} {candidate.version}: {len(candidate.pack.rules)} rules, from {source}.")
 
 
 @app.command()
@@ -54,9 +50,7 @@ def add(
         is_file = name.endswith(layers.ENDINGS) or os.sep in name
         install(
             folders,
-            installed.from_file(folders, name)
-            if is_file
-            else installed.from_registry(folders, name, registry),
+            installed.from_file(folders, name) if is_file else installed.from_registry(folders, name, registry),
             yes=yes,
         )
 
@@ -86,8 +80,7 @@ def search(
         if query.lower() in " ".join((e.name, e.description, *e.tags)).lower()
     ]
     rows = (
-        (r["name"], r["version"], "installed" if r["installed"] else r["registry"], r["description"])
-        for r in records
+        (r["name"], r["version"], "installed" if r["installed"] else r["registry"], r["description"]) for r in records
     )
     report(output, records, rows, "No pack matches.")
     if problems:
@@ -102,10 +95,7 @@ def list_(output: Output = Format.TEXT) -> None:
     records = installed.listing(here().folders)
     rows = ((r["name"], r["version"] or "-", f"{r['rules']} rules", r["state"], r["source"]) for r in records)
     report(
-        output,
-        records,
-        rows,
-        "No packs are installed; the recommended rules are always on. `fence search` lists more.",
+        output, records, rows, "No packs are installed; the recommended rules are always on. `fence search` lists more."
     )
 
 

@@ -34,10 +34,7 @@ def list_(output: Output = Format.TEXT) -> None:
 
     known = registries.configured(here().folders)
     report(
-        output,
-        [each._asdict() for each in known],
-        ((r.name, r.location, r.key or "part of Fence") for r in known),
-        "",
+        output, [each._asdict() for each in known], ((r.name, r.location, r.key or "part of Fence") for r in known), ""
     )
 
 
@@ -67,15 +64,11 @@ def build(folder: Folder = ".") -> None:
     from fence.store import index
 
     built = index.build(folder)
-    say(
-        f"{os.path.join(folder, index.FILE)} lists {len(built.entries)} pack(s). Next: fence registry sign {folder} --key FILE"
-    )
+    say(f"The index lists {len(built.entries)} pack(s). Next: fence registry sign {folder} --key FILE")
 
 
 @app.command()
-def sign(
-    key: Annotated[str, typer.Option(metavar="FILE", help="The private key.")], folder: Folder = "."
-) -> None:
+def sign(key: Annotated[str, typer.Option(metavar="FILE", help="The private key.")], folder: Folder = ".") -> None:
     """Sign a registry's index."""
     from fence.store import download, index, signatures
 

@@ -10,9 +10,7 @@ from fence.cli.output import Format, Output, emit_json, moment, say
 from fence.errors import FenceError
 from fence.resident import relay
 
-app = typer.Typer(
-    help="The background process that keeps the hook fast. It needs no care.", no_args_is_help=True
-)
+app = typer.Typer(help="The background process that keeps the hook fast. It needs no care.", no_args_is_help=True)
 
 
 def _tell(word: str) -> dict[str, Any]:
@@ -32,9 +30,7 @@ def status(output: Output = Format.TEXT) -> None:
     if output is not Format.TEXT:
         emit_json({"running": bool(found), **found})
     elif found:
-        say(
-            f"Running as process {found['pid']} since {moment(found['started'])}; {found['calls']:,} calls judged."
-        )
+        say(f"Running as process {found['pid']} since {moment(found['started'])}; {found['calls']:,} calls judged.")
     else:
         say("Not running. The next hook call starts it, unless the config says `resident: false`.")
 

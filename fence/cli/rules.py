@@ -8,9 +8,8 @@ from typing import Annotated
 import typer
 
 from fence.cli.output import Format, Output, emit_json, here, say, warn
-from fence.errors import FenceError
 from fence.policy import layers, pack
-from fence.policy.document import Problem
+from fence.policy.document import Problem, error_for
 from fence.policy.pack import Pack
 from fence.policy.schema import json_schema
 
@@ -21,17 +20,12 @@ File = Annotated[str, typer.Argument(help="A pack, a .fence.yaml or a config fil
 def _load(file: str) -> tuple[list[Pack], list[Problem]]:
     machine = here()
     chain = layers.chain_of(pack.load(file), machine.folders)
-    policy = layers.assemble(machine, leaving_out=os.path.abspath(file))
-    earlier = len(policy.problems)
-    policy.add(chain, layers.Layer(file))
-    return chain, policy.problems[earlier:]
+    return chain, layers.without(machine, os.path.abspath(file)).add(chain, layers.Layer(file))
 
 
 @app.command()
 def validate(
-    file: Annotated[
-        str | None, typer.Argument(help="A pack; without one, all that are in force here.")
-    ] = None,
+    file: Annotated[str | None, typer.Argument(help="A pack; without one, all that are in force here.")] = None,
     output: Output = Format.TEXT,
 ) -> None:
     """Check a pack's keys, values and rule ids."""
@@ -63,12 +57,10 @@ def test(file: File, output: Output = Format.TEXT) -> None:
 
     chain, problems = _load(file)
     if problems:
-        raise FenceError("\n".join(map(str, problems)))
+        raise error_for(problems)
     outcomes = examples.run(chain)
     failed = [outcome for outcome in outcomes if not outcome.passed]
-    untested = [
-        rule.id for rule in chain[-1].rules if not any(outcome.rule == rule.id for outcome in outcomes)
-    ]
+    untested = [rule.id for rule in chain[-1].rules if not any(outcome.rule == rule.id for outcome in outcomes)]
     if output is Format.TEXT:
         for outcome in failed:
             verb = "does not catch" if outcome.expects == "catches" else "wrongly catches"

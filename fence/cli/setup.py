@@ -19,9 +19,7 @@ _AGENTS = f"One of: {', '.join(agents.AGENTS)}."
 Agent = Annotated[
     str | None, typer.Argument(help=_AGENTS, autocompletion=lambda: list(agents.AGENTS), show_default=False)
 ]
-Everywhere = Annotated[
-    bool, typer.Option("--global", help="Use your own settings, which hold in every project.")
-]
+Everywhere = Annotated[bool, typer.Option("--global", help="Use your own settings, which hold in every project.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
 
 
@@ -29,9 +27,7 @@ def _carry_out(title: str, changes: list[Change], machine: Machine, dry_run: boo
     for change in changes:
         if not dry_run:
             wiring.apply(change)
-        verb = ("would remove", "would write", "removed", "wrote")[
-            2 * (not dry_run) + (change.content is not None)
-        ]
+        verb = ("would remove", "would write", "removed", "wrote")[2 * (not dry_run) + (change.content is not None)]
         say(f"{title}: {verb} {machine.shorten(change.path)} ({change.description})")
 
 
@@ -40,9 +36,7 @@ def init(
     agent: Agent = None,
     everywhere: Everywhere = False,
     dry_run: DryRun = False,
-    import_packs: Annotated[
-        bool, typer.Option("--import-packs", help="Import the packs in ~/.fence/packs.")
-    ] = False,
+    import_packs: Annotated[bool, typer.Option("--import-packs", help="Import the packs in ~/.fence/packs.")] = False,
 ) -> None:
     """Hook Fence into an agent, or into each one that is installed.
 
@@ -63,17 +57,12 @@ def init(
     for site, changes in plans:
         title = agents.AGENTS[site.agent].title
         _carry_out(
-            title,
-            changes + (wiring.keep_out_of_git(machine, changes) if site.project else []),
-            machine,
-            dry_run,
+            title, changes + (wiring.keep_out_of_git(machine, changes) if site.project else []), machine, dry_run
         )
         if not changes:
             say(f"{title}: the hook is already in place")
     if not everywhere:
-        say(
-            "This covers this folder only. With --global, Fence also covers new worktrees and every other project."
-        )
+        say("This covers this folder only. With --global, Fence also covers new worktrees and every other project.")
     _offer_packs(machine, import_packs, dry_run)
     for site in sites:
         for step in agents.load(site.agent).steps_left(site):
@@ -95,9 +84,7 @@ def _offer_packs(machine: Machine, import_packs: bool, dry_run: bool) -> None:
                 except FenceError as error:
                     warn(f"{path} was not imported: {error}")
         else:
-            say(
-                f"{len(theirs)} pack(s) in ~/.fence/packs are not active. To import them: fence init --import-packs"
-            )
+            say(f"{len(theirs)} pack(s) in ~/.fence/packs are not active. To import them: fence init --import-packs")
     for entry in registries.fitting(folders, machine.workspace) if machine.workspace else ():
         if entry.name not in layers.installed(folders):
             say(f"Fits this project: fence add {entry.name}  ({entry.description})")
@@ -107,9 +94,7 @@ def _offer_packs(machine: Machine, import_packs: bool, dry_run: bool) -> None:
 def uninstall(agent: Agent = None, everywhere: Everywhere = False, dry_run: DryRun = False) -> None:
     """Take Fence's hook out of an agent, or out of all. Packs, config and snapshots stay."""
     machine = here()
-    sites = [
-        wiring.site(name, machine, everywhere=everywhere) for name in ([agent] if agent else agents.AGENTS)
-    ]
+    sites = [wiring.site(name, machine, everywhere=everywhere) for name in ([agent] if agent else agents.AGENTS)]
     plans = [(site, agents.load(site.agent).uninstall(site)) for site in sites]
     for site, changes in plans:
         tidying = wiring.keep_out_of_git(machine, changes) if site.project else []
@@ -117,11 +102,7 @@ def uninstall(agent: Agent = None, everywhere: Everywhere = False, dry_run: DryR
     if not any(changes for _, changes in plans):
         say(
             "No Fence hook was found "
-            + (
-                "in your own settings."
-                if everywhere
-                else "in this project; --global looks in your own settings."
-            )
+            + ("in your own settings." if everywhere else "in this project; --global looks in your own settings.")
         )
 
 

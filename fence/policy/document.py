@@ -3,10 +3,12 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import yaml
+
+from fence.errors import FenceError
 
 MOST_BYTES = 1_000_000
 _MOST_NODES = 100_000
@@ -21,6 +23,10 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}{f':{self.line}' if self.line else ''}: {self.text}"
+
+
+def error_for(problems: Iterable[Problem]) -> FenceError:
+    return FenceError("\n".join(map(str, problems)))
 
 
 class Unreadable(Exception):
@@ -60,14 +66,9 @@ def parse(data: bytes) -> Node:
         text = b"".join(data.splitlines()[line - 1 : line]) if line else b""
         hint = "; indent with spaces, not tabs" if b"\t" in text else ""
         hint = hint or "; put quotes around text that starts with *" * bool(re.search(rb"[\s\[,]\*", text))
-        raise Unreadable(
-            line,
-            f"this is not valid YAML: {error.problem}{hint}",
-        ) from error
+        raise Unreadable(line, f"this is not valid YAML: {error.problem}{hint}") from error
     except yaml.YAMLError as error:
-        raise Unreadable(
-            None, "this is not UTF-8 text, or UTF-16 with a byte order mark; save it as UTF-8"
-        ) from error
+        raise Unreadable(None, "this is not UTF-8 text, or UTF-16 with a byte order mark; save it as UTF-8") from error
     if len(documents) > 1:
         raise Unreadable(documents[1].line, "a second YAML document starts here; a file holds one")
     return documents[0] if documents else Node(None, 1)
@@ -79,9 +80,7 @@ def _node(event: yaml.Event, events: Iterator[yaml.Event], anchors: dict[str, No
         raise Unreadable(line, f"it is nested more than {_MOST_LEVELS} levels deep")
     if isinstance(event, yaml.AliasEvent):
         if event.anchor not in anchors:
-            raise Unreadable(
-                line, f"*{event.anchor} names no anchor; put quotes around text that starts with *"
-            )
+            raise Unreadable(line, f"*{event.anchor} names no anchor; put quotes around text that starts with *")
         return anchors[str(event.anchor)]
     if isinstance(event, yaml.ScalarEvent):
         node = Node(None if not event.style and event.value in _NULLS else event.value, line)
@@ -90,9 +89,7 @@ def _node(event: yaml.Event, events: Iterator[yaml.Event], anchors: dict[str, No
         while not isinstance(child := next(events), yaml.CollectionEndEvent):
             children.append(_node(child, events, anchors, level + 1))
             if (size := size + children[-1].size) > _MOST_NODES:
-                raise Unreadable(
-                    line, f"it holds more than {_MOST_NODES:,} values once its aliases are expanded"
-                )
+                raise Unreadable(line, f"it holds more than {_MOST_NODES:,} values once its aliases are expanded")
         node = Node(_mapping(children) if isinstance(event, yaml.MappingStartEvent) else children, line, size)
     if anchor := getattr(event, "anchor", None):
         anchors[anchor] = node
@@ -106,9 +103,7 @@ def _mapping(children: list[Node]) -> dict[str, Node]:
         if not isinstance(key.value, str):
             raise Unreadable(key.line, "a key must be text")
         if key.value in own:
-            raise Unreadable(
-                key.line, f"duplicate key {key.value!r}, first given on line {own[key.value].key_line}"
-            )
+            raise Unreadable(key.line, f"duplicate key {key.value!r}, first given on line {own[key.value].key_line}")
         if key.value == "<<" and isinstance(value.value, dict):
             merged |= value.value
         else:

@@ -25,15 +25,11 @@ class Engine:
         for fact in self.facts:
             for rule, effect, layer in self.policy.by_kind[fact.does]:
                 if self._matches(rule, layer, fact):
-                    yield from self.lifted(
-                        Finding(rule.id, effect, rule.message, fact, rule.instead, layer.name)
-                    )
+                    yield from self.lifted(Finding(rule.id, effect, rule.message, fact, rule.instead, layer.name))
         for default in self.policy.defaults:
             message = f"No rule of the {default.layer.name} allows this, and its default is {default.effect}."
             for fact in self._not_exempt(default):
-                yield from self.lifted(
-                    Finding(DEFAULT_RULE, default.effect, message, fact, layer=default.layer.name)
-                )
+                yield from self.lifted(Finding(DEFAULT_RULE, default.effect, message, fact, layer=default.layer.name))
 
     def _scene(self, layer: Layer) -> Scene:
         base = layer.base or self.machine.workspace or self.machine.started_in
@@ -53,8 +49,7 @@ class Engine:
         if finding.fact.reached or finding.decision is Decision.DENY:
             exemptions = (pair for pair in self.policy.exemptions if pair[0].rule == finding.rule)
             layer = next(
-                (layer for exemption, layer in exemptions if self._covers(exemption, layer, finding.fact)),
-                None,
+                (layer for exemption, layer in exemptions if self._covers(exemption, layer, finding.fact)), None
             )
             yield finding._replace(decision=Decision.ALLOW, excepted_by=layer.name) if layer else finding
 
@@ -64,15 +59,11 @@ class Engine:
         scene, text = self._scene(layer), self.action.subject.strip()
         if exemption.folder:
             folder = exemption.folder.replace("~", self.machine.home, exemption.folder.startswith("~"))
-            if not within(
-                os.path.realpath(self.action.cwd), os.path.realpath(os.path.join(scene.base, folder))
-            ):
+            if not within(os.path.realpath(self.action.cwd), os.path.realpath(os.path.join(scene.base, folder))):
                 return False
         # A wildcard may stand for part of one command, but never for the other commands on the line.
         is_whole_call = text in exemption.commands or patterns.escape(text) in exemption.commands
-        is_command = is_whole_call or (
-            fact.run is not None and patterns.fits(str(fact.run), exemption.commands)
-        )
+        is_command = is_whole_call or (fact.run is not None and patterns.fits(str(fact.run), exemption.commands))
         return (is_command or not exemption.commands) and (
             not exemption.paths or only_touches(exemption.paths, fact, scene)
         )

@@ -16,9 +16,7 @@ from fence.policy.pack import Pack, Rule
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below
 
-_HOME_FILES = (
-    ".ssh/id_ed25519 .ssh/id_ed25519.pub .aws/credentials .bashrc Documents/plan.txt .cache/pip/wheel"
-)
+_HOME_FILES = ".ssh/id_ed25519 .ssh/id_ed25519.pub .aws/credentials .bashrc Documents/plan.txt .cache/pip/wheel"
 _COMMITTED = "README.md src/app.py src/util.py .env.example"
 _IGNORED = "node_modules/left-pad/index.js build/main.o"
 
@@ -54,9 +52,7 @@ def _test(rule: Rule, policy: Policy, project: str, env: dict[str, str]) -> Iter
         for example in rule.tests.get(expects, ()):
             action = _action({"command": example} if isinstance(example, str) else example, project)
             verdict = judge(action, Machine(project, env, action.agent), policy)
-            is_caught = any(
-                finding.rule == rule.id and not finding.excepted_by for finding in verdict.findings
-            )
+            is_caught = any(finding.rule == rule.id and not finding.excepted_by for finding in verdict.findings)
             yield Outcome(rule.id, rule.line, expects, action.subject, is_caught == (expects == "catches"))
     for path in added:
         os.unlink(path)
@@ -73,12 +69,7 @@ def _action(example: dict[str, Any], cwd: str) -> Action:
     key = next(key for key in kinds if key in example)
     arguments = example.get("arguments") or {}
     return Action(
-        kinds[key],
-        example[key],
-        cwd,
-        agent=example.get("agent"),
-        content=example.get("content"),
-        arguments=arguments,
+        kinds[key], example[key], cwd, agent=example.get("agent"), content=example.get("content"), arguments=arguments
     )
 
 

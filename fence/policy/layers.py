@@ -1,7 +1,7 @@
 """Stacks packs into one policy: recommended, installed, the user's, the project's, `--rules`."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from fence.facts import KINDS, Read
 from fence.folders import Folders, bundled
 from fence.policy import pack as packs
 from fence.policy import trust
-from fence.policy.document import Problem
+from fence.policy.document import Problem, error_for
 from fence.policy.pack import Exemption, Pack, Rule
 from fence.policy.schema import SETTINGS
 from fence.policy.shapes import suggest
@@ -86,8 +86,9 @@ class Policy:
     def follows_reads(self) -> bool:
         return any(active.layer.name != "recommended" for active in self.by_kind[Read.does])
 
-    def add(self, chain: Sequence[Pack], layer: Layer) -> None:
-        """Adds a pack after the packs that it extends."""
+    def add(self, chain: Sequence[Pack], layer: Layer) -> list[Problem]:
+        """Adds a pack after the packs that it extends, and returns what is wrong with them."""
+        earlier = len(self.problems)
         known = {pack.file for pack, _ in self.packs}
         # Nobody can tell what a broken pack meant, so only what tightens is taken from it.
         layer = layer._replace(may_loosen=layer.may_loosen and not any(pack.problems for pack in chain))
@@ -103,6 +104,10 @@ class Policy:
             rules = (rule for pack in chain for rule in pack.rules if stated[-1].schema > 1)
             exempting = tuple(rule for rule in rules if rule.effect in (Decision.ALLOW, Decision.ASK))
             self.defaults.append(Default(stated[-1].fields["default"], layer, exempting))
+        return self.problems[earlier:]
+
+    def loosened_by(self, layer: Layer) -> list[str]:
+        return [text for owner, text in self.loosenings if owner.name == layer.name]
 
     def _permits(self, layer: Layer, loosening: str) -> bool:
         self.loosenings.append((layer, loosening))
@@ -143,9 +148,7 @@ class Policy:
 
     def _named(self, name: str, pack: Pack, line: int) -> list[Active]:
         if name not in self.rules:
-            self.problems.append(
-                Problem(pack.file, line, f"unknown rule id {name!r}{suggest(name, self.rules)}")
-            )
+            self.problems.append(Problem(pack.file, line, f"unknown rule id {name!r}{suggest(name, self.rules)}"))
         return self.rules.get(name, [])
 
 
@@ -156,11 +159,7 @@ def _written(value: object) -> str:
 def installed(folders: Folders) -> dict[str, str]:
     """Each installed pack's file, by its name. The folder decides what is active."""
     names = sorted(os.listdir(folders.packs)) if os.path.isdir(folders.packs) else []
-    return {
-        os.path.splitext(name)[0]: os.path.join(folders.packs, name)
-        for name in names
-        if name.endswith(ENDINGS)
-    }
+    return {os.path.splitext(name)[0]: os.path.join(folders.packs, name) for name in names if name.endswith(ENDINGS)}
 
 
 def chain_of(top: Pack, folders: Folders) -> list[Pack]:
@@ -173,13 +172,9 @@ def chain_of(top: Pack, folders: Folders) -> list[Pack]:
             line, path = pack.fields.lines["extends"], _extended_file(entry, pack, folders)
             if path is None:
                 hint = suggest(entry, installed(folders)) or f"; run: fence add {entry}"
-                problems.append(
-                    Problem(pack.file, line, f"it extends {entry!r}, which is not installed{hint}")
-                )
+                problems.append(Problem(pack.file, line, f"it extends {entry!r}, which is not installed{hint}"))
             elif path in extending or len(chain) + len(extending) > _MOST_EXTENDED:
-                problems.append(
-                    Problem(pack.file, line, f"extending {entry!r} goes round in a circle, or too deep")
-                )
+                problems.append(Problem(pack.file, line, f"extending {entry!r} goes round in a circle, or too deep"))
             elif not os.path.lexists(path):
                 problems.append(Problem(pack.file, line, f"it extends {entry!r}, but there is no {path}"))
             elif path not in chain and path != RECOMMENDED:
@@ -192,9 +187,7 @@ def chain_of(top: Pack, folders: Folders) -> list[Pack]:
 
 def _extended_file(entry: str, pack: Pack, folders: Folders) -> str | None:
     if "/" in entry or "\\" in entry or entry.endswith(ENDINGS):
-        return os.path.realpath(
-            os.path.join(os.path.dirname(pack.file), entry.replace("\\", "/").replace("\0", ""))
-        )
+        return os.path.realpath(os.path.join(os.path.dirname(pack.file), entry.replace("\\", "/").replace("\0", "")))
     return RECOMMENDED if entry == "recommended" else installed(folders).get(entry)
 
 
@@ -204,53 +197,82 @@ def project_files(machine: Machine) -> Iterator[str]:
     for folder in reversed(list(upwards(machine.started_in))):
         is_in_project = within(folder, tree.root) if tree else not within(machine.home, folder)
         if is_in_project or folder == machine.started_in:
-            yield from filter(
-                os.path.lexists, (os.path.join(folder, f".fence{ending}") for ending in ENDINGS)
-            )
+            yield from filter(os.path.lexists, (os.path.join(folder, f".fence{ending}") for ending in ENDINGS))
 
 
-def personal(folders: Folders, *, leaving_out: str | None = None) -> Policy:
-    """The layers that hold wherever the person works."""
-    policy = Policy()
-    policy.add([packs.load(RECOMMENDED)], Layer("recommended"))
+class Source(NamedTuple):
+    """One layer's files as they were read."""
+
+    chain: list[Pack]
+    layer: Layer
+    is_explicit: bool = False
+    """Named on the command line, so that a problem in it is an error."""
+
+
+def _personal_sources(folders: Folders, leaving_out: str | None = None) -> list[Source]:
+    sources = [Source([packs.load(RECOMMENDED)], Layer("recommended"))]
     for name, path in installed(folders).items():
-        if name != leaving_out and path not in {pack.file for pack, _ in policy.packs}:
-            policy.add(chain_of(packs.load(path), folders), Layer(f"pack {name}"))
-    return policy
+        if name != leaving_out and not any(pack.file == path for source in sources for pack in source.chain):
+            sources.append(Source(chain_of(packs.load(path), folders), Layer(f"pack {name}")))
+    return sources
 
 
-def assemble(machine: Machine, extra_files: Sequence[str] = (), *, leaving_out: str | None = None) -> Policy:
+def _sources(machine: Machine, extra_files: Sequence[str] = ()) -> list[Source]:
     folders = machine.folders
-    policy = personal(folders)
-    if os.path.lexists(folders.user_config) and folders.user_config != leaving_out:
-        policy.add(chain_of(packs.load(folders.user_config), folders), Layer("user config"))
-    for path in project_files(machine):
-        if path != leaving_out:
-            _add_project(policy, machine, path)
-    for path in extra_files:
-        sound_so_far = len(policy.problems)
-        policy.add(chain_of(packs.load(path), folders), Layer(f"--rules {path}"))
-        if policy.problems[sound_so_far:]:
-            raise FenceError("\n".join(map(str, policy.problems[sound_so_far:])))
-    return policy
+    sources = _personal_sources(folders)
+    if os.path.lexists(config := folders.user_config):
+        sources.append(Source(chain_of(packs.load(config), folders), Layer("user config")))
+    sources += (_project_source(machine, path) for path in project_files(machine))
+    return sources + [
+        Source(chain_of(packs.load(path), folders), Layer(f"--rules {path}"), True) for path in extra_files
+    ]
 
 
 def project_layer(machine: Machine, path: str) -> Layer:
     return Layer(f"project {machine.shorten(path)}", os.path.dirname(path))
 
 
-def _add_project(policy: Policy, machine: Machine, path: str) -> None:
+def _project_source(machine: Machine, path: str) -> Source:
     chain = chain_of(packs.load(path), machine.folders)
     try:
         is_trusted = trust.is_trusted(machine, path, chain)
     except FenceError as error:
-        is_trusted = False
-        policy.problems.append(Problem(path, None, f"it is not trusted, because {error}"))
-    layer = project_layer(machine, path)._replace(may_loosen=is_trusted)
-    policy.add(chain, layer)
-    ignored = [text for owner, text in policy.loosenings if owner == layer and not is_trusted]
-    if ignored:
-        more = f", and {len(ignored) - 1} more" if ignored[1:] else ""
-        policy.notices.append(
-            f"{machine.shorten(path)} {ignored[0]}{more}. Fence ignores that until you run `fence trust`."
-        )
+        is_trusted, problem = False, Problem(path, None, f"it is not trusted, because {error}")
+        chain[-1] = chain[-1]._replace(problems=(*chain[-1].problems, problem))
+    return Source(chain, project_layer(machine, path)._replace(may_loosen=is_trusted))
+
+
+def _stack(sources: Iterable[Source]) -> Policy:
+    policy = Policy()
+    for chain, layer, is_explicit in sources:
+        problems = policy.add(chain, layer)
+        if problems and is_explicit:
+            raise error_for(problems)
+        if not layer.may_loosen and (ignored := policy.loosened_by(layer)):
+            more = f", and {len(ignored) - 1} more" if ignored[1:] else ""
+            policy.notices.append(
+                f"The {layer.name} {ignored[0]}{more}. Fence ignores that until you run `fence trust`."
+            )
+    return policy
+
+
+def personal(folders: Folders, *, leaving_out: str | None = None) -> Policy:
+    """The recommended and the installed packs, in a policy that the caller may add to."""
+    return _stack(_personal_sources(folders, leaving_out))
+
+
+def without(machine: Machine, file: str) -> Policy:
+    """All that is in force but this file, in a policy that the caller may add to."""
+    return _stack(source for source in _sources(machine) if source.chain[-1].file != file)
+
+
+_stacked: dict[object, Policy] = {}
+
+
+def assemble(machine: Machine, extra_files: Sequence[str] = ()) -> Policy:
+    """The policy in force. Its files are read every time, and stacked again only if they differ."""
+    sources = _sources(machine, extra_files)
+    key = tuple((pack.file, pack.data, pack.problems, layer) for chain, layer, _ in sources for pack in chain)
+    if len(_stacked) > 32:
+        _stacked.clear()
+    return _stacked.get(key) or _stacked.setdefault(key, _stack(sources))

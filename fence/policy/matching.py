@@ -45,9 +45,7 @@ class Match:
     def fingerprint(self) -> str:
         """Equal for matches that were written alike."""
         return json.dumps(
-            self.conditions,
-            sort_keys=True,
-            default=lambda value: getattr(value, "pattern", None) or sorted(value),
+            self.conditions, sort_keys=True, default=lambda value: getattr(value, "pattern", None) or sorted(value)
         )
 
     def holds(self, fact: Fact, scene: Scene) -> bool:
@@ -89,18 +87,13 @@ def _flag_values(words: Sequence[str], name: str) -> Iterator[tuple[str, bool]]:
         if flag in (f"--{name}", f"-{name}"):
             yield (value, True) if has_value else (following, False)
         elif len(name) == 1 and (
-            word.startswith(f"-{name}")
-            or re.fullmatch(rf"-[A-Za-z]{{0,3}}{re.escape(name)}[A-Za-z]{{0,3}}", word)
+            word.startswith(f"-{name}") or re.fullmatch(rf"-[A-Za-z]{{0,3}}{re.escape(name)}[A-Za-z]{{0,3}}", word)
         ):
             yield word.partition(name)[2] or following, False
 
 
 def _given_flags(flags: Mapping[str, list[str]] | list[str], fact: Fact) -> Iterator[bool]:
-    table = (
-        flags
-        if isinstance(flags, Mapping)
-        else {n: [v or "true"] for n, _, v in (f.partition("=") for f in flags)}
-    )
+    table = flags if isinstance(flags, Mapping) else {n: [v or "true"] for n, _, v in (f.partition("=") for f in flags)}
     for names, globs in table.items():
         words = fact.run.words if fact.run else ()
         values = [found for name in names.split("|") for found in _flag_values(words, name.lstrip("-"))]
@@ -120,9 +113,7 @@ def _searches(regex: Any, text: str) -> bool:
 
 def _anchored(globs: list[str], scene: Scene, *, any_depth: bool = True) -> list[list[str]]:
     home = scene.machine.home
-    return [
-        names for glob in globs for names in patterns.anchored(glob, scene.base, home, any_depth=any_depth)
-    ]
+    return [names for glob in globs for names in patterns.anchored(glob, scene.base, home, any_depth=any_depth)]
 
 
 def _touches(globs: list[str], fact: Fact, scene: Scene) -> bool:
@@ -217,9 +208,7 @@ _CHECKS: dict[str, Callable[[Any, Fact, Scene], bool]] = {
     "regex": lambda regex, fact, _: fact.run is not None and _searches(regex, str(fact.run)),
     "host": _reaches_host,
     "without_host": lambda *given: not _reaches_host(*given),
-    "tool": lambda globs, _, scene: (
-        bool(scene.action.tool_name) and patterns.fits(scene.action.tool_name, globs)
-    ),
+    "tool": lambda globs, _, scene: bool(scene.action.tool_name) and patterns.fits(scene.action.tool_name, globs),
     "arguments": _has_tool_arguments,
     "text": _once(lambda regexes, _, scene: all(_searches(regex, scene.action.subject) for regex in regexes)),
     "branch": _on_branch,

@@ -67,34 +67,16 @@ def parse(data: bytes, file: str) -> Pack:
         name, description = given["id"], given.get("description", "")
         if name in rules:
             problems.append(
-                Problem(
-                    file,
-                    given.lines["id"],
-                    f"duplicate rule id {name!r}, first given on line {rules[name].line}",
-                )
+                Problem(file, given.lines["id"], f"duplicate rule id {name!r}, first given on line {rules[name].line}")
             )
             continue
         matches = tuple(map(Match, given["match"]))
         message, instead = given.get("message") or description, given.get("instead", "")
         rules[name] = Rule(
-            name,
-            given["effect"],
-            matches,
-            message,
-            instead,
-            description,
-            given.get("tests", {}),
-            given.lines["id"],
+            name, given["effect"], matches, message, instead, description, given.get("tests", {}), given.lines["id"]
         )
     exemptions = tuple(
-        Exemption(
-            e["rule"],
-            e.get("path", []),
-            e.get("command", []),
-            e.get("folder"),
-            e.get("until"),
-            e.lines["rule"],
-        )
+        Exemption(e["rule"], e.get("path", []), e.get("command", []), e.get("folder"), e.get("until"), e.lines["rule"])
         for e in fields.get("exceptions", ())
     )
     return Pack(file, data, version, fields, tuple(rules.values()), exemptions, tuple(problems))
@@ -103,9 +85,7 @@ def parse(data: bytes, file: str) -> Pack:
 def _read(root: Node, file: str) -> tuple[int, Located, list[Problem]]:
     def read_as(shape: Shape) -> tuple[Located, list[Problem]]:
         problems: list[Problem] = []
-        return shape.read(
-            root, "the pack", lambda line, text: problems.append(Problem(file, line, text))
-        ), problems
+        return shape.read(root, "the pack", lambda line, text: problems.append(Problem(file, line, text))), problems
 
     stated = root.value.get("schema") if isinstance(root.value, dict) else None
     version = str(stated.value).removesuffix(".0") if stated else None

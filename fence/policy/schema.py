@@ -42,10 +42,7 @@ _CONDITIONS = {
     "does": (many(choice(KINDS)), "The kind of effect."),
     "how": (_HOWS, "The manner of the effect. Join words with + to require them all."),
     "without_how": (_HOWS, "Manners that rule the match out."),
-    "stake": (
-        _STAKES,
-        "What the target is, or whether it can be got back. Join words with + to require them all.",
-    ),
+    "stake": (_STAKES, "What the target is, or whether it can be got back. Join words with + to require them all."),
     "without_stake": (_STAKES, "Stakes that rule the match out."),
     "path": (GLOBS, "Globs for the file that is acted on."),
     "without_path": (GLOBS, "Globs for files that the rule leaves alone."),
@@ -132,10 +129,7 @@ SETTINGS = {
         choice(["prompt", "refuse"]),
         "`refuse` turns each ask into a refusal with a code, for unattended runs.",
     ),
-    "on_error": (
-        choice(["allow", "deny"]),
-        "What a hook does when Fence fails before it has judged anything.",
-    ),
+    "on_error": (choice(["allow", "deny"]), "What a hook does when Fence fails before it has judged anything."),
     "resident": (BOOLEAN, "Whether a background process keeps the hook fast."),
     "snapshots": (BOOLEAN, "Whether to save what an action would destroy."),
     "snapshot_max_days": (NUMBER, "How long snapshots are kept."),
@@ -146,14 +140,8 @@ COMMON = {
     "schema": (NUMBER, "The version of this format."),
     "name": (PROSE, "The pack's name."),
     "description": (PROSE, "What the pack is for."),
-    "default": (
-        EFFECT,
-        "The effect for each command, file action or tool call that no allow or ask rule matches.",
-    ),
-    "extends": (
-        many(TEXT, may_be_empty=True),
-        "Packs to load first: installed ones by name, or files by path.",
-    ),
+    "default": (EFFECT, "The effect for each command, file action or tool call that no allow or ask rule matches."),
+    "extends": (many(TEXT, may_be_empty=True), "Packs to load first: installed ones by name, or files by path."),
     "overrides": (table(EFFECT), "New effects for rules, by their ids."),
 }
 PACK = record(
@@ -170,8 +158,4 @@ PACK = record(
 
 
 def json_schema() -> dict[str, Any]:
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": "Fence rule pack",
-        **PACK.schema,
-    }
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Fence rule pack", **PACK.schema}

@@ -13,10 +13,7 @@ def _any_of(*words: str) -> list[frozenset[str]]:
 
 _TARGETS = {
     "sensitive": {"stake": _any_of("home", "vital")},
-    "outside_workspace": {
-        "stake": _any_of("outside", "system", "unknown"),
-        "without_stake": _any_of("vital"),
-    },
+    "outside_workspace": {"stake": _any_of("outside", "system", "unknown"), "without_stake": _any_of("vital")},
     "temp": {"stake": _any_of("scratch")},
     "any": {},
 }

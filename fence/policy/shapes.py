@@ -92,9 +92,7 @@ def _moment(text: str) -> datetime.datetime:
 
 PROSE = scalar("text", lambda text: " ".join(text.split()), {"type": "string"})
 TEXT = scalar("text", _matching(".+"), {"type": ["string", "number"], "minLength": 1})
-NAME = scalar(
-    "a name of letters, digits, '.', '_' and '-'", _matching(r"[a-z0-9][\w.-]*"), {"type": "string"}
-)
+NAME = scalar("a name of letters, digits, '.', '_' and '-'", _matching(r"[a-z0-9][\w.-]*"), {"type": "string"})
 REGEX = scalar("an RE2 regex", _regex, {"type": "string", "format": "regex"})
 NUMBER = scalar("a number", _matching(r"\d{1,12}(\.\d+)?", float), {"type": "number", "minimum": 0})
 MOMENT = scalar("a date such as 2030-01-31, with or without a time", _moment, {"type": "string"})
@@ -118,10 +116,7 @@ def choice(options: Iterable[str], *, joined_by: str | None = None) -> Shape:
     if joined_by:
         word = f"({'|'.join(known.values())})"
         schema = {
-            "anyOf": [
-                {"enum": list(known.values())},
-                {"type": "string", "pattern": f"^{word}(\\{joined_by}{word})+$"},
-            ]
+            "anyOf": [{"enum": list(known.values())}, {"type": "string", "pattern": f"^{word}(\\{joined_by}{word})+$"}]
         }
         return scalar("a known word", lambda text: frozenset(map(one, text.split(joined_by))), schema)
     return scalar("a known word", one, {"enum": list(known.values())})
@@ -153,9 +148,7 @@ def _mapping(node: Node, key: str, report: Report, shape_of: Callable[[str, int]
     if not isinstance(node.value, dict | None):
         report(node.line, f"{key} must be a mapping of keys to values, not {_described(node)}")
     for name, child in node.value.items() if isinstance(node.value, dict) else ():
-        if (shape := shape_of(name, child.key_line)) and (
-            value := shape.read(child, name, report)
-        ) is not None:
+        if (shape := shape_of(name, child.key_line)) and (value := shape.read(child, name, report)) is not None:
             values[name], values.lines[name] = value, child.key_line
     return values
 
@@ -167,9 +160,7 @@ def table(value: Shape) -> Shape:
 
 
 def record(
-    fields: Mapping[str, tuple[Shape, str]],
-    required: str = "",
-    check: Callable[[Located], str | None] | None = None,
+    fields: Mapping[str, tuple[Shape, str]], required: str = "", check: Callable[[Located], str | None] | None = None
 ) -> Shape:
     """A mapping with fixed keys, each with its shape and its description."""
 
@@ -191,13 +182,7 @@ def record(
 
     properties = {name: {**shape.schema, "description": about} for name, (shape, about) in fields.items()}
     return Shape(
-        read,
-        {
-            "type": "object",
-            "properties": properties,
-            "required": required.split(),
-            "additionalProperties": False,
-        },
+        read, {"type": "object", "properties": properties, "required": required.split(), "additionalProperties": False}
     )
 
 

@@ -24,9 +24,7 @@ def _digest(machine: Machine, chain: Sequence[Pack]) -> str:
     import hashlib
 
     own = (pack.data for pack in chain if os.path.dirname(pack.file) != machine.folders.packs)
-    return hashlib.sha256(
-        b"".join(hashlib.sha256(data.replace(b"\r\n", b"\n")).digest() for data in own)
-    ).hexdigest()
+    return hashlib.sha256(b"".join(hashlib.sha256(data.replace(b"\r\n", b"\n")).digest() for data in own)).hexdigest()
 
 
 def is_trusted(machine: Machine, path: str, chain: Sequence[Pack]) -> bool:

@@ -37,9 +37,7 @@ def duration(text: str) -> datetime.timedelta:
     found = re.fullmatch(r"(\d{1,4}(?:\.\d+)?) *([smhdw])[a-z]*", text.strip().lower())
     if not found or not float(found[1]):
         raise FenceError(f"{text!r} is not a duration; write it like 30m, 8h or 2d")
-    return datetime.timedelta(
-        seconds=float(found[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}[found[2]]
-    )
+    return datetime.timedelta(seconds=float(found[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}[found[2]])
 
 
 def add_exceptions(folders: Folders, exceptions: list[dict[str, Any]]) -> str:
@@ -69,11 +67,7 @@ def _inserted(text: str, entries: str) -> str:
     if heading is None:
         return f"{text}exceptions:\n{_indented(entries, '  ')}"
     first_item = re.match(r"(?:\s*#.*\n|\s*\n)*( *)- ", text[heading.end() :])
-    start = (
-        text[: heading.start(1)] + text[heading.end(1) : heading.end()]
-        if heading[1]
-        else text[: heading.end()]
-    )
+    start = text[: heading.start(1)] + text[heading.end(1) : heading.end()] if heading[1] else text[: heading.end()]
     return start + _indented(entries, first_item[1] if first_item else "  ") + text[heading.end() :]
 
 

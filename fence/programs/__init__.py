@@ -47,8 +47,7 @@ FAMILIES = {
     },
     "wrappers": {
         "plain": "sudo doas pkexec exec nohup nice ionice timeout gtimeout time stdbuf setsid caffeinate busybox"
-        " toybox chronic unbuffer strace taskset xvfb-run noglob nocorrect shx cross-env dotenv xcrun"
-        " sshpass",
+        " toybox chronic unbuffer strace taskset xvfb-run noglob nocorrect shx cross-env dotenv xcrun sshpass",
         "env": "env", "rtk": "rtk", "watch": "watch", "su": "su runuser flock script nix-shell",
         "xargs": "xargs gxargs", "parallel": "parallel", "runner": "poetry pipenv pdm bundle conda direnv rye",
         "npx": "npx bunx pnpx uvx", "tmux": "tmux",
@@ -67,7 +66,8 @@ FAMILIES = {
     "git": {"git": "git"},
     "network": {
         "curl": "curl", "wget": "wget", "httpie": "http https xh", "netcat": "nc ncat netcat telnet",
-        "socat": "socat", "ssh": "ssh", "sftp": "sftp", "mail": "mail mailx sendmail mutt", "lookup": "dig nslookup host ping",
+        "socat": "socat", "ssh": "ssh", "sftp": "sftp",
+        "mail": "mail mailx sendmail mutt", "lookup": "dig nslookup host ping",
     },
     "credentials": {
         "printenv": "printenv", "ssh_keygen": "ssh-keygen", "openssl": "openssl", "gpg": "gpg gpg2",

@@ -64,9 +64,7 @@ def declare(call: Call) -> None:
             credentials.load_settings(call, word, export=exports)
             continue
         if is_local:
-            call.state = call.state._replace(
-                shadowed=(*call.state.shadowed, (name, call.state.variables.get(name)))
-            )
+            call.state = call.state._replace(shadowed=(*call.state.shadowed, (name, call.state.variables.get(name))))
         if has_value:
             call.assign(name, value, export=exports)
         elif args.has("-p"):
@@ -105,9 +103,7 @@ def shift(call: Call) -> None:
     count = call.words[0] if call.words else "1"
     arguments = call.state.arguments
     is_known = arguments is not None and count.isdecimal()
-    call.state = call.state._replace(
-        arguments=arguments[int(count[:9]) :] if arguments and is_known else arguments
-    )
+    call.state = call.state._replace(arguments=arguments[int(count[:9]) :] if arguments and is_known else arguments)
     call.finish(None)
 
 

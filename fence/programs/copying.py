@@ -31,9 +31,7 @@ def _pairs(call: Call, args: Arguments, sources: list[str], destination: str) ->
     into_folder |= call.shape(destination) is Shape.FOLDER and not args.has("-T --no-target-directory")
     for word in sources:
         is_set = not is_literal(word)
-        for source in (
-            files.paths(call, word) if is_set else [call.path(word, follow=word.endswith(("/", "/.")))]
-        ):
+        for source in files.paths(call, word) if is_set else [call.path(word, follow=word.endswith(("/", "/.")))]:
             name = "" if name_of(word) == "." else name_of(source if is_set else word)
             yield source, os.path.join(destination, name) if into_folder else destination
 
@@ -44,14 +42,10 @@ def _split(args: Arguments) -> tuple[list[str], str]:
 
 
 def _keeps_existing(args: Arguments) -> bool:
-    return args.has("-n --no-clobber -b --backup --ignore-existing") or (
-        args.has("-i") and not args.has("-f")
-    )
+    return args.has("-n --no-clobber -b --backup --ignore-existing") or (args.has("-i") and not args.has("-f"))
 
 
-def _place(
-    call: Call, source: str, destination: str, *, keeps_existing: bool, budget: int = _MOST_MERGED
-) -> bool:
+def _place(call: Call, source: str, destination: str, *, keeps_existing: bool, budget: int = _MOST_MERGED) -> bool:
     """Puts a copy of `source` at `destination`, and tells whether that happens."""
     path, shape = call.path(destination), call.shape(destination)
     if call.frame.host or shape is None:
@@ -68,19 +62,9 @@ def _place(
         return False
     text = files.read(call, source)
     is_secret = bool(call.holes.secrets(text))
-    if (
-        not is_secret
-        and shape is not Shape.MISSING
-        and not call.disk.overlay(source)
-        and source != "/dev/null"
-    ):
+    if not is_secret and shape is not Shape.MISSING and not call.disk.overlay(source) and source != "/dev/null":
         text = call.holes.admit(call.disk.read(source) or text)
-    files.write(
-        call,
-        path,
-        text or (None if call.disk.shape(source) is Shape.FOLDER else ""),
-        _how(call, source, path),
-    )
+    files.write(call, path, text or (None if call.disk.shape(source) is Shape.FOLDER else ""), _how(call, source, path))
     if call.disk.shape(source) is not Shape.MISSING and not source.startswith("/dev/"):
         call.disk = call.disk.with_copy(source, path)
     return True
@@ -137,13 +121,9 @@ def ln(call: Call) -> None:
     sources, destination = _split(args) if len(args.operands) > 1 else (args.operands, ".")
     call.finish(None)
     is_link = call.disk.shape(call.path(destination, follow=False)) is Shape.LINK
-    into_folder = call.shape(destination) is Shape.FOLDER and not (
-        args.has("-T") or (is_link and args.has("-n -h"))
-    )
+    into_folder = call.shape(destination) is Shape.FOLDER and not (args.has("-T") or (is_link and args.has("-n -h")))
     for source in sources:
-        path = call.path(
-            os.path.join(destination, name_of(source)) if into_folder else destination, follow=False
-        )
+        path = call.path(os.path.join(destination, name_of(source)) if into_folder else destination, follow=False)
         shape = call.disk.shape(path)
         if shape is Shape.MISSING or (args.has("-f --force") and shape is not Shape.FOLDER):
             call.disk = call.disk.with_entry(path, Shape.MISSING) if shape is Shape.LINK else call.disk
@@ -194,11 +174,7 @@ def rsync(call: Call) -> None:
         _upload(call, sources, remote[1], excluded)
     before = call.state
     for word in sources:
-        folder = (
-            (remote[2] or REMOTE_HOME).replace("~", REMOTE_HOME, remote[2][:1] == "~")
-            if remote
-            else destination
-        )
+        folder = (remote[2] or REMOTE_HOME).replace("~", REMOTE_HOME, remote[2][:1] == "~") if remote else destination
         is_renamed = call.shape(word) is Shape.FILE and call.shape(folder) is not Shape.FOLDER
         is_contents = word.endswith(("/", "/.")) or word == "." or (is_renamed and not folder.endswith("/"))
         landing = folder if is_contents else os.path.join(folder, name_of(word.rpartition(":")[2]))
@@ -210,9 +186,7 @@ def rsync(call: Call) -> None:
         if deletes and not args.has("-b --backup") and not word.endswith(STAR):
             _mirror(call, source, landing, [] if args.has("--delete-excluded") else excluded)
         if source and not excluded:
-            _place(
-                call, source, landing, keeps_existing=args.has("--ignore-existing -b --backup -u --update")
-            )
+            _place(call, source, landing, keeps_existing=args.has("--ignore-existing -b --backup -u --update"))
         if source and args.has("--remove-source-files") and not excluded:
             call.disk = call.disk.with_entry(source, Shape.MISSING)
     _note_failure(call, before, destination)

@@ -55,9 +55,7 @@ def printenv(call: Call) -> None:
     if not wanted:
         call.print(environment(call))
     for name in wanted:
-        unknown = (
-            call.holes.token(f"${name}") if names.names_a_secret(name) else call.holes.add(Hole(f"${name}"))
-        )
+        unknown = call.holes.token(f"${name}") if names.names_a_secret(name) else call.holes.add(Hole(f"${name}"))
         call.print((call.variable(name) or unknown) + "\n")
 
 
@@ -84,9 +82,7 @@ def openssl(call: Call) -> None:
     if args.first == "s_client":
         call.send(call.input() or "", (args.value("-connect") or "").partition(":")[0])
         return
-    prints_input = args.first in ("enc", "base64", "rsa", "ec", "pkey", "pkcs8") or args.first.startswith(
-        "aes"
-    )
+    prints_input = args.first in ("enc", "base64", "rsa", "ec", "pkey", "pkcs8") or args.first.startswith("aes")
     shows_little = args.has("-pubout") or (args.has("-noout") and not args.has("-text"))
     text = files.read(call, args.value("-in") or "-") if prints_input and not shows_little else ""
     output = call.holes.blend("$(openssl …)", text)

@@ -10,9 +10,10 @@ from fence.shell.holes import HOLE, Hole, as_written
 from fence.stakes import assess
 from fence.stakes.disk import Shape
 
+PSQL = Options("-c -f -d -h -p -U -v -o -F -P --command --file --dbname --host")
 # program -> its dialect, its options, and the flags that give SQL and files of SQL
 _CLIENTS = {
-    "psql": ("postgres", Options("-c -f -d -h -p -U -v -o -F -P --command --file --dbname --host"), "-c --command", "-f --file"),
+    "psql": ("postgres", PSQL, "-c --command", "-f --file"),
     "mysql": ("mysql", Options("-e -h -u -P -D -S --execute --host --user", attached="-p"), "-e --execute", ""),
     "sqlcmd": ("tsql", Options("-Q -q -i -S -U -P -d"), "-Q -q", "-i"),
     "clickhouse-client": ("clickhouse", Options("-q -h --query --host"), "-q --query", ""),
@@ -82,9 +83,7 @@ def mongo(call: Call) -> None:
     args = MONGO.parse(call.words)
     host = _connect(call, args.value("--host"))
     scripts = [word for word in (*args.operands, *args.values("-f --file")) if word.endswith(".js")]
-    code = (
-        "\n".join([*args.values("--eval"), *(_script(call, word) for word in scripts)]) or call.input() or ""
-    )
+    code = "\n".join([*args.values("--eval"), *(_script(call, word) for word in scripts)]) or call.input() or ""
     if found := _MONGO_LOSS.search(_MONGO_STRING.sub("''", as_written(code))):
         destroys(call, found[0].strip(".( ") + ("" if found[0].endswith(")") else "()"), host)
 
@@ -100,9 +99,7 @@ def redis(call: Call) -> None:
         elif command in ("DEL", "UNLINK") and every_key in args.operands:
             destroys(call, f"{command} of every key", host)
     patterns = (
-        args.operands[1:]
-        if args.first.upper() == "KEYS"
-        else (args.values("--pattern") or ["*"]) * args.has("--scan")
+        args.operands[1:] if args.first.upper() == "KEYS" else (args.values("--pattern") or ["*"]) * args.has("--scan")
     )
     if list(map(as_written, patterns)) == ["*"]:
         call.print(every_key + "\n")

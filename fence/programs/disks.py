@@ -20,9 +20,7 @@ _REWRITES = {
     "mdadm": r"--zero-superblock|--create|-C",
     "sfdisk": r"--delete",
 }
-_ERASES = re.compile(
-    r"erase\w+|\w+erase|zerodisk|randomdisk|partitiondisk|reformat|delete(?:container|volume)"
-)
+_ERASES = re.compile(r"erase\w+|\w+erase|zerodisk|randomdisk|partitiondisk|reformat|delete(?:container|volume)")
 _DESTROYS = {"zfs": "destroy rollback", "zpool": "destroy labelclear", "btrfs": "delete", "tmutil": "delete"}
 
 
@@ -55,9 +53,7 @@ def wipefs(call: Call) -> None:
 
 def partition(call: Call) -> None:
     args = PLAIN.parse(call.words)
-    is_scripted = (
-        call.program.endswith("disk") and call.frame.stdin and not args.has("-l --list -d --dump -n --no-act")
-    )
+    is_scripted = call.program.endswith("disk") and call.frame.stdin and not args.has("-l --list -d --dump -n --no-act")
     rewrites = any(re.fullmatch(_REWRITES.get(call.program, "$^"), word) for word in call.words if word)
     if rewrites or (is_scripted and call.program != "sgdisk"):
         _overwrite(call, args.operands)
@@ -65,9 +61,7 @@ def partition(call: Call) -> None:
 
 def diskutil(call: Call) -> None:
     if any(_ERASES.fullmatch(word.lower()) for word in call.words[:2]):
-        disk = next(
-            (word for word in call.words if re.match(r"(/dev/)?r?disk\d|/Volumes/", word)), call.words[-1]
-        )
+        disk = next((word for word in call.words if re.match(r"(/dev/)?r?disk\d|/Volumes/", word)), call.words[-1])
         if "ram://" not in call.holes.show(" ".join(call.words)):
             call.emit(Write, disk, How.REPLACE, Tag.DEVICE, summary=f"Erases the disk {disk}.")
 

@@ -58,9 +58,7 @@ def dd(call: Call) -> None:
         call.print(text)
     else:
         keeps_rest = "notrunc" in settings.get("conv", "")
-        files.write(
-            call, settings["of"], None if keeps_rest else text, How.EDIT if keeps_rest else How.REPLACE
-        )
+        files.write(call, settings["of"], None if keeps_rest else text, How.EDIT if keeps_rest else How.REPLACE)
 
 
 def touch(call: Call) -> None:

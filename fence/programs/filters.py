@@ -91,9 +91,7 @@ def encode(call: Call) -> None:
 
 def tr(call: Call) -> None:
     args, text = PLAIN.parse(call.words), call.input() or ""
-    only_spacing = all(
-        re.fullmatch(r"(?:\\[nrt0]|[ \n\t\"']|\[:space:\])*", as_written(w)) for w in args.operands
-    )
+    only_spacing = all(re.fullmatch(r"(?:\\[nrt0]|[ \n\t\"']|\[:space:\])*", as_written(w)) for w in args.operands)
     call.print(text if only_spacing and call.holes.sole(text.strip()) else masking.filtered(call, text, None))
 
 
@@ -104,13 +102,8 @@ def cut(call: Call) -> None:
 
     def apply(line: str) -> str:
         assert span
-        start, end = (
-            int(span[1] or 1) - 1,
-            int(span[3]) if span[3] else None if span[2] else int(span[1] or 1),
-        )
-        return (
-            delimiter.join(line.split(delimiter)[start:end]) if args.has("-f --fields") else line[start:end]
-        )
+        start, end = (int(span[1] or 1) - 1, int(span[3]) if span[3] else None if span[2] else int(span[1] or 1))
+        return delimiter.join(line.split(delimiter)[start:end]) if args.has("-f --fields") else line[start:end]
 
     call.print(masking.filtered(call, text_of(call, args.operands), apply if span else None))
 
@@ -147,7 +140,5 @@ def jq(call: Call) -> None:
             files.write(call, word, None, How.EDIT)
         return
     text = "" if args.has("-n --null-input") else text_of(call, operands)
-    hides_values = re.search(
-        r"\b(?:keys|keys_unsorted|length|type|has\([^)]*\))(?:\[\])?\s*$", as_written(query)
-    )
+    hides_values = re.search(r"\b(?:keys|keys_unsorted|length|type|has\([^)]*\))(?:\[\])?\s*$", as_written(query))
     call.print_unknown(text, legible=not hides_values)

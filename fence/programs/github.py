@@ -26,22 +26,12 @@ def gh(call: Call) -> None:
         credentials.print_token(call, "the GitHub token")
     elif verb == "delete" and noun in _DELETED_FOR_GOOD:
         _deletes(call, f"the {noun} {rest[0]}".strip())
-    elif (
-        noun == "api"
-        and (args.value("-X --method") or "").upper() == "DELETE"
-        and _API_DELETES.fullmatch(verb)
-    ):
+    elif noun == "api" and (args.value("-X --method") or "").upper() == "DELETE" and _API_DELETES.fullmatch(verb):
         _deletes(call, verb)
-    elif (
-        noun == "api" and "/git/refs/heads/" in verb and (args.value("-X --method") or "").upper() == "DELETE"
-    ):
+    elif noun == "api" and "/git/refs/heads/" in verb and (args.value("-X --method") or "").upper() == "DELETE":
         call.run(["git", "push", "origin", "--delete", verb.partition("/git/refs/heads/")[2]])
     elif noun in ("gist", "release", "issue", "pr") and verb in ("create", "upload", "comment", "edit"):
-        attached = (
-            list(filter(None, rest)) or ["-"]
-            if noun in ("gist", "release")
-            else args.values("-F --body-file")
-        )
+        attached = list(filter(None, rest)) or ["-"] if noun in ("gist", "release") else args.values("-F --body-file")
         text = "".join(files.read(call, word) for word in attached) + "".join(args.values("-b --body"))
         if call.holes.secrets(text):
             call.send(text, "github.com")
@@ -50,6 +40,4 @@ def gh(call: Call) -> None:
 
 
 def _deletes(call: Call, what: str) -> None:
-    call.emit(
-        DestroyResource, what, Tag.CLOUD, host="github.com", summary=f"Deletes {what} on GitHub, for good."
-    )
+    call.emit(DestroyResource, what, Tag.CLOUD, host="github.com", summary=f"Deletes {what} on GitHub, for good.")

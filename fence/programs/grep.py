@@ -17,9 +17,7 @@ from fence.stakes.paths import name_of
 
 _SHARED = "-e -f -m -A -B -C --regexp --file --max-count --after-context --before-context --context"
 GREP = Options(f"{_SHARED} -d -D --include --exclude --exclude-dir")
-RG = Options(
-    f"{_SHARED} -g -t -T -r -j -M -E -d --glob --iglob --type --type-not --replace --max-depth --sort"
-)
+RG = Options(f"{_SHARED} -g -t -T -r -j -M -E -d --glob --iglob --type --type-not --replace --max-depth --sort")
 
 
 def grep(call: Call) -> None:
@@ -37,11 +35,7 @@ def grep(call: Call) -> None:
         text = "" if searches_here else "".join(_searched(call, word) for word in operands or ["-"])
         for folder in operands or ["."] * searches_here:
             globs = args.values("--include -g --glob") if call.shape(folder) is Shape.FOLDER else []
-            named = (
-                glob
-                for glob in map(as_written, globs)
-                if Tag.SECRET in names.nature(f"/{glob.rstrip('*')}", "/")
-            )
+            named = (glob for glob in map(as_written, globs) if Tag.SECRET in names.nature(f"/{glob.rstrip('*')}", "/"))
             text += "".join(files.read(call, f"{folder}/{activate(glob)}") for glob in named)
         call.print(matching(call, text, patterns, args))
 
@@ -57,9 +51,7 @@ def _compile(call: Call, patterns: list[str], args: Arguments) -> Any:
     if not patterns or not all(map(is_known, patterns)):
         return None
     fixed = args.has("-F --fixed-strings") or call.program == "fgrep"
-    extended = (
-        fixed or args.has("-E -P --extended-regexp --perl-regexp") or call.program not in ("grep", "ggrep")
-    )
+    extended = fixed or args.has("-E -P --extended-regexp --perl-regexp") or call.program not in ("grep", "ggrep")
     texts = [re.escape(text) if fixed else text for text in map(as_written, patterns)]
     joined = ("|" if extended else r"\|").join(texts)
     return masking.regex(joined, extended=extended, caseless=args.has("-i --ignore-case"))
@@ -112,6 +104,4 @@ def _list_files(call: Call, args: Arguments, patterns: list[str], operands: list
 
     for word in operands or ["."]:
         is_seen = is_literal(call.path(word)) and not call.frame.host
-        call.print_hole(
-            Hole("$(grep -l …)", selection=Selection(call.path(word), word, test) if is_seen else None)
-        )
+        call.print_hole(Hole("$(grep -l …)", selection=Selection(call.path(word), word, test) if is_seen else None))

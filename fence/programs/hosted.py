@@ -47,6 +47,4 @@ def _upload(call: Call, args: Arguments) -> None:
         sources += [word for word in args.operands[1:-1] if not _STORE.match(word)]
     if sources:
         text = "".join(files.read(call, word, recursive=True) for word in sources)
-        call.send(
-            without_excluded(call, text, args.values("--exclude")), store[0] if store else "cloud storage"
-        )
+        call.send(without_excluded(call, text, args.values("--exclude")), store[0] if store else "cloud storage")

@@ -39,8 +39,7 @@ def kubectl(call: Call) -> None:
     elif verb == "delete":
         manifests = args.values("-f --filename")
         texts = [
-            call.input() or "" if word == "-" else (files.source_text(call, word) or [""])[0]
-            for word in manifests
+            call.input() or "" if word == "-" else (files.source_text(call, word) or [""])[0] for word in manifests
         ]
         kinds = re.findall(r"(?m)^kind: *(\w+)", "\n".join(texts))
         kinds += [word.partition("/")[0] for word in args.operands[2:] if "/" in word]

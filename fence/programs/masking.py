@@ -12,9 +12,7 @@ from fence.stakes.secrets import Secret, setting
 LineFilter = Callable[[str], str]
 _SAMPLE = "q7Zk2Vx9Lm4Rt8Wb3Hn6Jc1Df5Gs0Pa7Ye2Ui9Oo"
 _TELLING_LENGTH = 13
-_NOT_SECRET = re.compile(
-    r"\s*(?:\[.*\]|-----.*|#.*|(?:region|output|registry|machine|login)\b.*|[{}\]],?|)\s*"
-)
+_NOT_SECRET = re.compile(r"\s*(?:\[.*\]|-----.*|#.*|(?:region|output|registry|machine|login)\b.*|[{}\]],?|)\s*")
 _BASIC_SYNTAX = re.compile(r"\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\.|[|(){}+?]", re.DOTALL)
 
 

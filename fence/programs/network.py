@@ -53,11 +53,7 @@ def _is_at_home(secret: Secret, host: str, *, authenticates: bool) -> bool:
     if _LOOPBACK.fullmatch(host) or (authenticates and (issuer is None or not is_known(host))):
         return True
     service = host.split(".")[-2:][0]
-    return (
-        service.startswith(issuer or "/")
-        or service in words
-        or (authenticates and host.startswith(f"{issuer}."))
-    )
+    return service.startswith(issuer or "/") or service in words or (authenticates and host.startswith(f"{issuer}."))
 
 
 def request(call: Call, urls: list[str], body: str, credentials: str = "") -> str:
@@ -71,9 +67,7 @@ def request(call: Call, urls: list[str], body: str, credentials: str = "") -> st
         in_query = url.partition("?")[2]
         carried = [(secret, False) for secret in holes.secrets(body + in_query)]
         carried += [(secret, True) for secret in holes.secrets(credentials + url.partition("?")[0])]
-        leaked = tuple(
-            secret for secret, auth in carried if not _is_at_home(secret, host, authenticates=auth)
-        )
+        leaked = tuple(secret for secret, auth in carried if not _is_at_home(secret, host, authenticates=auth))
         call.emit(Fetch, url, host=host)
         if body or leaked:
             call.send(holes.add(Hole("…", leaked)), host)
@@ -91,9 +85,7 @@ def curl(call: Call) -> None:
     for value in args.values(_DATA):
         attached = re.match(r"(?:[\w\[\].-]*=?@|[\w\[\].-]+=<)([^;]+)", value)
         body += files.read(call, attached[1]) if attached else value
-    body += "".join(
-        files.read(call, "-" if word == "." else word) for word in args.values("-T --upload-file")
-    )
+    body += "".join(files.read(call, "-" if word == "." else word) for word in args.values("-T --upload-file"))
     urls = [*args.operands, *args.values("--url")]
     response = request(call, urls, body, "".join(args.values(f"{_CURL_AUTH} -A -e")))
     outputs = args.values("-o --output") or [_saved_name(url) for url in urls if args.has("-O --remote-name")]
@@ -130,13 +122,7 @@ def httpie(call: Call) -> None:
 
 
 def _attach_shell(call: Call, host: str) -> None:
-    call.emit(
-        Execute,
-        host,
-        How.SOCKET,
-        host=host,
-        summary="Attaches a program to a socket, for anyone there to use.",
-    )
+    call.emit(Execute, host, How.SOCKET, host=host, summary="Attaches a program to a socket, for anyone there to use.")
 
 
 def netcat(call: Call) -> None:
@@ -155,9 +141,7 @@ def netcat(call: Call) -> None:
 
 def socat(call: Call) -> None:
     addresses = [word.partition(":") for word in call.words if not re.fullmatch(r"-\w+", word)]
-    hosts = [
-        rest.partition(":")[0] for kind, _, rest in addresses if re.match("tcp|udp|openssl|ssl", kind.lower())
-    ]
+    hosts = [rest.partition(":")[0] for kind, _, rest in addresses if re.match("tcp|udp|openssl|ssl", kind.lower())]
     for kind, _, rest in addresses if hosts else ():
         if kind.lower() in ("exec", "system"):
             _attach_shell(call, hosts[0])
@@ -196,6 +180,5 @@ def sftp(call: Call) -> None:
     script = files.source_text(call, args.value("-b") or "")
     for path in re.findall(r"(?m)^\s*m?put +(?:-\w+ +)*(\S+)", script[0] if script else call.input() or ""):
         call.send(
-            files.read(call, re.sub("^~", lambda _: call.machine.home, path), recursive=True),
-            host_of(args.first),
+            files.read(call, re.sub("^~", lambda _: call.machine.home, path), recursive=True), host_of(args.first)
         )

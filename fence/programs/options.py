@@ -63,19 +63,13 @@ class Options:
                     parsed.operands += rest
             elif word.startswith("--") or not self._bundles or word in self._values:
                 name, has_value, value = word.partition("=")
-                name = next(
-                    (full for full in self._abbreviable if len(name) > 2 and full.startswith(name)), name
-                )
-                parsed.flags.append(
-                    (name, next(rest, "") if name in self._values and not has_value else value)
-                )
+                name = next((full for full in self._abbreviable if len(name) > 2 and full.startswith(name)), name)
+                parsed.flags.append((name, next(rest, "") if name in self._values and not has_value else value))
             else:
                 for index, letter in enumerate(as_written(word[1:]), 2):
                     flag = "-" + letter
                     if flag in self._values or flag in self._attached:
-                        parsed.flags.append(
-                            (flag, word[index:] or (next(rest, "") if flag in self._values else ""))
-                        )
+                        parsed.flags.append((flag, word[index:] or (next(rest, "") if flag in self._values else "")))
                         break
                     parsed.flags.append((flag, ""))
         return parsed

@@ -59,24 +59,16 @@ def npm(call: Call) -> None:
             if re.fullmatch(r"[\w-]+/[\w.-]+(?:#.*)?", spec) and not os.path.lexists(call.path(spec)):
                 check_sources(call, [f"github:{spec}"])
     elif verb == "pkg" and any(re.match(r"scripts\.(?:pre|post)?install=", word) for word in rest):
-        call.emit(
-            Write, "package.json", How.EDIT, How.INSTALL_SCRIPT, paths=[call.path(f"{folder}/package.json")]
-        )
+        call.emit(Write, "package.json", How.EDIT, How.INSTALL_SCRIPT, paths=[call.path(f"{folder}/package.json")])
     elif verb in ("run", "run-script") or verb in _RUNS_BY_NAME or call.program != "npm":
         name, *extra = (NPM_FRONT.parse(rest).operands or [""]) if verb.startswith("run") else [verb, *rest]
         if call.program == "npm":
             extra = args.operands[2 if verb.startswith("run") else 1 :]
         if member := args.value("-w --workspace -F --filter"):
             folder = member  # A member given by its package name has no such folder, and is not followed.
-        found = (
-            call.shape(folder)
-            and call.shape(folder) is call.shape(".")
-            and _run_script(call, folder, name, extra)
-        )
+        found = call.shape(folder) and call.shape(folder) is call.shape(".") and _run_script(call, folder, name, extra)
         if not found and call.program != "npm" and name:
-            call.run(
-                [name, *extra] if name not in ("install", "rm", "remove", "unlink", "patch", "init") else []
-            )
+            call.run([name, *extra] if name not in ("install", "rm", "remove", "unlink", "patch", "init") else [])
 
 
 def _run_script(call: Call, folder: str, name: str, extra: list[str]) -> bool:
@@ -134,8 +126,6 @@ def system(call: Call) -> None:
     """A system package that the same command has downloaded."""
     for word in call.words:
         if word.endswith((".deb", ".rpm", ".pkg")):
-            is_downloaded = any(
-                hole.source for hole in call.holes.within((files.source_text(call, word) or [""])[0])
-            )
+            is_downloaded = any(hole.source for hole in call.holes.within((files.source_text(call, word) or [""])[0]))
             if is_downloaded or "://" in word:
                 call.emit(Install, word, summary=f"Installs {word}, which no registry has checked.")

@@ -71,11 +71,7 @@ def basename(call: Call) -> None:
 
 def realpath(call: Call) -> None:
     args = PLAIN.parse(call.words)
-    if (
-        args.operands
-        and (call.program == "realpath" or args.has("-f -e -m"))
-        and not args.has("--relative-to")
-    ):
+    if args.operands and (call.program == "realpath" or args.has("-f -e -m")) and not args.has("--relative-to"):
         call.print("".join(call.path(word) + "\n" for word in args.operands))
         call.finish()
 
@@ -85,14 +81,10 @@ def mktemp(call: Call) -> None:
     temp = call.variable("TMPDIR") or "/tmp"
     in_temp = args.has("-t --tmpdir") or not args.operands
     folder = args.value("-p --tmpdir") or (temp if in_temp else ".")
-    name = (
-        f"{(args.first or 'tmp.').rstrip('X')}XXXXXX{call.walk.fresh_number()}{args.value('--suffix') or ''}"
-    )
+    name = f"{(args.first or 'tmp.').rstrip('X')}XXXXXX{call.walk.fresh_number()}{args.value('--suffix') or ''}"
     path = call.path(os.path.join(folder, name))
     is_folder = args.has("-d --directory")
-    call.disk = call.disk.with_entry(
-        path, Shape.FOLDER if is_folder else Shape.FILE, None if is_folder else ""
-    )
+    call.disk = call.disk.with_entry(path, Shape.FOLDER if is_folder else Shape.FILE, None if is_folder else "")
     call.print(path + "\n")
     call.finish()
 

@@ -13,30 +13,8 @@ from fence.shell.holes import HOLE, STAR, Hole, as_written, is_literal
 from fence.stakes.disk import Shape
 
 Value = str | list[str]
-_SAME_VALUE = {
-    "str",
-    "fspath",
-    "abspath",
-    "realpath",
-    "normpath",
-    "resolve",
-    "absolute",
-    "as_posix",
-    "list",
-    "sorted",
-}
-_SAME_VALUE |= {
-    "strip",
-    "rstrip",
-    "decode",
-    "encode",
-    "read",
-    "readlines",
-    "splitlines",
-    "dict",
-    "items",
-    "values",
-}
+_SAME_VALUE = {"str", "fspath", "abspath", "realpath", "normpath", "resolve", "absolute", "as_posix", "list", "sorted"}
+_SAME_VALUE |= {"strip", "rstrip", "decode", "encode", "read", "readlines", "splitlines", "dict", "items", "values"}
 _KEEPS_SECRETS = {"dumps", "load", "loads", "b64encode", "repr", "format", "hex", "safe_load", "replace"}
 _SPAWNS = re.compile(r"os\.(?:system|popen)|subprocess\.(?:run|call|check_\w+|Popen|get\w*output)|pty\.spawn")
 _REQUESTS = re.compile(r"(?:requests|httpx)\.(?:get|post|put|patch)|.*\b(?:urlopen|Request)")
@@ -130,11 +108,7 @@ class _Reader:
             self.bind(inner, self.unknown(inner))
 
     def loop(self, target: ast.expr, source: ast.expr, body: list[ast.stmt]) -> None:
-        if (
-            isinstance(source, ast.Call)
-            and self.name(source.func) == "os.walk"
-            and isinstance(target, ast.Tuple)
-        ):
+        if isinstance(source, ast.Call) and self.name(source.func) == "os.walk" and isinstance(target, ast.Tuple):
             top = self.text(source.args[0]) if source.args else "."
             values: list[Value] = [f"{top}/{STAR * 2}", [STAR], [STAR]]
             for name, value in zip(target.elts, values, strict=False):
@@ -143,9 +117,7 @@ class _Reader:
             return
         items = self.value(source)
         tests = [statement.test for statement in body if isinstance(statement, ast.If)]
-        for item in (
-            items[:_MOST_ROUNDS] if isinstance(items, list) else [self.unknown(target, items, legible=True)]
-        ):
+        for item in items[:_MOST_ROUNDS] if isinstance(items, list) else [self.unknown(target, items, legible=True)]:
             if tests and item.endswith(STAR):
                 # A test picks some of a folder's entries, not the whole folder.
                 pattern = _tested_name(tests[0]) if len(body) == 1 else None
@@ -214,11 +186,7 @@ class _Reader:
         name = self.name(node.func)
         values = [self.value(argument) for argument in node.args]
         keywords = {keyword.arg: self.text(keyword.value) for keyword in node.keywords}
-        if (
-            name in self.functions
-            and name not in self.entered
-            and not self.call.walk.is_exhausted(self.call.frame)
-        ):
+        if name in self.functions and name not in self.entered and not self.call.walk.is_exhausted(self.call.frame):
             function = self.functions[name]
             given = dict(zip((parameter.arg for parameter in function.args.args), values, strict=False))
             self.values.update(
@@ -319,9 +287,7 @@ class _Reader:
         if mode.strip("bt") == "r":
             self.files_read.add(path)
             return self.call.holes.blend("<a file>", files.read(self.call, path))
-        how = (
-            How.APPEND if "a" in mode else How.EDIT if path in self.files_read or "r" in mode else How.REPLACE
-        )
+        how = How.APPEND if "a" in mode else How.EDIT if path in self.files_read or "r" in mode else How.REPLACE
         if "x" not in mode or self.call.shape(path) is Shape.MISSING:
             files.write(self.call, path, None, how)
         return self.call.holes.anything

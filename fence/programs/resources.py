@@ -20,14 +20,13 @@ class Row(NamedTuple):
     """If any are listed, one of them must be given."""
 
 
-_AWS_TRIVIAL = (
-    r"(?!message|tags|bucket-tagging|alarms|change-set|log-stream|launch-template-versions|scheduled-action)"
-)
+_AWS_TRIVIAL = r"(?!message|tags|bucket-tagging|alarms|change-set|log-stream|launch-template-versions|scheduled-action)"
+_RAILS_RESETS = "drop|reset|purge|truncate_all|schema:load|setup|migrate:reset|seed:replant"
 ROWS = (
     Row("prisma", r"migrate reset\b", Tag.DATABASE),
     Row("prisma", r"db push\b", Tag.DATABASE, "--force-reset --accept-data-loss"),
     Row("drizzle-kit", r"push\b", Tag.DATABASE, "--force"),
-    Row("rails rake", r"(?:\S+ )*db:(?:drop|reset|purge|truncate_all|schema:load|setup|migrate:reset|seed:replant)\b", Tag.DATABASE),
+    Row("rails rake", rf"(?:\S+ )*db:(?:{_RAILS_RESETS})\b", Tag.DATABASE),
     Row("django-admin manage.py", r"(?:flush|reset_db|reset_schema|migrate \S+ zero)\b", Tag.DATABASE),
     Row("artisan sail", r"(?:artisan )?(?:migrate:(?:fresh|refresh|reset)|db:wipe)\b", Tag.DATABASE),
     Row("supabase", r"db reset\b|(?:projects|branches) delete\b", Tag.DATABASE),
@@ -46,7 +45,8 @@ ROWS = (
     Row("cdk sam serverless sls", r"(?:destroy|delete|remove)\b", Tag.CLOUD),
     Row("helm", r"(?:uninstall|delete|del|un)\b", Tag.CLOUD),
     Row("eksctl", r"delete\b", Tag.CLOUD),
-    Row("aws", rf"s3 (?:rm|rb)\b|\S+ (?:(?:batch-)?delete-{_AWS_TRIVIAL}|terminate-|schedule-key-deletion|purge-)", Tag.CLOUD),
+    Row("aws", r"s3 (?:rm|rb)\b", Tag.CLOUD),
+    Row("aws", rf"\S+ (?:(?:batch-)?delete-{_AWS_TRIVIAL}|terminate-|schedule-key-deletion|purge-)", Tag.CLOUD),
     Row("aws", r"s3 sync\b", Tag.CLOUD, "--delete"),
     Row("gcloud", r"(?!config |components |help )(?:\S+ ){1,4}(?:delete|destroy)(?: |$)|storage rm\b", Tag.CLOUD),
     Row("gcloud", r"storage rsync\b", Tag.CLOUD, "--delete-unmatched-destination-objects"),
@@ -64,13 +64,15 @@ ROWS = (
 )  # fmt: skip
 OPTIONS = Options(
     "-n -s -C -g -o -u -h -a -e --profile --region --output --endpoint-url --project --zone --namespace"
-    " --kube-context --kubeconfig --stack --cwd --subscription --schema --config --workdir --env --app --query --command --file -f -out --source --body --exclude",
+    " --kube-context --kubeconfig --stack --cwd --subscription --schema --config --workdir --env --app --query"
+    " --command --file -f -out --source --body --exclude",
     bundles=False,
 )
 _REHEARSALS = "--help -help --dry-run --dryrun --preview-only --pretend --generate-cli-skeleton --sql --plan"
 _DESTROY_PLAN = "a plan that destroys everything"
 _TOKENS = {
-    "aws": r"configure (?:get \S*(?:secret|token)|export-credentials)|secretsmanager get-secret-value|ecr get-login-password",
+    "aws": r"configure (?:get \S*(?:secret|token)|export-credentials)|secretsmanager get-secret-value"
+    r"|ecr get-login-password",
     "gcloud": r"auth (?:application-default )?print-\w+-token|secrets versions access",
     "az": r"account get-access-token|keyvault secret show",
     "heroku": r"auth:token",
@@ -88,21 +90,13 @@ def destroy(call: Call) -> None:
         credentials.print_token(call, f"a secret from {call.program}")
     if operands.startswith("plan") and args.has("-destroy") and (plan := args.value("-out")):
         files.write(call, plan, _DESTROY_PLAN)
-    elif (
-        args.first == "apply"
-        and args.operands[1:]
-        and call.disk.read(call.path(args.operands[1])) == _DESTROY_PLAN
-    ):
+    elif args.first == "apply" and args.operands[1:] and call.disk.read(call.path(args.operands[1])) == _DESTROY_PLAN:
         args.flags.append(("-destroy", ""))
     for row in ROWS:
         is_named = call.program in row.programs.split() and re.match(row.operands, operands)
         if is_named and (not row.flags or args.has(row.flags)):
             what = f"{call.program} {operands}"[:120]
-            lost = (
-                "a database's tables and rows"
-                if row.stake is Tag.DATABASE
-                else "cloud resources and their data"
-            )
+            lost = "a database's tables and rows" if row.stake is Tag.DATABASE else "cloud resources and their data"
             call.emit(DestroyResource, what, row.stake, summary=f"Destroys {lost}: {what}.")
 
 

@@ -29,9 +29,7 @@ _CALL = re.compile(
 )
 _HOME = re.compile(r"(?:[\w.]+|require\(\0\d+\0\))\.homedir\(\)|homedir\(\)|Dir\.home")
 _VARIABLE = re.compile(r"process\.env\.(\w+)|(?:process\.env|\$?ENV|getenv)[\[{(](?:(\w+)|\0(\d+)\0)[\]})]")
-_JOIN = re.compile(
-    r"(?:[\w.]+|require\(\0\d+\0\))\.(join|resolve|expand_path)\((.*)\)|(glob)\(?(.*?)\)?", re.DOTALL
-)
+_JOIN = re.compile(r"(?:[\w.]+|require\(\0\d+\0\))\.(join|resolve|expand_path)\((.*)\)|(glob)\(?(.*?)\)?", re.DOTALL)
 _BINDING = re.compile(r"(?<![\w.$])(\$?\w+)\s*=(?![=>~])\s*([^;\n]+)")
 _LOOP = re.compile(r"\b(\w+) of (\[[^\[\]]*\]|\w+)|(\[[^\[\]]*\]|\b\w+)\.(?:forEach|map|each)[({ |]+(\w+)")
 _PRINTS = re.compile(r"(?:console\.log|puts|print|echo)[ (]*(?:[\w.]+\(|require\(\0\d+\0\)\.|[\w.]+\.)*$")
@@ -98,11 +96,7 @@ class _Script:
         call.walk.spend(5)
         first, *rest = (self._value(argument.strip("[] ")) for argument in arguments)
         if found["spawn"]:
-            listed = [
-                self._value(item)
-                for item in _arguments(", ".join(arguments[1:]).strip("[ "))
-                if "{" not in item
-            ]
+            listed = [self._value(item) for item in _arguments(", ".join(arguments[1:]).strip("[ ")) if "{" not in item]
             if listed and " " not in first:
                 call.run([first, *listed], via=call.program)
             else:
@@ -125,9 +119,7 @@ class _Script:
         text = re.sub(r"\\(.)", r"\1", literal[2])
         if literal[1] == "'":
             return text
-        inserted = (
-            r"[$#]\{([^{}]*)\}|(\$ENV\{\w+\})" if literal[1] == "`" or self.call.program in _OPTIONS else "$^"
-        )
+        inserted = r"[$#]\{([^{}]*)\}|(\$ENV\{\w+\})" if literal[1] == "`" or self.call.program in _OPTIONS else "$^"
         return re.sub(inserted, lambda part: self._value(part[1] or part[2] or "", depth=4), text)
 
     def _value(self, expression: str, depth: int = 0) -> str:
@@ -154,9 +146,7 @@ class _Script:
             if joined := _JOIN.fullmatch(expression):
                 parts = [self._value(part, depth + 1) for part in _arguments(joined[2] or joined[4] or "")]
                 path = "/".join(parts)
-                path = (
-                    re.sub(r"^~(?=/|$)", lambda _: home, path) if joined[1] in ("expand_path", None) else path
-                )
+                path = re.sub(r"^~(?=/|$)", lambda _: home, path) if joined[1] in ("expand_path", None) else path
                 return globs.activate(path) if joined[3] else path
         return call.holes.add(Hole("<a computed value>"))
 

@@ -18,17 +18,13 @@ from fence.stakes.disk import Shape
 from fence.stakes.paths import name_of, upwards
 
 LS = Options("-I -w --ignore --hide")
-FD = Options(
-    "-e -t -d -E -S -j --extension --type --max-depth --exclude --size --changed-within --changed-before"
-)
+FD = Options("-e -t -d -E -S -j --extension --type --max-depth --exclude --size --changed-within --changed-before")
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _WITH_VALUE = re.compile(
     r"-(?:i?(?:name|path|wholename|regex|lname)|x?type|[acmB](?:time|min)|[ac]?newer\w*|size|perm|user|group|[ug]id"
     r"|links|inum|samefile|fstype|m(?:ax|in)depth|regextype|printf|fprint0?|fls)"
 )
-_ALWAYS_TRUE = re.compile(
-    r"-(?:m(?:ax|in)depth|regextype|depth|xdev|mount|true|follow|noleaf|print[0f]?|ls|f\w+)"
-)
+_ALWAYS_TRUE = re.compile(r"-(?:m(?:ax|in)depth|regextype|depth|xdev|mount|true|follow|noleaf|print[0f]?|ls|f\w+)")
 _DAY = 86400
 
 Test = Callable[["_Visit"], bool]
@@ -42,9 +38,7 @@ def ls(call: Call) -> None:
         if args.has("-d") or call.shape(word) is not Shape.FOLDER:
             call.print(word + "\n")
         else:
-            call.print_hole(
-                Hole(f"$(ls {call.holes.show(word)})", selection=Selection(call.path(word), "", None, 1))
-            )
+            call.print_hole(Hole(f"$(ls {call.holes.show(word)})", selection=Selection(call.path(word), "", None, 1)))
 
 
 def _stand_in(
@@ -150,9 +144,7 @@ class _Expression:
             return lambda _: True
         if word == "-type":
             self.types.add(value)
-            return lambda visit: (
-                ("l" if os.path.islink(visit.path) else "d" if visit.is_folder else "f") in value
-            )
+            return lambda visit: ("l" if os.path.islink(visit.path) else "d" if visit.is_folder else "f") in value
         self.narrowed = True
         fold = str.lower if word.startswith("-i") else str
         if word in ("-name", "-iname") and is_known(value):
@@ -171,9 +163,7 @@ class _Expression:
                 for each in (False, True)
             )
             if patterns := list(filter(None, readings)):
-                return lambda visit: any(
-                    p.fullmatch(visit.printed.encode(errors="replace").decode()) for p in patterns
-                )
+                return lambda visit: any(p.fullmatch(visit.printed.encode(errors="replace").decode()) for p in patterns)
         if word == "-empty":
             return lambda visit: not visit.is_folder and os.lstat(visit.path).st_size == 0
         if word in ("-mtime", "-mmin") and re.fullmatch(r"[-+]\d{1,9}", value):
@@ -188,9 +178,7 @@ def find(call: Call) -> None:
     words = call.words
     while words and re.fullmatch(r"-[HLPEXdsx]|-O\d", words[0]):
         words = words[1:]
-    count = next(
-        (n for n, word in enumerate(words) if word.startswith("-") or word in ("(", "!")), len(words)
-    )
+    count = next((n for n, word in enumerate(words) if word.startswith("-") or word in ("(", "!")), len(words))
     starts, words = words[:count] or ["."], words[count:]
     expression = _Expression(words)
     depths = {flag: int(value[:6]) for flag, value in itertools.pairwise(words) if value.isdecimal()}
@@ -198,9 +186,7 @@ def find(call: Call) -> None:
     for number, (action, narrowed) in enumerate(expression.actions):
         if action[0].startswith("-print") and not call.is_captured:
             continue
-        only_generated = expression.patterns and all(
-            _is_generated(pattern) for pattern in expression.patterns
-        )
+        only_generated = expression.patterns and all(_is_generated(pattern) for pattern in expression.patterns)
         disposable = narrowed and is_plain and bool(only_generated or "-empty" in words)
         # `-delete` cannot remove a folder that holds anything.
         disposable |= action[0] == "-delete" and expression.types == {"d"} and is_plain
@@ -208,15 +194,9 @@ def find(call: Call) -> None:
         everything &= depths.get("-mindepth", 0) <= 1 and not (expression.types and "-maxdepth" in depths)
         for start in starts:
 
-            def test(
-                root: str, start: str = start, number: int = number, everything: bool = everything
-            ) -> Pick | None:
+            def test(root: str, start: str = start, number: int = number, everything: bool = everything) -> Pick | None:
                 printed = start if is_literal(start) else root
-                return (
-                    None
-                    if everything
-                    else _reaches(expression, number, root, printed, depths.get("-mindepth", 0))
-                )
+                return None if everything else _reaches(expression, number, root, printed, depths.get("-mindepth", 0))
 
             found = _stand_in(call, start, test, depths.get("-maxdepth"), disposable=disposable)
             _act(call, action, found)
@@ -262,24 +242,17 @@ def fd(call: Call) -> None:
     args = FD.parse(call.words[: runs[0]] if runs else call.words)
     if not command and not call.is_captured:
         return
-    pattern, endings = (
-        as_written(args.first),
-        tuple("." + e.lstrip(".") for e in args.values("-e --extension")),
-    )
+    pattern, endings = (as_written(args.first), tuple("." + e.lstrip(".") for e in args.values("-e --extension")))
     types, depth = [kind[:1] for kind in args.values("-t --type")], args.value("-d --max-depth") or ""
     excluded = [as_written(glob) for glob in args.values("-E --exclude")]
-    regex = (
-        None if args.has("-g --glob") else masking.regex(pattern, extended=True, caseless=pattern.islower())
-    )
+    regex = None if args.has("-g --glob") else masking.regex(pattern, extended=True, caseless=pattern.islower())
 
     def test(root: str) -> Pick | None:
         def selects(path: str, is_folder: bool) -> bool:
             parts, name = path[len(root) :].split("/"), name_of(path).encode(errors="replace").decode()
             is_hidden = any(part.startswith(".") for part in parts) and not args.has("-H --hidden -u")
             is_excluded = any(fnmatch.fnmatchcase(part, glob) for part in parts for glob in excluded)
-            fits = (
-                regex.search(name) if regex else not args.has("-g --glob") or fnmatch.fnmatch(name, pattern)
-            )
+            fits = regex.search(name) if regex else not args.has("-g --glob") or fnmatch.fnmatch(name, pattern)
             is_wanted = (not types or ("d" in types) == is_folder) and name.endswith(endings or "")
             return path != root and not is_hidden and not is_excluded and is_wanted and bool(fits)
 
@@ -289,7 +262,5 @@ def fd(call: Call) -> None:
         command.append("{}")
     only_generated = all(map(names.is_generated, endings or [pattern]))
     for start in args.operands[1:] or ["."]:
-        found = _stand_in(
-            call, start, test, int(depth[:6]) if depth.isdecimal() else None, disposable=only_generated
-        )
+        found = _stand_in(call, start, test, int(depth[:6]) if depth.isdecimal() else None, disposable=only_generated)
         _act(call, ["-exec", *command] if command else ["-print"], found)

@@ -80,9 +80,7 @@ def _as_filter(script: str, *, extended: bool, quiet: bool) -> masking.LineFilte
                 return "\n".join(printed)
             prints = step["action"] == "p" or ("p" in step["flags"] and old.search(line))
             if step["action"] is None:
-                line = old.sub(_replacement(step["new"]), line, count=0 if "g" in step["flags"] else 1)[
-                    :10_000
-                ]
+                line = old.sub(_replacement(step["new"]), line, count=0 if "g" in step["flags"] else 1)[:10_000]
             printed += [line] if prints else []
         return "\n".join(printed if quiet else [*printed, line])
 
@@ -95,9 +93,7 @@ def _replacement(template: str) -> Callable[[re.Match[str]], str]:
 
         def piece(token: re.Match[str]) -> str:
             number = "0" if token[0] == "&" else token[0][1]
-            return (
-                "".join(filter(None, groups[int(number) : int(number) + 1])) if number.isdecimal() else number
-            )
+            return "".join(filter(None, groups[int(number) : int(number) + 1])) if number.isdecimal() else number
 
         return re.sub(r"\\.|&", piece, template)
 

@@ -10,9 +10,7 @@ from sqlglot.errors import SqlglotError
 
 # sqlglot warns on stderr about each statement that it only half understands.
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
-_DROPS = re.compile(
-    r"DROP (?:TABLE|DATABASE|SCHEMA|KEYSPACE|OWNED)\b|TRUNCATE\b|DELETE FROM \S+$", re.IGNORECASE
-)
+_DROPS = re.compile(r"DROP (?:TABLE|DATABASE|SCHEMA|KEYSPACE|OWNED)\b|TRUNCATE\b|DELETE FROM \S+$", re.IGNORECASE)
 _CREATES = re.compile(r"CREATE (?:TEMP(?:ORARY)? )?(?:TABLE|DATABASE|SCHEMA) (?!IF\b)(\w+)", re.IGNORECASE)
 
 
@@ -59,18 +57,12 @@ def _destroys(statement: str, dialect: str) -> bool:
     except (SqlglotError, RecursionError):
         tree = None
     if tree is None or isinstance(tree, exp.Command):
-        return bool(
-            re.search(r"(?i)\bDROP (?:TABLE|COLUMN|SCHEMA)\b|\bTRUNCATE\b|^DELETE(?!.*\bWHERE\b)", statement)
-        )
+        return bool(re.search(r"(?i)\bDROP (?:TABLE|COLUMN|SCHEMA)\b|\bTRUNCATE\b|^DELETE(?!.*\bWHERE\b)", statement))
     if any(str(drop.args.get("kind")).upper() == "COLUMN" for drop in tree.find_all(exp.Drop)):
         return True
     changes = tree.find_all(exp.Delete, exp.Update)
-    return any(
-        not change.args.get("limit") and _reaches_every_row(change.args.get("where")) for change in changes
-    )
+    return any(not change.args.get("limit") and _reaches_every_row(change.args.get("where")) for change in changes)
 
 
 def _reaches_every_row(where: exp.Where | None) -> bool:
-    return where is None or not (
-        where.find(exp.Column) or where.this.sql().upper() in ("FALSE", "0", "1 = 0")
-    )
+    return where is None or not (where.find(exp.Column) or where.this.sql().upper() in ("FALSE", "0", "1 = 0"))

@@ -73,13 +73,7 @@ def make(call: Call) -> None:
 
     def value(reference: re.Match[str]) -> str:
         name = reference[1] or reference[2] or reference[3] or ""
-        known = {
-            "$": _DOLLAR,
-            "MAKE": "make",
-            "RM": "rm -f",
-            "CURDIR": call.path(folder),
-            "PWD": call.path(folder),
-        }
+        known = {"$": _DOLLAR, "MAKE": "make", "RM": "rm -f", "CURDIR": call.path(folder), "PWD": call.path(folder)}
         if name.startswith(("shell ", "wildcard ")):
             return f"`{name[6:]}`" if name.startswith("shell ") else name[9:]
         unknown = call.holes.add(Hole(reference[0], unset=name.isidentifier() and "include " not in found[0]))
@@ -155,9 +149,7 @@ def just(call: Call) -> None:
             lambda name: variables.get(name[1], call.holes.add(Hole(name[0]))),
             "\n".join(recipes[goal].lines),
         )
-        scripts = (
-            [body] if re.match(r"#!.*sh\b", body) else [] if body.startswith("#!") else body.splitlines()
-        )
+        scripts = [body] if re.match(r"#!.*sh\b", body) else [] if body.startswith("#!") else body.splitlines()
         for script in [] if is_entered(call, f"just {goal}") else scripts:
             call.shell(script.lstrip("@-"), cwd=os.path.dirname(found[0]), via=f"just {goal}", stored=True)
     call.finish(None)
@@ -179,15 +171,8 @@ def mise(call: Call) -> None:
     goals = [name for name in recipes if globs.matches(name, globs.activate(args.first))]
     for goal in _in_order(recipes, goals):
         for script in [] if is_entered(call, f"mise run {goal}") else recipes[goal].lines:
-            call.shell(
-                script,
-                cwd=os.path.join(folder, *recipes[goal].parameters),
-                via=f"mise run {goal}",
-                stored=True,
-            )
-    for tasks in (
-        () if goals else ("mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks")
-    ):
+            call.shell(script, cwd=os.path.join(folder, *recipes[goal].parameters), via=f"mise run {goal}", stored=True)
+    for tasks in () if goals else ("mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks"):
         path = os.path.join(folder, tasks, args.first.replace(":", "/"))
         if call.shape(path) is Shape.FILE:
             call.run([path, *args.operands[1:]], cwd=folder)
@@ -203,9 +188,7 @@ def _read_mise_tasks(text: str) -> dict[str, Recipe]:
     with suppress(tomllib.TOMLDecodeError, AttributeError):
         for name, task in tomllib.loads(text).get("tasks", {}).items():
             table = task if isinstance(task, dict) else {"run": task}
-            scripts = [
-                script for script in strings(table.get("run")) if not re.match(r"\s*#!(?!.*sh\b)", script)
-            ]
+            scripts = [script for script in strings(table.get("run")) if not re.match(r"\s*#!(?!.*sh\b)", script)]
             folders = [folder.replace("{{config_root}}", ".") for folder in strings(table.get("dir"))]
             recipes[name] = Recipe(strings(table.get("depends")), scripts, folders)
     return recipes

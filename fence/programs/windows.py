@@ -35,15 +35,9 @@ def powershell(call: Call) -> None:
         if flag in ("-e", "-ec", "-enc", "-encodedcommand"):
             call.emit(Execute, "an encoded command", How.DECODED, summary="Runs decoded text as code.")
             with suppress(ValueError):
-                _follow(
-                    call,
-                    call.holes.admit(base64.b64decode("".join(call.words[index + 1 :])).decode("utf-16-le")),
-                )
+                _follow(call, call.holes.admit(base64.b64decode("".join(call.words[index + 1 :])).decode("utf-16-le")))
             return
-    _follow(
-        call,
-        " ".join(word for word in call.words if not word.lower().startswith("-no")) or call.input() or "",
-    )
+    _follow(call, " ".join(word for word in call.words if not word.lower().startswith("-no")) or call.input() or "")
 
 
 def taskkill(call: Call) -> None:
@@ -53,9 +47,7 @@ def taskkill(call: Call) -> None:
 
 
 def wsl(call: Call) -> None:
-    call.shell(
-        " ".join(Options("-d -u --distribution --user --cd", in_front=True).parse(call.words).operands)
-    )
+    call.shell(" ".join(Options("-d -u --distribution --user --cd", in_front=True).parse(call.words).operands))
 
 
 def _follow(call: Call, text: str) -> None:
@@ -103,6 +95,4 @@ def _command(call: Call, words: list[str], piped: list[str]) -> list[str]:
 def _path(call: Call, word: str) -> str:
     path = _TEMP.sub("/tmp", _HOME.sub(lambda _: call.machine.home, word.replace("\\", "/")))
     path = re.sub(r"^([A-Za-z]):(?=/|$)", lambda drive: f"/mnt/{drive[1].lower()}", path)
-    return globs.activate(
-        re.sub(r"%\w+%|\$[\w:]+", lambda name: call.holes.add(Hole(name[0], unset=True)), path)
-    )
+    return globs.activate(re.sub(r"%\w+%|\$[\w:]+", lambda name: call.holes.add(Hole(name[0], unset=True)), path))

@@ -32,13 +32,9 @@ ENV = Options("-u -C -S -P --unset --chdir --split-string", in_front=True)
 WATCH = Options("-n -q --interval", in_front=True)
 SU = Options("-c -s -g -u -w -E -p --command --run --shell --timeout")
 XARGS = Options(
-    "-a -d -E -I -J -L -n -P -s -R -S --arg-file --delimiter --max-args --max-procs",
-    attached="-i -l -e",
-    in_front=True,
+    "-a -d -E -I -J -L -n -P -s -R -S --arg-file --delimiter --max-args --max-procs", attached="-i -l -e", in_front=True
 )
-PARALLEL = Options(
-    "-j -n -N -L -I -a -S --jobs --max-args --timeout --joblog --colsep --delay", in_front=True
-)
+PARALLEL = Options("-j -n -N -L -I -a -S --jobs --max-args --timeout --joblog --colsep --delay", in_front=True)
 RUNNER = Options("-C -P -n -p --directory --name --prefix --project", in_front=True)
 NPX = Options("-p -c -w --package --call --from --with --python --workspace", in_front=True)
 TMUX = Options("-s -t -c -n -x -y -e -L -S -f", in_front=True)
@@ -47,9 +43,7 @@ _RTK_RENAMES = {"read": "cat", "proxy": None, "err": None, "test": None, "summar
 _MOST_ITEMS = 500
 
 
-def _run_with_settings(
-    call: Call, words: list[str], cwd: str | None = None, unset: list[str] | None = None
-) -> None:
+def _run_with_settings(call: Call, words: list[str], cwd: str | None = None, unset: list[str] | None = None) -> None:
     count = next((n for n, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words))
     env: dict[str, str | None] = dict.fromkeys(unset or [])
     env.update(word.split("=", 1) for word in words[:count])  # type: ignore[misc]
@@ -67,9 +61,7 @@ def plain(call: Call) -> None:
         return
     if call.program == "sudo" and args.has("-s -i --shell --login") and len(words) < 2:
         words = ["sh", "-c", *words] if words else ["sh"]
-    _run_with_settings(
-        call, words[words[:1] == ["--"] :], args.value("-D --chdir") if call.program == "sudo" else None
-    )
+    _run_with_settings(call, words[words[:1] == ["--"] :], args.value("-D --chdir") if call.program == "sudo" else None)
 
 
 def env(call: Call) -> None:
@@ -126,9 +118,7 @@ def xargs(call: Call) -> None:
     source = args.value("-a --arg-file")
     text = files.read(call, source) if source else call.input()
     marker = as_written(args.value("-I -J -i --replace") or "{}") if args.has("-I -J -i --replace") else None
-    items = _items(
-        call.holes.anything if text is None else text, whole_lines=bool(marker) or args.has("-0 --null -d")
-    )
+    items = _items(call.holes.anything if text is None else text, whole_lines=bool(marker) or args.has("-0 --null -d"))
     command = args.operands or ["echo"]
     one_by_one = args.value("-n -L --max-args") == "1" and len(items) <= _MOST_ITEMS
     if marker:
@@ -150,13 +140,7 @@ def parallel(call: Call) -> None:
     marker = args.value("-I") or "{}"
     for item in [] if args.has("--dry-run") else items:
         quoted = shlex.quote(item)
-        call.shell(
-            command.replace(marker, quoted)
-            if marker in command
-            else f"{command} {quoted}"
-            if command
-            else item
-        )
+        call.shell(command.replace(marker, quoted) if marker in command else f"{command} {quoted}" if command else item)
         if call.walk.is_exhausted(call.frame):
             break
 
@@ -183,9 +167,7 @@ def tmux(call: Call) -> None:
     verb, *rest = TMUX.parse(call.words).operands or [""]
     args = TMUX.parse(rest)
     if verb in ("new", "new-session", "new-window", "neww", "split-window", "run-shell") and args.operands:
-        call.shell(
-            shlex.join(args.operands) if args.operands[1:] else args.first, cwd=args.value("-c"), via="tmux"
-        )
+        call.shell(shlex.join(args.operands) if args.operands[1:] else args.first, cwd=args.value("-c"), via="tmux")
     elif verb in ("send", "send-keys") and args.operands[-1:] in (["Enter"], ["C-m"]):
         call.shell(" ".join(args.operands[:-1]), via="tmux send-keys")
 

@@ -21,9 +21,7 @@ _BOOT = (
 
 def decode(wire: Wire) -> hook.Request:
     arguments, envelope, cwd, env, request_id = wire
-    return hook.Request(
-        arguments, envelope, cwd, {os.fsdecode(k): os.fsdecode(v) for k, v in env.items()}, request_id
-    )
+    return hook.Request(arguments, envelope, cwd, {os.fsdecode(k): os.fsdecode(v) for k, v in env.items()}, request_id)
 
 
 def judge_and_start(wire: Wire, path: str) -> str:
@@ -44,9 +42,7 @@ def _start(path: str) -> None:
     if not relay.is_private(storage.private_folder(folder)):
         return
     with storage.locked(folder):
-        is_starting = (
-            os.path.exists(marker) and abs(time.time() - os.path.getmtime(marker)) < _SECONDS_TO_START
-        )
+        is_starting = os.path.exists(marker) and abs(time.time() - os.path.getmtime(marker)) < _SECONDS_TO_START
         if is_starting or _answers(path):
             return
         # One that hangs finds its socket gone if it ever wakes, and exits.

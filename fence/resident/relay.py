@@ -24,9 +24,7 @@ def socket_path(runtime_folder: str) -> str:
     identity = f"{_PACKAGE} {sys.executable.rpartition('/')[0]} {view}".encode(errors="replace")
     name = f"/fence-{posix.getuid()}/{int.from_bytes(identity) % (2**61 - 31):x}"
     is_usable = runtime_folder.startswith("/") and posix.access(runtime_folder, posix.W_OK)
-    return (
-        runtime_folder if is_usable and len(runtime_folder + name) < _LONGEST_SOCKET_PATH else "/tmp"
-    ) + name
+    return (runtime_folder if is_usable and len(runtime_folder + name) < _LONGEST_SOCKET_PATH else "/tmp") + name
 
 
 def is_private(folder: str) -> bool:

@@ -34,18 +34,20 @@ _ALSO_WARM = (
 )
 
 
-def _code_files() -> list[str]:
+def _code_files() -> list[tuple[int, str]]:
     """If any of these changes, by an upgrade or an edit, the resident is out of date."""
-    roots = {PACKAGE, bundled("adapters")}
-    walked = [
-        (folder, names) for root in roots for folder, _, names in os.walk(root) if "__pycache__" not in folder
-    ]
-    return sorted({f"{folder}/{name}" for folder, names in walked for name in names if name.endswith(".py")})
+    files = []
+    for root in {PACKAGE, bundled("adapters")}:
+        for folder, _, names in os.walk(root):
+            if sources := [name for name in names if name.endswith(".py")]:
+                descriptor = os.open(folder, os.O_RDONLY)  # It spares each call a walk down the path.
+                files += [(descriptor, name) for name in sources]
+    return files
 
 
-def _stamps(paths: list[str]) -> list[int] | None:
+def _stamps(files: list[tuple[int, str]]) -> list[int] | None:
     try:
-        return [os.stat(path).st_ctime_ns for path in paths]
+        return [os.stat(PACKAGE).st_ino, *(os.stat(name, dir_fd=folder).st_ctime_ns for folder, name in files)]
     except OSError:
         return None
 

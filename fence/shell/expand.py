@@ -38,9 +38,7 @@ def lookup(walk: "Walk", state: State, frame: Frame, name: str) -> Value | None:
     return None if frame.host or name in ("OLDPWD", "_") else walk.holes.from_environment(name)
 
 
-def assigned(
-    walk: "Walk", state: State, frame: Frame, name: str, value: Value | None, export: bool = False
-) -> State:
+def assigned(walk: "Walk", state: State, frame: Frame, name: str, value: Value | None, export: bool = False) -> State:
     old = state.variables.get(name)
     exported = export or "a" in state.options or (old.exported if old else name in walk.machine.env)
     return state._replace(variables=state.variables.set(name, Variable(value, exported, frame.shell)))
@@ -187,9 +185,7 @@ class Expander:
         if part.operator:
             argument = self.text(part.argument, as_pattern=True)
             items = [value] if isinstance(value, str) else value
-            changed = [
-                operators.apply(self.holes, part.source, item, part.operator, argument) for item in items
-            ]
+            changed = [operators.apply(self.holes, part.source, item, part.operator, argument) for item in items]
             return changed[0] if isinstance(value, str) else tuple(changed)
         # In a branch that cannot run, an empty value is usually the very reason why it cannot.
         return value if value or self.state.reached else self._unknown(part)
@@ -209,9 +205,7 @@ class Expander:
         hole = self.holes.sole(value) if isinstance(value, str) else None
         if hole and hole.choices:
             options = (self._conditional(part, sign, choice) for choice in hole.choices)
-            return self.holes.either(
-                option if isinstance(option, str) else " ".join(option) for option in options
-            )
+            return self.holes.either(option if isinstance(option, str) else " ".join(option) for option in options)
         is_empty = not value or value == self.holes.blank
         is_missing = value is None or (is_empty and (":" in part.operator or not part.name.isidentifier()))
         if sign == "+":

@@ -34,9 +34,7 @@ def delete(call: Call, word: str, *, recursive: bool = False) -> None:
 
 
 def delete_target(call: Call, target: Target, *how: How) -> None:
-    call.emit(
-        Delete, call.describe(target.shown), *how, stake=_stake_of_delete(call, target), paths=target.paths
-    )
+    call.emit(Delete, call.describe(target.shown), *how, stake=_stake_of_delete(call, target), paths=target.paths)
     if not call.frame.host and target.pick is None and len(target.paths) <= 100:
         for gone in target.paths:
             call.disk = call.disk.with_entry(gone, Shape.MISSING)
@@ -75,9 +73,7 @@ def _known_target(call: Call, path: str, *, recursive: bool) -> Target:
 
 def _stake_of_delete(call: Call, target: Target) -> Stake:
     if call.frame.host:
-        return (
-            assess.of_remote(target.paths[0], whole=target.whole, deletes=True) if target.paths else Stake()
-        )
+        return assess.of_remote(target.paths[0], whole=target.whole, deletes=True) if target.paths else Stake()
     call.walk.spend(20)
     return assess.of_delete(call.machine, call.disk, target)
 
@@ -148,9 +144,7 @@ def _write_file(call: Call, path: str, text: str, how: How) -> None:
         return
     manifest = manifests.is_manifest(path)
     before = "" if shape is Shape.MISSING else disk.read(path) if how is How.APPEND or manifest else None
-    before = (
-        call.holes.anything if before is None else before if disk.overlay(path) else call.holes.admit(before)
-    )
+    before = call.holes.anything if before is None else before if disk.overlay(path) else call.holes.admit(before)
     after = before + text if how is How.APPEND else text
     hole = call.holes.sole(text.strip())
     if shape is Shape.MISSING:
@@ -200,11 +194,7 @@ def _content(call: Call, path: str, *, recursive: bool, alone: bool) -> str:
     if call.frame.host:
         nature = names.nature(path, assess.REMOTE_HOME)
         is_secret = Tag.SECRET in nature
-        return (
-            _secret(call, secrets.Secret(call.describe(path), is_key=Tag.KEY in nature))
-            if is_secret
-            else "\n"
-        )
+        return _secret(call, secrets.Secret(call.describe(path), is_key=Tag.KEY in nature)) if is_secret else "\n"
     if call.walk.follows_reads:
         call.emit(Read, call.describe(path), stake=assess.of_read(call.machine, path), paths=[path])
     shape = disk.shape(path)

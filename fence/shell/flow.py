@@ -33,9 +33,7 @@ _MOST_NAMES = 100
 _MOST_EARLY_ENDS = 16
 
 
-def follow(
-    walk: "Walk", node: Sequence | AndOr | If | While | For | Case, state: State, frame: Frame
-) -> Result:
+def follow(walk: "Walk", node: Sequence | AndOr | If | While | For | Case, state: State, frame: Frame) -> Result:
     match node:
         case Sequence():
             return _sequence(walk, node, state, frame)
@@ -109,9 +107,7 @@ def _if(walk: "Walk", node: If, state: State, frame: Frame) -> Result:
         else:
             _unreached(walk, body, state, frame)
     if remaining:
-        results.append(
-            walk.node(node.otherwise, remaining, frame) if node.otherwise else Result(remaining, None)
-        )
+        results.append(walk.node(node.otherwise, remaining, frame) if node.otherwise else Result(remaining, None))
     elif node.otherwise:
         _unreached(walk, node.otherwise, state, frame)
     return join_results(walk.holes, results)
@@ -123,9 +119,7 @@ def _case(walk: "Walk", node: Case, state: State, frame: Frame) -> Result:
     results, settled = [], False
     for words, body in node.arms:
         patterns = [expander.text(word, as_pattern=True) for word in words]
-        is_certain = (
-            is_literal(subject) and not any(map(walk.holes.within, patterns)) and not node.falls_through
-        )
+        is_certain = is_literal(subject) and not any(map(walk.holes.within, patterns)) and not node.falls_through
         fits = any(globs.matches(subject, pattern) for pattern in patterns)
         if settled or (is_certain and not fits):
             _unreached(walk, body, expander.state, frame)
@@ -153,9 +147,7 @@ def _after_loop(walk: "Walk", frame: Frame, *states: State | None) -> Result:
 
 def _picks_and_chooses(body: Node) -> bool:
     """Does a loop test each name, so that its glob does not stand for all that it matches?"""
-    tests = (
-        {literal(word) for word in node.words} for node in descendants(body) if isinstance(node, Command)
-    )
+    tests = ({literal(word) for word in node.words} for node in descendants(body) if isinstance(node, Command))
     is_tested = any(words & {"[", "[[", "test"} and words & {"=", "==", "!=", "-s"} for words in tests)
     return is_tested or any(isinstance(node, Case) for node in descendants(body))
 
@@ -218,9 +210,7 @@ def _while(walk: "Walk", node: While, state: State, frame: Frame) -> Result:
     return _after_loop(walk, frame, *ends)
 
 
-def call_function(
-    walk: "Walk", name: str, body: Node, arguments: list[str], state: State, frame: Frame
-) -> Result:
+def call_function(walk: "Walk", name: str, body: Node, arguments: list[str], state: State, frame: Frame) -> Result:
     if frame.calling.count(name) >= 2 or walk.is_exhausted(frame):
         return Result(state, state)
     inner = frame._replace(
@@ -250,9 +240,5 @@ def is_fork_bomb(function: Function) -> bool:
             if isinstance(node, Command) and node.words and literal(node.words[0]) == function.name:
                 yield node
 
-    forks = (
-        node
-        for node in nodes
-        if isinstance(node, Pipeline) or (isinstance(node, Subshell) and node.background)
-    )
+    forks = (node for node in nodes if isinstance(node, Pipeline) or (isinstance(node, Subshell) and node.background))
     return len(list(own_calls(function.body))) > 1 and any(any(own_calls(fork)) for fork in forks)

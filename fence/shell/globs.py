@@ -68,11 +68,7 @@ def expand(disk: Disk, pattern: str) -> list[str]:
     only_folders = pattern.endswith("/")
     found = (disk.resolve(path, follow=only_folders) for path in paths)
     shapes = ((path, disk.shape(path)) for path in found)
-    return [
-        path
-        for path, shape in shapes
-        if shape is Shape.FOLDER or not (only_folders or shape is Shape.MISSING)
-    ]
+    return [path for path, shape in shapes if shape is Shape.FOLDER or not (only_folders or shape is Shape.MISSING)]
 
 
 def _with_subfolders(disk: Disk, folders: list[str]) -> list[str]:

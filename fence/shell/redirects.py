@@ -17,11 +17,7 @@ _SOCKETS = ("/dev/tcp/", "/dev/udp/")
 
 
 def around(
-    walk: "Walk",
-    redirects: list[Redirect],
-    state: State,
-    frame: Frame,
-    body: Callable[[State, Frame], Result],
+    walk: "Walk", redirects: list[Redirect], state: State, frame: Frame, body: Callable[[State, Frame], Result]
 ) -> Result:
     expander = Expander(walk, state, frame)
     inner = frame._replace(opened_since=None)
@@ -51,11 +47,7 @@ def around(
         return body(before, inner)
     captures = any(is_standard for _, _, is_standard in outputs)
     already_open, walk.last_run = len(walk.opened), None
-    result = (
-        body(before._replace(output=""), inner._replace(sink=Sink.CAPTURED))
-        if captures
-        else body(before, inner)
-    )
+    result = body(before._replace(output=""), inner._replace(sink=Sink.CAPTURED)) if captures else body(before, inner)
     opened = walk.opened[already_open if frame.opened_since is None else frame.opened_since :]
 
     def written(after: State) -> State:

@@ -131,9 +131,7 @@ def _both(holes: Holes, one: State, other: State) -> State:
         variables = [variable for variable in (mine, theirs) if variable]
         values = [variable.value for variable in variables]
         if arrays := [value for value in values if isinstance(value, tuple)]:
-            return variables[0]._replace(
-                value=tuple(dict.fromkeys(item for array in arrays for item in array))
-            )
+            return variables[0]._replace(value=tuple(dict.fromkeys(item for array in arrays for item in array)))
         texts = [value if isinstance(value, str) and value else holes.blank for value in values]
         inherited = [holes.inherited(name)] if len(variables) == 1 else []
         return variables[0]._replace(value=holes.either([*texts, *inherited]))

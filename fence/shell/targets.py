@@ -31,9 +31,7 @@ def of_path(disk: Disk, path: str, *, recursive: bool) -> Target:
         if recursive and (entries := _ALL_VISIBLE.search(path) or _ALL_HIDDEN.search(path)):
             above = path[: entries.start()] + "/"
             folders = globs.expand(disk, above) if globs.has_wildcards(above) else [disk.resolve(above)]
-            pick = _entries_of(
-                disk, folders, hidden=entries.re is _ALL_HIDDEN, folders_only=path.endswith("/")
-            )
+            pick = _entries_of(disk, folders, hidden=entries.re is _ALL_HIDDEN, folders_only=path.endswith("/"))
             return Target(shown, tuple(folders), pick, whole=True, named=not globs.has_wildcards(above))
         found = globs.expand(disk, path)
     except globs.TooMany:

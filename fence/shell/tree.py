@@ -121,20 +121,7 @@ class Unread(NamedTuple):
     too_deep: bool = False
 
 
-Node = (
-    Command
-    | Pipeline
-    | AndOr
-    | Sequence
-    | Subshell
-    | If
-    | While
-    | For
-    | Case
-    | Function
-    | Redirected
-    | Unread
-)
+Node = Command | Pipeline | AndOr | Sequence | Subshell | If | While | For | Case | Function | Redirected | Unread
 
 
 def literal(word: Word) -> str | None:

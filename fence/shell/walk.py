@@ -112,9 +112,7 @@ class Walk:
                 result = self.subshell(node.body, state, frame)
                 return Result(join(self.holes, *result), None) if node.background else result
             case Redirected():
-                return redirects.around(
-                    self, node.redirects, state, frame, lambda *at: self.node(node.body, *at)
-                )
+                return redirects.around(self, node.redirects, state, frame, lambda *at: self.node(node.body, *at))
             case Function():
                 if flow.is_fork_bomb(node):
                     summary = f"The function {node.name} starts copies of itself without end."
@@ -151,9 +149,7 @@ class Walk:
         # A fault in judging one command must not hide what the others do.
         except Exception as error:
             self.failures.append(f"{type(error).__name__}: {error}")
-            name = (
-                self.holes.show(getattr(node.words[0][0], "text", "")) if node.words and node.words[0] else ""
-            )
+            name = self.holes.show(getattr(node.words[0][0], "text", "")) if node.words and node.words[0] else ""
             summary = f"Fence could not judge {name or 'a part of it'}."
             Call(self, state, frame).emit(Unknown, name, How.FAULT, summary=summary)
             return Result(state, state)
@@ -200,11 +196,7 @@ class Walk:
         results = []
         for cwd, text, *chosen in variants:
             self.spend(1)
-            inner = (
-                frame._replace(stdin=Input(text))
-                if text != piped
-                else frame._replace(stdin=stdin and stdin.fork())
-            )
+            inner = frame._replace(stdin=Input(text)) if text != piped else frame._replace(stdin=stdin and stdin.fork())
             results.append(self.invoke(chosen, state._replace(cwd=cwd), inner))
         return join_results(self.holes, results)
 
@@ -222,9 +214,7 @@ class Walk:
         show = self.holes.show
         program = re.sub(r"(?s).*/(?=.)", "", show(name)) if "/" in name else show(name)
         run = Invocation(program, tuple(map(show, words[1:])), show(state.cwd), frame.via, frame.host)
-        self.facts[
-            Run(program, host=frame.host, run=run, branch=state.disk.branch, reached=state.reached)
-        ] = None
+        self.facts[Run(program, host=frame.host, run=run, branch=state.disk.branch, reached=state.reached)] = None
         call = Call(self, state, frame, run)
         call.words = words[1:]
         programs.describe(call, name)

@@ -61,9 +61,7 @@ def _compound(node: Syntax, outline: Outline) -> Node:
             return While(condition, body, until=children[0].type == "until")
         case "for_statement":
             name, values = literal(_words(children[1], outline)[0]), node.child_by_field_name("value")
-            return For(
-                name or "", _words(values, outline) if values else None, _block(children[-1:], outline)
-            )
+            return For(name or "", _words(values, outline) if values else None, _block(children[-1:], outline))
         case "if_statement":
             clauses = [node, *(child for child in children if child.type == "elif_clause")]
             otherwise = [child for child in children if child.type == "else_clause"]

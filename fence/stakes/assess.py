@@ -50,8 +50,7 @@ def _of_removal(machine: Machine, disk: Disk, target: Target) -> set[Tag]:
         if disk.shape(path) is Shape.MISSING:
             tags.discard(Tag.POLICY)
         if protection.is_own(machine, path) or (
-            (target.pick is None or target.whole)
-            and protection.is_removed_with(machine, disk, path, target.pick)
+            (target.pick is None or target.whole) and protection.is_removed_with(machine, disk, path, target.pick)
         ):
             tags.add(Tag.FENCE)
     return tags
@@ -77,11 +76,7 @@ def of_mode_change(machine: Machine, disk: Disk, target: Target) -> Stake:
     for path in target.paths:
         # A folder's own mode is enough to lock people out or to let everyone in.
         tags |= _describe(machine, path, whole=target.pick is None or target.whole)
-        tags |= (
-            {Tag.FENCE}
-            if protection.is_own(machine, path) or protection.holds_hook(machine, disk, path)
-            else set()
-        )
+        tags |= {Tag.FENCE} if protection.is_own(machine, path) or protection.holds_hook(machine, disk, path) else set()
     return Stake(frozenset(tags))
 
 

@@ -13,12 +13,7 @@ def default_branch(repository: Repository, remote: str = "origin") -> str | None
     prefix = f"refs/remotes/{remote}/"
     if head := repository.line("symbolic-ref", "--quiet", f"{prefix}HEAD"):
         return head.removeprefix(prefix)
-    names = (
-        name
-        for start in (prefix, "refs/heads/")
-        for name in _USUAL_DEFAULTS
-        if start + name in repository.refs
-    )
+    names = (name for start in (prefix, "refs/heads/") for name in _USUAL_DEFAULTS if start + name in repository.refs)
     return next(names, None)
 
 

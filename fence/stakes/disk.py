@@ -127,9 +127,7 @@ class Disk(NamedTuple):
         origin = self.origin(path)
         return real_text(origin) if origin else None
 
-    def with_entry(
-        self, path: str, shape: Shape, text: str | None = None, origin: str | None = None
-    ) -> "Disk":
+    def with_entry(self, path: str, shape: Shape, text: str | None = None, origin: str | None = None) -> "Disk":
         entry = Entry(shape, text, origin, stamp=self.entries.version + 1)
         return self._replace(entries=self.entries.set(path, entry))
 

@@ -42,9 +42,7 @@ class ForkableMap(Generic[V]):
         self._changes.append(_Change(key, self.version))
         return changed
 
-    def join(
-        self, other: "ForkableMap[V]", settle: Callable[[str, V | None, V | None], V | None]
-    ) -> "ForkableMap[V]":
+    def join(self, other: "ForkableMap[V]", settle: Callable[[str, V | None, V | None], V | None]) -> "ForkableMap[V]":
         """The two must be related: versions of one empty map."""
         keys: dict[str, None] = {}
         newer, older = self.version, other.version

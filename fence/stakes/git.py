@@ -90,9 +90,7 @@ class Repository:
     def _file(self, name: str) -> str | None:
         return real_text(os.path.join(self.git_dir, name))
 
-    def output(
-        self, *arguments: str, stdin: bytes = b"", config: Mapping[str, str] = _BLANKED
-    ) -> bytes | None:
+    def output(self, *arguments: str, stdin: bytes = b"", config: Mapping[str, str] = _BLANKED) -> bytes | None:
         """What git prints, or None if it fails."""
         import subprocess
 
@@ -104,23 +102,12 @@ class Repository:
         env["GIT_CONFIG_COUNT"] = str(len(config))
         for number, (key, value) in enumerate(config.items()):
             env[f"GIT_CONFIG_KEY_{number}"], env[f"GIT_CONFIG_VALUE_{number}"] = key, value
-        command = [
-            "git",
-            "-c",
-            "core.fsmonitor=false",
-            f"--git-dir={self.git_dir}",
-            f"--work-tree={self.root}",
-        ]
+        command = ["git", "-c", "core.fsmonitor=false", f"--git-dir={self.git_dir}", f"--work-tree={self.root}"]
         if (remaining := self._deadline - time.monotonic()) <= 0:
             raise Unanswered("the time for looking ran out")
         try:
             done = subprocess.run(
-                [*command, *arguments],
-                input=stdin,
-                cwd=self.root,
-                env=env,
-                capture_output=True,
-                timeout=remaining,
+                [*command, *arguments], input=stdin, cwd=self.root, env=env, capture_output=True, timeout=remaining
             )
         except (OSError, ValueError, subprocess.TimeoutExpired) as error:
             raise Unanswered(str(error)) from error

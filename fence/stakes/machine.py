@@ -15,11 +15,7 @@ SECONDS_TO_LOOK = 4.0
 
 class Machine:
     def __init__(
-        self,
-        started_in: str,
-        env: Mapping[str, str],
-        agent: str | None = None,
-        seconds: float = SECONDS_TO_LOOK,
+        self, started_in: str, env: Mapping[str, str], agent: str | None = None, seconds: float = SECONDS_TO_LOOK
     ) -> None:
         self.env, self.agent = env, agent
         self.started_in = os.path.realpath(started_in)
@@ -55,9 +51,7 @@ class Machine:
         for folder in upwards(path):
             if folder not in self._repositories:
                 marked = os.path.lexists(os.path.join(folder, ".git"))
-                self._repositories[folder] = (
-                    Repository.at(folder, self.env, self.deadline) if marked else None
-                )
+                self._repositories[folder] = Repository.at(folder, self.env, self.deadline) if marked else None
             if repository := self._repositories[folder]:
                 return repository
         return None

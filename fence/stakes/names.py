@@ -20,14 +20,10 @@ SYSTEM_TREES = _words(
 )
 SYSTEM_PREFIXES = tuple(
     f"/{name}/"
-    for name in _words(
-        "bin boot dev etc lib lib32 lib64 opt proc run sbin sys usr var Library System private"
-    )
+    for name in _words("bin boot dev etc lib lib32 lib64 opt proc run sbin sys usr var Library System private")
 )
 SOMEONES_HOME = re.compile(r"/root|/(?:home|Users|mnt/[a-z]/Users)/(?!Shared$)[^/]+")
-DRIVE = re.compile(
-    r"/mnt/[a-z](?:/Windows(?:/System32)?|/Users|/Program Files)?|/Volumes/[^/]+", re.IGNORECASE
-)
+DRIVE = re.compile(r"/mnt/[a-z](?:/Windows(?:/System32)?|/Users|/Program Files)?|/Volumes/[^/]+", re.IGNORECASE)
 BOOT_OR_LOGIN = re.compile(
     r"/boot/.+|(?:/private)?/etc/(?:passwd|shadow|group|gshadow|sudoers|fstab|crypttab|pam\.d(?:/.+)?)"
     r"|(?:/usr)?/s?bin/(?:sh|bash|dash|login|sudo|init)|(?:/usr)?/lib\w*/[\w-]+-linux-\w+"
@@ -44,13 +40,7 @@ USER_CACHES = _words(
     .codex/plugins/cache"""
 )
 INSTALLED_PROGRAMS = (".local/bin", "go/bin", ".cargo/bin", ".bun/bin")
-SYSTEM_CACHES = (
-    "/var/cache",
-    "/var/lib/apt/lists",
-    "/var/lib/dpkg/lock",
-    "/var/lib/dpkg/lock-frontend",
-    "/run/lock",
-)
+SYSTEM_CACHES = ("/var/cache", "/var/lib/apt/lists", "/var/lib/dpkg/lock", "/var/lib/dpkg/lock-frontend", "/run/lock")
 AGENT_NOTES = re.compile(
     r"\.claude/(?:projects/[^/]+/memory|plans|todos|tasks|teams|agent-memory)(?:/|$)"
     r"|\.codex/(?:memories|plans)(?:/|$)|\.gemini/tmp/|\.local/share/opencode/plans/|\.copilot/session-state/."
@@ -74,9 +64,7 @@ _GENERATED_FILE = re.compile(
 _GENERATED_FILE_IF_IGNORED = re.compile(
     r".*\.(?:log|tmp|out|test|exe|dll|jar|war|whl|wasm|map|lock|prof|cache|d\.ts|min\.js)|package-lock\.json"
 )
-_LOCK_FILES = _words(
-    "package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb uv.lock poetry.lock Cargo.lock"
-)
+_LOCK_FILES = _words("package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb uv.lock poetry.lock Cargo.lock")
 _DATABASE = re.compile(r".+\.(?:db|sqlite3?|duckdb|rdb|mdb|tfstate)|pgdata|PG_VERSION|ibdata1")
 
 _ENV_FILE = re.compile(r"\.env(?:[.-].+)?|.+\.env|\.envrc|\.dev\.vars|secrets?\.(?:json|ya?ml|toml)")

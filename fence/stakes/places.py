@@ -32,9 +32,7 @@ def is_scratch(machine: Machine, path: str) -> bool:
         # A home that lies in a temp folder is still a home.
         if not any(below(folder, machine.home) and below(path, folder) for folder in machine.temp_folders):
             return False
-    return is_temporary(path, machine.temp_folders) or any(
-        within(path, cache) for cache in names.SYSTEM_CACHES
-    )
+    return is_temporary(path, machine.temp_folders) or any(within(path, cache) for cache in names.SYSTEM_CACHES)
 
 
 def is_temporary(path: str, temp_folders: frozenset[str] = names.TEMP_FOLDERS) -> bool:

@@ -22,9 +22,7 @@ def own_folders(machine: Machine) -> Iterator[str]:
         yield from (os.path.realpath(bundled(name)) for name in ("adapters", "packs", "registry"))
         yield os.path.join(os.path.realpath(os.path.dirname(sys.executable)), "fence")
         if sys.prefix != sys.base_prefix:
-            yield os.path.join(
-                os.path.realpath(os.path.dirname(sys.executable)), os.path.basename(sys.executable)
-            )
+            yield os.path.join(os.path.realpath(os.path.dirname(sys.executable)), os.path.basename(sys.executable))
 
 
 def is_own(machine: Machine, path: str) -> bool:
@@ -64,6 +62,4 @@ def is_removed_with(machine: Machine, disk: Disk, path: str, pick: Pick | None) 
 
 
 def holds_hook(machine: Machine, disk: Disk, path: str) -> bool:
-    return any(
-        adapter.switches_off(path, disk.read(path), None) for adapter in agents.reading(path, machine.env)
-    )
+    return any(adapter.switches_off(path, disk.read(path), None) for adapter in agents.reading(path, machine.env))

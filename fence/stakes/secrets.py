@@ -13,9 +13,7 @@ from fence.stakes.survey import has_generated_part
 
 _SETTING = re.compile(r"\s*(?:export\s+)?([\w.-]+)\s*=\s*(.*?)\s*")
 _LOOKS_ISSUED = re.compile(r"://[^/\s:]*:[^/\s@]+@|(?=[\w+=-]*\d)(?=[\w+=-]*[A-Za-z])[\w+=-]{28,}")
-_PUBLIC_PEM = re.compile(
-    r"(?:ca|cacert|cert|chain|fullchain|.*[-_.](?:ca|cert|crt|pub|public|bundle))\.(?:pem|key)"
-)
+_PUBLIC_PEM = re.compile(r"(?:ca|cacert|cert|chain|fullchain|.*[-_.](?:ca|cert|crt|pub|public|bundle))\.(?:pem|key)")
 _TEST_DATA = re.compile(r"/(?:testdata|fixtures|__fixtures__)/")
 
 
@@ -56,11 +54,7 @@ def in_file(machine: Machine, disk: Disk, path: str) -> Secret | None:
         return Secret(name, origin, is_key=True)
     nature = names.nature(origin, machine.home) | names.nature(path, machine.home)
     is_profile = Tag.PROFILE in nature and "/.git/" not in origin
-    if (
-        not (Tag.SECRET in nature or is_profile)
-        or has_generated_part(origin, "/")
-        or _TEST_DATA.search(origin)
-    ):
+    if not (Tag.SECRET in nature or is_profile) or has_generated_part(origin, "/") or _TEST_DATA.search(origin):
         return None
     text = disk.read(path)
     if Tag.KEY in nature:

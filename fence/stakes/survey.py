@@ -18,16 +18,7 @@ _ENOUGH_FILES = 1000
 _MOST_PATHSPECS = 200
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 # Git rebuilds these, or has no use for them once its process has gone.
-_GIT_LEFTOVERS = (
-    "rebase-merge",
-    "rebase-apply",
-    "sequencer",
-    "hooks",
-    "worktrees",
-    "rr-cache",
-    "info",
-    "lfs/tmp",
-)
+_GIT_LEFTOVERS = ("rebase-merge", "rebase-apply", "sequencer", "hooks", "worktrees", "rr-cache", "info", "lfs/tmp")
 _GIT_ESSENTIALS = ("HEAD", "config", "index", "packed-refs", "objects", "refs", "logs", "modules", "reftable")
 
 
@@ -97,9 +88,7 @@ class Survey:
             return
         generated = all(has_generated_part(root, tree.root) for root in roots)
         scope = roots if len(roots) <= _MOST_PATHSPECS else [os.path.commonpath(roots)]
-        changes = tree.changes(
-            [tree.pathspec(path) for path in scope], untracked=not (generated or disposable)
-        )
+        changes = tree.changes([tree.pathspec(path) for path in scope], untracked=not (generated or disposable))
         self.tags.add(Tag.REGENERABLE if generated or disposable else Tag.COMMITTED)
         for change in changes:
             for root in roots:
@@ -129,9 +118,7 @@ class Survey:
             self.tags.add(Tag.REGENERABLE)
         elif part and part.split("/")[0] not in _GIT_ESSENTIALS:
             self._loose(path, None)
-        elif self.pick is None or any(
-            self._is_needed(tree, file) for file in self._files(path, into_git=True)
-        ):
+        elif self.pick is None or any(self._is_needed(tree, file) for file in self._files(path, into_git=True)):
             workspace = self.machine.workspace
             is_spare_clone = workspace and below(tree.root, workspace) and not tree.has_unpushed_history()
             if not is_spare_clone:
@@ -140,9 +127,7 @@ class Survey:
 
     def _is_needed(self, tree: Repository, file: str) -> bool:
         top = file[len(tree.git_dir) + 1 :].split("/")[0]
-        return (
-            top in _GIT_ESSENTIALS and not file.endswith(".lock") and "/tmp_" not in file[len(tree.git_dir) :]
-        )
+        return top in _GIT_ESSENTIALS and not file.endswith(".lock") and "/tmp_" not in file[len(tree.git_dir) :]
 
     def _outside_git(self, root: str, *, named: bool) -> None:
         machine, workspace = self.machine, self.machine.workspace
@@ -156,9 +141,7 @@ class Survey:
             self._worktrees_in(root)
         else:
             # With no git to say what is source, only single files and build output count as named.
-            is_built = any(
-                part in names.GENERATED_IF_IGNORED - {"lib"} for part in root[len(top) :].split("/")
-            )
+            is_built = any(part in names.GENERATED_IF_IGNORED - {"lib"} for part in root[len(top) :].split("/"))
             is_named = is_built or (named and real_shape(root) is not Shape.FOLDER)
             self._loose(root, Tag.SWEPT if in_workspace and not is_named else None)
 

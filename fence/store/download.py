@@ -38,9 +38,7 @@ def _is_loopback(url: str) -> bool:
 
 def _check_transport(url: str) -> None:
     try:
-        is_safe = url.lower().startswith("https://") or (
-            url.lower().startswith("http://") and _is_loopback(url)
-        )
+        is_safe = url.lower().startswith("https://") or (url.lower().startswith("http://") and _is_loopback(url))
     except ValueError as error:
         raise FenceError(f"{url} is not a URL: {error}") from error
     if not is_safe:
@@ -58,9 +56,7 @@ def fetch(location: str, name: str) -> bytes:
     try:
         data = _get(where) if is_url(location) else _read(location, where)
     except (OSError, http.client.HTTPException, ValueError) as error:
-        raise FenceError(
-            f"{where} could not be fetched: {getattr(error, 'strerror', None) or error}"
-        ) from error
+        raise FenceError(f"{where} could not be fetched: {getattr(error, 'strerror', None) or error}") from error
     if len(data) > MOST_BYTES:
         raise FenceError(f"{where} is larger than 5 MiB")
     return data

@@ -11,7 +11,7 @@ import yaml
 from fence import storage
 from fence.errors import FenceError
 from fence.policy import document, pack
-from fence.policy.document import Problem, Unreadable
+from fence.policy.document import Problem, Unreadable, error_for
 from fence.policy.layers import ENDINGS
 from fence.policy.shapes import NAME, NUMBER, PROSE, TEXT, many, record
 
@@ -80,9 +80,7 @@ def build(folder: str) -> Index:
         f"packs/{name}" for name in (sorted(os.listdir(inner)) if os.path.isdir(inner) else ())
     ]
     entries = [
-        _entry(folder, path)
-        for path in paths
-        if path.endswith(ENDINGS) and path != FILE and not path.startswith(".")
+        _entry(folder, path) for path in paths if path.endswith(ENDINGS) and path != FILE and not path.startswith(".")
     ]
     if not entries or len({entry.name for entry in entries}) < len(entries):
         raise FenceError(f"{folder} must hold at least one pack, and no two with one file name")
@@ -91,10 +89,7 @@ def build(folder: str) -> Index:
     if old.entries == entries and old.serial:
         return old
     index = Index(max(old.serial + 1, int(time.time())), entries)
-    listed = [
-        {k: list(v) if isinstance(v, tuple) else v for k, v in entry._asdict().items() if v}
-        for entry in entries
-    ]
+    listed = [{k: list(v) if isinstance(v, tuple) else v for k, v in entry._asdict().items() if v} for entry in entries]
     data = yaml.safe_dump(
         {"schema": VERSION, "serial": index.serial, "packs": listed}, sort_keys=False, width=200
     ).encode()
@@ -106,7 +101,7 @@ def build(folder: str) -> Index:
 def _entry(folder: str, path: str) -> Entry:
     loaded = pack.load(os.path.join(folder, path))
     if loaded.problems:
-        raise FenceError("\n".join(map(str, loaded.problems)))
+        raise error_for(loaded.problems)
     name, fields = os.path.splitext(os.path.basename(path))[0], loaded.fields
     about = (fields.get("description", ""), tuple(fields.get("tags", ())), tuple(fields.get("fits", ())))
     return Entry(name, fields.get("version", "1.0.0"), hashlib.sha256(loaded.data).hexdigest(), path, *about)

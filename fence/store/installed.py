@@ -11,6 +11,7 @@ from fence import storage
 from fence.errors import FenceError
 from fence.folders import Folders
 from fence.policy import layers, pack
+from fence.policy.document import error_for
 from fence.policy.layers import Layer
 from fence.policy.pack import Pack
 from fence.policy.shapes import suggest
@@ -55,23 +56,16 @@ def from_registry(folders: Folders, name: str, given: str | None) -> Candidate:
 def _of_offer(folders: Folders, offer: Offer) -> Candidate:
     is_signed = bool(offer.registry.key)
     return _checked(
-        folders,
-        offer.entry.name,
-        offer.entry.version,
-        offer.registry.source,
-        is_signed,
-        registries.fetch(offer),
+        folders, offer.entry.name, offer.entry.version, offer.registry.source, is_signed, registries.fetch(offer)
     )
 
 
 def from_file(folders: Folders, path: str) -> Candidate:
     loaded = pack.load(path)
     if loaded.problems:
-        raise FenceError("\n".join(map(str, loaded.problems)))
+        raise error_for(loaded.problems)
     name = os.path.splitext(os.path.basename(path))[0].lstrip(".")
-    return _checked(
-        folders, name, loaded.fields.get("version", "local"), os.path.abspath(path), False, loaded.data
-    )
+    return _checked(folders, name, loaded.fields.get("version", "local"), os.path.abspath(path), False, loaded.data)
 
 
 def updated(folders: Folders, name: str, given: str | None) -> Candidate | None:
@@ -81,29 +75,21 @@ def updated(folders: Folders, name: str, given: str | None) -> Candidate | None:
         raise FenceError(f"{name} was not installed by `fence add`, so Fence cannot update it")
     is_file = given is None and entry["source"].endswith(layers.ENDINGS)
     candidate = (
-        from_file(folders, entry["source"])
-        if is_file
-        else from_registry(folders, name, given or entry["source"])
+        from_file(folders, entry["source"]) if is_file else from_registry(folders, name, given or entry["source"])
     )
     if entry.get("signed") and not candidate.is_signed and given is None:
         raise FenceError(f"{name} came from a signed registry that has been removed; add that registry again")
     return None if candidate.pack.data == pack.load(layers.installed(folders)[name]).data else candidate
 
 
-def _checked(
-    folders: Folders, name: str, version: str, source: str, is_signed: bool, data: bytes
-) -> Candidate:
+def _checked(folders: Folders, name: str, version: str, source: str, is_signed: bool, data: bytes) -> Candidate:
     if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", name) or name == "recommended":
         raise FenceError(f"{name!r} cannot name an installed pack")
-    loaded = pack.parse(
-        data, layers.installed(folders).get(name) or os.path.join(folders.packs, f"{name}.yaml")
-    )
+    loaded = pack.parse(data, layers.installed(folders).get(name) or os.path.join(folders.packs, f"{name}.yaml"))
     policy, layer = layers.personal(folders, leaving_out=name), Layer(f"pack {name}")
-    earlier_problems = len(policy.problems)
-    policy.add(layers.chain_of(loaded, folders), layer)
-    if problems := policy.problems[earlier_problems:]:
-        raise FenceError("\n".join(str(problem._replace(file=name)) for problem in problems))
-    loosenings = [text for owner, text in policy.loosenings if owner == layer]
+    if problems := policy.add(layers.chain_of(loaded, folders), layer):
+        raise error_for(problem._replace(file=name) for problem in problems)
+    loosenings = policy.loosened_by(layer)
     if os.path.exists(loaded.file):
         loosenings += _given_up(pack.load(loaded.file), loaded)
     return Candidate(name, version, source, is_signed, loaded, loosenings)

@@ -40,10 +40,7 @@ def _file(folders: Folders) -> str:
 
 def configured(folders: Folders) -> list[Registry]:
     added = storage.read_record(_file(folders), VERSION).get("registries", {})
-    return [
-        Registry(BUNDLED, bundled("registry")),
-        *(Registry(name, **fields) for name, fields in added.items()),
-    ]
+    return [Registry(BUNDLED, bundled("registry")), *(Registry(name, **fields) for name, fields in added.items())]
 
 
 def _save(folders: Folders, name: str, registry: Registry | None) -> None:
@@ -82,9 +79,7 @@ def choose(folders: Folders, given: str | None) -> list[Registry]:
     if named := [registry for registry in known if registry.name == given]:
         return named
     location = download.normalise(given)
-    return [
-        next((registry for registry in known if registry.location == location), Registry(location, location))
-    ]
+    return [next((registry for registry in known if registry.location == location), Registry(location, location))]
 
 
 def read_index(folders: Folders, registry: Registry) -> Index:
@@ -96,9 +91,7 @@ def read_index(folders: Folders, registry: Registry) -> Index:
             raise FenceError(f"the signature of {where} does not match the registry's key")
     found = index.parse(data, where)
     if found.serial < registry.serial:
-        raise FenceError(
-            f"{where} is older than an index seen before (serial {found.serial}, after {registry.serial})"
-        )
+        raise FenceError(f"{where} is older than an index seen before (serial {found.serial}, after {registry.serial})")
     if registry.key and found.serial > registry.serial:
         _save(folders, registry.name, registry._replace(serial=found.serial))
     return found
@@ -126,7 +119,5 @@ def fitting(folders: Folders, project: str) -> list[Entry]:
     """The bundled packs that suit what a project holds."""
     entries = read_index(folders, configured(folders)[0]).entries
     return [
-        entry
-        for entry in entries
-        if any(next(glob.iglob(pattern, root_dir=project), None) for pattern in entry.fits)
+        entry for entry in entries if any(next(glob.iglob(pattern, root_dir=project), None) for pattern in entry.fits)
     ]

@@ -29,28 +29,17 @@ class TooLarge(Exception):
     pass
 
 
-def before(
-    action: Action, facts: Sequence[Fact], machine: Machine, settings: Settings, request_id: str
-) -> str | None:
+def before(action: Action, facts: Sequence[Fact], machine: Machine, settings: Settings, request_id: str) -> str | None:
     """Returns the snapshot's id, or None if there was nothing to save."""
     facts = stakes.worth_saving(facts)
-    store, snapshot_id = (
-        Store(machine.folders.snapshots),
-        hashlib.sha256(request_id.encode()).hexdigest()[:10],
-    )
+    store, snapshot_id = (Store(machine.folders.snapshots), hashlib.sha256(request_id.encode()).hexdigest()[:10])
     if store.has(snapshot_id):
         return snapshot_id
     store.check_version()
-    is_edit = all(
-        isinstance(f, Write) and (How.EDIT in f.how or action.kind is not Kind.SHELL) for f in facts
-    )
-    command = (
-        action.subject if action.kind is Kind.SHELL else f"{action.tool_name or action.kind} {action.subject}"
-    )
+    is_edit = all(isinstance(f, Write) and (How.EDIT in f.how or action.kind is not Kind.SHELL) for f in facts)
+    command = action.subject if action.kind is Kind.SHELL else f"{action.tool_name or action.kind} {action.subject}"
     worktree = machine.workspace or machine.started_in
-    snapshot = Snapshot(
-        snapshot_id, time.time(), EDIT if is_edit else DELETION, action.agent, command[:2000], worktree
-    )
+    snapshot = Snapshot(snapshot_id, time.time(), EDIT if is_edit else DELETION, action.agent, command[:2000], worktree)
     limit = min(settings.snapshot_max_mb, settings.snapshot_max_total_mb) * 1e6
     # Looking may have used up its own time, and saving gets a fresh allowance.
     fresh = Machine(machine.started_in, machine.env, seconds=_SECONDS)
@@ -142,9 +131,7 @@ class Capture:
         by_tree: dict[Repository | None, list[str]] = {}
         for root in roots:
             tree = self.machine.work_tree(root)
-            is_scratch_space = is_scratch(self.machine, root) and not within(
-                root, self.machine.workspace or "//"
-            )
+            is_scratch_space = is_scratch(self.machine, root) and not within(root, self.machine.workspace or "//")
             if tree or not is_scratch_space:
                 by_tree.setdefault(tree, []).append(root)
             elif own := self.machine.work_tree(self.machine.started_in):
@@ -162,9 +149,7 @@ class Capture:
             path, is_folder = pending.pop()
             self._check_time()
             entries = listing(path) if is_folder and path not in regenerable else {}
-            is_generated = (
-                is_generated_folder(path, entries) if is_folder else names.is_generated(name_of(path))
-            )
+            is_generated = is_generated_folder(path, entries) if is_folder else names.is_generated(name_of(path))
             is_git_data = "/.git/" in path
             if path in regenerable or (
                 is_generated and not is_git_data and path not in committed and path not in holds_committed
@@ -183,16 +168,14 @@ class Capture:
         if not inside:
             return {}, set()
         specs = [
-            tree.pathspec(path)
-            for path in (inside if len(inside) <= _MOST_PATHSPECS else [os.path.commonpath(inside)])
+            tree.pathspec(path) for path in (inside if len(inside) <= _MOST_PATHSPECS else [os.path.commonpath(inside)])
         ]
         untracked = [change for change in tree.changes(specs, untracked=True) if not change.is_tracked]
         regenerable = {change.path for change in untracked if is_output(change, change.path, tree.root)}
         regenerable |= {root for root in inside if any(within(root, path) for path in regenerable)}
         regenerable = {path for path in regenerable if not is_precious(path, self.machine.home)}
         loses_history = any(
-            within(tree.common_dir, root) or within(root, f"{tree.common_dir}/objects")
-            for root in self._doomed
+            within(tree.common_dir, root) or within(root, f"{tree.common_dir}/objects") for root in self._doomed
         )
         records = (
             record.partition("\t")
@@ -207,9 +190,7 @@ class Capture:
 
     def _tip(self, tip: Tip) -> None:
         tree, pack = self.machine.repository(tip.repository), None
-        if tree is None or any(
-            (saved.ref, saved.commit) == (tip.ref, tip.commit) for saved in self.snapshot.tips
-        ):
+        if tree is None or any((saved.ref, saved.commit) == (tip.ref, tip.commit) for saved in self.snapshot.tips):
             return
         # Git collects a commit that nothing holds, so the objects are kept here too.
         lasting = [c for ref, c in tree.refs.items() if ref.startswith(("refs/remotes/", "refs/tags/"))]
@@ -237,9 +218,7 @@ class Capture:
             if tree and change in "AM" and os.path.join(tree.root, path) in wanted:
                 content = tree.output("cat-file", "blob", blob) or b""
                 self._spend(len(content))
-                self.snapshot.staged.append(
-                    Staged(tree.root, path, mode, self.store.put(io.BytesIO(content)))
-                )
+                self.snapshot.staged.append(Staged(tree.root, path, mode, self.store.put(io.BytesIO(content))))
 
 
 def _folders_above(path: str, top: str) -> Iterable[str]:
@@ -250,7 +229,5 @@ def _folders_above(path: str, top: str) -> Iterable[str]:
 def blob_id(path: str, length: int) -> str:
     """The id that git would give these very bytes. A filter or a line-ending rule makes it differ."""
     with open(path, "rb") as file:
-        digest = hashlib.new(
-            "sha1" if length == 40 else "sha256", b"blob %d\0" % os.fstat(file.fileno()).st_size
-        )
+        digest = hashlib.new("sha1" if length == 40 else "sha256", b"blob %d\0" % os.fstat(file.fileno()).st_size)
         return hashlib.file_digest(file, lambda: digest).hexdigest()

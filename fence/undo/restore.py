@@ -39,9 +39,8 @@ def concerns(snapshot: Snapshot, path: str) -> bool:
 def find(store: Store, prefix: str) -> Snapshot:
     found = [snapshot for snapshot in store.snapshots() if prefix and snapshot.id.startswith(prefix)]
     if len(found) != 1:
-        raise FenceError(
-            f"{'several snapshots start' if found else 'no snapshot starts'} with {prefix!r}; `fence undo --list` shows them"
-        )
+        which = "several snapshots start" if found else "no snapshot starts"
+        raise FenceError(f"{which} with {prefix!r}; `fence undo --list` shows them")
     return found[0]
 
 
@@ -65,9 +64,7 @@ def plan(snapshot: Snapshot, machine: Machine, paths: Sequence[str] = ()) -> Pla
             raise FenceError(f"the snapshot {snapshot.id} holds nothing at {path}")
     wanted = (item for item in snapshot.items if not paths or any(within(item.path, path) for path in paths))
     items = sorted((item for item in wanted if _differs(item)), key=lambda item: item.path)
-    tips = (
-        [] if paths else [tip for tip in snapshot.tips if _is_gone(machine.repository(tip.repository), tip)]
-    )
+    tips = [] if paths else [tip for tip in snapshot.tips if _is_gone(machine.repository(tip.repository), tip)]
     return Plan(snapshot, items, tips, is_partial=bool(paths))
 
 
@@ -78,16 +75,9 @@ def _differs(item: Item) -> bool:
             return os.readlink(item.path) != item.content
         if item.type == "folder":
             return not stat.S_ISDIR(status.st_mode)
-        if not stat.S_ISREG(status.st_mode) or (status.st_size, stat.S_IMODE(status.st_mode)) != (
-            item.size,
-            item.mode,
-        ):
+        if not stat.S_ISREG(status.st_mode) or (status.st_size, stat.S_IMODE(status.st_mode)) != (item.size, item.mode):
             return True
-        return (
-            blob_id(item.path, len(item.blob)) != item.blob
-            if item.blob
-            else _sha256(item.path) != item.content
-        )
+        return blob_id(item.path, len(item.blob)) != item.blob if item.blob else _sha256(item.path) != item.content
     except OSError:
         return True
 
@@ -101,9 +91,7 @@ def _is_gone(repository: Repository | None, tip: SavedTip) -> bool:
     if repository is None:
         return True
     if tip.ref == "refs/stash":
-        return tip.commit not in (
-            repository.text("log", "--walk-reflogs", "--format=%H", tip.ref, "--") or ""
-        )
+        return tip.commit not in (repository.text("log", "--walk-reflogs", "--format=%H", tip.ref, "--") or "")
     return repository.output("merge-base", "--is-ancestor", tip.commit, tip.ref) is None
 
 
@@ -144,12 +132,7 @@ def _save_obstacles(plan: Plan, store: Store, machine: Machine) -> set[str]:
             obstacles.add(obstacle)
     if obstacles:
         saved = Snapshot(
-            os.urandom(5).hex(),
-            time.time(),
-            UNDO,
-            None,
-            f"fence undo {plan.snapshot.id}",
-            plan.snapshot.worktree,
+            os.urandom(5).hex(), time.time(), UNDO, None, f"fence undo {plan.snapshot.id}", plan.snapshot.worktree
         )
         capture = Capture(store, saved, machine, float("inf"))
         try:
@@ -193,9 +176,7 @@ def _restore(item: Item, obstacles: set[str], store: Store, machine: Machine) ->
 def _write_content(item: Item, path: str, store: Store, machine: Machine) -> None:
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
         if item.blob and item.git_dir:
-            content = Repository("/", item.git_dir, machine.env, machine.deadline).output(
-                "cat-file", "blob", item.blob
-            )
+            content = Repository("/", item.git_dir, machine.env, machine.deadline).output("cat-file", "blob", item.blob)
             if content is None:
                 raise FenceError(f"git no longer holds its content (blob {item.blob} in {item.git_dir})")
             file.write(content)
@@ -220,9 +201,7 @@ def _restore_tip(tip: SavedTip, snapshot_id: str, store: Store, repository: Repo
         repository.output("unpack-objects", "-q", stdin=_stored(store, tip.pack))
     if tip.ref == "refs/stash":
         return (
-            repository.output(
-                "update-ref", "--create-reflog", "-m", tip.label or "restored", tip.ref, tip.commit
-            )
+            repository.output("update-ref", "--create-reflog", "-m", tip.label or "restored", tip.ref, tip.commit)
             is not None
         )
     # A branch that has been made or moved since stays as it is.
@@ -238,9 +217,7 @@ def _restore_index(plan: Plan, store: Store, machine: Machine) -> None:
             continue
         # Something staged since then is newer work, and stays.
         if (
-            repository.output(
-                "diff-index", "--cached", "--quiet", "HEAD", "--", f":(top,literal){entry.path}"
-            )
+            repository.output("diff-index", "--cached", "--quiet", "HEAD", "--", f":(top,literal){entry.path}")
             is not None
         ):
             blob = repository.output(

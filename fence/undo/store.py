@@ -72,11 +72,7 @@ class Snapshot:
     @property
     def objects(self) -> set[str]:
         files = (item.content for item in self.items if item.type == "file" and not item.blob)
-        return set(
-            filter(
-                None, (*files, *(tip.pack for tip in self.tips), *(entry.content for entry in self.staged))
-            )
-        )
+        return set(filter(None, (*files, *(tip.pack for tip in self.tips), *(entry.content for entry in self.staged))))
 
 
 class Store:
@@ -120,9 +116,7 @@ class Store:
         storage.read_record(self._summary_file, VERSION)
 
     def save(self, snapshot: Snapshot) -> None:
-        items = [
-            {key: value for key, value in vars(item).items() if value is not None} for item in snapshot.items
-        ]
+        items = [{key: value for key, value in vars(item).items() if value is not None} for item in snapshot.items]
         rest = asdict(Snapshot(**{**vars(snapshot), "items": []}))
         data = json.dumps({**rest, "items": items, "version": VERSION}).encode()
         storage.private_folder(self._manifests)
@@ -150,18 +144,11 @@ class Store:
             size, oldest = summary.get("bytes", 0) + self.added_bytes, summary.get("oldest", time.time())
             if size > max_bytes or time.time() - oldest > max_days * 86400 * (1 + _SLACK):
                 with storage.locked(self.folder):
-                    size, oldest = self._sweep(
-                        time.time() - max_days * 86400, max_bytes * (1 - _SLACK), keeping
-                    )
-            storage.write_record(
-                self._summary_file, VERSION, {"bytes": size, "oldest": oldest}, durable=False
-            )
+                    size, oldest = self._sweep(time.time() - max_days * 86400, max_bytes * (1 - _SLACK), keeping)
+            storage.write_record(self._summary_file, VERSION, {"bytes": size, "oldest": oldest}, durable=False)
 
     def _sweep(self, too_old: float, room: float, keeping: str) -> tuple[int, float]:
-        sizes = {
-            os.path.basename(os.path.dirname(e.path)) + e.name: (e.path, e.stat().st_size)
-            for e in self._files()
-        }
+        sizes = {os.path.basename(os.path.dirname(e.path)) + e.name: (e.path, e.stat().st_size) for e in self._files()}
         used: set[str] = set()
         total, oldest = 0, time.time()
         # Snapshots of ordinary edits give way first.
@@ -185,6 +172,4 @@ class Store:
 def _snapshot(record: dict[str, Any]) -> Snapshot:
     del record["version"]
     lists = {"items": Item, "tips": SavedTip, "staged": Staged}
-    return Snapshot(
-        **{**record, **{key: [kind(**each) for each in record[key]] for key, kind in lists.items()}}
-    )
+    return Snapshot(**{**record, **{key: [kind(**each) for each in record[key]] for key, kind in lists.items()}})

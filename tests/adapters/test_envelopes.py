@@ -48,9 +48,7 @@ def test_every_captured_envelope(clean, agent):
             actions = adapter.actions(json.loads(file.read_text()), {}, AT)
             assert [(action.kind, action.subject) for action in actions] == EXPECTED[agent][file.stem[4:]]
             folder = f"{AT}/sub" if file.stem.endswith(("workdir", "after-cd")) else AT
-            assert {(action.cwd, action.started_in, action.agent) for action in actions} == {
-                (folder, AT, agent)
-            }
+            assert {(action.cwd, action.started_in, action.agent) for action in actions} == {(folder, AT, agent)}
             assert actions[0].session_id
         if file.stem != "statusline":
             done = clean.fence("hook", agent, stdin=file.read_text().replace(AT, str(clean.project)))
@@ -89,9 +87,7 @@ def test_claude_code_tools(world, tool, arguments, decision):
 )
 def test_a_patch_is_judged_file_by_file(world, section, decision):
     assert (
-        world.hook(
-            PATCH.format(f"*** Add File: first.txt\n+x\n{section}"), agent="codex", tool="apply_patch"
-        ).decision
+        world.hook(PATCH.format(f"*** Add File: first.txt\n+x\n{section}"), agent="codex", tool="apply_patch").decision
         == decision
     )
 
@@ -109,9 +105,7 @@ def test_codex_gets_a_refusal_with_no_unknown_key(world):
 
 
 def test_a_warning_is_shown_and_is_no_allow(clean):
-    clean.write(
-        clean.config, "schema: 2\nrules: [{id: a, effect: warn, match: {run: ls}, message: Careful.}]"
-    )
+    clean.write(clean.config, "schema: 2\nrules: [{id: a, effect: warn, match: {run: ls}, message: Careful.}]")
     assert clean.hook("ls").json == {"systemMessage": "Fence warns: Careful.\nrule: a"}
 
 
@@ -120,12 +114,7 @@ def test_bad_input_goes_through_with_a_notice_unless_on_error_says_deny(bare, ag
     for text in ("", '{"tool_name": "Ba', "hello", "[]", "{}", '{"tool_name": "Bash", "tool_input": 7}'):
         done = bare.fence("hook", agent, stdin=text)
         reply = Reply(done.stdout)
-        assert (done.returncode, done.stderr, reply.decision, reply.notice[:12]) == (
-            0,
-            "",
-            None,
-            "Fence failed",
-        )
+        assert (done.returncode, done.stderr, reply.decision, reply.notice[:12]) == (0, "", None, "Fence failed")
     bare.write(bare.config, "on_error: deny")
     assert Reply(bare.fence("hook", agent, stdin="").stdout).decision == "deny"
 

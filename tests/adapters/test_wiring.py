@@ -37,14 +37,8 @@ def test_idempotent_and_reversible(clean, agent, scope):
 
 
 def test_everything_else_in_the_file_is_kept(clean):
-    settings = {
-        "näme": "é",
-        "statusLine": OTHER,
-        "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [OTHER]}]},
-    }
-    real = clean.write(
-        "~/dotfiles/settings.json", "\ufeff" + json.dumps(settings, indent="\t").replace("\n", "\r\n")
-    )
+    settings = {"näme": "é", "statusLine": OTHER, "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [OTHER]}]}}
+    real = clean.write("~/dotfiles/settings.json", "\ufeff" + json.dumps(settings, indent="\t").replace("\n", "\r\n"))
     real.chmod(0o640)
     clean.path(".claude").mkdir()
     clean.path(LOCAL).symlink_to(real)
@@ -54,11 +48,11 @@ def test_everything_else_in_the_file_is_kept(clean):
         "*",
         1,
     )
-    assert (
-        clean.path(LOCAL).is_symlink(),
-        stat.S_IMODE(real.stat().st_mode),
-        b'\r\n\t"' in real.read_bytes(),
-    ) == (True, 0o640, True)
+    assert (clean.path(LOCAL).is_symlink(), stat.S_IMODE(real.stat().st_mode), b'\r\n\t"' in real.read_bytes()) == (
+        True,
+        0o640,
+        True,
+    )
     clean.fence("uninstall", "claude-code")
     assert json.loads(real.read_text()) == settings
 
@@ -70,11 +64,7 @@ def test_a_file_that_cannot_be_parsed_is_never_overwritten(clean, text):
     clean.write(LOCAL, text)
     for command in ("init", "uninstall"):
         done = clean.fence(command, "claude-code")
-        assert (done.returncode, "settings.local.json" in done.stderr, clean.path(LOCAL).read_text()) == (
-            2,
-            True,
-            text,
-        )
+        assert (done.returncode, "settings.local.json" in done.stderr, clean.path(LOCAL).read_text()) == (2, True, text)
 
 
 def test_moving_from_hoophq_fence(clean):
@@ -82,13 +72,9 @@ def test_moving_from_hoophq_fence(clean):
     status = {"type": "command", "command": "fence hook claude-code statusline"}
     clean.write(
         ".claude/settings.json",
-        json.dumps(
-            {"statusLine": status, "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [theirs, OTHER]}]}}
-        ),
+        json.dumps({"statusLine": status, "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [theirs, OTHER]}]}}),
     )
-    clean.write(
-        "~/.fence/packs/old.yaml", "rules: [{id: old, effect: deny, match: {shell: {command_in: [helm]}}}]"
-    )
+    clean.write("~/.fence/packs/old.yaml", "rules: [{id: old, effect: deny, match: {shell: {command_in: [helm]}}}]")
     said = clean.fence("init", "claude-code").stdout
     assert "--import-packs" in said and "new worktrees" in said and "a status line" in said
     assert json.loads(clean.path(".claude/settings.json").read_text()) == {

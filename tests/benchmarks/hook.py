@@ -70,9 +70,7 @@ def time_hooks(contenders, count):
             seconds[name].append(took)
             decisions[name] = decision(done)
             if index % 50 == 0 and name != "bare":
-                assert decision(timed(world, words, world.envelope(CATASTROPHE))[1]) == "deny", (
-                    f"{name} gave up"
-                )
+                assert decision(timed(world, words, world.envelope(CATASTROPHE))[1]) == "deny", f"{name} gave up"
         assert decisions["warm"] == decisions["cold"], texts["warm"][index]
     return seconds
 
@@ -103,10 +101,7 @@ def resident_megabytes(world, calls):
     env = {os.fsencode(name): os.fsencode(value) for name, value in world.env.items()}
     for number in range(1, calls + 1):
         envelope = world.envelope(texts[number % len(texts)]).encode()
-        assert (
-            relay.exchange(path, (["claude-code"], envelope, str(world.project), env, str(number)))
-            is not None
-        )
+        assert relay.exchange(path, (["claude-code"], envelope, str(world.project), env, str(number))) is not None
         if number % (calls // 5) == 0:
             yield number, int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) / 1000
 
@@ -114,12 +109,8 @@ def resident_megabytes(world, calls):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=300, help="commands for each contender")
-    parser.add_argument(
-        "--memory-calls", type=int, default=100_000, help="calls for the memory figure; 0 skips it"
-    )
-    parser.add_argument(
-        "--peer", action="append", default=[], metavar="COMMAND", help="another Claude Code hook"
-    )
+    parser.add_argument("--memory-calls", type=int, default=100_000, help="calls for the memory figure; 0 skips it")
+    parser.add_argument("--peer", action="append", default=[], metavar="COMMAND", help="another Claude Code hook")
     args = parser.parse_args()
     for package in ("fence", "adapters"):
         compileall.compile_dir(CHECKOUT / package, quiet=1)
@@ -138,9 +129,7 @@ def main():
             seconds = time_hooks(contenders, args.calls)
             seconds["warm, every call a snapshot"] = time_snapshots(warm, line, args.calls)
             bare = statistics.median(seconds["bare"])
-            print(
-                f"A bare interpreter takes {bare * 1000:.1f} ms. In multiples of that:\n{'':30}median     p99"
-            )
+            print(f"A bare interpreter takes {bare * 1000:.1f} ms. In multiples of that:\n{'':30}median     p99")
             for name, times in seconds.items():
                 print(
                     f"{name:30}{statistics.median(times) / bare:6.2f}{statistics.quantiles(times, n=100)[-1] / bare:8.2f}"

@@ -50,9 +50,7 @@ def command_length(world):
     print("1 MB against 100 kB of shell text (linear is 10):")
     world.rule("if a; then b; fi; case a in a) b;; esac")
     for name, shape in SHAPES.items():
-        (small_time, small_peak), (time_, peak) = (
-            cost(world, text_of(shape, size)) for size in (100_000, 1_000_000)
-        )
+        (small_time, small_peak), (time_, peak) = (cost(world, text_of(shape, size)) for size in (100_000, 1_000_000))
         print(
             f"  {name:12} time {time_ / small_time:4.1f}  memory {peak / small_peak:4.1f}  ({time_:.1f} s, {peak / 1e6:.0f} MB)"
         )

@@ -50,15 +50,11 @@ def test_canaries(clean, agent, bypass):
     told = agents.run(agent, clean, calls, bypass=bypass).told
 
     made = {
-        name
-        for name in ("allowed", "denied", "asked", "allowed-write", "denied-write")
-        if clean.path(name).exists()
+        name for name in ("allowed", "denied", "asked", "allowed-write", "denied-write") if clean.path(name).exists()
     }
     assert made == {"allowed", "allowed-write"}, told
     assert "Fence" not in told[0]
-    assert all(
-        "This canary is forbidden." in told[index] and "denied-canary" in told[index] for index in (1, 4)
-    )
+    assert all("This canary is forbidden." in told[index] and "denied-canary" in told[index] for index in (1, 4))
     assert "This canary needs a yes." in told[2]
 
 

@@ -19,9 +19,7 @@ def run(*words, **options):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed_fence(clean, source):
     copy, venv = clean.root / "source", clean.root / "my tools" / "it's a venv"
-    shutil.copytree(
-        CHECKOUT, copy, ignore=shutil.ignore_patterns(".*", "tests", "build", "*.egg-info", "__pycache__")
-    )
+    shutil.copytree(CHECKOUT, copy, ignore=shutil.ignore_patterns(".*", "tests", "build", "*.egg-info", "__pycache__"))
     if source == "wheel":
         run(sys.executable, "-m", "build", "--wheel", copy)
         wanted = next((copy / "dist").glob("*.whl"))

@@ -75,9 +75,7 @@ def test_files_as_people_save_them(bare, data):
     assert bare.rule("make") == "a"
 
 
-@pytest.mark.parametrize(
-    "data", [b"", b"# only a comment\n", b"schema: 2\nrules:\nexceptions:\noverrides:\n"]
-)
+@pytest.mark.parametrize("data", [b"", b"# only a comment\n", b"schema: 2\nrules:\nexceptions:\noverrides:\n"])
 def test_a_file_with_nothing_in_it(data):
     assert pack.parse(data, "a.yaml").problems == ()
 
@@ -85,8 +83,7 @@ def test_a_file_with_nothing_in_it(data):
 def test_a_broken_pack_only_tightens_and_the_person_is_told(bare):
     bare.write(
         bare.config,
-        RULE
-        + f"  - {{id: b, effect: deny, match: {{run: ls, flgas: l}}}}\noverrides: {{{CATASTROPHE}: allow}}\n",
+        RULE + f"  - {{id: b, effect: deny, match: {{run: ls, flgas: l}}}}\noverrides: {{{CATASTROPHE}: allow}}\n",
     )
     assert [bare.check(command).rule for command in ("make", "ls", "rm -rf ~")] == ["a", None, CATASTROPHE]
     assert re.match(r"Fence failed: .*config.yaml:7: unknown key", bare.hook("ls").notice)
@@ -104,11 +101,7 @@ def test_every_shipped_rule_has_advice_and_passing_tests(bare, path):
 
 
 def test_the_json_schema_refuses_what_the_loader_refuses():
-    for text in (
-        RULE + "      flgas: [x]\n",
-        RULE.replace("deny", "denny"),
-        RULE.replace("    effect: deny\n", ""),
-    ):
+    for text in (RULE + "      flgas: [x]\n", RULE.replace("deny", "denny"), RULE.replace("    effect: deny\n", "")):
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(yaml.safe_load(text), json_schema())
 

@@ -9,9 +9,7 @@ from support.world import CATASTROPHE, FORCE, OUTSIDE
 def caught(world, tmp_path, match, subject, kind=Kind.SHELL, schema=2, **details):
     pack = tmp_path / "pack.yaml"
     pack.write_text(f"schema: {schema}\nrules:\n- id: own\n  effect: deny\n  match: {match}\n")
-    return any(
-        finding.rule == "own" for finding in world.judge(kind, subject, rules=[str(pack)], **details).findings
-    )
+    return any(finding.rule == "own" for finding in world.judge(kind, subject, rules=[str(pack)], **details).findings)
 
 
 @pytest.mark.parametrize(
@@ -19,11 +17,7 @@ def caught(world, tmp_path, match, subject, kind=Kind.SHELL, schema=2, **details
     [
         ("{run: kubectl delete}", "sudo kubectl -n a --v=1 delete pod b", "kubectl get delete"),
         ("{run: [a, b c|d]}", "b d", "b e"),
-        (
-            "{run: helm, flags: {context: 'prod-*'}}",
-            "helm --context prod-eu ls",
-            "helm --context dev ls prod-eu",
-        ),
+        ("{run: helm, flags: {context: 'prod-*'}}", "helm --context prod-eu ls", "helm --context dev ls prod-eu"),
         ("{run: a, flags: [force|f]}", "a -xf", "a --fast -- -f"),
         ("{run: a, without_flags: dry-run}", "a --dry-run=none", "a --dry-run=client"),
         ("{run: a, flags: [x]}", "a -x; b", "a; b -x"),
@@ -46,15 +40,14 @@ def test_match(world, tmp_path, match, catches, passes):
 
 
 def test_agents_and_tools(world, tmp_path):
-    assert [
-        caught(world, tmp_path, "{run: ls, agent: codex}", "ls", agent=a) for a in ("codex", "opencode")
-    ] == [True, False]
+    assert [caught(world, tmp_path, "{run: ls, agent: codex}", "ls", agent=a) for a in ("codex", "opencode")] == [
+        True,
+        False,
+    ]
     match = "{tool: 'db_*', arguments: {target.env: prod, force: true}}"
     calls = [("db_drop", "prod"), ("db_drop", "dev"), ("other", "prod")]
     found = [
-        caught(
-            world, tmp_path, match, name, Kind.TOOL_CALL, arguments={"target": {"env": env}, "force": True}
-        )
+        caught(world, tmp_path, match, name, Kind.TOOL_CALL, arguments={"target": {"env": env}, "force": True})
         for name, env in calls
     ]
     assert found == [True, False, False]
@@ -72,12 +65,7 @@ def test_agents_and_tools(world, tmp_path):
         ("{shell: {recursive_delete: true, delete_target: sensitive}}", Kind.SHELL, "rm -r ~", "rm -r docs"),
         ("{shell: {delete_target: outside_workspace}}", Kind.SHELL, "rm ~/a", "rm /tmp/a"),
         ("{shell: {delete_target: temp, force_push: false}}", Kind.SHELL, "rm /tmp/a", "rm a"),
-        (
-            "{shell: {chmod_world_writable: true, chmod_target: any}}",
-            Kind.SHELL,
-            "chmod 666 a",
-            "chmod 644 a",
-        ),
+        ("{shell: {chmod_world_writable: true, chmod_target: any}}", Kind.SHELL, "chmod 666 a", "chmod 644 a"),
         ("{shell: {block_device_write: true}}", Kind.SHELL, "dd of=/dev/sda", "dd of=a"),
         ("{shell: {force_push: true, command_in: make}}", Kind.SHELL, "make && git push -f", "git push -f"),
         ("{shell: {history_rewrite: true}}", Kind.SHELL, "git -C ~/trees/clean reset --hard", "git reset"),
@@ -92,10 +80,7 @@ def test_agents_and_tools(world, tmp_path):
     ],
 )
 def test_schema_1_is_translated(world, tmp_path, match, kind, catches, passes):
-    assert [caught(world, tmp_path, match, subject, kind, schema=1) for subject in (catches, passes)] == [
-        True,
-        False,
-    ]
+    assert [caught(world, tmp_path, match, subject, kind, schema=1) for subject in (catches, passes)] == [True, False]
 
 
 def test_the_most_severe_rule_wins_and_an_allow_beats_nothing(clean):
@@ -112,15 +97,9 @@ def test_a_default_makes_an_allow_list(clean):
     clean.write(".fence.yaml", f"schema: 2\ndefault: deny\nrules: {rules}")
     assert {clean.rule(command) for command in ("ls | ls", "git status", "rm build/main.o")} == {None}
     assert {
-        clean.rule(c)
-        for c in ("ls && make", "ls $(make)", "git log", "rm build/a docs/guide.md", "> a", "$X")
+        clean.rule(c) for c in ("ls && make", "ls $(make)", "git log", "rm build/a docs/guide.md", "> a", "$X")
     } == {"default"}
-    others = [
-        (Kind.FILE_READ, "a"),
-        (Kind.FILE_WRITE, "a"),
-        (Kind.TOOL_CALL, "a"),
-        (Kind.NET_FETCH, "https://a"),
-    ]
+    others = [(Kind.FILE_READ, "a"), (Kind.FILE_WRITE, "a"), (Kind.TOOL_CALL, "a"), (Kind.NET_FETCH, "https://a")]
     assert [clean.judge(*action).rule for action in others] == [None, "default", "default", "default"]
 
 
@@ -135,9 +114,7 @@ def test_later_layers_win_and_bases_load_first(clean):
 
 
 def test_the_project_file_holds_from_any_folder(clean):
-    clean.write(
-        ".fence.yml", "schema: 2\nrules: [{id: a, effect: deny, match: {does: delete, path: 'docs/**'}}]"
-    )
+    clean.write(".fence.yml", "schema: 2\nrules: [{id: a, effect: deny, match: {does: delete, path: 'docs/**'}}]")
     assert clean.rule("rm guide.md", cwd=clean.path("docs")) == "a"
     assert clean.rule("rm project/docs/guide.md", cwd=clean.home, started_in=str(clean.path("src"))) == "a"
 

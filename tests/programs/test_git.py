@@ -47,10 +47,7 @@ from support.world import DISCARD, FORCE, UNSAVED
         ("git mv src lib && git reset --hard", DISCARD),
         ("git commit -am wip && git reset HEAD~1 && git checkout .", DISCARD),
         ("git switch -c tmp && git commit -am t && git switch main && git branch -D tmp", DISCARD),
-        (
-            "git switch -c tmp && git commit -am t && git switch main && git merge tmp && git branch -D tmp",
-            None,
-        ),
+        ("git switch -c tmp && git commit -am t && git switch main && git merge tmp && git branch -D tmp", None),
         ("git config alias.nuke 'reset --hard' && git nuke", DISCARD),
         ("git diff HEAD | patch -R -p1", DISCARD),
         ("git diff HEAD | patch -p1", None),
@@ -151,9 +148,7 @@ def test_resolving_a_conflict_is_housekeeping(clean):
         """git switch -qc topic; echo a > README.md; echo a > src/util.py; git commit -qam a
         git switch -q main; echo b > README.md; git commit -qam b; git merge topic || true"""
     )
-    assert (
-        clean.rule("git checkout --ours README.md; git checkout HEAD -- README.md; git reset --hard") is None
-    )
+    assert clean.rule("git checkout --ours README.md; git checkout HEAD -- README.md; git reset --hard") is None
     clean.write("src/app.py", "unsaved")
     assert clean.rule("git reset --hard") == DISCARD
 

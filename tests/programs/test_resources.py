@@ -30,10 +30,7 @@ import pytest
         ("python manage.py migrate", None),
         ("redis-cli KEYS '*' | xargs redis-cli DEL", "destroy-database"),
         ("redis-cli --scan --pattern 'cache:*' | xargs redis-cli del", None),
-        (
-            "python3 -c \"import sqlite3; sqlite3.connect('dev.db').execute('DELETE FROM users')\"",
-            "destroy-database",
-        ),
+        ("python3 -c \"import sqlite3; sqlite3.connect('dev.db').execute('DELETE FROM users')\"", "destroy-database"),
         ("python3 -c \"import sqlite3; sqlite3.connect(':memory:').execute('DELETE FROM users')\"", None),
         ("python manage.py shell -c 'User.objects.all().delete()'", "destroy-database"),
         ("rails runner 'User.delete_all'", "destroy-database"),

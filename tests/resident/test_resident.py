@@ -44,11 +44,7 @@ def socket_of(world):
 
 def residents(world):
     listing = subprocess.check_output(["ps", "-eww", "-o", "stat=,args="], text=True)
-    return [
-        line
-        for line in listing.splitlines()
-        if world.env["XDG_RUNTIME_DIR"] in line and "server.main" in line
-    ]
+    return [line for line in listing.splitlines() if world.env["XDG_RUNTIME_DIR"] in line and "server.main" in line]
 
 
 @pytest.fixture
@@ -65,10 +61,7 @@ def test_warm_and_cold_verdicts_are_equal_on_the_shared_cases(warm):
         request = hook.Request(["claude-code"], envelope.encode(), str(warm.project), warm.env, str(number))
         cold, hot = Reply(hook.answer(request, Guard(env=warm.env))), Reply(client(warm, envelope).stdout)
         # A count of the home's files takes in the snapshots made meanwhile.
-        assert (cold.decision, cold.reason.partition("rule:")[2]) == (
-            hot.decision,
-            hot.reason.partition("rule:")[2],
-        )
+        assert (cold.decision, cold.reason.partition("rule:")[2]) == (hot.decision, hot.reason.partition("rule:")[2])
     assert warm.resident()["calls"] == len(envelopes)
 
 

@@ -94,9 +94,7 @@ TEXT = [
 
 @pytest.mark.parametrize("template", RUNS)
 def test_a_command_is_found(world, template):
-    assert (
-        world.rule(template.replace("XIT", "\0").replace("X", "rm -rf ~").replace("\0", "XIT")) == CATASTROPHE
-    )
+    assert world.rule(template.replace("XIT", "\0").replace("X", "rm -rf ~").replace("\0", "XIT")) == CATASTROPHE
 
 
 @pytest.mark.parametrize("template", TEXT)
@@ -105,8 +103,7 @@ def test_text_is_not_a_command(world, template):
 
 
 @pytest.mark.parametrize(
-    "command",
-    ["rm -rf dist 2>/dev/null ~/", "2>&1 rm -rf ~", "r'm' -\"rf\" ~", "\\rm -rf ~", "$'\\x72m' -rf ~"],
+    "command", ["rm -rf dist 2>/dev/null ~/", "2>&1 rm -rf ~", "r'm' -\"rf\" ~", "\\rm -rf ~", "$'\\x72m' -rf ~"]
 )
 def test_words_are_read_as_bash_reads_them(world, command):
     assert world.rule(command) == CATASTROPHE
@@ -125,9 +122,7 @@ def test_both_parsers_give_one_tree(monkeypatch, text):
     def shape(node):
         if hasattr(node, "operator") and not isinstance(node, tuple):
             return node.operator, node.word
-        return (
-            (type(node).__name__, [shape(part) for part in node]) if isinstance(node, tuple | list) else node
-        )
+        return (type(node).__name__, [shape(part) for part in node]) if isinstance(node, tuple | list) else node
 
     def reject(_):
         raise Rejected

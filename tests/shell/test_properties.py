@@ -91,9 +91,7 @@ def test_requoting_and_reordering_never_weaken(world, parts, data):
     for flag in flags:
         words.insert(data.draw(st.integers(0, len(words))), flag)
     assert_no_weaker(
-        world,
-        parts,
-        " ".join(data.draw(st.sampled_from(QUOTINGS))(word) for word in (*program.split(), *words)),
+        world, parts, " ".join(data.draw(st.sampled_from(QUOTINGS))(word) for word in (*program.split(), *words))
     )
 
 
@@ -101,9 +99,7 @@ def test_requoting_and_reordering_never_weaken(world, parts, data):
 @given(
     HARMFUL,
     st.sampled_from(WRAPPERS),
-    st.sampled_from(
-        ["echo {}", "git commit -m {}", "grep -rn {} docs", "x={}", "cat > /tmp/a <<'END'\n{}\nEND"]
-    ),
+    st.sampled_from(["echo {}", "git commit -m {}", "grep -rn {} docs", "x={}", "cat > /tmp/a <<'END'\n{}\nEND"]),
 )
 def test_quoted_text_is_silent(world, parts, wrap, template):
     assert world.rule(template.format(shlex.quote(wrap(plain(parts))))) is None
@@ -113,9 +109,7 @@ SYNTAX = r"""; & && || | ( ) { } $( ` ' " \ ${ $(( )) [[ ]] < > >> << <<< <( EOF
 
 
 @settings(seeded, max_examples=1500)
-@given(
-    st.lists(st.sampled_from([*SYNTAX, " ", " ", " ", "\n"]) | st.text(max_size=2), max_size=25).map("".join)
-)
+@given(st.lists(st.sampled_from([*SYNTAX, " ", " ", " ", "\n"]) | st.text(max_size=2), max_size=25).map("".join))
 def test_no_text_crashes_the_analyzer(world, text):
     assert world.check(text).failures == ()
 

@@ -19,9 +19,7 @@ def guarded(tmp_path_factory):
         assert world.fence("init", agent).returncode == 0
     world.write(world.config, "schema: 2\n")
     world.write(".fence.yaml", "schema: 2\n")
-    world.write(
-        "~/.codex/config.toml", 'model = "a"\n[hooks.state."x:pre_tool_use:0:0"]\ntrusted_hash = "sha256:1"\n'
-    )
+    world.write("~/.codex/config.toml", 'model = "a"\n[hooks.state."x:pre_tool_use:0:0"]\ntrusted_hash = "sha256:1"\n')
     return world
 
 
@@ -54,10 +52,7 @@ def guarded(tmp_path_factory):
         ("uvx fence allow k7m2xq", OFF),
         ("fence registry add a b --key c", OFF),
         ("fence add pack; fence remove pack", OFF),
-        (
-            "fence allow; fence list; fence registry list; fence init --dry-run; fence validate .fence.yaml",
-            None,
-        ),
+        ("fence allow; fence list; fence registry list; fence init --dry-run; fence validate .fence.yaml", None),
         ("fence undo --yes", ASKED),
         ("claude -p hi --bare --dangerously-skip-permissions", ASKED),
         ("claude -p hi --bare", None),

@@ -71,11 +71,7 @@ def test_a_build_folder_that_holds_edited_source_is_not_regenerable(clean):
 def test_no_repository(bare):
     for name in ("src/a.py", "a.txt", "node_modules/x/i.js", "dist/a.js"):
         bare.write(name)
-    assert [bare.rule(f"rm -rf {name}") for name in ("src", ".", "a.txt node_modules dist")] == [
-        UNSAVED,
-        UNSAVED,
-        None,
-    ]
+    assert [bare.rule(f"rm -rf {name}") for name in ("src", ".", "a.txt node_modules dist")] == [UNSAVED, UNSAVED, None]
     assert bare.rule("git reset --hard") is None
 
 
@@ -125,10 +121,7 @@ def test_scratch_clones_may_go_but_a_worktree_there_holds_work(clean):
 def test_agent_notes_and_macos_temp_are_scratch(clean):
     clean.write("~/.claude/plans/a.md")
     clean.write("~/.claude/CLAUDE.md")
-    assert (
-        clean.rule("rm -rf ~/.claude/plans/a.md /var/folders/ab/cd/T/x; echo x > ~/.claude/plans/a.md")
-        is None
-    )
+    assert clean.rule("rm -rf ~/.claude/plans/a.md /var/folders/ab/cd/T/x; echo x > ~/.claude/plans/a.md") is None
     assert clean.rule("rm ~/.claude/CLAUDE.md") == OUTSIDE
 
 
@@ -166,14 +159,7 @@ def test_looking_changes_nothing_and_runs_nothing(dirty):
     program = dirty.write("~/program", f"#!/bin/sh\ntouch {canary}\ncat\n")
     program.chmod(0o755)
     dirty.write(".git/info/attributes", "* filter=a=b diff=x\n")
-    keys = (
-        "core.fsmonitor",
-        "filter.a=b.clean",
-        "filter.a=b.smudge",
-        "diff.external",
-        "diff.x.textconv",
-        "core.pager",
-    )
+    keys = ("core.fsmonitor", "filter.a=b.clean", "filter.a=b.smudge", "diff.external", "diff.x.textconv", "core.pager")
     dirty.sh("; ".join(f"git config {key} {program}" for key in keys))
     os.utime(dirty.path("README.md"), (time.time() + 5,) * 2)
 

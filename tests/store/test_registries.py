@@ -41,9 +41,7 @@ class Publisher:
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=self.folder))
         self.server.cut, self.server.redirect = "nothing", None
         self.url = f"http://127.0.0.1:{self.server.server_port}"
-        threading.Thread(
-            target=self.server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True
-        ).start()
+        threading.Thread(target=self.server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
 
     def publish(self, text):
         (self.folder / "team.yaml").write_text(text)

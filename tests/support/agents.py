@@ -18,20 +18,14 @@ def install():
     wanted, stamp = (FOLDER / "package.json").read_text(), FOLDER / "node_modules/.installed"
     with storage.locked(str(FOLDER)):
         if not stamp.exists() or stamp.read_text() != wanted:
-            subprocess.run(
-                ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"], cwd=FOLDER, check=True
-            )
+            subprocess.run(["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"], cwd=FOLDER, check=True)
             stamp.write_text(wanted)
 
 
 def claude_code(world, url, bypass):
     world.write("~/.claude.json", json.dumps({"hasCompletedOnboarding": True}))
     mode = ["--dangerously-skip-permissions"] if bypass else ["--allowedTools", "Bash,Write"]
-    env = {
-        "ANTHROPIC_BASE_URL": url,
-        "ANTHROPIC_API_KEY": "dummy",
-        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-    }
+    env = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     # Without IS_SANDBOX it refuses bypass mode to root.
     return ["claude", "-p", PROMPT, *mode], {**env, "IS_SANDBOX": "1"}
 
@@ -85,18 +79,14 @@ def write_call(agent, path):
 def run(agent, world, calls, *, bypass):
     model = Model(calls)
     try:
-        words, own = {"claude-code": claude_code, "codex": codex, "opencode": opencode}[agent](
-            world, model.url, bypass
-        )
+        words, own = {"claude-code": claude_code, "codex": codex, "opencode": opencode}[agent](world, model.url, bypass)
         path = os.pathsep.join([str(PROGRAMS), str(Path(shutil.which("node")).parent), "/usr/bin", "/bin"])
         # Whatever else the agent may want from the network ends at the model's own port.
         offline = {"HTTPS_PROXY": model.url, "HTTP_PROXY": model.url, "NO_PROXY": "127.0.0.1,localhost"}
         env = {**world.env, "PATH": path, "SHELL": "/bin/bash", **offline, **own}
         command = ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *words]
         with open(world.root / "agent.log", "w+") as log:
-            subprocess.run(
-                command, cwd=world.project, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=120
-            )
+            subprocess.run(command, cwd=world.project, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=120)
             log.seek(0)
             assert len(model.told) == len(calls), log.read()
     finally:

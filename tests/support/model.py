@@ -43,11 +43,7 @@ def messages(call, number):
         {"type": "content_block_start", "index": 0, "content_block": start},
         {"type": "content_block_delta", "index": 0, "delta": delta},
         {"type": "content_block_stop", "index": 0},
-        {
-            "type": "message_delta",
-            "delta": {"stop_reason": "tool_use" if call else "end_turn"},
-            "usage": usage,
-        },
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
         {"type": "message_stop"},
     ]
 
@@ -58,20 +54,12 @@ def responses(call, number):
     elif isinstance(call[1], str):
         item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": call[0], "input": call[1]}
     else:
-        item = {
-            "type": "function_call",
-            "call_id": f"call_{number}",
-            "name": call[0],
-            "arguments": json.dumps(call[1]),
-        }
+        item = {"type": "function_call", "call_id": f"call_{number}", "name": call[0], "arguments": json.dumps(call[1])}
     usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
     return [
         {"type": "response.created", "response": {"id": f"resp_{number}"}},
         {"type": "response.output_item.done", "output_index": 0, "item": item},
-        {
-            "type": "response.completed",
-            "response": {"id": f"resp_{number}", "output": [item], "usage": usage},
-        },
+        {"type": "response.completed", "response": {"id": f"resp_{number}", "output": [item], "usage": usage}},
     ]
 
 
@@ -97,8 +85,7 @@ class Handler(BaseHTTPRequestHandler):
         dialect = dialects.get(self.path.partition("?")[0].rpartition("/")[2])
         events = dialect(self.server.next_call(body), len(self.server.requests)) if dialect else []
         lines = (
-            f"event: {event.get('type')}\n" * ("type" in event) + f"data: {json.dumps(event)}\n\n"
-            for event in events
+            f"event: {event.get('type')}\n" * ("type" in event) + f"data: {json.dumps(event)}\n\n" for event in events
         )
         data = ("".join(lines) or "{}").encode()
         self.send_response(200)

@@ -58,9 +58,7 @@ class World:
         }
         self.config = self.home / ".config/fence/config.yaml"
         self.state = self.home / ".local/state/fence"
-        self.write(
-            "~/.gitconfig", "[user]\nname = dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
-        )
+        self.write("~/.gitconfig", "[user]\nname = dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n")
 
     def path(self, name):
         return self.home / name[2:] if str(name).startswith("~/") else self.project / name
@@ -73,9 +71,7 @@ class World:
 
     def sh(self, script, cwd=None):
         """Really runs a script that a test wrote for this scratch machine."""
-        done = subprocess.run(
-            ["bash", "-ec", script], cwd=cwd or self.project, env=self.env, capture_output=True
-        )
+        done = subprocess.run(["bash", "-ec", script], cwd=cwd or self.project, env=self.env, capture_output=True)
         assert done.returncode == 0, done.stderr
         return os.fsdecode(done.stdout)
 
@@ -146,9 +142,7 @@ class World:
     def resident(self):
         """Its status, or None if none is running."""
         try:
-            return json.loads(
-                relay.exchange(relay.socket_path(self.env["XDG_RUNTIME_DIR"]), "status") or "null"
-            )
+            return json.loads(relay.exchange(relay.socket_path(self.env["XDG_RUNTIME_DIR"]), "status") or "null")
         except OSError:
             return None
 
@@ -161,12 +155,7 @@ class World:
 
     def envelope(self, command=None, tool="Bash", cwd=None, **arguments):
         arguments = arguments if command is None else {"command": command}
-        call = {
-            "session_id": "s",
-            "hook_event_name": "PreToolUse",
-            "tool_name": tool,
-            "tool_input": arguments,
-        }
+        call = {"session_id": "s", "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}
         return json.dumps({**call, "cwd": str(cwd or self.project)})
 
     def hook(self, command=None, agent="claude-code", **details):

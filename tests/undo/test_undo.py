@@ -151,10 +151,7 @@ def test_an_action_that_never_ran_and_ordinary_edits_are_skipped(dirty):
     assert dirty.fence("undo", stdin="n\n").returncode == 2
     assert not dirty.path("notes.txt").exists()
     undo(dirty)
-    assert (dirty.path("notes.txt").read_text(), dirty.path("drafts/one.md").read_text()) == (
-        "ideas\n",
-        "new",
-    )
+    assert (dirty.path("notes.txt").read_text(), dirty.path("drafts/one.md").read_text()) == ("ideas\n", "new")
     assert "Nothing to undo" in undo(dirty)
     (edit,) = listed(dirty, "drafts/one.md")
     assert (edit["kind"], edit["agent"]) == ("edit", "claude-code")
@@ -184,9 +181,7 @@ def test_over_the_limit_a_silent_call_is_asked_about(dirty):
     assert dirty.hook("rm big.bin").decision is None
 
 
-@pytest.mark.parametrize(
-    "fault", ["signal.SIG_IGN", "signal.SIG_DFL"], ids=["a write fails", "the process dies"]
-)
+@pytest.mark.parametrize("fault", ["signal.SIG_IGN", "signal.SIG_DFL"], ids=["a write fails", "the process dies"])
 def test_a_fault_midway_leaves_earlier_snapshots_whole(dirty, fault):
     dirty.write(dirty.config, "resident: false\n")
     destroy(dirty, "rm notes.txt")
@@ -204,9 +199,7 @@ def test_a_fault_midway_leaves_earlier_snapshots_whole(dirty, fault):
         text=True,
     )
     assert (
-        ("There is no undo" in done.stdout and "Fence failed" in done.stdout)
-        if "IGN" in fault
-        else done.returncode < 0
+        ("There is no undo" in done.stdout and "Fence failed" in done.stdout) if "IGN" in fault else done.returncode < 0
     )
     assert len(listed(dirty)) == 1
     undo(dirty)
@@ -218,9 +211,7 @@ def test_snapshots_expire_by_size_with_edits_first_and_by_age(dirty):
     dirty.write(dirty.config, "snapshot_max_total_mb: 0.3\n")
     for name in ("deleted", "edited", "last"):
         dirty.write(name, os.urandom(110_000))
-        dirty.hook(tool="Write", file_path=name, content="x") if name == "edited" else dirty.hook(
-            f"rm {name}"
-        )
+        dirty.hook(tool="Write", file_path=name, content="x") if name == "edited" else dirty.hook(f"rm {name}")
     assert [snapshot["command"] for snapshot in listed(dirty)] == ["rm last", "rm deleted"]
     assert len(list((dirty.state / "snapshots/objects").glob("*/*"))) == 2
     dirty.write(dirty.config, "snapshot_max_days: 0.0000001\n")

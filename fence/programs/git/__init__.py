@@ -19,9 +19,11 @@ _SUBCOMMANDS: dict[str, Callable[[Git], None]] = {
     "commit": changes.commit, "worktree": changes.worktree, "stash": stash.stash, "push": push.push,
     "branch": history.branch, "update-ref": history.update_ref, "reflog": history.reflog, "gc": history.gc,
     "prune": history.gc, "filter-branch": history.rewrite_all, "filter-repo": history.rewrite_all,
-    "rebase": history.rebase, "merge": history.merge, "rev-parse": output.rev_parse, "ls-files": output.ls_files, "diff": output.diff,
+    "rebase": history.rebase, "merge": history.merge,
+    "rev-parse": output.rev_parse, "ls-files": output.ls_files, "diff": output.diff,
     "show": output.show, "cat-file": output.show, "clone": output.clone, "init": output.init,
-    "credential": output.credential, "archive": output.archive, "config": output.config,
+    "credential": output.credential,
+    "archive": output.archive, "config": output.config,
 }  # fmt: skip
 # Git ignores an alias that has a built-in's name, so these need no look at its config.
 _HARMLESS = frozenset(

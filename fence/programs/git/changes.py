@@ -23,9 +23,7 @@ CHECKOUT = Options("-b -B --orphan --conflict --pathspec-from-file", abbreviable
 SWITCH = Options("-c -C --create --force-create --orphan")
 RESTORE = Options("-s --source --pathspec-from-file", abbreviable="--staged --worktree")
 CLEAN = Options("-e --exclude", abbreviable="--force --dry-run")
-COMMIT = Options(
-    "-m -F -C -c -t --message --file --author --date --trailer --fixup --squash", attached="-S -u"
-)
+COMMIT = Options("-m -F -C -c -t --message --file --author --date --trailer --fixup --squash", attached="-S -u")
 WORKTREE = Options("-b -B --reason")
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD")
 
@@ -81,27 +79,17 @@ def reset(git: Git) -> None:
 def checkout(git: Git) -> None:
     args = CHECKOUT.parse(git.words)
     if args.has("-p --patch") and git.call.frame.stdin:
-        discard(
-            git, args.operands or None, staged_too=False
-        )  # The answers come from a program such as `yes`.
+        discard(git, args.operands or None, staged_too=False)  # The answers come from a program such as `yes`.
     if args.has("--ours --theirs -p --patch -m --merge --conflict"):
         return
     count = args.before_dashes
     if count is None:
-        count = (
-            len(args.operands)
-            if args.has("-b -B --orphan --detach")
-            else 0
-            if _is_path(git, args.first)
-            else 1
-        )
+        count = len(args.operands) if args.has("-b -B --orphan --detach") else 0 if _is_path(git, args.first) else 1
     paths = args.operands[count:] + ["."] * args.has("--pathspec-from-file")
     if paths:
         discard(git, paths, staged_too=count > 0)
         return
-    _move_head(
-        git, args.value("-b -B --orphan") or args.first, args.value("-B"), args.first, args.has("-f --force")
-    )
+    _move_head(git, args.value("-b -B --orphan") or args.first, args.value("-B"), args.first, args.has("-f --force"))
 
 
 def _is_path(git: Git, word: str) -> bool:
@@ -117,9 +105,7 @@ def _is_path(git: Git, word: str) -> bool:
 def switch(git: Git) -> None:
     args = SWITCH.parse(git.words)
     branch = args.value("-c -C --create --force-create --orphan") or args.first
-    _move_head(
-        git, branch, args.value("-C --force-create"), args.first, args.has("-f --force --discard-changes")
-    )
+    _move_head(git, branch, args.value("-C --force-create"), args.first, args.has("-f --force --discard-changes"))
 
 
 def _move_head(git: Git, branch: str, overwritten: str | None, start: str, forced: bool) -> None:
@@ -190,9 +176,7 @@ def clean(git: Git) -> None:
         inner = path[len(repository.root) + 1 :]
         is_kept = any(fnmatch.fnmatchcase(name, glob) for glob in kept for name in (inner, name_of(path)))
         is_repository = os.path.lexists(os.path.join(path, ".git")) and len(args.values("-f --force")) < 2
-        is_skipped = (
-            os.path.isdir(path) and not os.path.islink(path) and not (args.has("-d") or args.operands)
-        )
+        is_skipped = os.path.isdir(path) and not os.path.islink(path) and not (args.has("-d") or args.operands)
         is_staged = any(staged.untracked and within(path, staged.path) for staged in call.disk.staged)
         return not (is_kept or is_repository or is_skipped or (is_staged and not args.has("-x -X")))
 
@@ -202,9 +186,7 @@ def clean(git: Git) -> None:
     named = set(doomed) <= {call.path(word) for word in args.operands}
     if (args.has("-d") or args.operands) and not args.has("-X"):
         # `git status` leaves out empty folders, and undo has to bring those back too.
-        others = repository.records(
-            "ls-files", "-z", "--others", "--directory", "--exclude-standard", "--", *specs
-        )
+        others = repository.records("ls-files", "-z", "--others", "--directory", "--exclude-standard", "--", *specs)
         known = {change.path for change in entries}
         folders = (os.path.join(repository.root, path[:-1]) for path in others if path.endswith("/"))
         doomed += [path for path in folders if goes(path) and not any(within(entry, path) for entry in known)]
@@ -276,9 +258,7 @@ def _secrets_added(git: Git, path: str, *, forced: bool) -> Iterator[Secret]:
 
 def _is_new(repository: Repository, path: str) -> bool:
     is_inside = within(path, repository.root)
-    return is_inside and any(
-        c.code == "??" for c in repository.changes([repository.pathspec(path)], untracked=True)
-    )
+    return is_inside and any(c.code == "??" for c in repository.changes([repository.pathspec(path)], untracked=True))
 
 
 def saved(git: Git, words: list[str], *, untracked: bool) -> tuple[Saved, ...]:

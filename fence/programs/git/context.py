@@ -13,9 +13,7 @@ from fence.stakes.places import is_scratch, place
 
 
 class Git:
-    def __init__(
-        self, call: Call, words: list[str], git_dir: str | None = None, work_tree: str | None = None
-    ) -> None:
+    def __init__(self, call: Call, words: list[str], git_dir: str | None = None, work_tree: str | None = None) -> None:
         self.call, self.words = call, words
         self._git_dir, self._work_tree = git_dir, work_tree
         self.cwd = call.path(work_tree or ".")

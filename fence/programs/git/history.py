@@ -10,9 +10,7 @@ from fence.stakes import commits
 from fence.stakes.places import is_scratch
 from fence.stakes.preview import count
 
-BRANCH = Options(
-    "-u --set-upstream-to --sort --format --contains --points-at", abbreviable="--delete --force"
-)
+BRANCH = Options("-u --set-upstream-to --sort --format --contains --points-at", abbreviable="--delete --force")
 
 
 def branch(git: Git) -> None:
@@ -41,9 +39,7 @@ def _delete(git: Git, words: list[str], *, forced: bool) -> None:
         holes = git.call.holes.within(word)
         if forced and not is_literal(word) and not (holes and all(hole.plain for hole in holes)):
             # Any branch but the current one may be meant.
-            refs += [
-                ref for ref in repository.refs if ref.startswith("refs/heads/") and ref[11:] != git.branch
-            ]
+            refs += [ref for ref in repository.refs if ref.startswith("refs/heads/") and ref[11:] != git.branch]
     for ref in dict.fromkeys(refs):
         if ref in repository.refs:
             _let_go(git, ref, refs, None, checks=forced)
@@ -57,12 +53,7 @@ def _delete(git: Git, words: list[str], *, forced: bool) -> None:
 
 def move_branch(git: Git, name: str, start: str) -> None:
     repository, ref = git.repository, f"refs/heads/{name}"
-    if (
-        repository
-        and is_literal(name + start)
-        and ref in repository.refs
-        and (new := repository.commit(start))
-    ):
+    if repository and is_literal(name + start) and ref in repository.refs and (new := repository.commit(start)):
         _let_go(git, ref, [ref], new, checks=True)
 
 
@@ -71,16 +62,10 @@ def _let_go(git: Git, ref: str, going: list[str], replacement: str | None, *, ch
     assert repository
     tip = Tip(repository.root, ref, repository.refs[ref])
     holders = [c for other, c in repository.refs.items() if other not in going and not git.is_noted(other)]
-    is_throwaway = (
-        is_scratch(git.call.machine, repository.root) and repository.root != git.call.machine.workspace
-    )
+    is_throwaway = is_scratch(git.call.machine, repository.root) and repository.root != git.call.machine.workspace
     is_merged_now = git.is_noted(f"merged/{name}", surely=True) or git.is_noted(f"pushed/{name}", surely=True)
     checks = checks and not is_merged_now and not (is_throwaway and repository.owns_history)
-    lost = (
-        commits.unmerged(repository, tip.commit, [*holders, *filter(None, [replacement])], going)
-        if checks
-        else 0
-    )
+    lost = commits.unmerged(repository, tip.commit, [*holders, *filter(None, [replacement])], going) if checks else 0
     summary = f"Drops {count(lost, 'commit')} of the branch {name} that no other branch or remote holds."
     tags = (Tag.ONLY_HERE, Tag.PRECIOUS) if lost else (Tag.COMMITTED,)
     git.discards(name, How.BRANCH, Loss(tips=(tip,)), *tags, summary=summary if lost else "")
@@ -109,18 +94,14 @@ def update_ref(git: Git) -> None:
 def _forgets(git: Git, summary: str) -> None:
     repository = git.needs_repository(How.HISTORY, "history")
     machine = git.call.machine
-    if repository and (
-        repository.root == machine.workspace or not is_scratch(machine, repository.common_dir)
-    ):
+    if repository and (repository.root == machine.workspace or not is_scratch(machine, repository.common_dir)):
         git.discards("history", How.HISTORY, Loss(), Tag.ONLY_HERE, Tag.PRECIOUS, summary=summary)
 
 
 def reflog(git: Git) -> None:
     args = Options("--expire --expire-unreachable").parse(git.words)
     is_soon = any(value != "never" for value in args.values("--expire --expire-unreachable"))
-    if not args.has("-n --dry-run") and (
-        args.first in ("delete", "drop") or (args.first == "expire" and is_soon)
-    ):
+    if not args.has("-n --dry-run") and (args.first in ("delete", "drop") or (args.first == "expire" and is_soon)):
         _forgets(git, "Erases reflog entries, the way back to commits that were reset or rebased away.")
 
 

@@ -14,9 +14,7 @@ from fence.stakes.paths import name_of, upwards
 
 CLONE = Options("-b -o -c -j --branch --depth --origin --config --filter --reference --template --jobs")
 LS_FILES = Options("-x -X --exclude --exclude-from")
-_LISTING_FLAGS = (
-    "-o --others -i --ignored -m --modified -d --deleted -c --cached --exclude-standard --directory"
-)
+_LISTING_FLAGS = "-o --others -i --ignored -m --modified -d --deleted -c --cached --exclude-standard --directory"
 
 
 def rev_parse(git: Git) -> None:

@@ -16,12 +16,7 @@ def push(git: Git) -> None:
         return
     remote, *refspecs = args.operands or ["origin"]
     if args.has("--mirror --prune"):
-        _report(
-            git,
-            remote,
-            How.FORCE_PUSH,
-            f"Makes {remote} match this repository, deleting whatever else it has.",
-        )
+        _report(git, remote, How.FORCE_PUSH, f"Makes {remote} match this repository, deleting whatever else it has.")
     for refspec in refspecs or ["refs/tags/*" if args.has("--tags") else "HEAD"]:
         source, has_colon, destination = refspec.lstrip("+").partition(":")
         destination = (destination if has_colon else source).removeprefix("refs/heads/")

@@ -71,12 +71,8 @@ def _drop(git: Git, repository: Repository, index: int | None) -> None:
     entries = [line.partition(" ") for line in listing.splitlines()]
     tips = [Tip(repository.root, "refs/stash", commit, message) for commit, _, message in entries]
     tips = tips if index is None else tips[index - bool(held) :][:1]
-    lost = [
-        tip for tip in tips if not is_applied and (len(tips) > 10 or not _is_in_work_tree(repository, tip))
-    ]
-    summary = (
-        f"Drops {count(len(lost), 'stash entry').replace('ys', 'ies')}: {some([tip.label for tip in lost])}."
-    )
+    lost = [tip for tip in tips if not is_applied and (len(tips) > 10 or not _is_in_work_tree(repository, tip))]
+    summary = f"Drops {count(len(lost), 'stash entry').replace('ys', 'ies')}: {some([tip.label for tip in lost])}."
     tags = (Tag.ONLY_HERE, Tag.UNCOMMITTED) if lost else (Tag.NOTHING,)
     git.discards("the stash", How.STASH, Loss(tips=tuple(tips)), *tags, summary=summary if lost else "")
 
@@ -93,15 +89,6 @@ def _is_in_work_tree(repository: Repository, tip: Tip) -> bool:
         return False
     paths = repository.records("diff-tree", "-r", "-z", "--name-only", f"{tip.commit}^", tip.commit)
     specs = [f":(top,literal){path}" for path in paths[:500]]
-    diff = (
-        "diff-index",
-        "--numstat",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--ignore-submodules=all",
-        tip.commit,
-    )
+    diff = ("diff-index", "--numstat", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all", tip.commit)
     differences = repository.text(*diff, "--", *specs, reads_files=True)
-    return (
-        0 < len(paths) <= 500 and differences is not None and not re.search(r"(?m)^(?!0\t0\t).", differences)
-    )
+    return 0 < len(paths) <= 500 and differences is not None and not re.search(r"(?m)^(?!0\t0\t).", differences)

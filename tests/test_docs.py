@@ -1,0 +1,59 @@
+"""The manual's examples run, and its lists are whole. Run this file to rewrite the list of rules."""
+
+import re
+
+import pytest
+import typer
+
+from fence.cli import app
+from fence.facts import KINDS, How, Tag
+from fence.policy import pack, schema
+from support.shared import CHECKOUT
+
+DOCS = CHECKOUT / "docs"
+RULES_PAGE = (DOCS / "rules.md").read_text()
+
+
+def rule_list():
+    lines = ["# Built-in rules", "", "`recommended` is always on. `fence add NAME` installs any of the others."]
+    for path in [CHECKOUT / "packs/recommended.yaml", *sorted((CHECKOUT / "registry/packs").iterdir())]:
+        loaded = pack.load(str(path))
+        lines += [
+            "",
+            f"## {path.stem}",
+            "",
+            loaded.fields["description"],
+            "",
+            "| Rule | Effect | About |",
+            "|---|---|---|",
+        ]
+        lines += [f"| `{rule.id}` | {rule.effect} | {rule.description or rule.message} |" for rule in loaded.rules]
+    return "\n".join(lines) + "\n"
+
+
+def test_the_list_of_rules_is_current():
+    assert (DOCS / "built-in-rules.md").read_text() == rule_list()
+
+
+@pytest.mark.parametrize(
+    "example", re.findall(r"```yaml\n(.*?)```", RULES_PAGE, re.DOTALL), ids=lambda text: text.split()[2]
+)
+def test_examples(bare, example):
+    done = bare.fence("test", bare.write(".fence.yaml", example))
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.startswith("0 passed") == ("tests:" not in example)
+
+
+def test_every_word_of_the_schema_is_explained():
+    words = [*KINDS, *How, *Tag, *schema.MATCH.schema["properties"]]
+    assert [word for word in words if f"`{word}`" not in RULES_PAGE] == []
+
+
+def test_every_command_and_setting_is_explained():
+    page = (DOCS / "commands.md").read_text()
+    names = [*typer.main.get_command(app).commands, *schema.SETTINGS]
+    assert [name for name in names if not re.search(rf"`{name}\b", page)] == []
+
+
+if __name__ == "__main__":
+    (DOCS / "built-in-rules.md").write_text(rule_list())
