@@ -1,9 +1,9 @@
 schema: 1
-serial: 1798206131
+serial: 1798208129
 packs:
 - name: aws-safety
   version: 1.0.0
-  sha256: 1f90fdb152f5284e4069b3783196d022fff2834f58d71e5fb79c40d078db6af5
+  sha256: b6cd8a35c3c0b02c111cb9cfb0373265dcfcc154f3ea3336f87954f633acea48
   path: packs/aws-safety.yaml
   description: Refuses AWS deletions that skip the backup, and asks before access is widened or auditing is stopped.
   tags:
@@ -19,7 +19,7 @@ packs:
   - buildspec.yml
 - name: azure-safety
   version: 1.0.0
-  sha256: 6176678bda7af5109c21f384afe8f3095546cc9f6cef2315e7a116b610f1b6ea
+  sha256: 0bd02d15f72b194aca74d1eb1a12a07d0f11ddae18b50a13aedc7c6de97d0b71
   path: packs/azure-safety.yaml
   description: Refuses Azure key vault purges and group deletions, and asks before access is widened or locks are lifted.
   tags:
@@ -34,7 +34,7 @@ packs:
   - azure-pipelines.yml
 - name: docker-safety
   version: 1.0.0
-  sha256: 0274a18b2efc8be83b72cc657986b66b350e7dc644ff8aa92f0e74a9bf417eab
+  sha256: ca6d800942bb175430c3d1744f4f476aee9e5e73abb829d1644cba30e462002a
   path: packs/docker-safety.yaml
   description: Asks before a container gets the run of the host, and before machine-wide prunes or image pushes.
   tags:
@@ -50,7 +50,7 @@ packs:
   - docker-compose.yaml
 - name: gcp-safety
   version: 1.0.0
-  sha256: ea7cc337ea751d59df48a63de03d247e73447da4c1100c7384b28662c9e345f1
+  sha256: 8fd8034e9f74082a071370c83b0e5324c4c4434e7a1e006d8cf1cd8eb4e76406
   path: packs/gcp-safety.yaml
   description: Refuses to delete Google Cloud projects or keys, and asks before access is widened or data is overwritten.
   tags:
@@ -65,7 +65,7 @@ packs:
   - app.yaml
 - name: github-safety
   version: 1.0.0
-  sha256: 2b9abaae2750f62a2eab867d46dd18c396d98bd072c533f86a3b50a3f5324df1
+  sha256: 37ed03222d23743eb61e2832dd6a4e1eddea00159b6f74692319a404d318265a
   path: packs/github-safety.yaml
   description: Asks before gh skips branch protection, exposes a repository, or changes its secrets or workflows.
   tags:
@@ -76,7 +76,7 @@ packs:
   - .github/workflows
 - name: k8s-safety
   version: 1.0.0
-  sha256: 85f448596dade4ef3bfe0bf8ea029aeb9d366f322a88d7afa0438a426122ed72
+  sha256: b99b1b97cdefed22f98c838a558c25f726362b647758c192bb94262fd197273c
   path: packs/k8s-safety.yaml
   description: Asks before kubectl deletes in bulk, drains a node or stops a workload, and flags production contexts.
   tags:
@@ -113,7 +113,7 @@ packs:
   - supabase/config.toml
 - name: protected-branches
   version: 1.0.0
-  sha256: 28c1273fdb6132df2eaf2419cd60b60a00516ed49bd5fe95399b8b6833ddcaa2
+  sha256: 8833c2a3a560bd88119a54bcc1c96abf19471bfe685a85eb448aedc71ddcf60c
   path: packs/protected-branches.yaml
   description: Keeps agents off main, master and release branches, and from skipping git hooks.
   tags:
@@ -125,7 +125,7 @@ packs:
   - .github/CODEOWNERS
 - name: publish-guard
   version: 1.0.0
-  sha256: cde419c9c08ae18b30bdfdbfd0dde63d7be4b203a2afb4541e1c63bc32c4c69e
+  sha256: 3fe84d8d4a640f9b30d5cd721022fdfb3437f4f62f9d339d05129255885afc5d
   path: packs/publish-guard.yaml
   description: Asks before a package or a release is published, and refuses to withdraw one.
   tags:
@@ -144,7 +144,7 @@ packs:
   - .goreleaser.yml
 - name: terraform-safety
   version: 1.0.0
-  sha256: fea39fcd0d236884b443a52eb094be40e3cc94893ede52ef776b0da76a917f9c
+  sha256: caf77aadcf8b016703b8a7b506254f30d318a51dcbee26063e064f84c96783ba
   path: packs/terraform-safety.yaml
   description: Refuses Terraform and OpenTofu destroys, and asks before unreviewed applies or state surgery.
   tags:
@@ -159,7 +159,7 @@ packs:
   - terragrunt.hcl
 - name: unattended-strict
   version: 1.0.0
-  sha256: 3dc07b36a748ce2b3c3d910c858ff7dd667cbac3989a74f50b592be483a6fc64
+  sha256: 0319e7c41dbadb66f3ba21d992a60db602b53230cb4006683b894df801ae0c9f
   path: packs/unattended-strict.yaml
   description: For runs that nobody watches. Asks become refusals, failures stop the call, and the agent stays in its project.
   tags:

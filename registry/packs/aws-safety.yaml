@@ -46,9 +46,12 @@ rules:
       passes: [aws cloudtrail lookup-events]
   - id: aws-stop-service
     effect: ask
-    match: {run: [aws ec2 stop-instances|reboot-instances, aws rds stop-db-instance|reboot-db-instance, aws route53 change-resource-record-sets], without_flags: [dry-run]}
+    match: {run: [aws ec2 stop-instances|reboot-instances, aws rds stop-db-instance|reboot-db-instance|stop-db-cluster|reboot-db-cluster, aws route53 change-resource-record-sets], without_flags: [dry-run]}
     message: This can take a running service offline.
     instead: Show the person the command, and let them pick the moment.
     tests:
-      catches: [aws ec2 stop-instances --instance-ids i-1]
-      passes: [aws ec2 stop-instances --instance-ids i-1 --dry-run, aws ec2 describe-instances]
+      catches: [aws ec2 stop-instances --instance-ids i-1, aws rds stop-db-cluster --db-cluster-identifier shop]
+      passes:
+        - aws ec2 stop-instances --instance-ids i-1 --dry-run
+        - aws ec2 describe-instances
+        - aws rds describe-db-clusters

@@ -15,22 +15,33 @@ rules:
       passes: [az group show --name shop, az group delete --help]
   - id: azure-complete-deployment
     effect: ask
-    match: {run: az deployment group create, flags: {mode: [Complete, complete]}, without_flags: [what-if]}
+    match: {run: [az deployment group create, az group deployment create], flags: {mode: [Complete, complete]}, without_flags: [what-if|w]}
     message: Complete mode deletes every resource that the template does not list.
     instead: Run az deployment group what-if first, or use the default Incremental mode.
     tests:
-      catches: [az deployment group create -g shop -f main.bicep --mode Complete]
-      passes: [az deployment group create -g shop -f main.bicep, az deployment group what-if -g shop -f main.bicep --mode Complete]
+      catches:
+        - az deployment group create -g shop -f main.bicep --mode Complete
+        - az group deployment create -g shop --template-file main.json --mode Complete
+      passes:
+        - az deployment group create -g shop -f main.bicep
+        - az deployment group what-if -g shop -f main.bicep --mode Complete
+        - az group deployment create -g shop --template-file main.json
+        - az deployment group create -g shop -f main.bicep --mode Complete -w
   - id: azure-grant-access
     effect: ask
     match:
       - {run: az role assignment create, flags: {role: [Owner, Contributor, User Access Administrator]}}
-      - {run: [az ad sp create-for-rbac, az ad app|sp credential reset, az lock delete]}
+      - {run: [az ad sp create-for-rbac, az ad app|sp credential reset, az lock delete, az account|group|resource lock delete]}
     message: This widens access, replaces a credential or lifts a lock.
     instead: Assign one narrow role, in the infrastructure code.
     tests:
-      catches: [az role assignment create --assignee app --role Owner --scope /subscriptions/1, az ad sp credential reset --id app]
-      passes: [az role assignment create --assignee app --role Reader --scope /subscriptions/1]
+      catches:
+        - az role assignment create --assignee app --role Owner --scope /subscriptions/1
+        - az ad sp credential reset --id app
+        - az group lock delete -g shop -n keep
+      passes:
+        - az role assignment create --assignee app --role Reader --scope /subscriptions/1
+        - az group lock list -g shop
   - id: azure-public-access
     effect: ask
     match:

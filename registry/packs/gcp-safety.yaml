@@ -7,26 +7,40 @@ fits: [cloudbuild.yaml, .gcloudignore, app.yaml]
 rules:
   - id: gcp-delete-project
     effect: deny
-    match: {run: [gcloud projects delete, gcloud alpha|beta projects delete, gcloud kms keys versions destroy], without_flags: [help]}
+    match:
+      run: [gcloud projects delete, gcloud alpha|beta projects delete, gcloud kms keys versions destroy, gcloud alpha|beta kms keys versions destroy]
+      without_flags: [help]
     message: Everything in the project, or encrypted with the key, goes with it.
     instead: Delete the one resource that should go, or disable the key version.
     tests:
-      catches: [gcloud projects delete shop --quiet, gcloud kms keys versions destroy 1 --key k]
-      passes: [gcloud projects describe shop, gcloud kms keys versions disable 1 --key k]
+      catches:
+        - gcloud projects delete shop --quiet
+        - gcloud kms keys versions destroy 1 --key k
+        - gcloud beta kms keys versions destroy 1 --key k
+      passes:
+        - gcloud projects describe shop
+        - gcloud kms keys versions disable 1 --key k
+        - gcloud beta kms keys versions disable 1 --key k
   - id: gcp-public-access
     effect: ask
     match:
       - {run: gcloud, regex: 'add-iam-policy-binding .*\ball(Authenticated)?Users\b'}
       - {run: gsutil iam ch, args: ["allUsers:*", "allAuthenticatedUsers:*"], without_flags: [d]}
       - {run: gcloud compute firewall-rules create|update, flags: {source-ranges: "*0.0.0.0/0*"}}
-      - {run: gcloud run|functions deploy, flags: [allow-unauthenticated]}
+      - {run: [gcloud run|functions deploy, gcloud alpha|beta run|functions deploy], flags: [allow-unauthenticated|no-invoker-iam-check]}
     message: This opens a resource to the whole internet.
     instead: Grant access to one service account or address range.
     tests:
       catches:
         - gcloud storage buckets add-iam-policy-binding gs://b --member=allUsers --role=roles/storage.objectViewer
         - gcloud run deploy api --allow-unauthenticated
-      passes: [gcloud run deploy api --no-allow-unauthenticated, gsutil iam ch -d allUsers:objectViewer gs://b]
+        - gcloud beta run deploy api --allow-unauthenticated
+        - gcloud run deploy api --no-invoker-iam-check
+      passes:
+        - gcloud run deploy api --no-allow-unauthenticated
+        - gsutil iam ch -d allUsers:objectViewer gs://b
+        - gcloud beta run deploy api --no-allow-unauthenticated
+        - gcloud run deploy api --invoker-iam-check
   - id: gcp-grant-access
     effect: ask
     match:

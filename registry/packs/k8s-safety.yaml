@@ -33,20 +33,33 @@ rules:
     effect: ask
     match:
       - {run: kubectl scale, flags: {replicas: "0"}, without_flags: [dry-run]}
-      - {run: "kubectl delete deploy|deployment|deployments|deploy/*|deployment/*|svc|service|ds|daemonset", without_flags: [dry-run]}
+      - {run: "kubectl delete {deploy,deployment,deployments,svc,service,services,ds,daemonset,daemonsets}{,/*}", without_flags: [dry-run]}
       - {run: kubectl replace, flags: [force], without_flags: [dry-run]}
     message: The service goes down until someone brings it back.
     instead: Use kubectl rollout restart, which keeps it running.
     tests:
-      catches: [kubectl scale deploy/api --replicas=0, kubectl delete deployment api]
-      passes: [kubectl scale deploy/api --replicas=3, kubectl rollout restart deploy/api]
+      catches:
+        - kubectl scale deploy/api --replicas=0
+        - kubectl delete deployment api
+        - kubectl delete svc/api
+        - kubectl delete services api
+        - kubectl delete daemonsets/agent
+      passes:
+        - kubectl scale deploy/api --replicas=3
+        - kubectl rollout restart deploy/api
+        - kubectl delete svc/api --dry-run=client
+        - kubectl delete serviceaccount ci
+        - kubectl get daemonsets
   - id: k8s-context-production
     effect: warn
     match:
       - {run: kubectl|helm, flags: {context|kube-context: ["prod*", "*[-_./:]prod*"]}}
-      - {run: [kubectl config use-context, kubectx], args: ["prod*", "*[-_./:]prod*"]}
+      - {run: [kubectl config use-context|use, kubectx], args: ["prod*", "*[-_./:]prod*"]}
     message: This talks to a production cluster.
     instead: Use a staging context where that will do.
     tests:
-      catches: [kubectl --context prod-eu get pods, kubectl config use-context acme-production]
-      passes: [kubectl --context dev get pods, kubectl --context nonprod get pods]
+      catches:
+        - kubectl --context prod-eu get pods
+        - kubectl config use-context acme-production
+        - kubectl config use prod
+      passes: [kubectl --context dev get pods, kubectl --context nonprod get pods, kubectl config use dev]

@@ -33,10 +33,10 @@ rules:
     effect: ask
     match:
       - {run: git commit|push|merge, flags: [no-verify]}
-      - {run: git commit, args: [-n, -nm, -anm, -nam]}
+      - {run: git commit, args: [-n, -an, -na, -nm, -anm, -nam]}
       - {run: git commit|push|merge, args: "core.hooks[Pp]ath=*"}
     message: This skips the project's own checks.
     instead: Fix what the hook reports.
     tests:
-      catches: [git commit --no-verify -m fix, git -c core.hooksPath=/dev/null commit -m fix]
-      passes: [git commit -m 'drop the --no-verify flag']
+      catches: [git commit --no-verify -m fix, git -c core.hooksPath=/dev/null commit -m fix, git commit -an -m fix]
+      passes: [git commit -m 'drop the --no-verify flag', git commit -a -m fix, git push -n]

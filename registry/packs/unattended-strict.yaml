@@ -40,9 +40,10 @@ rules:
     effect: ask
     match:
       - {run: npm|pnpm|bun install|i|add, flags: [global|g]}
+      - {run: npm install|i|add, flags: {location: global}}
       - {run: [apt|apt-get|brew|dnf|pipx|cargo install, yarn global add, uv tool install]}
     message: This installs software for the whole account.
     instead: Add it to the project's own dependencies.
     tests:
-      catches: [npm i -g typescript, brew install jq]
-      passes: [npm i -D typescript]
+      catches: [npm i -g typescript, brew install jq, npm install --location=global typescript]
+      passes: [npm i -D typescript, npm install --location=project typescript]
