@@ -1,22 +1,30 @@
 """Claude Code."""
 
-import os
-import shlex
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any, cast
 
-from fence.action import Action, Edit, Kind
+from fence import wiring
+from fence.action import Action, Kind
+from fence.agents import AGENTS, Dialect, Progress
+from fence.wiring import Change, Registration, Site
 
-from . import envelope
-from .envelope import text
-
-if TYPE_CHECKING:
-    from fence.wiring import Change, Site
+from . import envelope, hook_table, transcript
 
 NAME = "claude-code"
 HONOURS_ASK = True
-event, reply = envelope.event, envelope.reply
+TOOLS = {
+    "Bash": envelope.shell(),
+    "Monitor": lambda call: envelope.shell()(call) if "command" in call.arguments else [],
+    "PowerShell": envelope.powershell,
+    "Write": envelope.write("file_path", "content"),
+    **dict.fromkeys(("Edit", "MultiEdit"), envelope.edit("file_path", "old_string", "new_string", "replace_all")),
+    "NotebookEdit": envelope.edit("notebook_path"),
+    "Read": envelope.plain(Kind.FILE_READ, "file_path"),
+    "Grep": envelope.search("path", "glob"),
+    "WebFetch": envelope.plain(Kind.NET_FETCH, "url"),
+}
+event, reply, probe = envelope.event, envelope.reply, envelope.shell_probe
 # One value of the wrong type makes Claude Code drop the whole file, hooks and all.
 _TYPES = {
     "permissions": dict, "env": dict, "statusLine": dict, "enabledPlugins": dict, "sandbox": dict, "model": str,
@@ -24,70 +32,51 @@ _TYPES = {
     "enableAllProjectMcpServers": bool, "alwaysThinkingEnabled": bool, "cleanupPeriodDays": int,
 }  # fmt: skip
 # These reach the hook, and would point Fence at another config or switch hooks off.
-_STEERING = (
-    "HOME",
-    "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-    "XDG_STATE_HOME",
-    "CLAUDE_CODE_SIMPLE",
-    "CLAUDE_CODE_SHELL_PREFIX",
-)
+_STEERING = "HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME CLAUDE_CODE_SIMPLE CLAUDE_CODE_SHELL_PREFIX".split()
+
+
+def guest(given: dict[str, Any], env: Mapping[str, str]) -> Dialect | None:
+    """Cursor and Copilot CLI also run the hooks in Claude Code's settings."""
+    if "cursor_version" in given:
+        from . import cursor
+
+        return cast(Dialect, cursor)
+    if "timestamp" in given and "transcript_path" not in given:
+        from . import copilot_cli
+
+        return None if wiring.is_guarding(copilot_cli.NAME, env, given["cwd"]) else cast(Dialect, copilot_cli)
+    return cast(Dialect, sys.modules[__name__])
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    started_in = env.get("CLAUDE_PROJECT_DIR") or cwd
-    call = envelope.tool_call(
-        NAME,
-        given.get("tool_name"),
-        given.get("tool_input"),
-        given.get("cwd") or cwd,
-        started_in,
-        given.get("session_id"),
+    where = given.get("cwd") or cwd, env.get("CLAUDE_PROJECT_DIR") or cwd
+    return envelope.actions(
+        NAME, TOOLS, given.get("tool_name"), given.get("tool_input"), *where, given.get("session_id")
     )
-    arguments = call.arguments
-    match call.tool:
-        case "Bash":
-            return [replace(call, kind=Kind.SHELL, subject=text(call, "command"))]
-        case "Monitor" if "command" in arguments:
-            return [replace(call, kind=Kind.SHELL, subject=text(call, "command"))]
-        case "PowerShell":
-            return [replace(call, kind=Kind.SHELL, subject=shlex.join(["pwsh", "-Command", text(call, "command")]))]
-        case "Write":
-            return [
-                replace(
-                    call,
-                    kind=Kind.FILE_WRITE,
-                    subject=text(call, "file_path"),
-                    content=str(arguments.get("content", "")),
-                )
-            ]
-        case "Edit" | "MultiEdit":
-            parts = given["tool_input"].get("edits") or [arguments]
-            edits = tuple(
-                Edit(p.get("old_string", ""), p.get("new_string", ""), bool(p.get("replace_all"))) for p in parts
-            )
-            return [replace(call, kind=Kind.FILE_WRITE, subject=text(call, "file_path"), edits=edits)]
-        case "NotebookEdit":
-            return [replace(call, kind=Kind.FILE_WRITE, subject=text(call, "notebook_path"), edits=())]
-        case "Read":
-            return [replace(call, kind=Kind.FILE_READ, subject=text(call, "file_path"))]
-        case "Grep" if arguments.get("output_mode", "content") == "content":
-            return envelope.search(call, arguments.get("glob"))
-        case "WebFetch":
-            return [replace(call, kind=Kind.NET_FETCH, subject=text(call, "url"))]
-    return [call]
 
 
-def _files(site: "Site") -> list[str]:
+def transcripts(env: Mapping[str, str]) -> list[str]:
+    return transcript.files(AGENTS[NAME].folder(env), "projects/**/*.jsonl")
+
+
+def past_calls(path: str, progress: Progress) -> transcript.Calls:
+    first: dict[str, str] = {}
+
+    def calls_in(record: dict[str, Any]) -> Iterator[list[Action]]:
+        started_in = first.setdefault("cwd", record["cwd"]) if "cwd" in record else "/"
+        for part in record["message"]["content"] if record.get("type") == "assistant" else ():
+            if isinstance(part, dict) and part.get("type") == "tool_use":
+                yield envelope.actions(NAME, TOOLS, part["name"], part["input"], record["cwd"], started_in, None)
+
+    return transcript.read_lines(path, (b'"tool_use"',), calls_in, progress)
+
+
+def _files(site: Site) -> list[str]:
     """The personal file first."""
     return [site.file(name) for name in (["settings.local.json"] if site.project else []) + ["settings.json"]]
 
 
-def install(site: "Site") -> list["Change"]:
-    from fence import wiring
-
-    from . import hook_table
-
+def install(site: Site) -> list[Change]:
     personal, *shared = map(hook_table.SettingsFile, _files(site))
     for file in shared:
         file.remove_fence()
@@ -108,53 +97,54 @@ def install(site: "Site") -> list["Change"]:
     return [*personal.changes(f"hooked every tool, with {sign}"), *replaced]
 
 
-def uninstall(site: "Site") -> list["Change"]:
-    from . import hook_table
-
-    files = list(map(hook_table.SettingsFile, _files(site)))
-    for file in files:
-        file.remove_fence()
-    return [change for file in files for change in file.changes("removed the hook")]
+def uninstall(site: Site) -> list[Change]:
+    return hook_table.unhook(*_files(site))
 
 
-def steps_left(site: "Site") -> list[str]:
-    from . import hook_table
+def registered(site: Site) -> list[Registration]:
+    hooks = [hook for path in _files(site) for hook in hook_table.registered(path, "PreToolUse")]
+    enabling = [path for path in _files(site) if _plugins(hook_table.SettingsFile(path).settings)]
+    return hooks + [Registration(path, hook_table.PLUGIN_COMMAND, is_plugin=True) for path in enabling[:1]]
 
-    paths = dict.fromkeys([*_files(site), site._replace(project=None).file("settings.json")])
-    disabled = [
-        path for path in paths if os.path.exists(path) and hook_table.SettingsFile(path).settings.get("disableAllHooks")
-    ]
-    return [f'Remove "disableAllHooks" from {path}. Until then no hook runs.' for path in disabled]
+
+def steps_left(site: Site) -> list[str]:
+    steps = []
+    for path in dict.fromkeys([*_files(site), site._replace(project=None).file("settings.json")]):
+        settings = hook_table.SettingsFile(path).settings
+        if settings.get("disableAllHooks"):
+            steps.append(f'Remove "disableAllHooks" from {path}. Until then no hook runs.')
+        if (key := _mistyped(settings)) and _protection(settings):
+            steps.append(f'Correct the type of "{key}" in {path}. Until then Claude Code ignores the whole file.')
+    return steps
+
+
+def _plugins(settings: dict[str, Any]) -> list[str]:
+    plugins = settings.get("enabledPlugins")
+    return (
+        [name for name, on in plugins.items() if on and name.startswith("fence@")] if isinstance(plugins, dict) else []
+    )
+
+
+def _protection(settings: dict[str, Any]) -> list[object]:
+    return [*hook_table.protection(settings, "PreToolUse"), *_plugins(settings)]
+
+
+def _mistyped(settings: dict[str, Any]) -> str | None:
+    if not all(isinstance(each, dict) and "type" in each for *_, each in hook_table.handlers(settings)):
+        return "hooks"
+    return next((key for key, kind in _TYPES.items() if key in settings and not isinstance(settings[key], kind)), None)
+
+
+def _steering(settings: dict[str, Any]) -> dict[str, object]:
+    env = settings.get("env")
+    return {name: value for name, value in env.items() if name in _STEERING} if isinstance(env, dict) else {}
 
 
 def switches_off(path: str, before: str | None, after: str | None) -> bool:
-    from . import hook_table
-
-    def protection(settings: dict[str, Any]) -> list[object]:
-        hooks = [
-            (matcher, each)
-            for _, matcher, each in hook_table.handlers(settings, "PreToolUse")
-            if hook_table.is_fence(each)
-        ]
-        plugins = settings.get("enabledPlugins")
-        return (
-            [*hooks, *(name for name, on in plugins.items() if on and name.startswith("fence@"))]
-            if isinstance(plugins, dict)
-            else [*hooks]
-        )
-
-    def steering(settings: dict[str, Any]) -> dict[str, object]:
-        env = settings.get("env")
-        return {name: value for name, value in env.items() if name in _STEERING} if isinstance(env, dict) else {}
-
-    def is_well_typed(settings: dict[str, Any]) -> bool:
-        are_handlers = all(isinstance(each, dict) and "type" in each for *_, each in hook_table.handlers(settings))
-        return are_handlers and all(isinstance(settings[key], kind) for key, kind in _TYPES.items() if key in settings)
-
     old, new = hook_table.parse_if_sound(before) or {}, hook_table.parse_if_sound(after)
     if new is None:
-        return bool(protection(old)) or "disableAllHooks" in (after or "")
-    is_dropped = bool(protection(old)) and is_well_typed(old) and not is_well_typed(new)
+        return bool(_protection(old)) or "disableAllHooks" in (after or "")
+    is_dropped = bool(_protection(old) and _mistyped(new) and not _mistyped(old))
     is_disabled = bool(new.get("disableAllHooks")) and not old.get("disableAllHooks")
-    is_steered = any(steering(old).get(name) != value for name, value in steering(new).items())
-    return is_dropped or is_disabled or is_steered or any(part not in protection(new) for part in protection(old))
+    is_steered = any(_steering(old).get(name) != value for name, value in _steering(new).items())
+    return is_dropped or is_disabled or is_steered or any(part not in _protection(new) for part in _protection(old))

@@ -1,62 +1,74 @@
 """Codex. It runs the command after an `ask` or one unknown key, so replies stay minimal."""
 
 import json
-import shlex
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import unquote
 
-from fence import patch
+from fence import wiring
 from fence.action import Action, Kind
+from fence.agents import AGENTS, Progress
 from fence.stakes.disk import real_text
+from fence.wiring import Change, Registration, Site
 
-from . import envelope
-from .envelope import text
-
-if TYPE_CHECKING:
-    from fence.wiring import Change, Site
+from . import envelope, hook_table, transcript
 
 NAME = "codex"
 HONOURS_ASK = False
-event, reply = envelope.event, envelope.reply
+TOOLS = {
+    # A hook sees `Bash`; a transcript has the model's own names.
+    **dict.fromkeys(("Bash", "exec_command", "shell", "shell_command"), envelope.shell("workdir", "command cmd")),
+    "apply_patch": envelope.patch("command input"),
+    "view_image": envelope.plain(Kind.FILE_READ, "path"),
+}
+event, reply, probe = envelope.event, envelope.reply, envelope.shell_probe
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    call = envelope.tool_call(
-        NAME, given.get("tool_name"), given.get("tool_input"), given.get("cwd") or cwd, cwd, given.get("session_id")
+    call = given.get("tool_name"), given.get("tool_input")
+    return envelope.actions(NAME, TOOLS, *call, given.get("cwd") or cwd, cwd, given.get("session_id"))
+
+
+def transcripts(env: Mapping[str, str]) -> list[str]:
+    return transcript.files(AGENTS[NAME].folder(env), "*sessions/**/*.jsonl")
+
+
+def past_calls(path: str, progress: Progress) -> transcript.Calls:
+    session = {"cwd": "/"}
+
+    def calls_in(record: dict[str, Any]) -> Iterator[list[Action]]:
+        payload = record.get("payload", {})
+        kind, item, cwd = payload.get("type"), payload.get("item", {}), session["cwd"]
+        if record["type"] in ("session_meta", "turn_context"):
+            session["cwd"] = payload.get("cwd") or cwd
+        elif kind in ("function_call", "custom_tool_call") and payload["name"] != "exec":
+            arguments = json.loads(payload["arguments"]) if kind == "function_call" else payload["input"]
+            yield envelope.actions(NAME, TOOLS, payload["name"], arguments, cwd, cwd, None)
+        # A command that the JavaScript tool ran appears only as this event.
+        elif item.get("type") == "CommandExecution" and item["id"].startswith("exec-"):
+            folder = unquote(item["cwd"].removeprefix("file://"))
+            yield envelope.actions(NAME, TOOLS, "Bash", {"command": item["command"][-1]}, folder, cwd, None)
+
+    markers = (b'_call"', b'"session_meta"', b'"turn_context"', b'"CommandExecution"')
+    return transcript.read_lines(path, markers, calls_in, progress)
+
+
+def install(site: Site) -> list[Change]:
+    return hook_table.hook_everything(site.file("hooks.json"), NAME, "PreToolUse")
+
+
+def uninstall(site: Site) -> list[Change]:
+    return hook_table.unhook(site.file("hooks.json"))
+
+
+def registered(site: Site) -> list[Registration]:
+    config = _config(real_text(site.file("config.toml"))) or {}
+    plugins = [name for name in _table(config, "plugins") if name.startswith("fence@")]
+    enabled = [name for name in plugins if _table(config, "plugins", name).get("enabled", True)]
+    through_plugin = Registration(
+        site.file("config.toml"), f"PLUGIN_ROOT=. {hook_table.PLUGIN_COMMAND}", is_plugin=True
     )
-    match call.tool:
-        case "Bash":
-            words = call.arguments.get("command")
-            return [
-                replace(
-                    call,
-                    kind=Kind.SHELL,
-                    subject=shlex.join(words) if isinstance(words, list) else text(call, "command"),
-                )
-            ]
-        case "apply_patch":
-            return patch.split(text(call, "command"), call) or [call]
-        case "view_image":
-            return [replace(call, kind=Kind.FILE_READ, subject=text(call, "path"))]
-    return [call]
-
-
-def install(site: "Site") -> list["Change"]:
-    from . import hook_table
-
-    file = hook_table.SettingsFile(site.file("hooks.json"))
-    file.set_hook("PreToolUse", hook_table.handler(NAME, "PreToolUse"), "*")
-    file.set_hook("SessionStart", hook_table.handler(NAME, "SessionStart"))
-    return file.changes("hooked every tool, with a banner at start")
-
-
-def uninstall(site: "Site") -> list["Change"]:
-    from . import hook_table
-
-    file = hook_table.SettingsFile(site.file("hooks.json"))
-    file.remove_fence()
-    return file.changes("removed the hook")
+    return hook_table.registered(site.file("hooks.json"), "PreToolUse") + [through_plugin] * bool(enabled)
 
 
 def _config(content: str | None) -> dict[str, Any] | None:
@@ -84,21 +96,23 @@ def trust_hash(handler: dict[str, Any]) -> str:
     return f"sha256:{hashlib.sha256(canonical.encode()).hexdigest()}"
 
 
-def steps_left(site: "Site") -> list[str]:
-    from . import hook_table
-
+def steps_left(site: Site) -> list[str]:
     own, here = (_config(real_text(each.file("config.toml"))) or {} for each in (site._replace(project=None), site))
-    wanted = trust_hash(hook_table.handler(NAME, "PreToolUse"))
-    states = (
-        _table(own, "hooks", "state", key)
-        for key in _table(own, "hooks", "state")
-        if key.startswith(site.file("hooks.json"))
-    )
+    path, states = site.file("hooks.json"), _table(own, "hooks", "state")
+    present = hook_table.handlers(hook_table.parse_if_sound(real_text(path)) or {}, "PreToolUse")
+    wanted = {
+        f"{path}:pre_tool_use:{g}:{n}": trust_hash(each) for (g, n), _, each in present if hook_table.is_fence(each)
+    }
+    # A plugin's hash has a form that cannot be worked out here.
+    keys = wanted or [key for key in states if key.startswith("fence@") and ":pre_tool_use:" in key]
+    trusted = [
+        key for key in keys if key in states and wanted.get(key) in (None, _table(states, key).get("trusted_hash"))
+    ]
     steps = []
-    if not any(state.get("trusted_hash") == wanted and state.get("enabled", True) for state in states):
+    if not any(_table(states, key).get("enabled", True) for key in trusted):
         project = "trust this project, then " if site.project else ""
         steps.append(
-            f"Codex is NOT PROTECTED YET. It silently skips a hook until you trust it: start `codex`, {project}"
+            f"Codex is {wiring.NOT_TRUSTED}. It silently skips a hook until you trust it: start `codex`, {project}"
             'choose "Trust all and continue" (or use /hooks).'
         )
     if _hooks_are_off(own) or _hooks_are_off(here):
@@ -130,8 +144,6 @@ def _breaks_config(before: str | None, after: str | None) -> bool:
 
 
 def _breaks_hooks(before: str | None, after: str | None) -> bool:
-    from . import hook_table
-
     old, new = hook_table.parse_if_sound(before) or {}, hook_table.parse_if_sound(after) or {}
     own = [entry for entry in hook_table.handlers(old, "PreToolUse") if hook_table.is_fence(entry[2])]
     # A hook that moves loses its trust, and one handler of an unknown type drops the whole file.

@@ -3,16 +3,20 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from typing import Any
 
 from fence import wiring
 from fence.errors import FenceError
-from fence.wiring import Change
+from fence.wiring import Change, Registration
 
 Settings = dict[str, Any]
+PLUGIN_COMMAND = shlex.join(["/bin/sh", os.path.join(os.path.dirname(__file__), "plugin", "hook.sh")])
 # hoophq/fence registers `fence hook AGENT`, and so may someone by hand.
-_PLAIN_HOOK = re.compile(r"""(?:"[^"]*/fence"|'[^']*/fence'|(?:\S*/)?fence) +hook +(?:claude-code|codex)\b[\w -]*""")
+_PLAIN_HOOK = re.compile(
+    r"""(?:"[^"]*/fence"|'[^']*/fence'|(?:\S*/)?fence) +hook +(?:claude-code|codex|gemini-cli|copilot-cli)\b[\w -]*"""
+)
 
 
 def is_fence(handler: object) -> bool:
@@ -22,10 +26,14 @@ def is_fence(handler: object) -> bool:
     )
 
 
-def handler(agent: str, event: str) -> dict[str, Any]:
+def handler(agent: str, event: str, per_second: int = 1) -> dict[str, Any]:
     context = {"hookEventName": event, "additionalContext": wiring.NOT_INSTALLED}
     if_missing = json.dumps({"systemMessage": wiring.NOT_INSTALLED, "hookSpecificOutput": context})
-    return {"type": "command", "command": wiring.hook_line(agent, if_missing), "timeout": wiring.TIMEOUT_SECONDS}
+    return {
+        "type": "command",
+        "command": wiring.hook_line(agent, if_missing),
+        "timeout": wiring.TIMEOUT_SECONDS * per_second,
+    }
 
 
 def _no_duplicates(pairs: list[tuple[str, Any]]) -> Settings:
@@ -60,6 +68,37 @@ def handlers(settings: Settings, event: str | None = None) -> Iterator[tuple[tup
     for name, groups in settings.get("hooks", {}).items():
         for group_index, group in enumerate(groups if event in (None, name) else ()):
             yield from (((group_index, index), group.get("matcher"), each) for index, each in enumerate(group["hooks"]))
+
+
+def protection(settings: Settings, event: str) -> list[tuple[Any, Any]]:
+    """Fence's handlers for an event, each with its matcher."""
+    return [(matcher, each) for _, matcher, each in handlers(settings, event) if is_fence(each)]
+
+
+def registered(path: str, event: str, per_second: int = 1) -> list[Registration]:
+    return [
+        Registration(
+            path,
+            each["command"],
+            matcher in (None, "", "*", ".*") and "if" not in each and not each.get("async"),
+            each["timeout"] / per_second if isinstance(each.get("timeout"), int | float) else wiring.TIMEOUT_SECONDS,
+        )
+        for matcher, each in protection(SettingsFile(path).settings, event)
+    ]
+
+
+def hook_everything(path: str, agent: str, event: str, per_second: int = 1) -> list[Change]:
+    file = SettingsFile(path)
+    file.set_hook(event, handler(agent, event, per_second), "*")
+    file.set_hook("SessionStart", handler(agent, "SessionStart", per_second))
+    return file.changes("hooked every tool, with a banner at start")
+
+
+def unhook(*paths: str) -> list[Change]:
+    files = list(map(SettingsFile, paths))
+    for file in files:
+        file.remove_fence()
+    return [change for file in files for change in file.changes("removed the hook")]
 
 
 class SettingsFile:

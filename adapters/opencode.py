@@ -2,25 +2,36 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from contextlib import closing
+from typing import Any
+from urllib.parse import quote
 
-from fence import patch
-from fence.action import Action, Edit, Kind
+from fence import wiring
+from fence.action import Action, Kind
+from fence.agents import Progress
 from fence.errors import FenceError
+from fence.folders import home_of
 from fence.stakes.disk import real_text
-from fence.verdict import Decision
+from fence.wiring import Change, Registration, Site
 
-from . import envelope
-from .envelope import text
-
-if TYPE_CHECKING:
-    from fence.wiring import Change, Site
+from . import envelope, transcript
 
 NAME = "opencode"
 HONOURS_ASK = False
+TOOLS = {
+    "bash": envelope.shell("workdir"),
+    "write": envelope.write("filePath", "content"),
+    "edit": envelope.edit("filePath", "oldString", "newString", "replaceAll"),
+    **dict.fromkeys(("apply_patch", "patch"), envelope.patch("patchText")),
+    "read": envelope.plain(Kind.FILE_READ, "filePath"),
+    "grep": envelope.search("path", "include"),
+    "webfetch": envelope.plain(Kind.NET_FETCH, "url"),
+}
+reply = envelope.refusal
 _PLUGIN = "plugins/fence.js"
+_PARTS = "SELECT part.data, session.directory FROM part JOIN session ON session.id = part.session_id"
 
 
 def event(given: dict[str, Any]) -> str:
@@ -31,40 +42,48 @@ def event(given: dict[str, Any]) -> str:
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
     folder, about = given.get("directory") or cwd, given.get("input", {})
-    call = envelope.tool_call(
-        NAME, about.get("tool"), given.get("output", {}).get("args"), folder, folder, about.get("sessionID")
+    arguments = given.get("output", {}).get("args")
+    return envelope.actions(NAME, TOOLS, about.get("tool"), arguments, folder, folder, about.get("sessionID"))
+
+
+def probe(command: str, cwd: str, session: str) -> dict[str, Any]:
+    return {"directory": cwd, "input": {"tool": "bash", "sessionID": session}, "output": {"args": {"command": command}}}
+
+
+def transcripts(env: Mapping[str, str]) -> list[str]:
+    return transcript.files(
+        env.get("XDG_DATA_HOME") or os.path.join(home_of(env), ".local/share"), "opencode/opencode.db"
     )
-    arguments = call.arguments
-    match call.tool:
-        case "bash":
-            workdir = os.path.join(folder, str(arguments.get("workdir") or "."))
-            return [replace(call, kind=Kind.SHELL, subject=text(call, "command"), cwd=os.path.normpath(workdir))]
-        case "write":
-            return [
-                replace(
-                    call,
-                    kind=Kind.FILE_WRITE,
-                    subject=text(call, "filePath"),
-                    content=str(arguments.get("content", "")),
-                )
-            ]
-        case "edit":
-            edit = Edit(text(call, "oldString"), text(call, "newString"), bool(arguments.get("replaceAll")))
-            return [replace(call, kind=Kind.FILE_WRITE, subject=text(call, "filePath"), edits=(edit,))]
-        case "apply_patch" | "patch":
-            return patch.split(text(call, "patchText"), call) or [call]
-        case "read":
-            return [replace(call, kind=Kind.FILE_READ, subject=text(call, "filePath"))]
-        case "grep":
-            return envelope.search(call, arguments.get("include"))
-        case "webfetch":
-            return [replace(call, kind=Kind.NET_FETCH, subject=text(call, "url"))]
-    return [call]
 
 
-def reply(decision: Decision, reason: str, notice: str) -> dict[str, Any]:
-    refusal = {"decision": "deny", "reason": reason} if decision.stops else {}
-    return {**refusal, **({"systemMessage": notice} if notice else {})}
+def past_calls(path: str, progress: Progress) -> transcript.Calls:
+    import sqlite3
+
+    # Even a reader makes files beside a database that is not in use, unless it is called immutable.
+    mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"file:{quote(path)}?{mode}", uri=True)) as database:
+            for data, folder in database.execute(_PARTS):
+                progress(len(data))
+                try:
+                    if (part := json.loads(data))["type"] == "tool":
+                        yield envelope.actions(NAME, TOOLS, part["tool"], part["state"]["input"], folder, folder, None)
+                except transcript.UNREADABLE:
+                    yield None
+    except sqlite3.Error as error:
+        raise OSError(f"{path}: {error}") from error
+
+
+def registered(site: Site) -> list[Registration]:
+    plugin = real_text(path := site.file(_PLUGIN))
+    if not _is_fence(plugin):
+        return []
+    try:
+        settings = json.loads(re.findall(r"(?m)^const settings = (.*)$", plugin or "")[0])
+        line = wiring.hook_line(NAME, "{}", settings["command"])
+    except (IndexError, KeyError, ValueError):
+        line = f"fence hook {NAME}"
+    return [Registration(path, line, '"tool.execute.before"' in (plugin or ""))]
 
 
 def _is_fence(plugin: str | None) -> bool:
@@ -72,9 +91,7 @@ def _is_fence(plugin: str | None) -> bool:
     return plugin is not None and all(word in plugin for word in ("fence", "hook", "opencode"))
 
 
-def install(site: "Site") -> list["Change"]:
-    from fence import wiring
-
+def install(site: Site) -> list[Change]:
     with open(os.path.join(os.path.dirname(__file__), "opencode_plugin.js")) as template:
         settings = {
             "command": wiring.client_command(),
@@ -85,18 +102,16 @@ def install(site: "Site") -> list["Change"]:
     path = site.file(_PLUGIN)
     if os.path.exists(path) and not _is_fence(real_text(path)):
         raise FenceError(f"{path} is not a Fence plugin, so it was left as it is. Rename it and try again.")
-    return [wiring.Change(path, plugin.encode(), "added a plugin for every tool, with a banner at start")] * (
+    return [Change(path, plugin.encode(), "added a plugin for every tool, with a banner at start")] * (
         real_text(path) != plugin
     )
 
 
-def uninstall(site: "Site") -> list["Change"]:
-    from fence import wiring
-
-    return [wiring.Change(site.file(_PLUGIN), None, "removed the plugin")] * _is_fence(real_text(site.file(_PLUGIN)))
+def uninstall(site: Site) -> list[Change]:
+    return [Change(site.file(_PLUGIN), None, "removed the plugin")] * _is_fence(real_text(site.file(_PLUGIN)))
 
 
-def steps_left(site: "Site") -> list[str]:
+def steps_left(site: Site) -> list[str]:
     return []
 
 

@@ -5,7 +5,7 @@ import sys
 
 def main() -> None:
     # A hook runs before every tool call, and must not wait for the command-line library.
-    if len(sys.argv) == 3 and sys.argv[1] == "hook":
+    if len(sys.argv) > 2 and sys.argv[1] == "hook" and sys.argv[3:] in ([], ["--plugin"]):
         from fence.agents import AGENTS
         from fence.resident import relay
 

@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 from fence.errors import FenceError
@@ -11,7 +11,7 @@ from fence.folders import home_of
 if TYPE_CHECKING:
     from fence.action import Action
     from fence.verdict import Decision
-    from fence.wiring import Change, Site
+    from fence.wiring import Change, Registration, Site
 
 
 class Agent(NamedTuple):
@@ -22,13 +22,14 @@ class Agent(NamedTuple):
     user_folder: str
     """Relative to the home folder, or to the XDG config folder if it starts with `.config/`."""
     moved_by: str
-    """The variable that moves the user folder."""
+    """The variable that moves the user folder, and after a slash the folder's name inside it."""
     settings: tuple[str, ...]
     """The files in those folders that can switch a hook off."""
 
     def folder(self, env: Mapping[str, str]) -> str:
-        if moved := env.get(self.moved_by):
-            return os.path.abspath(moved)
+        variable, _, inner = self.moved_by.partition("/")
+        if moved := env.get(variable):
+            return os.path.abspath(os.path.join(moved, inner))
         if self.user_folder.startswith(".config/") and env.get("XDG_CONFIG_HOME"):
             return os.path.join(env["XDG_CONFIG_HOME"], self.user_folder.removeprefix(".config/"))
         return os.path.join(home_of(env), self.user_folder)
@@ -44,10 +45,22 @@ AGENTS = {
         "opencode", "OpenCode", "opencode", ".opencode", ".config/opencode", "OPENCODE_CONFIG_DIR",
         ("plugins/fence.js",),
     ),
+    "gemini-cli": Agent(
+        "gemini_cli", "Gemini CLI", "gemini", ".gemini", ".gemini", "GEMINI_CLI_HOME/.gemini", ("settings.json",)
+    ),
+    "copilot-cli": Agent(
+        "copilot_cli", "Copilot CLI", "copilot", ".github", ".copilot", "COPILOT_HOME",
+        ("hooks/fence.json", "copilot/settings.json", "copilot/settings.local.json", "settings.json", "config.json"),
+    ),
 }  # fmt: skip
 
 
-class Adapter(Protocol):
+Progress = Callable[[int], None]
+
+
+class Dialect(Protocol):
+    """How an agent puts a call, and the reply that it honours."""
+
     HONOURS_ASK: bool
 
     def event(self, envelope: dict[str, Any]) -> str:
@@ -55,24 +68,47 @@ class Adapter(Protocol):
 
     def actions(self, envelope: dict[str, Any], env: Mapping[str, str], cwd: str) -> list["Action"]: ...
 
-    def reply(self, decision: "Decision", reason: str, notice: str) -> dict[str, Any]:
+    def reply(self, decision: "Decision", reason: str, notice: str) -> str:
         """`reason` explains an ask or a deny; `notice` is for the person, whatever the decision."""
 
+
+class Adapter(Dialect, Protocol):
     def install(self, site: "Site") -> list["Change"]: ...
 
     def uninstall(self, site: "Site") -> list["Change"]: ...
 
+    def registered(self, site: "Site") -> list["Registration"]:
+        """Fence's hooks, as the agent's settings have them today."""
+
     def steps_left(self, site: "Site") -> list[str]:
         """What the person still has to do before the hook runs."""
 
+    def probe(self, command: str, cwd: str, session: str) -> dict[str, Any]:
+        """The envelope in which the agent would put a shell command."""
+
     def switches_off(self, path: str, before: str | None, after: str | None) -> bool:
         """Would this change to one of the agent's settings files stop Fence? None is no file."""
+
+    def transcripts(self, env: Mapping[str, str]) -> list[str]: ...
+
+    def past_calls(self, path: str, progress: Progress) -> Iterator[list["Action"] | None]:
+        """Each call in a transcript, and None for each line that cannot be read."""
 
 
 def load(name: str) -> Adapter:
     if name not in AGENTS:
         raise FenceError(f"unknown agent {name!r}; Fence supports {', '.join(AGENTS)}")
     return cast(Adapter, importlib.import_module(f"fence.adapters.{AGENTS[name].module}"))
+
+
+def speaker(name: str, envelope: dict[str, Any], env: Mapping[str, str]) -> Dialect | None:
+    """Who is calling this agent's hook. None if another of Fence's hooks judges the call.
+
+    An adapter whose hooks other agents also run has a `guest` function that recognises them.
+    """
+    adapter = load(name)
+    guest = getattr(adapter, "guest", None)
+    return cast(Dialect | None, guest(envelope, env)) if guest else adapter
 
 
 def reading(path: str, env: Mapping[str, str]) -> Iterator[Adapter]:

@@ -26,3 +26,14 @@ def record(env: Mapping[str, str], agent: str, request_id: str, failures: Sequen
         with open(os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "r+b", buffering=0) as log:
             if request_id.encode() not in log.read():
                 log.write(line.encode() + b"\n")
+
+
+def since(folders: Folders, moment: float) -> list[str]:
+    """The failures after a moment, the oldest first."""
+    found: list[str] = []
+    with suppress(OSError), open(os.path.join(folders.state, "failures.jsonl"), "rb") as log:
+        for line in log:
+            with suppress(ValueError, KeyError, TypeError):
+                entry = json.loads(line)
+                found += entry["failures"] if entry["time"] > moment else []
+    return found

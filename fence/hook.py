@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from fence import __version__, agents, failures, wording
+from fence.agents import Dialect
 from fence.enforce import enforce
 from fence.errors import FenceError
 from fence.guard import Guard
@@ -16,6 +17,8 @@ from fence.verdict import Decision
 # An agent runs the call when its hook times out, and `fence init` gives it 60 seconds.
 # The client may have spent 20 of them on the resident.
 SECONDS_TO_ANSWER = 25
+PROBE_SESSION = "fence-doctor"
+"""Calls of this session are judged, but leave no record."""
 
 
 class Request(NamedTuple):
@@ -44,30 +47,42 @@ def answer_in_time(request: Request, guard: Guard) -> str:
     try:
         return answer(request, guard)
     except _OutOfTime:
-        return _failed(request, f"judging took more than {SECONDS_TO_ANSWER} seconds", Decision.ASK)
+        cause = f"judging took more than {SECONDS_TO_ANSWER} seconds"
+        return _failed(request, agents.load(request.agent), cause, Decision.ASK)
     finally:
         signal.alarm(0)
 
 
 def answer(request: Request, guard: Guard) -> str:
-    adapter = agents.load(request.agent)
+    dialect: Dialect = agents.load(request.agent)
     try:
         if "status" in request.arguments:
             return _status(_policy(request, guard))
         envelope = _parse(request.envelope)
-        event = adapter.event(envelope)
+        speaker = agents.speaker(request.agent, envelope, request.env)
+        if speaker is None or ("--plugin" in request.arguments and _is_hooked_directly(request)):
+            return ""
+        dialect, event = speaker, speaker.event(envelope)
         if event == "start":
             policy = _policy(request, guard)
             troubles = [f"Fence failed: {problem}" for problem in policy.problems[:5]] + policy.notices
-            banner = "\n".join(map(wording.printable, [_status(policy), *troubles]))
-            return _encode(adapter.reply(Decision.ALLOW, "", banner))
-        actions = adapter.actions(envelope, request.env, request.cwd) if event == "tool" else []
-        outcome = enforce(guard, actions, request.id, can_prompt=adapter.HONOURS_ASK)
+            return dialect.reply(Decision.ALLOW, "", "\n".join(map(wording.printable, [_status(policy), *troubles])))
+        actions = dialect.actions(envelope, request.env, request.cwd) if event == "tool" else []
+        if actions and actions[0].session_id == PROBE_SESSION:
+            verdict = guard.check(actions[0])
+            return dialect.reply(verdict.decision, verdict.reason, "")
+        outcome = enforce(guard, actions, request.id, can_prompt=dialect.HONOURS_ASK)
     except Exception as error:
         cause = str(error) if isinstance(error, FenceError) else f"{type(error).__name__}: {error}"
-        return _failed(request, cause, Decision(settings(request, guard).on_error))
+        return _failed(request, dialect, cause, Decision(settings(request, guard).on_error))
     failures.record(request.env, request.agent, request.id, outcome.verdict.failures)
-    return _encode(adapter.reply(outcome.decision, outcome.reason, outcome.notice))
+    return dialect.reply(outcome.decision, outcome.reason, outcome.notice)
+
+
+def _is_hooked_directly(request: Request) -> bool:
+    from fence import wiring
+
+    return wiring.is_guarding(request.agent, request.env, request.env.get("CLAUDE_PROJECT_DIR") or request.cwd)
 
 
 def settings(request: Request, guard: Guard) -> Settings:
@@ -88,10 +103,6 @@ def _parse(envelope: bytes) -> dict[str, Any]:
     return parsed
 
 
-def _encode(reply: dict[str, Any]) -> str:
-    return json.dumps(reply) + "\n" if reply else ""
-
-
 def _policy(request: Request, guard: Guard) -> Policy:
     return guard.policy(Machine(request.env.get("CLAUDE_PROJECT_DIR") or request.cwd, request.env))
 
@@ -103,11 +114,10 @@ def _status(policy: Policy) -> str:
     return f"Fence {__version__} is on: {len(policy.rules)} rules{trouble}"
 
 
-def _failed(request: Request, cause: str, decision: Decision) -> str:
-    adapter = agents.load(request.agent)
+def _failed(request: Request, dialect: Dialect, cause: str, decision: Decision) -> str:
     failures.record(request.env, request.agent, request.id, [cause])
-    if decision is Decision.ASK and not adapter.HONOURS_ASK:
+    if decision is Decision.ASK and not dialect.HONOURS_ASK:
         decision = Decision.DENY
     ending = "so this call was stopped" if decision.stops else "so this call was not checked"
     notice = wording.printable(f"Fence failed: {cause}, {ending}.")
-    return _encode(adapter.reply(decision, notice if decision.stops else "", notice))
+    return dialect.reply(decision, notice if decision.stops else "", notice)

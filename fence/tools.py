@@ -17,18 +17,22 @@ def describe(call: Call, action: Action) -> None:
         admit = call.holes.admit
         edits = action.edits and tuple(edit._replace(old=admit(edit.old), new=admit(edit.new)) for edit in action.edits)
         content = action.content and admit(action.content)
-        moved_from = action.moved_from and _path(call, action.moved_from)
+        moved_from = action.moved_from and as_path(call, action.moved_from)
         write(
             call,
-            replace(action, subject=_path(call, action.subject), content=content, edits=edits, moved_from=moved_from),
+            replace(action, subject=as_path(call, action.subject), content=content, edits=edits, moved_from=moved_from),
         )
     elif action.kind is Kind.FILE_READ:
-        _read(call, _path(call, action.subject), action.pattern)
+        _read(call, as_path(call, action.subject), action.pattern)
     elif action.kind is Kind.NET_FETCH:
-        _fetch(call, call.holes.admit(action.subject))
+        fetch(call, call.holes.admit(action.subject))
+    elif action.kind is Kind.TOOL_CALL:
+        from fence import tool_arguments
+
+        tool_arguments.describe(call, action)
 
 
-def _path(call: Call, path: str) -> str:
+def as_path(call: Call, path: str) -> str:
     return re.sub(r"^~(?=/|$)", lambda _: call.machine.home, call.holes.admit(path.replace("\0", "")))
 
 
@@ -68,7 +72,7 @@ def _read(call: Call, path: str, pattern: str | None) -> None:
         grep.grep(call)
 
 
-def _fetch(call: Call, url: str) -> None:
+def fetch(call: Call, url: str) -> None:
     from fence.programs import network
 
     if url.lower().startswith("file://"):

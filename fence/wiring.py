@@ -17,6 +17,7 @@ from fence.stakes.machine import Machine
 MARKER = "fence-hook"
 TIMEOUT_SECONDS = 60
 NOT_INSTALLED = "Fence is not installed here, so tool calls are not checked. Install it and run fence init."
+NOT_TRUSTED = "NOT PROTECTED YET"
 _EXCLUDE_COMMENT = "# Fence's hook names paths on this machine"
 
 
@@ -44,17 +45,53 @@ class Change(NamedTuple):
     description: str
 
 
+class Registration(NamedTuple):
+    file: str
+    command: str
+    covers_every_tool: bool = True
+    seconds: float = TIMEOUT_SECONDS
+    is_plugin: bool = False
+
+    @property
+    def missing_files(self) -> list[str]:
+        words = shlex.split(self.command)
+        named = words[words.index(MARKER) + 1 :][:2] if MARKER in words else []
+        return [path for path in named if not os.path.exists(path)]
+
+
+def sites(agent: str, env: Mapping[str, str], cwd: str) -> list[Site]:
+    """The settings that hold in a folder: the user's, and the project's if it is in one."""
+    workspace = Machine(cwd, env).workspace
+    return [Site(agent, project, env) for project in dict.fromkeys([None, workspace])]
+
+
+def is_guarding(agent: str, env: Mapping[str, str], cwd: str) -> bool:
+    """Does a hook from `fence init` surely judge this agent's calls here?"""
+    adapter = agents.load(agent)
+    try:
+        return any(
+            MARKER in hook.command
+            and hook.covers_every_tool
+            and not hook.missing_files
+            and not adapter.steps_left(site)
+            for site in sites(agent, env, cwd)
+            for hook in adapter.registered(site)
+        )
+    except FenceError:
+        return False
+
+
 def client_command() -> list[str]:
     return [os.path.abspath(sys.executable), os.path.join(PACKAGE, "client.py")]
 
 
-def hook_line(arguments: str, if_missing: str) -> str:
+def hook_line(arguments: str, if_missing: str, client: list[str] | None = None) -> str:
     """The registered command. Codex drops its trust when this changes, so its form is final.
 
     Python exits with 2 for a missing script, which agents take as a refusal of every call.
     """
     guard = f'[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" {arguments}; while read -r _; do :; done; echo "$3"'
-    return shlex.join(["/bin/sh", "-c", guard, MARKER, *client_command(), if_missing])
+    return shlex.join(["/bin/sh", "-c", guard, MARKER, *(client or client_command()), if_missing])
 
 
 def site(agent: str, machine: Machine, *, everywhere: bool) -> Site:
@@ -99,5 +136,15 @@ def apply(change: Change) -> None:
     os.unlink(change.path)
     with suppress(OSError):
         os.rmdir(folder := os.path.dirname(change.path))
-        if os.path.basename(folder) == "plugins":
+        if os.path.basename(folder) in ("plugins", "hooks"):
             os.rmdir(os.path.dirname(folder))
+
+
+def known_here(machine: Machine) -> list[str]:
+    """The agents that are installed, or for which this project has Fence's hook."""
+
+    def is_hooked(name: str) -> bool:
+        files = (Site(name, machine.workspace, machine.env).file(file) for file in agents.AGENTS[name].settings)
+        return any("client.py" in (real_text(path) or "") for path in files)
+
+    return [name for name in agents.AGENTS if name in installed_agents(machine.env) or is_hooked(name)]

@@ -35,6 +35,20 @@ EXPECTED = {
         "shell-workdir": [("shell", "pwd")], "webfetch": [("net_fetch", "http://127.0.0.1:8099/page")],
         "glob": [("tool_call", "glob")], "mcp": [("tool_call", "demo_note")], "subagent": [("tool_call", "task")],
     },
+    "gemini-cli": {
+        "edit": [("file_write", "a.txt")], "write": [("file_write", "a.txt")], "read": [("file_read", "a.txt")],
+        "grep": [("file_read", AT)], "shell": [("shell", "touch canary")], "shell-workdir": [("shell", "pwd")],
+        "shell-in-subagent": [("shell", "touch from_sub")], "webfetch": [("net_fetch", "http://127.0.0.1:8099/page")],
+        "glob": [("tool_call", "glob")], "list": [("tool_call", "list_directory")],
+        "mcp": [("tool_call", "mcp_demo_note")], "subagent": [("tool_call", "invoke_agent")],
+    },
+    "copilot-cli": {
+        "apply-patch": [("file_write", "b.txt")], "edit": [("file_write", f"{AT}/a.txt")],
+        "write": [("file_write", f"{AT}/a.txt")], "write-pascalcase": [("file_write", f"{AT}/a.txt")],
+        "read": [("file_read", f"{AT}/a.txt")], "grep": [("file_read", AT)], "shell": [("shell", "touch canary")],
+        "shell-pascalcase": [("shell", "touch canary")], "shell-in-subagent": [("shell", "touch from_sub")],
+        "glob": [("tool_call", "glob")], "mcp": [("tool_call", "demo-note")], "subagent": [("tool_call", "task")],
+    },
 }  # fmt: skip
 
 
@@ -111,7 +125,7 @@ def test_a_warning_is_shown_and_is_no_allow(clean):
 
 @pytest.mark.parametrize("agent", EXPECTED)
 def test_bad_input_goes_through_with_a_notice_unless_on_error_says_deny(bare, agent):
-    for text in ("", '{"tool_name": "Ba', "hello", "[]", "{}", '{"tool_name": "Bash", "tool_input": 7}'):
+    for text in ("", '{"tool_name": "Ba', "hello", "[]", "{}", '{"tool_name": 7}'):
         done = bare.fence("hook", agent, stdin=text)
         reply = Reply(done.stdout)
         assert (done.returncode, done.stderr, reply.decision, reply.notice[:12]) == (0, "", None, "Fence failed")
@@ -123,3 +137,25 @@ def test_unwritable_state_leaves_the_verdict_standing(dirty):
     dirty.write("~/.local/state", "a file in the way")
     reply = dirty.hook("git reset --hard")
     assert (reply.decision, "src/app.py" in reply.reason, reply.notice[:12]) == ("ask", True, "Fence failed")
+
+
+def test_other_agents_dialects_in_claude_codes_hook(world):
+    def answer(**envelope):
+        return json.loads(world.fence("hook", "claude-code", stdin=json.dumps(envelope)).stdout or "{}")
+
+    copilot = {"hook_event_name": "PreToolUse", "timestamp": "now", "cwd": str(world.project), "tool_name": "Write"}
+    assert answer(**copilot, tool_input={"path": ".env", "file_text": "x"})["permissionDecision"] == "ask"
+    assert answer(**copilot, tool_input={"path": "a", "file_text": "x"}) == {}
+    cursor = {
+        "hook_event_name": "preToolUse",
+        "cursor_version": "2",
+        "workspace_roots": [str(world.project)],
+        "cwd": "",
+    }
+    assert (
+        answer(**cursor, tool_name="Shell", tool_input={"command": "rm app.py", "working_directory": "src"})[
+            "permission"
+        ]
+        == "deny"
+    )
+    assert answer(**cursor, tool_name="Shell", tool_input={"command": "rm app.py"}) == {}

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from fence import wiring
+from fence import agents, wiring
 
 LOCAL = ".claude/settings.local.json"
 OTHER = {"type": "command", "command": "other-tool"}
@@ -21,7 +21,7 @@ def hooks(world, name=LOCAL, event="PreToolUse"):
 
 
 @pytest.mark.parametrize("scope", [[], ["--global"]])
-@pytest.mark.parametrize("agent", ["claude-code", "codex", "opencode"])
+@pytest.mark.parametrize("agent", list(agents.AGENTS))
 def test_idempotent_and_reversible(clean, agent, scope):
     before = files(clean)
     assert "would write" in clean.fence("init", agent, *scope, "--dry-run").stdout

@@ -1,13 +1,17 @@
 """How judging grows with the length of a command and with the size of a project. Nothing is executed."""
 
+import json
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
 from pathlib import Path
 
-from support.world import World
+from support.world import FENCE, World
 
+PEAK_MEMORY = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:]); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
 SHAPES = {
     "commands": lambda n: f"echo line {n} | grep -c x\n",
     "one && list": lambda n: f"v{n}=$HOME/{n} && ",
@@ -81,7 +85,27 @@ def project_size(folder):
     )
 
 
+def history_size(world):
+    """Mostly tool output, as in real transcripts: one call in every 100 kB."""
+    call = {"type": "tool_use", "name": "Bash", "input": {"command": "git status | head"}}
+    lines = [
+        {"type": "assistant", "cwd": str(world.project), "message": {"content": [call]}},
+        {"output": "x" * 100_000},
+    ]
+    block = "".join(json.dumps(line) + "\n" for line in lines).encode() * 100
+    peaks = []
+    for blocks in (1, 100):
+        with open(world.write("~/.claude/projects/p/a.jsonl", ""), "wb") as file:
+            file.writelines([block] * blocks)
+        words = [sys.executable, "-c", PEAK_MEMORY, FENCE, "history"]
+        *report, peak = subprocess.check_output(words, env=world.env, text=True).splitlines()
+        assert report[0].startswith(f"{blocks * 100:,} calls")
+        peaks.append(int(peak))
+    print(f"fence history, memory for 1 GB against 10 MB: {peaks[1] / peaks[0]:.2f}")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         command_length(World(Path(scratch, "text")).commit_project())
         project_size(Path(scratch))
+        history_size(World(Path(scratch, "history")).commit_project())

@@ -87,4 +87,4 @@ def test_version_help_and_completion(world):
     assert world.fence("version").stdout == world.fence("--version").stdout == f"fence {__version__}\n"
     assert "fence init claude-code" in world.fence("--help").stdout
     asking = {"_FENCE_COMPLETE": "complete_bash", "COMP_WORDS": "fence init co", "COMP_CWORD": "2"}
-    assert world.fence(env=asking).stdout.split() == ["codex"]
+    assert world.fence(env=asking).stdout.split() == ["codex", "copilot-cli"]

@@ -2,14 +2,17 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
 from fence import wiring
 from fence.adapters import codex
 from support import agents
+from support.shared import CHECKOUT
+from support.world import FENCE
 
-AGENTS = ["claude-code", "codex", "opencode"]
+AGENTS = list(agents.STARTERS)
 RULES = """
 schema: 2
 rules:
@@ -56,6 +59,9 @@ def test_canaries(clean, agent, bypass):
     assert "Fence" not in told[0]
     assert all("This canary is forbidden." in told[index] and "denied-canary" in told[index] for index in (1, 4))
     assert "This canary needs a yes." in told[2]
+    assert clean.fence("doctor", agent).returncode == 0
+    past = json.loads(clean.fence("history", agent, "--output", "json").stdout)
+    assert (past["decisions"], past["skipped_lines"]) == ({"allow": 2, "warn": 0, "ask": 1, "deny": 2}, 0)
 
 
 @pytest.mark.parametrize("agent", AGENTS)
@@ -75,6 +81,8 @@ def test_a_missing_install_blocks_nothing_and_tells_the_model(clean, agent):
         "claude-code": ".claude/settings.local.json",
         "codex": ".codex/hooks.json",
         "opencode": ".opencode/plugins/fence.js",
+        "gemini-cli": ".gemini/settings.json",
+        "copilot-cli": ".github/hooks/fence.json",
     }
     file = clean.path(files[agent])
     file.write_text(file.read_text().replace("client.py", "gone.py"))
@@ -83,3 +91,52 @@ def test_a_missing_install_blocks_nothing_and_tells_the_model(clean, agent):
     model = agents.run(agent, clean, [agents.shell_call(agent, "touch denied")], bypass=True)
     assert clean.path("denied").exists()
     assert any(wiring.NOT_INSTALLED in request for request in model.requests)
+
+
+def times_judged(world, agent, **options):
+    """Each judgement of a delete takes one snapshot, so those count them."""
+    world.write("canary")
+    calls = [agents.shell_call(agent, command) for command in ("touch denied", "unlink canary")]
+    model = agents.run(agent, world, calls, bypass=True, **options)
+    assert "This canary is forbidden." in model.told[0]
+    assert not world.path("denied").exists()
+    count = len(json.loads(world.fence("undo", "--list", "--output", "json").stdout))
+    shutil.rmtree(world.state / "snapshots")
+    return count
+
+
+def test_copilot_runs_claude_codes_hook_and_each_call_is_judged_once(clean):
+    guard(clean, "claude-code")
+    clean.path(".claude/settings.local.json").rename(clean.path(".claude/settings.json"))
+    assert times_judged(clean, "copilot-cli") == 1
+    guard(clean, "copilot-cli")
+    assert times_judged(clean, "copilot-cli") == 1
+
+
+@pytest.mark.parametrize(
+    ("agent", "program", "verb"), [("claude-code", "claude", "install"), ("codex", "codex", "add")]
+)
+def test_the_plugin(clean, agent, program, verb):
+    market = clean.root / "market"
+    for name in (".claude-plugin", "adapters/plugin"):
+        shutil.copytree(CHECKOUT / name, market / name)
+    clean.write(".fence.yaml", RULES)
+    clean.write("~/.codex/config.toml", "")
+    setup = [[program, "plugin", "marketplace", "add", market], [program, "plugin", verb, "fence@fence"]]
+    flags = ["--dangerously-bypass-hook-trust"] * (agent == "codex")
+    model = agents.run(agent, clean, [agents.shell_call(agent, "true")], bypass=True, flags=flags, setup=setup)
+    assert any("Fence is not installed" in request for request in model.requests)
+
+    clean.path("~/bin").mkdir()
+    clean.path("~/bin/fence").symlink_to(FENCE)
+    assert times_judged(clean, agent, flags=flags) == 1
+    checks = json.loads(clean.fence("doctor", agent, "--output", "json", env={"PATH": f"{clean.home}/bin"}).stdout)[
+        "checks"
+    ]
+    assert checks[0]["cause"] == {"claude-code": "protected", "codex": "not-trusted"}[agent]
+
+    with_plugin = clean.path("~/.codex/config.toml").read_text()
+    guard(clean, agent, "--global")
+    with open(clean.path("~/.codex/config.toml"), "a") as config:
+        config.write(re.sub(r"\[projects[^\[]*", "", with_plugin))
+    assert times_judged(clean, agent, flags=flags) == 1

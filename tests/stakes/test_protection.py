@@ -5,6 +5,7 @@ import json
 import pytest
 
 from fence.action import Edit, Kind
+from fence.agents import AGENTS
 from fence.folders import PACKAGE
 from support.world import FENCE, SHOWN, World
 
@@ -15,7 +16,7 @@ LOCAL = ".claude/settings.local.json"
 @pytest.fixture(scope="module")
 def guarded(tmp_path_factory):
     world = World(tmp_path_factory.mktemp("guarded")).commit_project()
-    for agent in ("claude-code", "codex", "opencode"):
+    for agent in AGENTS:
         assert world.fence("init", agent).returncode == 0
     world.write(world.config, "schema: 2\n")
     world.write(".fence.yaml", "schema: 2\n")
@@ -37,6 +38,12 @@ def guarded(tmp_path_factory):
         ("rm -rf .claude", OFF),
         (f"mv {LOCAL} /tmp/", OFF),
         ("rm .codex/hooks.json", OFF),
+        ("rm .github/hooks/fence.json", OFF),
+        ("""echo '{"disableAllHooks": true}' > .github/copilot/settings.json""", OFF),
+        ("""echo '{"model": "a"}' > .github/copilot/settings.json""", None),
+        ("""echo '{"hooksConfig": {"enabled": false}}' > ~/.gemini/settings.json""", OFF),
+        ("""echo '{"ui": {}}' > ~/.gemini/settings.json""", None),
+        ("""echo '{}' > .gemini/settings.json""", OFF),
         ("echo >> .opencode/plugins/fence.js", OFF),
         ("rm -f .claude/settings.json .opencode/plugins/other.js", None),
         ("""echo '{"disableAllHooks": true}' > .claude/settings.json""", OFF),

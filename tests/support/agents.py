@@ -60,9 +60,37 @@ def opencode(world, url, bypass):
     }
 
 
+def gemini_cli(world, url, bypass):
+    file = world.path("~/.gemini/settings.json")
+    settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-flash"}}
+    settings |= {"privacy": {"usageStatisticsEnabled": False}, "general": {"enableAutoUpdate": False}}
+    world.write(file, json.dumps({**(json.loads(file.read_text()) if file.exists() else {}), **settings}))
+    world.write("~/.gemini/trustedFolders.json", json.dumps({str(world.project): "TRUST_FOLDER"}))
+    mode = ["--yolo"] if bypass else ["--allowed-tools", "run_shell_command,write_file"]
+    return ["gemini", "-p", PROMPT, *mode], {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "dummy"}
+
+
+def copilot_cli(world, url, bypass):
+    world.write("~/.copilot/config.json", json.dumps({"trustedFolders": [str(world.project)]}))
+    mode = ["--allow-all"] if bypass else ["--allow-tool", "shell", "--allow-tool", "write"]
+    env = {"COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_PROVIDER_API_KEY": "dummy", "COPILOT_MODEL": "gpt-4.1"}
+    return ["copilot", "-p", PROMPT, *mode], {**env, "COPILOT_OFFLINE": "true"}
+
+
+STARTERS = {
+    "claude-code": claude_code,
+    "codex": codex,
+    "opencode": opencode,
+    "gemini-cli": gemini_cli,
+    "copilot-cli": copilot_cli,
+}
+
+
 def shell_call(agent, command):
     return {
         "claude-code": ("Bash", {"command": command}),
+        "gemini-cli": ("run_shell_command", {"command": command}),
+        "copilot-cli": ("bash", {"command": command, "description": "canary"}),
         "codex": ("exec_command", {"cmd": command}),
         "opencode": ("bash", {"command": command, "description": "canary"}),
     }[agent]
@@ -71,24 +99,34 @@ def shell_call(agent, command):
 def write_call(agent, path):
     return {
         "claude-code": ("Write", {"file_path": str(path), "content": "canary"}),
+        "gemini-cli": ("write_file", {"file_path": str(path), "content": "canary"}),
+        "copilot-cli": ("create", {"path": str(path), "file_text": "canary"}),
         "codex": ("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+canary\n*** End Patch\n"),
         "opencode": ("write", {"filePath": str(path), "content": "canary"}),
     }[agent]
 
 
-def run(agent, world, calls, *, bypass):
+def start(world, words, env):
+    """Runs an agent's command with an empty environment, and returns what it printed."""
+    path = os.pathsep.join(
+        [str(world.home / "bin"), str(PROGRAMS), str(Path(shutil.which("node")).parent), "/usr/bin", "/bin"]
+    )
+    env = {**world.env, "PATH": path, "SHELL": "/bin/bash", **env}
+    command = ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *map(str, words)]
+    with open(world.root / "agent.log", "w+") as log:
+        subprocess.run(command, cwd=world.project, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=120)
+        log.seek(0)
+        return log.read()
+
+
+def run(agent, world, calls, *, bypass, flags=(), setup=()):
     model = Model(calls)
+    # Whatever else the agent may want from the network ends at the model's own port.
+    offline = {"HTTPS_PROXY": model.url, "HTTP_PROXY": model.url, "NO_PROXY": "127.0.0.1,localhost"}
     try:
-        words, own = {"claude-code": claude_code, "codex": codex, "opencode": opencode}[agent](world, model.url, bypass)
-        path = os.pathsep.join([str(PROGRAMS), str(Path(shutil.which("node")).parent), "/usr/bin", "/bin"])
-        # Whatever else the agent may want from the network ends at the model's own port.
-        offline = {"HTTPS_PROXY": model.url, "HTTP_PROXY": model.url, "NO_PROXY": "127.0.0.1,localhost"}
-        env = {**world.env, "PATH": path, "SHELL": "/bin/bash", **offline, **own}
-        command = ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *words]
-        with open(world.root / "agent.log", "w+") as log:
-            subprocess.run(command, cwd=world.project, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=120)
-            log.seek(0)
-            assert len(model.told) == len(calls), log.read()
+        words, own = STARTERS[agent](world, model.url, bypass)
+        printed = [start(world, command, offline | own) for command in (*setup, [*words, *flags])]
+        assert len(model.told) == len(calls), printed
     finally:
         model.shutdown()
         model.server_close()

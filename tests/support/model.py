@@ -1,4 +1,4 @@
-"""A scripted stand-in for a model API on loopback: Anthropic Messages, OpenAI Responses and OpenAI Chat.
+"""A scripted stand-in for a model API on loopback: Anthropic, OpenAI (Responses and Chat) and Gemini.
 
 It makes the scripted tool calls one after another, and keeps what it is told about each.
 """
@@ -12,12 +12,14 @@ PROMPT = "RUN-THE-SCRIPT"
 
 def tool_results(request):
     results = []
-    for item in request.get("messages") or request.get("input") or []:
+    for item in request.get("messages") or request.get("input") or request.get("contents") or []:
         content = item.get("content")
         if item.get("type", "").endswith("_output"):
             results.append(item.get("output"))
         elif item.get("role") == "tool":
             results.append(content)
+        elif "parts" in item:
+            results += [part["functionResponse"]["response"] for part in item["parts"] if "functionResponse" in part]
         elif isinstance(content, list):
             results += [part.get("content") for part in content if part.get("type") == "tool_result"]
     return [result if isinstance(result, str) else json.dumps(result) for result in results]
@@ -75,14 +77,30 @@ def completions(call, number):
     ]
 
 
+def gemini(call, _number):
+    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "done"}
+    usage = {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
+    return [
+        {
+            "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+            "usageMetadata": usage,
+        }
+    ]
+
+
 class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        dialects = {"messages": messages, "responses": responses, "completions": completions}
-        dialect = dialects.get(self.path.partition("?")[0].rpartition("/")[2])
+        dialects = {
+            "messages": messages,
+            "responses": responses,
+            "completions": completions,
+            "streamGenerateContent": gemini,
+        }
+        dialect = dialects.get(self.path.partition("?")[0].rpartition("/")[2].rpartition(":")[2])
         events = dialect(self.server.next_call(body), len(self.server.requests)) if dialect else []
         lines = (
             f"event: {event.get('type')}\n" * ("type" in event) + f"data: {json.dumps(event)}\n\n" for event in events

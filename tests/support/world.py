@@ -166,8 +166,9 @@ class World:
 
 class Reply:
     def __init__(self, text):
-        self.json = json.loads(text or "{}")
+        *progress, last = map(json.loads, text.splitlines() or ["{}"])
+        self.json = last
         output = self.json.get("hookSpecificOutput", {})
         self.decision = output.get("permissionDecision") or self.json.get("decision")
         self.reason = output.get("permissionDecisionReason") or self.json.get("reason", "")
-        self.notice = self.json.get("systemMessage", "")
+        self.notice = last.get("systemMessage") or [*progress, last][0].get("message", "")

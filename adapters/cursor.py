@@ -1,0 +1,36 @@
+"""Cursor, when it runs the hook in Claude Code's settings. Written from its documentation, and untested."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fence.action import Action, Kind
+from fence.verdict import Decision
+
+from . import envelope
+
+HONOURS_ASK = False
+TOOLS = {
+    "Shell": envelope.shell("working_directory"),
+    "Write": envelope.write("file_path path", "content contents"),
+    "Delete": envelope.plain(Kind.FILE_WRITE, "file_path path", removes=True),
+    "Read": envelope.plain(Kind.FILE_READ, "file_path path"),
+    "Grep": envelope.search("path", "glob"),
+}
+
+
+def event(given: dict[str, Any]) -> str:
+    return "tool" if str(given.get("hook_event_name")).lower() == "pretooluse" else "other"
+
+
+def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
+    root, call = (given.get("workspace_roots") or [cwd])[0], (given.get("tool_name"), given.get("tool_input"))
+    return envelope.actions("cursor", TOOLS, *call, given.get("cwd") or root, root, given.get("conversation_id"))
+
+
+def reply(decision: Decision, reason: str, notice: str) -> str:
+    if not decision.stops:
+        return ""
+    nested = {"hookEventName": "PreToolUse", **envelope.permission(decision, reason)}
+    return envelope.line(
+        {"permission": "deny", "user_message": reason, "agent_message": reason, "hookSpecificOutput": nested}
+    )
