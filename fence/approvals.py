@@ -13,10 +13,12 @@ from contextlib import suppress
 from typing import Any
 
 from fence import storage, wording
-from fence.action import Action, Kind
+from fence.action import Action
+from fence.audit.trail import action_digest
 from fence.errors import FenceError
 from fence.folders import Folders
 from fence.policy.layers import NO_UNDO_RULE
+from fence.redaction import redact
 from fence.verdict import Decision, Verdict
 
 VERSION = 1
@@ -31,11 +33,7 @@ def _folder(folders: Folders) -> str:
 
 def _digest(actions: Sequence[Action], verdict: Verdict) -> str:
     """Covers what was found too, so that a script edited after the approval does not inherit it."""
-    calls = [
-        (a.kind, a.subject, a.cwd, a.agent, a.content, a.edits, a.removes, a.moved_from, a.pattern)
-        + ((a.arguments,) if a.kind is Kind.TOOL_CALL else ())
-        for a in actions
-    ]
+    calls = [actions[0].agent, action_digest(actions)]
     found = sorted({(f.rule, f.fact.subject, str(f.fact.run)) for f in verdict.objections if f.rule != NO_UNDO_RULE})
     return hashlib.sha256(json.dumps([calls, found], sort_keys=True, default=str).encode()).hexdigest()
 
@@ -44,7 +42,7 @@ def _code(digest: str) -> str:
     return "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in bytes.fromhex(digest)[:6])
 
 
-def offer(folders: Folders, actions: Sequence[Action], verdict: Verdict) -> str:
+def offer(folders: Folders, actions: Sequence[Action], verdict: Verdict, redacted: Sequence[Any]) -> str:
     digest, folder = _digest(actions, verdict), _folder(folders)
     asks = [finding for finding in verdict.findings if finding.decision is Decision.ASK]
     record = {
@@ -54,7 +52,7 @@ def offer(folders: Folders, actions: Sequence[Action], verdict: Verdict) -> str:
         "agent": actions[0].agent,
         "cwd": actions[0].cwd,
         "kind": actions[0].kind,
-        "subjects": [action.subject for action in actions],
+        "subjects": [redact(action.subject, redacted) for action in actions],
         "explanation": wording.lines(verdict),
         "findings": [
             {"rule": f.rule, "paths": [] if f.fact.host or f.fact.does == "send" else f.fact.paths} for f in asks

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from fence import wording
 from fence.action import Action
+from fence.audit import trail
 from fence.errors import FenceError
 from fence.facts import Unknown
 from fence.guard import Guard, judge
 from fence.policy.engine import Engine
-from fence.policy.layers import NO_UNDO_RULE, Policy
+from fence.policy.layers import NO_UNDO_RULE, Policy, Settings
 from fence.stakes.machine import Machine
 from fence.undo import stakes
 from fence.verdict import Decision, Finding, Verdict, by_severity
@@ -23,23 +24,42 @@ class Outcome(NamedTuple):
     """Why the call is stopped, for the agent."""
     notice: str = ""
     """For the person."""
+    approval: str | None = None
+    """For an ask: `prompted`, `refused` or `granted`."""
 
 
-def enforce(guard: Guard, actions: Sequence[Action], request_id: str, *, can_prompt: bool) -> Outcome:
+def enforce(
+    guard: Guard, actions: Sequence[Action], request_id: str, *, can_prompt: bool, source: str = "hook"
+) -> Outcome:
     """`actions` are the parts of one call, which runs whole or not at all."""
     if not actions:
         return Outcome(Decision.ALLOW, Verdict())
     machine = guard.machine(actions[0])
-    policy = guard.policy(machine)
-    verdict = _combined([judge(action, machine, policy) for action in actions])
-    if verdict.decision is Decision.DENY:
-        return _outcome(verdict, Decision.DENY, "Fence refused this.", "Do not try to get round this refusal.")
-    is_saved = False
-    if policy.settings.snapshots and stakes.worth_saving(verdict.facts):
-        verdict, is_saved = _with_snapshot(verdict, actions[0], machine, policy, request_id)
-    if verdict.decision is not Decision.ASK:
-        return _outcome(verdict, verdict.decision)
-    return _ask(verdict, actions, machine, request_id, can_prompt and policy.settings.on_ask == "prompt", is_saved)
+    policy, settings = guard.policy(machine), guard.settings(machine)
+    verdict, snapshot = _combined([judge(action, machine, policy) for action in actions]), None
+    if verdict.decision is not Decision.DENY and settings.snapshots and stakes.worth_saving(verdict.facts):
+        verdict, snapshot = _with_snapshot(verdict, actions[0], machine, policy, request_id)
+    if verdict.decision is Decision.ASK:
+        prompts = can_prompt and settings.on_ask == "prompt"
+        outcome = _ask(verdict, actions, machine, settings, request_id, prompts=prompts, is_saved=bool(snapshot))
+    else:
+        outcome = _outcome(verdict, verdict.decision, "Fence refused this.", "Do not try to get round this refusal.")
+    if not settings.audit:
+        return outcome
+    try:
+        fields = {**trail.record(actions, outcome.verdict, policy), "snapshot": snapshot, "approval": outcome.approval}
+        log = trail.Trail(machine, settings)
+        log.add(source, {"request": request_id, **fields})
+        problem = log.problem
+    # The log's failure must leave the verdict standing.
+    except Exception as error:
+        problem = f"the audit log could not be written ({error})"
+    if problem is None:
+        return outcome
+    notice = "\n".join(filter(None, [outcome.notice, wording.printable(f"Fence failed: {problem}")]))
+    return outcome._replace(
+        notice=notice, verdict=replace(outcome.verdict, failures=(*outcome.verdict.failures, problem))
+    )
 
 
 def _combined(verdicts: list[Verdict]) -> Verdict:
@@ -55,11 +75,11 @@ def _combined(verdicts: list[Verdict]) -> Verdict:
 
 def _with_snapshot(
     verdict: Verdict, action: Action, machine: Machine, policy: Policy, request_id: str
-) -> tuple[Verdict, bool]:
+) -> tuple[Verdict, str | None]:
     from fence.undo import capture
 
     try:
-        return verdict, capture.before(action, verdict.facts, machine, policy.settings, request_id) is not None
+        return verdict, capture.before(action, verdict.facts, machine, policy.settings, request_id)
     except capture.TooLarge as limit:
         cause, failures = str(limit), verdict.failures
     # A snapshot's failure must leave the findings standing.
@@ -69,19 +89,26 @@ def _with_snapshot(
     paths = tuple(path for fact in stakes.worth_saving(verdict.facts) for path in fact.paths)
     finding = Finding(NO_UNDO_RULE, Decision.ASK, f"There is no undo for this: {cause}.", Unknown(paths=paths))
     findings = [*verdict.findings, *Engine(policy, machine, action, verdict.facts).lifted(finding)]
-    return replace(verdict, findings=by_severity(findings), failures=failures), False
+    return replace(verdict, findings=by_severity(findings), failures=failures), None
 
 
 def _ask(
-    verdict: Verdict, actions: Sequence[Action], machine: Machine, request_id: str, prompts: bool, is_saved: bool
+    verdict: Verdict,
+    actions: Sequence[Action],
+    machine: Machine,
+    settings: Settings,
+    request_id: str,
+    *,
+    prompts: bool,
+    is_saved: bool,
 ) -> Outcome:
     from fence import approvals
 
     code = None
     try:
         if approvals.use(machine.folders, actions, verdict, request_id):
-            return Outcome(Decision.ALLOW, verdict, notice="Fence: you allowed this once.")
-        code = approvals.offer(machine.folders, actions, verdict)
+            return Outcome(Decision.ALLOW, verdict, notice="Fence: you allowed this once.", approval="granted")
+        code = approvals.offer(machine.folders, actions, verdict, settings.redact)
     except (OSError, FenceError) as error:
         verdict = replace(verdict, failures=(*verdict.failures, f"no approval code could be stored ({error})"))
     undo = "A snapshot is saved, so `fence undo` can bring it back. " * is_saved
@@ -112,4 +139,5 @@ def _outcome(verdict: Verdict, decision: Decision, opening: str = "", closing: s
     if decision is Decision.WARN:
         notices = ["Fence warns: " + "\n".join(told), *notices]
     reason = "\n".join(filter(None, [opening, *told, closing.strip()])) if decision.stops else ""
-    return Outcome(decision, verdict, reason, "\n".join(notices))
+    approval = ("prompted" if decision is Decision.ASK else "refused") if verdict.decision is Decision.ASK else None
+    return Outcome(decision, verdict, reason, "\n".join(notices), approval)

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from fence import storage
 from fence.folders import Folders
+from fence.redaction import redact
 
 VERSION = 1
 _MOST_BYTES = 1_000_000
@@ -17,7 +18,7 @@ def record(env: Mapping[str, str], agent: str, request_id: str, failures: Sequen
     if not failures:
         return
     entry = {"version": VERSION, "time": time.time(), "agent": agent, "request": request_id}
-    line = json.dumps({**entry, "failures": [failure[:500] for failure in failures[:10]]})
+    line = json.dumps({**entry, "failures": [redact(failure)[:500] for failure in failures[:10]]})
     # The person has been shown the failure either way.
     with suppress(OSError):
         path = os.path.join(storage.private_folder(Folders.of(env).state), "failures.jsonl")

@@ -3,13 +3,15 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from fence import tools
 from fence.action import Action, Kind
 from fence.facts import Fact, How, Unknown
 from fence.policy import layers
 from fence.policy.engine import Engine
-from fence.policy.layers import Policy
+from fence.policy.layers import Policy, Settings
+from fence.redaction import redact
 from fence.shell.walk import Walk
 from fence.stakes.machine import Machine
 from fence.stakes.preview import preview
@@ -23,7 +25,9 @@ _MOST_PREVIEWS = 8
 class Guard:
     """Reads the packs once for each project that it meets; a new Guard sees later edits."""
 
-    def __init__(self, rule_files: Sequence[str] = (), env: Mapping[str, str] | None = None) -> None:
+    def __init__(self, rule_files: Sequence[str] = (), env: Mapping[str, str] | None = None, **settings: Any) -> None:
+        """`settings` come from flags, and beat those in packs."""
+        self._settings = {name: value for name, value in settings.items() if value is not None}
         self.rule_files, self.env = rule_files, dict(os.environ) if env is None else env
         self._policies: dict[str, Policy] = {}
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_NEEDED))
@@ -37,6 +41,9 @@ class Guard:
                 self._policies.clear()
             self._policies[machine.started_in] = layers.assemble(machine, self.rule_files)
         return self._policies[machine.started_in]
+
+    def settings(self, machine: Machine) -> Settings:
+        return self.policy(machine).settings._replace(**self._settings)
 
     def check(self, action: Action) -> Verdict:
         machine = self.machine(action)
@@ -58,16 +65,18 @@ def judge(action: Action, machine: Machine, policy: Policy) -> Verdict:
     engine = Engine(policy, machine, action, facts)
     findings = by_severity(list(engine.findings()))
     failures = [*walk.failures, *engine.failures, *map(str, policy.problems)]
-    previewed = [_with_preview(machine, finding, failures) for finding in findings[:_MOST_PREVIEWS]]
+    previewed = [_with_preview(machine, policy, finding, failures) for finding in findings[:_MOST_PREVIEWS]]
     return Verdict(
         (*previewed, *findings[_MOST_PREVIEWS:]), facts, tuple(dict.fromkeys(failures)), tuple(policy.notices)
     )
 
 
-def _with_preview(machine: Machine, finding: Finding, failures: list[str]) -> Finding:
+def _with_preview(machine: Machine, policy: Policy, finding: Finding, failures: list[str]) -> Finding:
     try:
         return (
-            finding if finding.decision is Decision.ALLOW else finding._replace(preview=preview(machine, finding.fact))
+            finding
+            if finding.decision is Decision.ALLOW
+            else finding._replace(preview=redact(preview(machine, finding.fact), policy.settings.redact))
         )
     except OSError as error:
         failures.append(f"no preview could be made ({error})")

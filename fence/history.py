@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fence import agents
 from fence.action import Action
 from fence.guard import Guard
+from fence.redaction import redact
 from fence.verdict import Decision, Verdict
 
 _EXAMPLES = 3
@@ -75,5 +76,5 @@ def _worst(guard: Guard, actions: list[Action]) -> tuple[Action, Verdict]:
 def _count(groups: dict[object, Group], like: Group, action: Action) -> None:
     group = groups.setdefault((like.rule, like.decision, like.before), like)
     group.count += 1
-    if len(group.examples) < _EXAMPLES and action.subject[:200] not in group.examples:
-        group.examples.append(action.subject[:200])
+    if len(group.examples) < _EXAMPLES and (example := redact(action.subject)[:200]) not in group.examples:
+        group.examples.append(example)

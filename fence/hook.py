@@ -1,5 +1,6 @@
 """Answers an agent's hook call: an envelope in, a reply out."""
 
+import itertools
 import json
 import signal
 from collections.abc import Mapping
@@ -32,6 +33,10 @@ class Request(NamedTuple):
     @property
     def agent(self) -> str:
         return "".join(self.arguments[:1])
+
+    def guard(self) -> Guard:
+        flags = dict(itertools.pairwise(self.arguments))
+        return Guard(env=self.env, audit_log=flags.get("--audit-log"), audit_sign_key=flags.get("--sign-key"))
 
 
 class _OutOfTime(BaseException):

@@ -38,6 +38,15 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600, *, durable: bool
             os.unlink(partial)
 
 
+def create_private(path: str, data: bytes) -> None:
+    """For a key, which must never replace another."""
+    try:
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.write(data)
+    except FileExistsError as error:
+        raise FenceError(f"{path} exists, and a key is never overwritten") from error
+
+
 @contextmanager
 def locked(folder: str, *, shared: bool = False) -> Iterator[None]:
     """Hold a lock on one of Fence's folders, making it if need be."""

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fence import __version__
-from fence.cli import controls, insight, judging, packs, registry, resident, rules, setup
+from fence.cli import audit, controls, insight, judging, packs, registry, resident, rules, setup
 from fence.cli.output import Format, Output, emit_json, say, warn
 from fence.errors import FenceError
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (setup, insight, judging, controls, packs, rules):
+for group in (setup, insight, judging, controls, packs, rules, audit):
     app.add_typer(group.app)
 app.add_typer(registry.app, name="registry")
 app.add_typer(resident.app, name="resident")

@@ -3,19 +3,21 @@
 import json
 import os
 import sys
-from collections import Counter
+from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from fence import calls, wording
+from fence import calls, gate, storage, wording
 from fence.action import Action, Kind
 from fence.agents import load
+from fence.audit import syslog
+from fence.audit.trail import Trail
 from fence.cli import cards
-from fence.cli.output import Format, Output, emit_json, say, warn
+from fence.cli.output import AuditLog, Format, Output, SignKey, emit_json, here, say, warn
 from fence.errors import FenceError
+from fence.gate import Judged, Totals
 from fence.guard import Guard
 from fence.verdict import Decision
 
@@ -29,6 +31,7 @@ Tool = Annotated[str | None, typer.Option("--tool", help="Judge a call of this t
 Arguments = Annotated[str | None, typer.Option("--args", metavar="JSON", help="With --tool: its arguments.")]
 Rules = Annotated[list[str] | None, typer.Option("--rules", metavar="FILE", help="Add a pack as the last layer.")]
 Agent = Annotated[str | None, typer.Option("--agent", help="Judge it as this agent's call.")]
+FailOn = Annotated[str, typer.Option("--fail-on", help="The decisions that give exit status 1.")]
 
 
 def _action(
@@ -64,11 +67,11 @@ def _action(
     return Action(*chosen[0], os.getcwd(), agent=agent, arguments=parsed)
 
 
-def _decisions(text: str) -> set[Decision]:
+def decisions(text: str) -> frozenset[Decision]:
     try:
-        return {Decision(word.strip().lower()) for word in text.split(",") if word.strip()}
+        return frozenset(Decision(word.strip().lower()) for word in text.split(",") if word.strip())
     except ValueError as error:
-        raise FenceError(f"--fail-on takes a list of {', '.join(Decision)}, not {text!r}") from error
+        raise FenceError(f"{text!r} is not a list of decisions; they are {', '.join(Decision)}") from error
 
 
 @app.command(context_settings=_TAKES_A_COMMAND)
@@ -84,7 +87,12 @@ def check(
     ] = None,
     rules: Rules = None,
     agent: Agent = None,
-    fail_on: Annotated[str, typer.Option(help="The decisions that give exit status 1.")] = "deny",
+    fail_on: FailOn = "deny",
+    summary: Annotated[str | None, typer.Option(metavar="FILE", help="Write the totals here, as JSON.")] = None,
+    audit_log: AuditLog = None,
+    sign_key: SignKey = None,
+    hmac_key: Annotated[str | None, typer.Option(metavar="FILE", help="Sign them with this HMAC key.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Mark the records, and never fail the gate.")] = False,
     output: Output = Format.TEXT,
 ) -> None:
     """Judge a command, a file access, a URL or a tool call. Nothing is run.
@@ -95,57 +103,67 @@ def check(
       fence check --path ~/.ssh/id_ed25519 --read
       fence check --call calls.jsonl --output jsonl --fail-on deny,ask
     """
-    guard, failing = Guard(rules or ()), _decisions(fail_on)
-    if call is not None:
-        if command or path or url or tool:
-            raise FenceError("--call takes its calls from the file alone")
-        seen, has_errors = _check_file(guard, call, agent, output)
-    else:
+    if (sign_key or hmac_key) and not audit_log:
+        raise FenceError("a key needs --audit-log; without that, check writes no records")
+    if call is not None and (command or path or url or tool):
+        raise FenceError("--call takes its calls from the file alone")
+    files = {"audit_log": audit_log, "audit_sign_key": sign_key, "audit_hmac_key": hmac_key}
+    guard = Guard(rules or (), None, **{name: file and os.path.abspath(file) for name, file in files.items()})
+    totals = Totals(decisions(fail_on), dry_run)
+    trail = Trail(here(), guard.settings(here())) if audit_log else None
+    if trail and trail.problem:
+        raise FenceError(trail.problem)
+    if call is None:
         action = _action(command or [], path, read, url, tool, arguments, agent)
-        verdict = guard.check(action)
-        seen, has_errors = {verdict.decision}, bool(verdict.failures)
-        if output is Format.TEXT:
-            cards.show(action, verdict)
-        else:
-            emit_json({"id": None, **wording.as_json(verdict)})
-        for line in wording.warnings(verdict):
-            warn(line)
-    raise typer.Exit(1 if seen & failing else 2 if has_errors else 0)
-
-
-def _check_file(guard: Guard, file: str, agent: str | None, output: Format) -> tuple[set[Decision], bool]:
-    totals: Counter[Decision] = Counter()
+        answered = _answer_one(Judged(calls.Line(1, None, action), guard.check(action)), output)
+    else:
+        answered = _answer_file(guard, call, agent, output)
     warned: set[str] = set()
-    seen, has_errors = set(), False
+    for judged in answered:
+        totals.count(judged)
+        if trail:
+            trail.add("check", {**gate.record_of(judged, guard), **({"dry_run": True} if dry_run else {})})
+        for warning in wording.warnings(judged.verdict) if judged.verdict else [f"fence: {judged.line.problem}"]:
+            if warning not in warned:
+                warned.update([warning] * (len(warned) < 100))
+                warn(warning)
+    if call is not None and output is Format.TEXT:
+        say(f"{totals.decisions.total()} calls: " + ", ".join(f"{totals.decisions[each]} {each}" for each in Decision))
+    if summary:
+        storage.write_atomically(summary, json.dumps(totals.summary(), indent=1).encode() + b"\n", 0o644)
+    syslog.hand_over()
+    raise typer.Exit(totals.exit_status)
+
+
+def _as_json(judged: Judged) -> dict[str, Any]:
+    unread = {"decision": judged.decision, "rule": None, "reason": judged.line.problem, "error": judged.line.problem}
+    return {"id": judged.line.id, **(wording.as_json(judged.verdict) if judged.verdict else unread)}
+
+
+def _answer_one(judged: Judged, output: Format) -> Iterator[Judged]:
+    if output is Format.TEXT and judged.line.action and judged.verdict:
+        cards.show(judged.line.action, judged.verdict)
+    else:
+        emit_json(_as_json(judged))
+    yield judged
+
+
+def _answer_file(guard: Guard, file: str, agent: str | None, output: Format) -> Iterator[Judged]:
+    separator = "["
     with nullcontext(sys.stdin.buffer) if file == "-" else open(file, "rb") as stream:
-        for line in calls.read(stream, os.getcwd()):
-            if line.action is None:
-                answer = {"decision": Decision.DENY, "rule": None, "reason": line.problem, "error": line.problem}
-                warn(f"fence: {line.problem}")
-            else:
-                verdict = guard.check(replace(line.action, agent=agent) if agent else line.action)
-                answer = wording.as_json(verdict)
-                seen.add(verdict.decision)
-                for warning in wording.warnings(verdict):
-                    if warning not in warned and len(warned) < 100:
-                        warned.add(warning)
-                        warn(warning)
-            has_errors |= "error" in answer
+        for judged in gate.judge_file(guard, stream, os.getcwd(), agent):
+            answer = _as_json(judged)
             if output is Format.TEXT:
-                because = (
-                    f"  {answer['reason']}" + f" ({answer['rule']})" * bool(answer["rule"]) if answer["reason"] else ""
-                )
-                say(f"{str(answer['decision']).upper():5}  {line.id}{because}")
+                rule = f" ({answer['rule']})" if answer["rule"] else ""
+                say(f"{judged.decision.upper():5}  {answer['id']}  {answer['reason']}{rule}".rstrip())
             else:
-                sys.stdout.write("" if output is Format.JSONL else "," if totals else "[")
-                emit_json({"id": line.id, **answer})
+                sys.stdout.write(separator if output is Format.JSON else "")
+                emit_json(answer)
                 sys.stdout.flush()
-            totals[Decision(str(answer["decision"]))] += 1
+            separator = ","
+            yield judged
     if output is Format.JSON:
-        sys.stdout.write("]\n" if totals else "[]\n")
-    elif output is Format.TEXT:
-        say(f"{totals.total()} calls: " + ", ".join(f"{totals[decision]} {decision}" for decision in Decision))
-    return seen, has_errors
+        sys.stdout.write("]\n" if separator == "," else "[]\n")
 
 
 @app.command(context_settings=_TAKES_A_COMMAND)

@@ -23,6 +23,8 @@ class Format(StrEnum):
 
 Output = Annotated[Format, typer.Option("--output", "-o", help="How to print the result.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+AuditLog = Annotated[str | None, typer.Option("--audit-log", metavar="FILE", help="Write the records to this log.")]
+SignKey = Annotated[str | None, typer.Option("--sign-key", metavar="FILE", help="Sign them with this Ed25519 key.")]
 
 
 def here(seconds: float = 60) -> Machine:

@@ -50,7 +50,7 @@ def remove(name: str) -> None:
 @app.command()
 def keygen(file: Annotated[str, typer.Argument(help="Where the private key goes.")] = "registry.key") -> None:
     """Make a key pair for signing a registry."""
-    from fence.store import signatures
+    from fence import signatures
 
     public = signatures.generate(file)
     say(f"Wrote the private key to {file}. Keep it out of git and out of the registry's folder.")
@@ -70,8 +70,9 @@ def build(folder: Folder = ".") -> None:
 @app.command()
 def sign(key: Annotated[str, typer.Option(metavar="FILE", help="The private key.")], folder: Folder = ".") -> None:
     """Sign a registry's index."""
-    from fence.store import download, index, signatures
+    from fence import signatures
+    from fence.store import download, index
 
-    signature = signatures.sign(key, download.fetch(os.path.abspath(folder), index.FILE))
-    storage.write_atomically(os.path.join(folder, index.SIGNATURE), signature, 0o644)
+    signature = signatures.signer(key)(download.fetch(os.path.abspath(folder), index.FILE))
+    storage.write_atomically(os.path.join(folder, index.SIGNATURE), f"{signature}\n".encode(), 0o644)
     say(f"Wrote {os.path.join(folder, index.SIGNATURE)}. The folder can now be served as static files.")

@@ -1,5 +1,6 @@
 """fence init, uninstall and hook."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 from fence import agents, wiring
 from fence.cli import packs
-from fence.cli.output import agrees, here, say, warn
+from fence.cli.output import AuditLog, SignKey, agrees, here, say, warn
 from fence.errors import FenceError
 from fence.policy import layers
 from fence.resident import relay
@@ -107,7 +108,14 @@ def uninstall(agent: Agent = None, everywhere: Everywhere = False, dry_run: DryR
 
 
 @app.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
-def hook(agent: Annotated[str, typer.Argument(help=_AGENTS)], context: typer.Context) -> None:
+def hook(
+    agent: Annotated[str, typer.Argument(help=_AGENTS)],
+    context: typer.Context,
+    audit_log: AuditLog = None,
+    sign_key: SignKey = None,
+) -> None:
     """Answer one hook call on standard input. Agents call this; `fence init` sets that up."""
     agents.load(agent)
-    relay.main([agent, *("status" for word in context.args if word == "statusline")])
+    files = {"--audit-log": audit_log, "--sign-key": sign_key}
+    flags = [word for flag, file in files.items() if file for word in (flag, os.path.abspath(file))]
+    relay.main([agent, *flags, *("status" for word in context.args if word == "statusline")])

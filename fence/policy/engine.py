@@ -10,6 +10,7 @@ from fence.policy import patterns
 from fence.policy.layers import DEFAULT_RULE, Default, Layer, Policy
 from fence.policy.matching import Scene, only_touches
 from fence.policy.pack import Exemption, Rule
+from fence.redaction import redact
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.verdict import Decision, Finding
@@ -62,7 +63,9 @@ class Engine:
             if not within(os.path.realpath(self.action.cwd), os.path.realpath(os.path.join(scene.base, folder))):
                 return False
         # A wildcard may stand for part of one command, but never for the other commands on the line.
-        is_whole_call = text in exemption.commands or patterns.escape(text) in exemption.commands
+        spellings = (text, patterns.escape(text), patterns.escape(redact(text, self.policy.settings.redact)))
+        # A long text is cut for redaction, and its start must not speak for the rest.
+        is_whole_call = any(each in exemption.commands for each in spellings[: 3 if len(text) < 10_000 else 2])
         is_command = is_whole_call or (fact.run is not None and patterns.fits(str(fact.run), exemption.commands))
         return (is_command or not exemption.commands) and (
             not exemption.paths or only_touches(exemption.paths, fact, scene)

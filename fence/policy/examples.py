@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 
 from fence.action import Action, Kind
 from fence.errors import FenceError
-from fence.guard import judge
-from fence.policy import layers, pack
+from fence.guard import Guard, judge
+from fence.policy import document, layers, pack
+from fence.policy.document import Problem, Unreadable, error_for
 from fence.policy.layers import Layer, Policy
 from fence.policy.pack import Pack, Rule
+from fence.policy.schema import TEST_FILE
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below
 
@@ -37,6 +39,23 @@ def run(chain: Sequence[Pack]) -> list[Outcome]:
     policy.add(chain, Layer("tested pack"))
     with sample_machine() as (project, env):
         return [outcome for rule in chain[-1].rules for outcome in _test(rule, policy, project, env)]
+
+
+def run_file(path: str, guard: Guard, cwd: str) -> list[Outcome]:
+    """A file of calls with their expected decisions, judged here."""
+    problems: list[Problem] = []
+    try:
+        root = document.parse(document.read_bytes(path))
+    except Unreadable as error:
+        raise error_for([Problem(path, error.line, error.text)]) from error
+    tests = TEST_FILE.read(root, "the file", lambda line, text: problems.append(Problem(path, line, text)))
+    if problems:
+        raise error_for(problems)
+    judged = ((test, action := _action(test, cwd), guard.check(action)) for test in tests["tests"])
+    return [
+        Outcome(verdict.rule or "", test.line, test["expect"], action.subject, verdict.decision == test["expect"])
+        for test, action, verdict in judged
+    ]
 
 
 def _test(rule: Rule, policy: Policy, project: str, env: dict[str, str]) -> Iterator[Outcome]:

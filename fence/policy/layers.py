@@ -30,6 +30,14 @@ class Settings(NamedTuple):
     on_ask: str = "prompt"
     on_error: str = "allow"
     resident: bool = True
+    audit: bool = True
+    audit_log: str | None = None
+    audit_max_mb: float = 50
+    audit_keep: float = 5
+    audit_sign_key: str | None = None
+    audit_hmac_key: str | None = None
+    audit_syslog: str | None = None
+    redact: tuple[Any, ...] = ()
     snapshots: bool = True
     snapshot_max_days: float = 14
     snapshot_max_total_mb: float = 2000
@@ -81,6 +89,14 @@ class Policy:
             for kind in {kind for match in active.rule.matches for kind in match.kinds or KINDS}:
                 table[kind].append(active)
         return table
+
+    @cached_property
+    def digest(self) -> str:
+        """Of every pack's bytes in order, and of whether each may loosen."""
+        import hashlib
+
+        parts = (hashlib.sha256(pack.data).digest() + bytes([layer.may_loosen]) for pack, layer in self.packs)
+        return hashlib.sha256(b"".join(parts)).hexdigest()
 
     @cached_property
     def follows_reads(self) -> bool:
@@ -139,8 +155,8 @@ class Policy:
             targets = ", ".join([*exemption.paths, *exemption.commands])
             if is_own or self._permits(layer, f"lifts {exemption.rule} for {targets}"):
                 self.exemptions.append((exemption, layer))
-        for name in SETTINGS.keys() & pack.fields.keys():
-            value = pack.fields[name]
+        for name in filter(pack.fields.__contains__, SETTINGS):
+            value: Any = (*self.settings.redact, *pack.fields[name]) if name == "redact" else pack.fields[name]
             if not self.settings.is_loosened_by(name, value) or self._permits(
                 layer, f"sets {name} to {_written(value)}"
             ):
@@ -153,7 +169,9 @@ class Policy:
 
 
 def _written(value: object) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value).lower()
+    if isinstance(value, tuple):
+        return ", ".join(regex.pattern for regex in value)
+    return f"{value:g}" if isinstance(value, float) else value if isinstance(value, str) else str(value).lower()
 
 
 def installed(folders: Folders) -> dict[str, str]:

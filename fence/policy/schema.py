@@ -8,6 +8,7 @@ from fence.facts import KINDS, How, Tag
 from fence.policy.shapes import (
     ANYTHING,
     BOOLEAN,
+    COLLECTOR,
     MOMENT,
     NAME,
     NUMBER,
@@ -74,19 +75,19 @@ def _one_action(example: Located) -> str | None:
     return None if len(given) == 1 else "a test needs exactly one of command, write, read, url and tool"
 
 
-_EXAMPLE = record(
-    {
-        "command": (TEXT, "A shell command."),
-        "write": (TEXT, "A path that a tool writes."),
-        "content": (TEXT, "What it writes there."),
-        "read": (TEXT, "A path that a tool reads."),
-        "url": (TEXT, "A URL that a tool fetches."),
-        "tool": (TEXT, "Another tool's name."),
-        "arguments": (ANYTHING, "That tool's arguments."),
-        "agent": (choice(AGENTS), "The agent that makes the call."),
-    },
-    check=_one_action,
-)
+_CALL = {
+    "command": (TEXT, "A shell command."),
+    "write": (TEXT, "A path that a tool writes."),
+    "content": (TEXT, "What it writes there."),
+    "read": (TEXT, "A path that a tool reads."),
+    "url": (TEXT, "A URL that a tool fetches."),
+    "tool": (TEXT, "Another tool's name."),
+    "arguments": (ANYTHING, "That tool's arguments."),
+    "agent": (choice(AGENTS), "The agent that makes the call."),
+}
+_EXAMPLE = record(_CALL, check=_one_action)
+_EXPECTATION = record({**_CALL, "id": (TEXT, "Its name."), "expect": (EFFECT, "The decision.")}, "expect", _one_action)
+TEST_FILE = record({"tests": (many(_EXPECTATION), "Calls, each with the decision that it must get.")}, "tests")
 _EXAMPLES = many(mapping_or(_EXAMPLE, TEXT), may_be_empty=True)
 _TESTS = record(
     {
@@ -131,6 +132,14 @@ SETTINGS = {
     ),
     "on_error": (choice(["allow", "deny"]), "What a hook does when Fence fails before it has judged anything."),
     "resident": (BOOLEAN, "Whether a background process keeps the hook fast."),
+    "audit": (BOOLEAN, "Whether to keep the audit log."),
+    "audit_log": (TEXT, "The log's file."),
+    "audit_max_mb": (NUMBER, "The size at which the log is rotated."),
+    "audit_keep": (NUMBER, "How many rotated files are kept."),
+    "audit_sign_key": (TEXT, "An Ed25519 private key that signs each record."),
+    "audit_hmac_key": (TEXT, "A file with an HMAC key that signs each record."),
+    "audit_syslog": (COLLECTOR, "A syslog collector that gets a copy of each record."),
+    "redact": (many(REGEX, may_be_empty=True), "Regexes for more secrets to keep out of logs and messages."),
     "snapshots": (BOOLEAN, "Whether to save what an action would destroy."),
     "snapshot_max_days": (NUMBER, "How long snapshots are kept."),
     "snapshot_max_total_mb": (NUMBER, "How much room all snapshots may take."),

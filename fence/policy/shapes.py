@@ -96,6 +96,11 @@ NAME = scalar("a name of letters, digits, '.', '_' and '-'", _matching(r"[a-z0-9
 REGEX = scalar("an RE2 regex", _regex, {"type": "string", "format": "regex"})
 NUMBER = scalar("a number", _matching(r"\d{1,12}(\.\d+)?", float), {"type": "number", "minimum": 0})
 MOMENT = scalar("a date such as 2030-01-31, with or without a time", _moment, {"type": "string"})
+COLLECTOR = scalar(
+    "an address such as udp://logs.example.com:514 or tcp://logs.example.com:601",
+    _matching(r"(?-i:udp|tcp)://([\w.-]+|\[[\da-f:]+\])(:([1-5]?\d{1,4}|6[0-4]\d{3}))?"),
+    {"type": "string", "pattern": "^(udp|tcp)://"},
+)
 BOOLEAN = scalar(
     "true or false",
     _matching("true|yes|on|false|no|off", lambda text: text.lower() in ("true", "yes", "on")),

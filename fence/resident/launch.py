@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from fence import hook, storage
 from fence.folders import PACKAGE
-from fence.guard import Guard
 from fence.resident import relay
 
 Wire = tuple[list[str], bytes, str, dict[bytes, bytes], str]
@@ -28,9 +27,14 @@ def judge_and_start(wire: Wire, path: str) -> str:
     gc.freeze()
     gc.enable()
     request = decode(wire)
-    guard = Guard(env=request.env)
+    guard = request.guard()
     reply = hook.answer_in_time(request, guard)
-    if hook.settings(request, guard).resident:
+    settings = hook.settings(request, guard)
+    if settings.audit_syslog:
+        from fence.audit import syslog
+
+        syslog.hand_over()
+    if settings.resident:
         # Without a resident the next call is only slower.
         with suppress(OSError):
             _start(path)

@@ -12,8 +12,8 @@ import time
 from contextlib import suppress
 
 from fence import __version__, agents, hook, programs
+from fence.audit import syslog
 from fence.folders import PACKAGE, bundled
-from fence.guard import Guard
 from fence.resident import launch, relay
 
 IDLE_SECONDS = 1800
@@ -71,6 +71,7 @@ class Server:
             agents.load(agent)
         for name in ("re2", "subprocess", "platformdirs"):
             importlib.import_module(name)
+        syslog.in_background = True
         gc.freeze()
         # By default a thread that has made a system call waits 5 ms behind a busy one, each time.
         sys.setswitchinterval(0.0002)
@@ -131,7 +132,7 @@ class Server:
                 {"pid": os.getpid(), "version": __version__, "started": self.started, "calls": self.calls}
             )
         request = launch.decode(wire)
-        guard = Guard(env=request.env)
+        guard = request.guard()
         if not hook.settings(request, guard).resident:
             self.retire()
             return None

@@ -11,6 +11,7 @@ from fence import storage
 from fence.action import Action, Kind
 from fence.facts import Fact, How, Pick, Tip, Write
 from fence.policy.layers import Settings
+from fence.redaction import redact
 from fence.stakes import names
 from fence.stakes.git import Repository, Unanswered
 from fence.stakes.machine import Machine
@@ -39,7 +40,14 @@ def before(action: Action, facts: Sequence[Fact], machine: Machine, settings: Se
     is_edit = all(isinstance(f, Write) and (How.EDIT in f.how or action.kind is not Kind.SHELL) for f in facts)
     command = action.subject if action.kind is Kind.SHELL else f"{action.tool_name or action.kind} {action.subject}"
     worktree = machine.workspace or machine.started_in
-    snapshot = Snapshot(snapshot_id, time.time(), EDIT if is_edit else DELETION, action.agent, command[:2000], worktree)
+    snapshot = Snapshot(
+        snapshot_id,
+        time.time(),
+        EDIT if is_edit else DELETION,
+        action.agent,
+        redact(command, settings.redact)[:2000],
+        worktree,
+    )
     limit = min(settings.snapshot_max_mb, settings.snapshot_max_total_mb) * 1e6
     # Looking may have used up its own time, and saving gets a fresh allowance.
     fresh = Machine(machine.started_in, machine.env, seconds=_SECONDS)

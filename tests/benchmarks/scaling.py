@@ -9,6 +9,8 @@ import time
 import tracemalloc
 from pathlib import Path
 
+from fence.audit import chain
+from fence.audit.log import Log
 from support.world import FENCE, World
 
 PEAK_MEMORY = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:]); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
@@ -104,8 +106,26 @@ def history_size(world):
     print(f"fence history, memory for 1 GB against 10 MB: {peaks[1] / peaks[0]:.2f}")
 
 
+def log_size(folder):
+    fields = {"action": {"subject": "x" * 400}}
+    logs = [Log(str(folder / name), most_bytes=float("inf")) for name in ("empty.jsonl", "long.jsonl")]
+    with open(logs[1].path, "wb") as file:
+        last = chain.Link()
+        for _ in range(1_000_000):
+            file.write(line := chain.seal(fields, last, None))
+            last = chain.link_of(line[:-1])
+    times = [[median_seconds(lambda log=log: log.append(fields), 1) for log in logs] for _ in range(1000)]
+    empty, long = map(statistics.median, zip(*times, strict=True))
+    print(f"appending 1,000 records to a log of a million, against an empty one: {long / empty:.2f}")
+    words = [sys.executable, "-c", PEAK_MEMORY, FENCE, "audit", "verify", "--log"]
+    (_, small), (said, large) = (subprocess.check_output([*words, log.path], text=True).splitlines() for log in logs)
+    assert said.startswith("OK: 1,001,000")
+    print(f"fence audit verify, memory for a million records against 1,000: {int(large) / int(small):.2f}")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         command_length(World(Path(scratch, "text")).commit_project())
         project_size(Path(scratch))
         history_size(World(Path(scratch, "history")).commit_project())
+        log_size(Path(scratch))

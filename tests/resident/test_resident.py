@@ -91,6 +91,7 @@ def test_killing_or_freezing_it_under_load_loses_no_verdict(warm, blow):
             os.kill(pid, signal.SIGCONT)
     wait_until(lambda: len(residents(warm)) == 1)
     assert len(json.loads(warm.fence("undo", "--list", "--output", "json").stdout)) == 24
+    assert (warm.state / "audit.jsonl").read_text().count('"subject":"rm -rf ~"') == 12
 
 
 def test_a_request_that_is_tried_twice_happens_once(dirty):
@@ -105,6 +106,7 @@ def test_a_request_that_is_tried_twice_happens_once(dirty):
     dirty.fence("allow", json.loads(dirty.fence("allow", "--output", "json").stdout)[0]["code"])
     assert [attempt("second"), attempt("second"), attempt("third")] == [None, None, "deny"]
     assert len(json.loads(dirty.fence("undo", "--list", "--output", "json").stdout)) == 3
+    assert len((dirty.state / "audit.jsonl").read_text().splitlines()) == 3
     assert len((dirty.state / "failures.jsonl").read_text().splitlines()) == 3
 
 

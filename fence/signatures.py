@@ -2,11 +2,13 @@
 
 import base64
 import os
+from collections.abc import Callable
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from fence import storage
 from fence.errors import FenceError
 
 
@@ -14,11 +16,7 @@ def generate(path: str) -> str:
     """Writes a private key, and its public half beside it. Returns the public key."""
     key = Ed25519PrivateKey.generate()
     pem = key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    try:
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-            file.write(pem)
-    except FileExistsError as error:
-        raise FenceError(f"{path} exists, and a key is never overwritten") from error
+    storage.create_private(path, pem)
     public = _as_line(key.public_key())
     with open(f"{path}.pub", "w") as text:
         text.write(public + "\n")
@@ -45,13 +43,11 @@ def public_key(given: str) -> str:
     except (ValueError, UnsupportedAlgorithm):
         key = None
     if not isinstance(key, Ed25519PublicKey):
-        raise FenceError(
-            "the key must be an Ed25519 public key: the line that `fence registry keygen` prints, or its .pub file"
-        )
+        raise FenceError("the key must be an Ed25519 public key: a .pub file from `keygen`, or the line in it")
     return _as_line(key)
 
 
-def sign(key_file: str, data: bytes) -> bytes:
+def signer(key_file: str) -> Callable[[bytes], str]:
     with open(key_file, "rb") as file:
         try:
             key = serialization.load_pem_private_key(file.read(10_000), password=None)
@@ -59,7 +55,7 @@ def sign(key_file: str, data: bytes) -> bytes:
             key = None
     if not isinstance(key, Ed25519PrivateKey):
         raise FenceError(f"{key_file} is not an unencrypted Ed25519 private key in PEM")
-    return base64.b64encode(key.sign(data)) + b"\n"
+    return lambda data: base64.b64encode(key.sign(data)).decode()
 
 
 def verifies(key: str, signature: bytes, data: bytes) -> bool:

@@ -1,0 +1,1 @@
+"""The audit log: writing it, proving it and reading it."""

@@ -1,0 +1,47 @@
+"""Signing and checking records, with an Ed25519 key or a shared HMAC key."""
+
+import os
+
+from fence.audit.chain import Checker, Signer
+from fence.errors import FenceError
+
+_SHORTEST_HMAC_KEY = 16
+
+
+def _hmac(key_file: str) -> Signer:
+    import hmac
+
+    with open(key_file, "rb") as file:
+        key = file.read(10_000).strip()
+    if len(key) < _SHORTEST_HMAC_KEY:
+        raise FenceError(f"{key_file} is too short for an HMAC key; `fence audit keygen --hmac` makes one")
+    return lambda data: "hmac-sha256:" + hmac.new(key, data, "sha256").hexdigest()
+
+
+def signer(sign_key: str | None, hmac_key: str | None) -> Signer | None:
+    if sign_key:
+        from fence import signatures
+
+        sign = signatures.signer(sign_key)
+        return lambda data: "ed25519:" + sign(data)
+    return _hmac(hmac_key) if hmac_key else None
+
+
+def checker(public_key: str | None, hmac_key: str | None) -> Checker | None:
+    if public_key:
+        from fence import signatures
+
+        key = signatures.public_key(public_key)
+        return lambda signature, data: signatures.verifies(key, signature.removeprefix("ed25519:").encode(), data)
+    if hmac_key:
+        import hmac
+
+        sign = _hmac(hmac_key)
+        return lambda signature, data: hmac.compare_digest(signature.encode(), sign(data).encode())
+    return None
+
+
+def generate_hmac(path: str) -> None:
+    from fence import storage
+
+    storage.create_private(path, os.urandom(32).hex().encode() + b"\n")

@@ -1,0 +1,129 @@
+"""Appends to the log. Any number of processes may, and any of them may die at any point."""
+
+import fcntl
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, NamedTuple
+
+from fence import storage
+from fence.audit import chain
+from fence.audit.chain import Link, Signer
+from fence.errors import FenceError
+
+# How far back a repeat of a request is looked for, and the last record with it.
+_TAIL_BYTES = 32_000
+_LONGEST_TAIL = 2_000_000
+
+
+@contextmanager
+def locked(path: str, *, shared: bool = False) -> Iterator[None]:
+    """The lock is on the folder, which unlike the log outlasts a rotation."""
+    descriptor = os.open(os.path.dirname(os.path.abspath(path)), os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+class _Tail(NamedTuple):
+    size: int
+    data: bytes
+    last: Link | None
+    torn: bytes
+    """What follows the last whole record."""
+
+
+def _tail(path: str, length: int = _TAIL_BYTES) -> _Tail:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            size = os.fstat(file.fileno()).st_size
+            data = os.pread(file.fileno(), length, max(size - length, 0))
+    except FileNotFoundError:
+        return _Tail(0, b"", None, b"")
+    end = len(data)
+    while end > 0:
+        start = data.rfind(b"\n", 0, end) + 1
+        if (start or size <= length) and (link := chain.link_of(data[start:end])):
+            return _Tail(size, data, link, data[end + 1 :])
+        end = start - 1
+    return _tail(path, _LONGEST_TAIL) if length < min(size, _LONGEST_TAIL) else _Tail(size, data, None, data)
+
+
+class Log(NamedTuple):
+    path: str
+    most_bytes: float = 50e6
+    keep: int = 5
+    sign: Signer | None = None
+
+    def append(self, fields: dict[str, Any]) -> bytes | None:
+        """Returns the line; None if this request is already on record."""
+        storage.private_folder(os.path.dirname(os.path.abspath(self.path)))
+        with locked(self.path):
+            tail = _tail(self.path)
+            if fields.get("request") and f'"request":"{fields["request"]}"'.encode() in tail.data:
+                return None
+            if tail.last is None and tail.size and not chain.could_be_torn(tail.data.partition(b"\n")[0]):
+                raise FenceError(f"{self.path} is not an audit log of Fence's, so nothing was added to it")
+            last, notes = tail.last or self._last_rotated(), dict[str, str]()
+            if tail.torn:
+                notes["torn"] = hashlib.sha256(tail.torn.removesuffix(b"\n")).hexdigest()
+            is_full = tail.size >= self.most_bytes and tail.data.endswith(b"\n") and not tail.torn
+            if is_full:
+                self._rotate()
+            opens_file = is_full or tail.last is None
+            line = chain.seal(
+                {**fields, **notes, **({"oldest": self._oldest(last)} if opens_file else {})}, last, self.sign
+            )
+            self._write(line if is_full or tail.data[-1:] in (b"", b"\n") else b"\n" + line)
+            # Only now that a record says so may the oldest file go.
+            for path in chain.files_of(self.path)[: -self.keep - 1] if opens_file else ():
+                os.unlink(path)
+            return line
+
+    def _last_rotated(self) -> Link:
+        rotated = [path for path in chain.files_of(self.path) if path != self.path]
+        return (_tail(rotated[-1]).last if rotated else None) or Link()
+
+    def _rotate(self) -> None:
+        for path in chain.files_of(self.path):
+            os.rename(path, f"{self.path}.{int(path[len(self.path) + 1 :] or 0) + 1}")
+
+    def _oldest(self, last: Link) -> int:
+        """The first record that is kept, so that the loss of a whole file shows."""
+        rotated = [path for path in chain.files_of(self.path) if path != self.path]
+        for path in rotated[len(rotated) - min(self.keep, len(rotated)) :]:
+            with open(path, "rb") as file:
+                if first := next(filter(None, (chain.link_of(line.rstrip(b"\n")) for line in file)), None):
+                    return first.seq
+        return last.seq + 1
+
+    def _write(self, data: bytes) -> None:
+        descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        size = os.fstat(descriptor).st_size
+        try:
+            while data:
+                data = data[os.write(descriptor, data) :]
+        except OSError:
+            with suppress(OSError):
+                os.ftruncate(descriptor, size)
+            raise
+        finally:
+            os.close(descriptor)
+
+
+def lines(path: str) -> Iterator[tuple[str, int, bytes]]:
+    """Each line with its file and number, as the log stood at one moment."""
+    with ExitStack() as stack:
+        with locked(path, shared=True):
+            files = [stack.enter_context(open(each, "rb")) for each in chain.files_of(path)]
+            sizes = [os.fstat(file.fileno()).st_size for file in files]
+        if not files:
+            raise FenceError(f"there is no audit log at {path}")
+        for file, left in zip(files, sizes, strict=True):
+            number = 0
+            while line := file.readline(min(left, _LONGEST_TAIL)):
+                left, number = left - len(line), number + 1
+                yield file.name, number, line
