@@ -86,7 +86,7 @@ def install(site: Site) -> list[Change]:
     if is_slot_free:
         personal.settings["statusLine"] = {
             "type": "command",
-            "command": wiring.hook_line(f"{NAME} status", "Fence is not installed"),
+            "command": wiring.hook_line(NAME, "Fence is not installed", "status"),
         }
     elif hook_table.is_fence(personal.settings.get("statusLine")):
         del personal.settings["statusLine"]

@@ -80,7 +80,7 @@ def registered(site: Site) -> list[Registration]:
         return []
     try:
         settings = json.loads(re.findall(r"(?m)^const settings = (.*)$", plugin or "")[0])
-        line = wiring.hook_line(NAME, "{}", settings["command"])
+        line = wiring.hook_line(NAME, "{}", client=settings["command"])
     except (IndexError, KeyError, ValueError):
         line = f"fence hook {NAME}"
     return [Registration(path, line, '"tool.execute.before"' in (plugin or ""))]

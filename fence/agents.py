@@ -25,6 +25,8 @@ class Agent(NamedTuple):
     """The variable that moves the user folder, and after a slash the folder's name inside it."""
     settings: tuple[str, ...]
     """The files in those folders that can switch a hook off."""
+    runs_sh: bool = False
+    """Whether it runs hooks with /bin/sh itself. Starting a second shell costs every call a millisecond."""
 
     def folder(self, env: Mapping[str, str]) -> str:
         variable, _, inner = self.moved_by.partition("/")
@@ -38,7 +40,7 @@ class Agent(NamedTuple):
 AGENTS = {
     "claude-code": Agent(
         "claude_code", "Claude Code", "claude", ".claude", ".claude", "CLAUDE_CONFIG_DIR",
-        ("settings.json", "settings.local.json"),
+        ("settings.json", "settings.local.json"), runs_sh=True,
     ),
     "codex": Agent("codex", "Codex", "codex", ".codex", ".codex", "CODEX_HOME", ("hooks.json", "config.toml")),
     "opencode": Agent(

@@ -42,6 +42,10 @@ class Guard:
             self._policies[machine.started_in] = layers.assemble(machine, self.rule_files)
         return self._policies[machine.started_in]
 
+    @property
+    def wants_resident(self) -> bool:
+        return all(policy.settings.resident for policy in self._policies.values())
+
     def settings(self, machine: Machine) -> Settings:
         return self.policy(machine).settings._replace(**self._settings)
 

@@ -85,13 +85,18 @@ def client_command() -> list[str]:
     return [os.path.abspath(sys.executable), os.path.join(PACKAGE, "client.py")]
 
 
-def hook_line(arguments: str, if_missing: str, client: list[str] | None = None) -> str:
+def hook_line(agent: str, if_missing: str, *flags: str, client: list[str] | None = None) -> str:
     """The registered command. Codex drops its trust when this changes, so its form is final.
 
-    Python exits with 2 for a missing script, which agents take as a refusal of every call.
+    It looks for its files first: Python exits with 2 for a missing script, which agents take as
+    a refusal of every call.
     """
-    guard = f'[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" {arguments}; while read -r _; do :; done; echo "$3"'
-    return shlex.join(["/bin/sh", "-c", guard, MARKER, *(client or client_command()), if_missing])
+    run = f'[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" {" ".join([agent, *flags])}'
+    guard = f'{run}; while read -r _; do :; done; echo "$3"'
+    words = [MARKER, *(client or client_command()), if_missing]
+    if agents.AGENTS[agent].runs_sh:
+        return f"set -- {shlex.join(words)}; shift; {guard}"
+    return shlex.join(["/bin/sh", "-c", guard, *words])
 
 
 def site(agent: str, machine: Machine, *, everywhere: bool) -> Site:

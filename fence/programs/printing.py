@@ -78,7 +78,8 @@ def realpath(call: Call) -> None:
 
 def mktemp(call: Call) -> None:
     args = MKTEMP.parse(call.words)
-    temp = call.variable("TMPDIR") or "/tmp"
+    temp = call.variable("TMPDIR")
+    temp = temp if temp and is_known(temp) else "/tmp"
     in_temp = args.has("-t --tmpdir") or not args.operands
     folder = args.value("-p --tmpdir") or (temp if in_temp else ".")
     name = f"{(args.first or 'tmp.').rstrip('X')}XXXXXX{call.walk.fresh_number()}{args.value('--suffix') or ''}"

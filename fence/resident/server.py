@@ -23,6 +23,7 @@ _LONGEST_REQUEST = 60
 # A larger call would take the processor and the memory from all the others.
 _MOST_BYTES = 300_000
 _SPARE_WORKERS = 4
+_NEVER_LOADED = ("cli", "store")
 _ALSO_WARM = (
     "approvals",
     "undo.capture",
@@ -39,7 +40,8 @@ def _code_files() -> list[tuple[int, str]]:
     files = []
     for root in {PACKAGE, bundled("adapters")}:
         for folder, _, names in os.walk(root):
-            if sources := [name for name in names if name.endswith(".py")]:
+            sources = [name for name in names if name.endswith(".py")]
+            if sources and os.path.basename(folder) not in _NEVER_LOADED:
                 descriptor = os.open(folder, os.O_RDONLY)  # It spares each call a walk down the path.
                 files += [(descriptor, name) for name in sources]
     return files
@@ -119,12 +121,12 @@ class Server:
         if _stamps(self.code) != self.code_stamps:
             self.retire()
             return
-        if (reply := self._reply(wire)) is not None:
-            with self.lock:
-                del self.waiting[connection]
-            connection.sendall(relay.ANSWER + reply.encode() + relay.END)
+        reply = self._reply(wire)
+        with self.lock:
+            del self.waiting[connection]
+        connection.sendall(relay.ANSWER + reply.encode() + relay.END)
 
-    def _reply(self, wire: launch.Wire | str) -> str | None:
+    def _reply(self, wire: launch.Wire | str) -> str:
         if isinstance(wire, str):
             if wire == "stop":
                 self.retire()
@@ -133,11 +135,11 @@ class Server:
             )
         request = launch.decode(wire)
         guard = request.guard()
-        if not hook.settings(request, guard).resident:
-            self.retire()
-            return None
         self.calls += 1
-        return hook.answer(request, guard)
+        reply = hook.answer(request, guard)
+        if not guard.wants_resident:
+            self.retire()
+        return reply
 
     def is_reachable(self) -> bool:
         try:

@@ -35,6 +35,8 @@ def lookup(walk: "Walk", state: State, frame: Frame, name: str) -> Value | None:
         return state.cwd
     if name == "HOME":
         return REMOTE_HOME if frame.host else walk.machine.home
+    if name == "TMPDIR" and not walk.machine.env.get(name):
+        return walk.holes.either([walk.holes.blank, "/tmp"])  # An agent's sandbox may set it.
     return None if frame.host or name in ("OLDPWD", "_") else walk.holes.from_environment(name)
 
 

@@ -136,7 +136,7 @@ class Survey:
         is_program = os.path.dirname(root)[len(machine.home) + 1 :] in names.INSTALLED_PROGRAMS
         if has_generated_part(root, top) or (is_program and below(root, machine.home) and _is_compiled(root)):
             self.tags.add(Tag.REGENERABLE)
-        elif not in_workspace and is_scratch(machine, root):
+        elif not in_workspace and (is_scratch(machine, root) or self._is_search_of_temp(root)):
             self.tags.add(Tag.REGENERABLE)
             self._worktrees_in(root)
         else:
@@ -144,6 +144,10 @@ class Survey:
             is_built = any(part in names.GENERATED_IF_IGNORED - {"lib"} for part in root[len(top) :].split("/"))
             is_named = is_built or (named and real_shape(root) is not Shape.FOLDER)
             self._loose(root, Tag.SWEPT if in_workspace and not is_named else None)
+
+    def _is_search_of_temp(self, root: str) -> bool:
+        holds_more = any(within(place, root) for place in filter(None, (self.machine.home, self.machine.workspace)))
+        return self.pick is not None and root in self.machine.temp_folders and not holds_more
 
     def _worktrees_in(self, scratch: str) -> None:
         """A worktree of the project holds work wherever it lies."""

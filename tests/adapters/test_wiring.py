@@ -109,3 +109,7 @@ def test_the_registered_line_never_changes(monkeypatch):
         """/bin/sh -c '[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" codex; while read -r _; do :; done; echo "$3"'"""
         " fence-hook '/a b/python' '/a b/fence/client.py' gone"
     )
+    assert wiring.hook_line("claude-code", "gone") == (
+        "set -- fence-hook '/a b/python' '/a b/fence/client.py' gone; shift; "
+        """[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" claude-code; while read -r _; do :; done; echo "$3\""""
+    )

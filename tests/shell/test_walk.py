@@ -75,6 +75,8 @@ from support.world import CATASTROPHE, OUTSIDE, UNKNOWN, UNSAVED
         ("rm -rf /tmp/$X", UNKNOWN),
         ("rm -rf /tmp/run-$X /tmp/$$ build/$X", None),
         ("rm -rf ~/$X", UNKNOWN),
+        ('rm -rf "$TMPDIR/fixtures" "${TMPDIR:-/tmp}/a"', None),
+        ("find /var/tmp -name 'build-*' -delete", None),
         ("rm -rf /var/tmp/*", OUTSIDE),
         ("ls | xargs rm -rf", UNSAVED),
         ("ls ~ | while read d; do rm -rf ~/$d; done", CATASTROPHE),

@@ -1,0 +1,99 @@
+"""Files as version 1 of each format wrote them. They must open in every later release, so never edit these."""
+
+import hashlib
+import json
+
+from support.world import FORCE
+
+DATA, STATE = "~/.local/share/fence", "~/.local/state/fence"
+
+
+def sha256(data):
+    return hashlib.sha256(data).hexdigest()
+
+
+def test_lock_file_and_registries(bare):
+    pack = bare.write(f"{DATA}/packs/team.yaml", "schema: 2\n").read_bytes()
+    entry = {
+        "version": "1.2",
+        "sha256": sha256(pack),
+        "source": "https://example.com",
+        "signed": True,
+        "installed_at": "2026-12-25T12:00:00+00:00",
+    }
+    bare.write(f"{DATA}/packs.lock.json", json.dumps({"packs": {"team": entry}, "version": 1}))
+    registry = {"location": "https://example.com", "key": "a2V5", "serial": 7}
+    bare.write(f"{DATA}/registries.json", json.dumps({"registries": {"team": registry}, "version": 1}))
+    assert json.loads(bare.fence("list", "--output", "json").stdout) == [
+        {"name": "team", "version": "1.2", "rules": 0, "state": "ok", "source": "https://example.com"}
+    ]
+    assert json.loads(bare.fence("registry", "list", "--output", "json").stdout)[1] == {"name": "team", **registry}
+
+
+def test_trust(clean):
+    file = clean.write(".fence.yaml", f"overrides: {{{FORCE}: allow}}\n")
+    digest = sha256(hashlib.sha256(file.read_bytes()).digest())
+    clean.write(
+        f"{DATA}/trust.json",
+        json.dumps({"projects": {f"{clean.project}/.git:.fence.yaml": {str(file): digest}}, "version": 1}),
+    )
+    assert clean.rule("git push -f") is None
+
+
+def test_snapshot(clean):
+    digest, blob = sha256(b"saved\n"), clean.sh("git rev-parse HEAD:README.md").strip()
+    items = [
+        {"path": f"{clean.project}/a", "type": "folder", "mode": 0o750, "size": 0},
+        {"path": f"{clean.project}/a/copied", "type": "file", "mode": 0o600, "size": 6, "content": digest},
+        {"path": f"{clean.project}/a/link", "type": "link", "mode": 0o777, "size": 0, "content": "copied"},
+        {
+            "path": f"{clean.project}/a/listed",
+            "type": "file",
+            "mode": 0o644,
+            "size": 12,
+            "blob": blob,
+            "git_dir": f"{clean.project}/.git",
+        },
+    ]
+    tips = [
+        {
+            "repository": str(clean.project),
+            "ref": "refs/heads/old",
+            "commit": clean.sh("git rev-parse HEAD").strip(),
+            "label": "",
+            "pack": None,
+        }
+    ]
+    staged = [{"repository": str(clean.project), "path": "a/copied", "mode": "100644", "content": digest}]
+    about = {
+        "id": "0123456789",
+        "time": 1798200000.0,
+        "kind": "deletion",
+        "agent": "codex",
+        "command": "rm -r a",
+        "worktree": str(clean.project),
+    }
+    manifest = {**about, "items": items, "tips": tips, "staged": staged, "undone": False, "version": 1}
+    clean.write(f"{STATE}/snapshots/store.json", '{"bytes": 6, "oldest": 1798200000.0, "version": 1}')
+    clean.write(f"{STATE}/snapshots/manifests/0123456789.json", json.dumps(manifest))
+    clean.write(f"{STATE}/snapshots/objects/{digest[:2]}/{digest[2:]}", "saved\n")
+    assert clean.fence("undo", "--yes").returncode == 0
+    assert (
+        clean.sh("cat a/link a/listed; git show :a/copied; git branch --list old")
+        == "saved\n# README.md\nsaved\n  old\n"
+    )
+
+
+def test_audit_log_and_anchor(bare):
+    body = (
+        b'{"version":1,"seq":1,"prev":"'
+        + b"0" * 64
+        + b'","time":"2026-12-25T12:00:00.000+00:00","source":"hook","agent":"codex",'
+        b'"cwd":"/project","action":{"kind":"shell","subject":"ls","tool":"Bash"},"decision":"allow","rule":null,'
+        b'"reason_code":"no_objection","oldest":1'
+    )
+    bare.write(f"{STATE}/audit.jsonl", body + b',"hash":"%s"}\n' % sha256(body).encode())
+    bare.write("anchor.json", json.dumps({"seq": 1, "hash": sha256(body), "signature": None, "version": 1}))
+    bare.hook("pwd")
+    assert bare.fence("audit", "verify", "--anchor", "anchor.json").stdout.startswith("OK: 2 record")
+    assert "codex" in bare.fence("log").stdout
