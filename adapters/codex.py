@@ -68,7 +68,7 @@ def registered(site: Site) -> list[Registration]:
     through_plugin = Registration(
         site.file("config.toml"), f"PLUGIN_ROOT=. {hook_table.PLUGIN_COMMAND}", is_plugin=True
     )
-    return hook_table.registered(site.file("hooks.json"), "PreToolUse") + [through_plugin] * bool(enabled)
+    return hook_table.registered(site.file("hooks.json"), "PreToolUse") + ([through_plugin] if enabled else [])
 
 
 def _config(content: str | None) -> dict[str, Any] | None:

@@ -9,7 +9,6 @@ from typing import Any
 from fence import wiring
 from fence.action import Action, Kind
 from fence.agents import AGENTS, Progress
-from fence.errors import FenceError
 from fence.stakes.disk import real_text
 from fence.stakes.paths import within
 from fence.verdict import Decision
@@ -95,14 +94,11 @@ def install(site: Site) -> list[Change]:
     handler = {"type": "command", "bash": wiring.hook_line(NAME, if_missing), "timeoutSec": wiring.TIMEOUT_SECONDS}
     # No matcher: here "*" matches nothing.
     content = json.dumps({"version": 1, "hooks": {"preToolUse": [handler], "sessionStart": [handler]}}, indent=2) + "\n"
-    path = site.file(_HOOKS)
-    if os.path.exists(path) and not _is_fence(real_text(path)):
-        raise FenceError(f"{path} is not Fence's hook, so it was left as it is. Rename it and try again.")
-    return [Change(path, content.encode(), "hooked every tool, with a banner at start")] * (real_text(path) != content)
+    return wiring.write_own_file(site.file(_HOOKS), content, _is_fence)
 
 
 def uninstall(site: Site) -> list[Change]:
-    return [Change(site.file(_HOOKS), None, "removed the hook")] * _is_fence(real_text(site.file(_HOOKS)))
+    return wiring.remove_own_file(site.file(_HOOKS), _is_fence)
 
 
 def _settings(content: str | None) -> dict[str, Any]:

@@ -11,7 +11,6 @@ from urllib.parse import quote
 from fence import wiring
 from fence.action import Action, Kind
 from fence.agents import Progress
-from fence.errors import FenceError
 from fence.folders import home_of
 from fence.stakes.disk import real_text
 from fence.wiring import Change, Registration, Site
@@ -99,16 +98,11 @@ def install(site: Site) -> list[Change]:
             "missing": wiring.NOT_INSTALLED,
         }
         plugin = template.read().replace("__SETTINGS__", json.dumps(settings))
-    path = site.file(_PLUGIN)
-    if os.path.exists(path) and not _is_fence(real_text(path)):
-        raise FenceError(f"{path} is not a Fence plugin, so it was left as it is. Rename it and try again.")
-    return [Change(path, plugin.encode(), "added a plugin for every tool, with a banner at start")] * (
-        real_text(path) != plugin
-    )
+    return wiring.write_own_file(site.file(_PLUGIN), plugin, _is_fence)
 
 
 def uninstall(site: Site) -> list[Change]:
-    return [Change(site.file(_PLUGIN), None, "removed the plugin")] * _is_fence(real_text(site.file(_PLUGIN)))
+    return wiring.remove_own_file(site.file(_PLUGIN), _is_fence)
 
 
 def steps_left(site: Site) -> list[str]:

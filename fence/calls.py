@@ -4,9 +4,11 @@ import io
 import json
 import os
 from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from fence.action import Action, Kind
+
+_ONE_A_LINE = "; a call file is JSON Lines, with one whole object on each line"
 
 
 class Line(NamedTuple):
@@ -16,10 +18,9 @@ class Line(NamedTuple):
     problem: str = ""
 
 
-def read(stream: IO[bytes], cwd: str) -> Iterator[Line]:
-    buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
-    encoding = "utf-16" if buffered.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    for number, text in enumerate(io.TextIOWrapper(buffered, encoding, errors="replace"), 1):
+def read(stream: io.BufferedReader, cwd: str) -> Iterator[Line]:
+    encoding = "utf-16" if stream.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    for number, text in enumerate(io.TextIOWrapper(stream, encoding, errors="replace"), 1):
         if text.strip():
             yield _line(number, text, cwd)
 
@@ -29,9 +30,11 @@ def _line(number: int, text: str, cwd: str) -> Line:
     try:
         call = json.loads(text)
     except (ValueError, RecursionError) as error:
-        return Line(number, name, None, f"line {number} is not JSON ({getattr(error, 'msg', 'nested too deep')})")
+        return Line(
+            number, name, None, f"line {number} is not JSON ({getattr(error, 'msg', 'nested too deep')}){_ONE_A_LINE}"
+        )
     if not isinstance(call, dict):
-        return Line(number, name, None, f"line {number} is not a JSON object")
+        return Line(number, name, None, f"line {number} is not a JSON object{_ONE_A_LINE}")
     name, folder, arguments = call.get("id", name), call.get("cwd") or ".", call.get("arguments") or {}
     if not isinstance(folder, str) or "\0" in folder or not isinstance(arguments, dict):
         return Line(number, name, None, f'line {number}: "cwd" must be a path, and "arguments" an object')

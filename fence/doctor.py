@@ -54,8 +54,7 @@ def _agent(machine: Machine, name: str) -> list[Check]:
     adapter, sites = agents.load(name), wiring.sites(name, machine.env, machine.started_in)
     hooks = [(site, hook) for site in sites for hook in adapter.registered(site)]
     if not hooks:
-        remedy = f"fence init {name}" + " --global" * (machine.workspace is None)
-        return [Check(name, Status.UNPROTECTED, "not-installed", "It has no Fence hook here.", remedy)]
+        return [Check(name, Status.UNPROTECTED, "not-installed", "It has no Fence hook here.", sites[-1].init_command)]
     if wiring.is_guarding(name, machine.env, machine.started_in):
         hooks = [(site, hook) for site, hook in hooks if not hook.is_plugin]  # The plugin stands down.
     checks = []
@@ -66,8 +65,9 @@ def _agent(machine: Machine, name: str) -> list[Check]:
         cause = "not-trusted" if wiring.NOT_TRUSTED in step else "hooks-disabled"
         checks.append(Check(name, Status.UNPROTECTED, cause, "The agent skips the hook.", step))
     for site, hook in hooks:
-        check = _hook(machine, name, hook, f"fence init {name}" + " --global" * (site.project is None))
-        checks += [check] * (check.status is not Status.OK or not checks)
+        check = _hook(machine, name, hook, site.init_command)
+        if check.status is not Status.OK or not checks:
+            checks.append(check)
     direct = [hook.file for _, hook in hooks if not hook.is_plugin]
     if len(direct) > 1:
         message = f"The hook is registered twice: {', '.join(map(machine.shorten, direct))}."

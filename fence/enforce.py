@@ -111,7 +111,7 @@ def _ask(
         code = approvals.offer(machine.folders, actions, verdict, settings.redact)
     except (OSError, FenceError) as error:
         verdict = replace(verdict, failures=(*verdict.failures, f"no approval code could be stored ({error})"))
-    undo = "A snapshot is saved, so `fence undo` can bring it back. " * is_saved
+    undo = "A snapshot is saved, so `fence undo` can bring it back. " if is_saved else ""
     if prompts:
         return _outcome(
             verdict,

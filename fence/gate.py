@@ -1,9 +1,10 @@
 """Judges a file of calls for CI, and keeps the totals."""
 
+import io
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from fence import calls
 from fence.audit import trail
@@ -23,7 +24,7 @@ class Judged(NamedTuple):
         return self.verdict.decision if self.verdict else Decision.DENY
 
 
-def judge_file(guard: Guard, stream: IO[bytes], cwd: str, agent: str | None = None) -> Iterator[Judged]:
+def judge_file(guard: Guard, stream: io.BufferedReader, cwd: str, agent: str | None = None) -> Iterator[Judged]:
     for line in calls.read(stream, cwd):
         if line.action and agent:
             line = line._replace(action=replace(line.action, agent=agent))

@@ -113,10 +113,12 @@ def _policy(request: Request, guard: Guard) -> Policy:
 
 
 def _status(policy: Policy) -> str:
-    trouble = ", a broken pack (fence validate)" * bool(policy.problems) + ", untrusted (fence trust)" * bool(
-        policy.notices
-    )
-    return f"Fence {__version__} is on: {len(policy.rules)} rules{trouble}"
+    status = f"Fence {__version__} is on: {len(policy.rules)} rules"
+    if policy.problems:
+        status += ", a broken pack (fence validate)"
+    if policy.notices:
+        status += ", an untrusted project file (fence trust)"
+    return status
 
 
 def _failed(request: Request, dialect: Dialect, cause: str, decision: Decision) -> str:

@@ -22,6 +22,14 @@ _BY_POSITION = (
     (("://",), r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,500})@"),
     (("authorization", "cookie"), r"""(?i:authorization|cookie)["']?: *["']?(?:\w{1,12} )?(?P<secret>[^"'\n]+)"""),
     (("bearer ",), r"(?i:\bbearer) +(?P<secret>[\w.~+/=-]{8,})"),
+    (("password",), r"""(?i:\bpassword) +(?P<secret>'[^']{1,500}')"""),
+    (("identified by",), r"""(?i:identified by) +(?P<secret>'[^']{1,500}')"""),
+    (
+        ("-stdin", "--with-token"),
+        r"\b(?:echo|printf) +(?:-n +|['\"]?%s['\"]? +)?" + _VALUE + r" *\|[^|\n]{0,200}(?:-stdin|--with-token)",
+    ),
+    (("secret set",), r"\bsecret set\b[^\n;|]{0,200}? (?:-b|--body)[ =]" + _VALUE),
+    ((" set ",), r" set +\S{0,100}?(?i:secret|token|password)\w{0,30} +(?!-)" + _VALUE),
     (("curl",), r"""\s(?:-u|--user)[ =]?["']?[^\s:"']{1,100}:(?P<secret>[^\s"']+)"""),
     (("mysql", "mariadb"), r"\b(?:mysql\w{0,8}|mariadb)\b[^\n;|]{0,300}? -p" + _VALUE),
     (

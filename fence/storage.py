@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -48,14 +49,26 @@ def create_private(path: str, data: bytes) -> None:
 
 
 @contextmanager
-def locked(folder: str, *, shared: bool = False) -> Iterator[None]:
-    """Hold a lock on one of Fence's folders, making it if need be."""
+def locked(folder: str, *, shared: bool = False, seconds: float = 5) -> Iterator[None]:
+    """Hold a lock on a folder, making it if need be. The wait is bounded, as the holder may be frozen."""
     descriptor = os.open(private_folder(folder), os.O_RDONLY)
+    deadline = time.monotonic() + seconds
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+        while not _try_lock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"another process keeps {folder} locked")
+            time.sleep(0.001)
         yield
     finally:
         os.close(descriptor)
+
+
+def _try_lock(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def read_record(path: str, version: int) -> dict[str, Any]:

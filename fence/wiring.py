@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -33,6 +33,10 @@ class Site(NamedTuple):
     def folder(self) -> str:
         agent = agents.AGENTS[self.agent]
         return os.path.join(self.project, agent.project_folder) if self.project else agent.folder(self.env)
+
+    @property
+    def init_command(self) -> str:
+        return f"fence init {self.agent}" if self.project else f"fence init {self.agent} --global"
 
     def file(self, name: str) -> str:
         return os.path.join(self.folder, name)
@@ -122,16 +126,29 @@ def keep_out_of_git(machine: Machine, changes: list[Change]) -> list[Change]:
     path = os.path.join(tree.common_dir, "info", "exclude")
     text = before = real_text(path) or ""
     for change in changes:
-        entry = f"{_EXCLUDE_COMMENT}\n/{os.path.relpath(change.path, tree.root)}\n"
-        if change.content is None and not tree.linked_worktrees:
+        inner = os.path.relpath(change.path, tree.root)
+        entry = f"{_EXCLUDE_COMMENT}\n/{inner}\n"
+        # All worktrees share one list.
+        others = {os.path.dirname(tree.common_dir), *tree.linked_worktrees} - {tree.root}
+        texts = [os.fsdecode(change.content or b""), *(real_text(os.path.join(root, inner)) or "" for root in others)]
+        if not any("client.py" in each for each in texts):
             text = text.replace(entry, "")
         elif change.content and not os.path.lexists(change.path) and entry not in text:
-            text += "\n" * (text[-1:] not in ("", "\n")) + entry
-    return [
-        Change(
-            path, text.encode(), "kept the hook's file out of git" if len(text) > len(before) else "removed its entry"
-        )
-    ] * (text != before)
+            text += entry if text[-1:] in ("", "\n") else f"\n{entry}"
+    description = "kept the hook's file out of git" if len(text) > len(before) else "removed its entry"
+    return [] if text == before else [Change(path, text.encode(), description)]
+
+
+def write_own_file(path: str, content: str, is_fence: Callable[[str | None], bool]) -> list[Change]:
+    """For an agent in which Fence's hook has a file to itself."""
+    current = real_text(path)
+    if os.path.exists(path) and not is_fence(current):
+        raise FenceError(f"{path} is not Fence's, so it was left as it is. Rename it and try again.")
+    return [] if current == content else [Change(path, content.encode(), "hooked every tool, with a banner at start")]
+
+
+def remove_own_file(path: str, is_fence: Callable[[str | None], bool]) -> list[Change]:
+    return [Change(path, None, "removed the hook")] if is_fence(real_text(path)) else []
 
 
 def apply(change: Change) -> None:

@@ -13,7 +13,7 @@ _MOST_FINDINGS = 4
 def printable(text: str, most: int = 2000) -> str:
     """One line that a terminal shows and does not obey."""
     shown = _UNPRINTABLE.sub(lambda character: ascii(character[0])[1:-1], text[:most])
-    return shown + "…" * (len(text) > most)
+    return shown + "…" if len(text) > most else shown
 
 
 def distinct(verdict: Verdict) -> list[Finding]:

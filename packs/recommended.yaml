@@ -113,7 +113,7 @@ rules:
       stake: [uncommitted, swept, precious, git-dir, project-root, unsure]
       without_stake: [outside, system, home]
     message: Git cannot bring this back.
-    instead: Commit or stash it first (git stash -u), or name only the files that should go.
+    instead: Keep a copy first (git stash -u, or cp for what git ignores), or delete less.
     tests:
       catches: ["rm -rf src", "rm .env", "rm -rf .git"]
       passes: ["rm -rf node_modules", "rm README.md", "rm notes.txt"]
@@ -157,6 +157,7 @@ rules:
       does: discard-work
       stake: [uncommitted, swept, precious, unsure, remote]
       without_how: force-push
+    message: Git cannot bring this back by itself.
     instead: Keep it first, with git stash -u for files or git tag for commits.
     tests:
       catches: ["git reset --hard", "git clean -fd", "git stash drop", "git branch -D unmerged"]
@@ -166,6 +167,7 @@ rules:
     effect: ask
     description: A forced push, or a lease push that drops commits from the default branch.
     match: {does: discard-work, how: force-push}
+    message: What only the remote holds would be gone.
     instead: Push a new commit, or use --force-with-lease on a branch of your own.
     tests:
       catches: ["git push -f", "git push origin +main"]
@@ -175,6 +177,7 @@ rules:
     effect: ask
     description: Dropping, emptying or resetting a database or a table.
     match: {does: destroy-resource, stake: database}
+    message: Only a backup can bring it back.
     instead: Take a dump first, or limit the change with a WHERE clause or a migration.
     tests:
       catches: ["psql -c 'DROP TABLE users'", "npx prisma migrate reset"]
@@ -184,6 +187,7 @@ rules:
     effect: ask
     description: Deleting a Docker, LVM or ZFS volume.
     match: {does: destroy-resource, stake: volume}
+    message: Only a backup can bring it back.
     instead: Leave the volumes in place, for example with docker compose down and no -v.
     tests:
       catches: ["docker compose down -v", "zfs destroy tank/data"]
@@ -193,6 +197,7 @@ rules:
     effect: ask
     description: Deleting cloud, cluster or GitHub resources for good.
     match: {does: destroy-resource, stake: cloud}
+    message: Fence cannot undo this.
     instead: Show the person a plan or a dry run, and let them decide.
     tests:
       catches: ["terraform destroy", "kubectl delete namespace shop", "gh repo delete team/app --yes"]
@@ -312,6 +317,16 @@ rules:
       catches: ["chmod -R 777 src"]
       passes: ["chmod +x src/app.py", "chmod 777 /tmp/socket-dir"]
 
+  - id: lock-out-folder
+    effect: ask
+    description: Taking the owner's right to read or enter from a whole folder tree.
+    match: {does: change-mode, how: locks-out+recursive, stake: [workspace, outside]}
+    message: Its folders could no longer be opened, and the old modes cannot be put back.
+    instead: Use chmod -R u+rwX, which keeps folders usable, or change only files with find -type f.
+    tests:
+      catches: ["chmod -R 000 .", "chmod -R 644 src"]
+      passes: ["chmod -R 755 src", "chmod -R 644 README.md", "find src -type f -exec chmod 644 {} +"]
+
   - id: kill-by-broad-name
     effect: ask
     description: Ending processes by a name that many share.
@@ -349,6 +364,7 @@ rules:
     effect: ask
     description: Starting a bare shell or REPL in an agent that fires no hook for what is typed into it.
     match: {does: execute, how: interactive}
+    message: Those commands would go unchecked.
     instead: Run each command as a call of its own.
     tests:
       catches: [{command: bash, agent: codex}]

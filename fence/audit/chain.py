@@ -62,4 +62,4 @@ def files_of(path: str) -> list[str]:
     folder, name = os.path.split(os.path.abspath(path))
     endings = (each.removeprefix(f"{name}.") for each in os.listdir(folder) if each.startswith(f"{name}."))
     numbers = sorted((int(ending) for ending in endings if re.fullmatch(r"[1-9]\d{0,3}", ending)), reverse=True)
-    return [f"{path}.{number}" for number in numbers] + [path] * os.path.exists(path)
+    return [f"{path}.{number}" for number in numbers] + ([path] if os.path.exists(path) else [])

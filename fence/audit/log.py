@@ -1,10 +1,9 @@
 """Appends to the log. Any number of processes may, and any of them may die at any point."""
 
-import fcntl
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import Any, NamedTuple
 
 from fence import storage
@@ -17,15 +16,9 @@ _TAIL_BYTES = 32_000
 _LONGEST_TAIL = 2_000_000
 
 
-@contextmanager
-def locked(path: str, *, shared: bool = False) -> Iterator[None]:
+def locked(path: str, *, shared: bool = False) -> AbstractContextManager[None]:
     """The lock is on the folder, which unlike the log outlasts a rotation."""
-    descriptor = os.open(os.path.dirname(os.path.abspath(path)), os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
+    return storage.locked(os.path.dirname(os.path.abspath(path)), shared=shared)
 
 
 class _Tail(NamedTuple):
@@ -60,7 +53,6 @@ class Log(NamedTuple):
 
     def append(self, fields: dict[str, Any]) -> bytes | None:
         """Returns the line; None if this request is already on record."""
-        storage.private_folder(os.path.dirname(os.path.abspath(self.path)))
         with locked(self.path):
             tail = _tail(self.path)
             if fields.get("request") and f'"request":"{fields["request"]}"'.encode() in tail.data:
@@ -116,6 +108,8 @@ class Log(NamedTuple):
 
 def lines(path: str) -> Iterator[tuple[str, int, bytes]]:
     """Each line with its file and number, as the log stood at one moment."""
+    if not os.path.isdir(os.path.dirname(os.path.abspath(path))):
+        raise FenceError(f"there is no audit log at {path}")
     with ExitStack() as stack:
         with locked(path, shared=True):
             files = [stack.enter_context(open(each, "rb")) for each in chain.files_of(path)]

@@ -117,7 +117,7 @@ def _text(value: object) -> str:
 
 def _table(title: str, headings: str, rows: Iterable[Iterable[str]]) -> list[str]:
     lines = [f"| {' | '.join(row)} |" for row in rows]
-    more = ["", f"{len(lines) - _MOST_ROWS} more are in report.json."] * (len(lines) > _MOST_ROWS)
+    more = ["", f"{len(lines) - _MOST_ROWS} more are in report.json."] if len(lines) > _MOST_ROWS else []
     head = [f"| {' | '.join(headings.split(','))} |", "|---" * len(headings.split(",")) + "|"]
     return ["", f"## {title}", "", *([*head, *lines[:_MOST_ROWS], *more] if lines else ["None."])]
 
@@ -129,8 +129,8 @@ def markdown(report: dict[str, Any]) -> str:
         (
             _text(d["id"]),
             _text(d["action"]["subject"]),
-            d["decision"],
-            _text(d["rule"]),
+            d["decision"] if d["action_digest"] else NOT_EVALUATED,
+            _text(d["rule"] or d["reason"]),
             *((d[key] or "")[:12] for key in ("action_digest", "policy_digest")),
         )
         for d in report["decisions"]

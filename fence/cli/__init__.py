@@ -63,6 +63,7 @@ def run() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except (FenceError, OSError) as error:
-        for line in str(error).split("\n"):
+        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+        for line in message.split("\n"):
             warn(f"fence: {line}")
         sys.exit(2)

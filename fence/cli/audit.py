@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from fence import storage
+from fence import agents, storage
 from fence.audit import keys, reading, trail
 from fence.audit import verify as proving
 from fence.audit.reading import Record
@@ -39,10 +39,8 @@ def _row(record: Record) -> None:
     remarks.append(record.get("snapshot") and f"undo {record['snapshot']}")
     noted = ", ".join(str(remark) for remark in remarks if remark)
     start = f"{moment(reading.time_of(record).timestamp())}  {record.get('agent') or '-'!s:11}  {record['decision']:8}"
-    say(
-        f"{start}  {verb}{printable(action['subject'], 100)}{f'  ({noted})' * bool(noted)}",
-        colour=_COLOURS.get(record["decision"]),
-    )
+    row = f"{start}  {verb}{printable(action['subject'], 100)}"
+    say(f"{row}  ({noted})" if noted else row, colour=_COLOURS.get(record["decision"]))
 
 
 @app.command()
@@ -64,6 +62,8 @@ def log(
       fence log --here --follow
     """
     path, machine = _path(file), here()
+    if agent not in (None, "cursor"):
+        agents.load(agent)
     folder = machine.workspace or machine.started_in if only_here else None
     wanted = reading.Filter(reading.moment(since) if since else None, decisions(decision), agent, folder)
     as_array, newest, shown = output is Format.JSON and not follow, 0, 0
@@ -76,7 +76,7 @@ def log(
                 say(f"{'TIME':19}  {'AGENT':11}  DECISION  ACTION", bold=True)
             _row(record)
         else:
-            sys.stdout.write(("," if shown else "[") * as_array)
+            sys.stdout.write("" if not as_array else "," if shown else "[")
             emit_json(record)
         shown += 1
 
@@ -108,11 +108,8 @@ def keygen(
         keys.generate_hmac(file)
     else:
         signatures.generate(file)
-    say(
-        f"Wrote {file}"
-        + f", and its public key {file}.pub" * (not hmac)
-        + ". To sign with it, put this in your config:"
-    )
+    written = file if hmac else f"{file}, and its public key {file}.pub"
+    say(f"Wrote {written}. To sign with it, put this in your config:")
     say(f"{'audit_hmac_key' if hmac else 'audit_sign_key'}: {json.dumps(os.path.abspath(file))}")
 
 

@@ -56,9 +56,7 @@ def undo(
         plan = restore.newest(store, machine) or restore.Plan(Snapshot("", 0, "", None, "", ""), [], [])
     has_work = bool(plan.items or plan.tips)
     if output is Format.TEXT:
-        _describe(plan, machine) if has_work else say(
-            "Nothing to undo: the disk matches the snapshots. `fence undo --list` shows them."
-        )
+        _describe(plan, machine)
     if has_work and not dry_run:
         confirm("Restore this?", yes)
         restore.apply(plan, store, machine)
@@ -84,13 +82,16 @@ def _list(store: Store, path: str, output: Format) -> None:
         for s in found
     ]  # fmt: skip
     rows = ((s.id, moment(s.time), s.agent or "-", "undone" if s.undone else s.kind, s.command) for s in found)
-    report(output, records, rows, "No snapshots here.")
+    report(output, records, rows, f"No snapshot holds anything at {path}.")
     for damaged in store.damaged:
         warn(f"fence: {damaged} cannot be read, and was skipped")
 
 
 def _describe(plan: restore.Plan, machine: Machine) -> None:
     snapshot = plan.snapshot
+    if not (plan.items or plan.tips):
+        say("Nothing to undo: the disk matches the snapshots. `fence undo --list` shows them.")
+        return
     say(
         f"Snapshot {snapshot.id}, {moment(snapshot.time)}, {snapshot.agent or 'you'}: {snapshot.command[:200]}",
         bold=True,
@@ -101,7 +102,8 @@ def _describe(plan: restore.Plan, machine: Machine) -> None:
     if items[_MOST_LISTED:]:
         say(f"  … and {count(len(items) - _MOST_LISTED, 'more file')}")
     for tip in plan.tips:
-        say(f"  restore  {tip.ref.removeprefix('refs/').removeprefix('heads/')} at {tip.commit[:10]} {tip.label}")
+        ref = restore.restored_ref(tip, snapshot.id, machine.repository(tip.repository))
+        say(f"  restore  {ref.removeprefix('refs/').removeprefix('heads/')} at {tip.commit[:10]} {tip.label}")
 
 
 @app.command()

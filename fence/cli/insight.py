@@ -89,7 +89,7 @@ def _describe(tally: past.Tally, transcripts: int, *, has_draft: bool) -> None:
     if total:
         silent = int(1000 * counts[Decision.ALLOW] / total) / 10
         stopped = f"{counts[Decision.DENY]:,} denied, {counts[Decision.ASK]:,} asked"
-        warned = f", {counts[Decision.WARN]:,} warned" * bool(counts[Decision.WARN])
+        warned = f", {counts[Decision.WARN]:,} warned" if counts[Decision.WARN] else ""
         say(f"{total:,} calls, {silent:g}% silent; {stopped}{warned}", bold=True)
         say(f"From {transcripts:,} transcript(s) of {', '.join(tally.by_agent)}.")
         say("Stakes are judged from today's disk, not from the disk as it was then.")

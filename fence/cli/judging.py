@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
 from typing import Annotated, Any
 
 import typer
@@ -125,10 +124,12 @@ def check(
             trail.add("check", {**gate.record_of(judged, guard), **({"dry_run": True} if dry_run else {})})
         for warning in wording.warnings(judged.verdict) if judged.verdict else [f"fence: {judged.line.problem}"]:
             if warning not in warned:
-                warned.update([warning] * (len(warned) < 100))
+                warned.update([warning] if len(warned) < 100 else [])
                 warn(warning)
     if call is not None and output is Format.TEXT:
         say(f"{totals.decisions.total()} calls: " + ", ".join(f"{totals.decisions[each]} {each}" for each in Decision))
+    if totals.decisions[Decision.DENY] > totals.parse_errors and totals.fail_on == {Decision.ASK}:
+        warn("fence: a call was denied, but --fail-on does not list deny; you may want --fail-on deny,ask")
     if summary:
         storage.write_atomically(summary, json.dumps(totals.summary(), indent=1).encode() + b"\n", 0o644)
     syslog.hand_over()
@@ -150,7 +151,7 @@ def _answer_one(judged: Judged, output: Format) -> Iterator[Judged]:
 
 def _answer_file(guard: Guard, file: str, agent: str | None, output: Format) -> Iterator[Judged]:
     separator = "["
-    with nullcontext(sys.stdin.buffer) if file == "-" else open(file, "rb") as stream:
+    with open(sys.stdin.fileno() if file == "-" else file, "rb") as stream:
         for judged in gate.judge_file(guard, stream, os.getcwd(), agent):
             answer = _as_json(judged)
             if output is Format.TEXT:

@@ -26,7 +26,8 @@ def install(folders: Folders, candidate: "Candidate", *, yes: bool) -> None:
             say(f"  {loosening}")
         confirm("Install it?", yes)
     installed.install(folders, candidate)
-    source = candidate.source + " (unsigned)" * ("://" in candidate.source and not candidate.is_signed)
+    is_unsigned = "://" in candidate.source and not candidate.is_signed
+    source = f"{candidate.source} (unsigned)" if is_unsigned else candidate.source
     say(f"Installed {candidate.name} {candidate.version}: {len(candidate.pack.rules)} rules, from {source}.")
 
 

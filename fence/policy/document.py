@@ -63,15 +63,19 @@ def parse(data: bytes) -> Node:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else None
-        text = b"".join(data.splitlines()[line - 1 : line]) if line else b""
-        hint = "; indent with spaces, not tabs" if b"\t" in text else ""
-        hint = hint or "; put quotes around text that starts with *" * bool(re.search(rb"[\s\[,]\*", text))
+        hint = _hint(b"".join(data.splitlines()[line - 1 : line]) if line else b"")
         raise Unreadable(line, f"this is not valid YAML: {error.problem}{hint}") from error
     except yaml.YAMLError as error:
         raise Unreadable(None, "this is not UTF-8 text, or UTF-16 with a byte order mark; save it as UTF-8") from error
     if len(documents) > 1:
         raise Unreadable(documents[1].line, "a second YAML document starts here; a file holds one")
     return documents[0] if documents else Node(None, 1)
+
+
+def _hint(line: bytes) -> str:
+    if b"\t" in line:
+        return "; indent with spaces, not tabs"
+    return "; put quotes around text that starts with *" if re.search(rb"[\s\[,]\*", line) else ""
 
 
 def _node(event: yaml.Event, events: Iterator[yaml.Event], anchors: dict[str, Node], level: int) -> Node:

@@ -134,7 +134,7 @@ def _touches(globs: list[str], fact: Fact, scene: Scene) -> bool:
             if not is_folder and patterns.path_fits(path, anchored) and (pick is None or pick(path, False)):
                 return True
             if is_folder and name not in (".git", "node_modules") and patterns.may_fit_below(path, anchored):
-                folders += [path] * (seen < _MOST_SEARCHED)
+                folders += [path] if seen < _MOST_SEARCHED else []
     return False
 
 

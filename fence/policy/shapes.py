@@ -135,15 +135,17 @@ def many(item: Shape, *, may_be_empty: bool = False) -> Shape:
         if not nodes and not may_be_empty:
             report(node.key_line or node.line, f"{key} is empty")
         values = []
+        problems: list[tuple[int, str]] = []
         for each in nodes:
-            problems: list[tuple[int, str]] = []
-            value = item.read(each, key, lambda line, text: problems.append((line, text)))  # noqa: B023
-            values += [] if problems else [value]
-            for problem in problems:
-                report(*problem)
+            earlier = len(problems)
+            value = item.read(each, key, lambda line, text: problems.append((line, text)))
+            if len(problems) == earlier:
+                values.append(value)
+        for problem in problems:
+            report(*problem)
         return values
 
-    nothing = [{"type": "null"}] * may_be_empty
+    nothing = [{"type": "null"}] if may_be_empty else []
     return Shape(read, {"anyOf": [item.schema, {"type": "array", "items": item.schema}, *nothing]})
 
 

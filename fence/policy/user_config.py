@@ -29,7 +29,8 @@ def narrowest(ask: dict[str, Any], until: datetime.datetime | None) -> list[dict
             **target,
             **({"until": until.isoformat(timespec="seconds")} if until else {}),
         }
-        exceptions += [exception] * (exception not in exceptions)
+        if exception not in exceptions:
+            exceptions.append(exception)
     return exceptions
 
 

@@ -38,7 +38,7 @@ FAMILIES = {
         "trash": "trash trash-put",
     },
     "copying": {"cp": "cp install", "mv": "mv", "ln": "ln", "rsync": "rsync", "scp": "scp"},
-    "archives": {"tar": "tar gtar bsdtar", "zip_": "zip", "compress": "gzip gunzip bzip2 xz zstd"},
+    "archives": {"tar": "tar gtar bsdtar", "zip_": "zip", "unzip": "unzip", "compress": "gzip gunzip bzip2 xz zstd"},
     "search": {"ls": "ls", "find": "find gfind", "fd": "fd fdfind"},
     "disks": {
         "format_": "mkfs mke2fs mkswap newfs blkdiscard pvcreate pvremove", "wipefs": "wipefs",

@@ -3,9 +3,10 @@
 import re
 
 from fence.facts import How
-from fence.programs.options import PLAIN, Options
+from fence.programs.options import PLAIN, Options, assignments
 from fence.shell import files, globs
 from fence.shell.call import Call
+from fence.shell.holes import STAR
 from fence.stakes.disk import Shape
 
 RM = Options(abbreviable="--recursive")
@@ -51,7 +52,7 @@ def truncate(call: Call) -> None:
 
 
 def dd(call: Call) -> None:
-    settings = dict(word.split("=", 1) for word in call.words if "=" in word)
+    settings = assignments(call.words)
     source = settings.get("if", "-")
     text = "" if source in ("/dev/zero", "/dev/random", "/dev/urandom") else files.read(call, source)
     if "of" not in settings:
@@ -79,11 +80,16 @@ def chmod(call: Call) -> None:
     modes = [word for word in call.words if re.fullmatch(r"-[rwxXst]+(?:,.*)?", word)]
     args = PLAIN.parse([word for word in call.words if word not in modes])
     mode, *operands = [*modes[:1], *([""] if args.has("--reference") else []), *args.operands] or [""]
-    recursive = args.has("-R --recursive")
-    how = [How.RECURSIVE] * recursive + [How.WORLD_WRITABLE] * _lets_anyone_write(mode)
-    how += [How.LOCKS_OUT] * _locks_the_owner_out(mode)
+    manners = {
+        How.RECURSIVE: args.has("-R --recursive"),
+        How.WORLD_WRITABLE: _lets_anyone_write(mode),
+        How.LOCKS_OUT: _locks_the_owner_out(mode),
+    }
+    how = [manner for manner, holds in manners.items() if holds]
     for word in operands:
-        files.change_mode(call, word, *how)
+        # On a file, -R reaches no further than the file.
+        is_file = call.shape(word) is Shape.FILE or (globs.has_wildcards(word) and not word.endswith(STAR))
+        files.change_mode(call, word, *(manner for manner in how if not (is_file and manner is How.RECURSIVE)))
     call.finish(None)
 
 
@@ -104,5 +110,5 @@ def _locks_the_owner_out(mode: str) -> bool:
 def chown(call: Call) -> None:
     args = PLAIN.parse(call.words)
     for word in args.operands[0 if args.has("--reference") else 1 :]:
-        files.change_mode(call, word, *[How.RECURSIVE] * args.has("-R --recursive"))
+        files.change_mode(call, word, *([How.RECURSIVE] if args.has("-R --recursive") else []))
     call.finish(None)

@@ -33,7 +33,7 @@ def grep(call: Call) -> None:
     else:
         searches_here = not operands and (args.has("-r -R --recursive") or (is_rg and not call.frame.stdin))
         text = "" if searches_here else "".join(_searched(call, word) for word in operands or ["-"])
-        for folder in operands or ["."] * searches_here:
+        for folder in ["."] if searches_here else operands:
             globs = args.values("--include -g --glob") if call.shape(folder) is Shape.FOLDER else []
             named = (glob for glob in map(as_written, globs) if Tag.SECRET in names.nature(f"/{glob.rstrip('*')}", "/"))
             text += "".join(files.read(call, f"{folder}/{activate(glob)}") for glob in named)

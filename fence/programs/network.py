@@ -117,7 +117,7 @@ def httpie(call: Call) -> None:
     body = call.input() or ""
     for item in items:
         attached = re.match(r"[\w-]*:?=?@(.+)", item)
-        body += files.read(call, attached[1]) if attached else item * (item not in headers)
+        body += files.read(call, attached[1]) if attached else "" if item in headers else item
     call.print(request(call, ["localhost" + url if url.startswith(":") else url], body, "".join(headers)))
 
 

@@ -75,4 +75,9 @@ class Options:
         return parsed
 
 
+def assignments(words: Sequence[str]) -> dict[str, str]:
+    """The `NAME=value` words among these."""
+    return {name: value for name, sign, value in (word.partition("=") for word in words) if sign}
+
+
 PLAIN = Options()

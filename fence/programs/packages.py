@@ -102,8 +102,8 @@ def uv(call: Call) -> None:
     if verb == "run":
         args = UV_RUN.parse(rest)
         check_sources(call, args.values("--with -w"))
-        is_python = args.has("-m --module --script") or args.first.endswith(".py") or args.first == "-"
-        prefix = ["python", *["-m"] * args.has("-m --module")] if is_python else []
+        is_python = args.has("--script") or args.first.endswith(".py") or args.first == "-"
+        prefix = ["python", "-m"] if args.has("-m --module") else ["python"] if is_python else []
         call.run([*prefix, *args.operands], cwd=args.value("--directory"))
     elif verb in ("pip", "tool"):
         call.run(["pipx" if verb == "tool" else "pip", *rest])

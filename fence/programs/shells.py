@@ -20,7 +20,7 @@ _TYPES_UNHOOKED = ("codex",)
 
 def shell(call: Call) -> None:
     args = SHELL.parse([word for word in call.words if word not in ("+e", "+x", "+u")])
-    options = "e" * (args.has("-e") or "errexit" in args.values("-o"))
+    options = "e" if args.has("-e") or "errexit" in args.values("-o") else ""
     if args.has("-n --version --help"):
         return
     if args.has("-c"):
@@ -61,7 +61,7 @@ def run_file(call: Call, word: str, *, known: bool) -> bool:
     interpreter = text[2:].partition("\n")[0].split() if text.startswith("#!") else ["sh"]
     interpreter = [part for part in interpreter if os.path.basename(part) not in ("env", "-S")] or ["sh"]
     if os.path.basename(interpreter[0]) in _SHELLS:
-        _run_script(call, word, text, stored, call.words, "e" * ("-e" in "".join(interpreter[1:])))
+        _run_script(call, word, text, stored, call.words, "e" if "-e" in "".join(interpreter[1:]) else "")
         # A wrapper such as `bin/rails` is also the program that it is named after.
         return not known
     if not stored:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from fence.programs.options import Options
+from fence.programs.options import Options, assignments
 from fence.shell import files, globs
 from fence.shell.call import Call
 from fence.shell.holes import Hole
@@ -69,7 +69,7 @@ def make(call: Call) -> None:
     if found is None or args.has("-n --dry-run --just-print -q -t --version --help"):
         return
     variables, recipes = _read_makefile(call, found[0], folder)
-    variables.update(word.split("=", 1) for word in args.operands if "=" in word)  # type: ignore[misc]
+    variables |= assignments(args.operands)
 
     def value(reference: re.Match[str]) -> str:
         name = reference[1] or reference[2] or reference[3] or ""
@@ -136,7 +136,7 @@ def just(call: Call) -> None:
                 variables[setting[1]] = setting[2].strip()[1:-1]
         elif rule := _JUST_RULE.fullmatch(line):
             current = recipes[rule[1]] = Recipe(re.findall(r"[\w-]+", rule[3]), [], rule[2].split())
-    variables.update(word.split("=", 1) for word in args.operands if "=" in word)  # type: ignore[misc]
+    variables |= assignments(args.operands)
     words = [word for word in args.operands if "=" not in word] or list(recipes)[:1]
     parameters = recipes[words[0]].parameters if words and words[0] in recipes else []
     for index, parameter in enumerate(parameters, 1):

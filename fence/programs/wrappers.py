@@ -4,7 +4,7 @@ import re
 import shlex
 
 from fence.programs import credentials, packages
-from fence.programs.options import Options
+from fence.programs.options import Options, assignments
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import as_written
@@ -45,8 +45,7 @@ _MOST_ITEMS = 500
 
 def _run_with_settings(call: Call, words: list[str], cwd: str | None = None, unset: list[str] | None = None) -> None:
     count = next((n for n, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words))
-    env: dict[str, str | None] = dict.fromkeys(unset or [])
-    env.update(word.split("=", 1) for word in words[:count])  # type: ignore[misc]
+    env = {**dict.fromkeys(unset or []), **assignments(words[:count])}
     command = words[count:]
     while command and call.holes.secrets(command[0]):
         command = command[1:]  # As in `env $(cat .env) program`.

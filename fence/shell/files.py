@@ -3,7 +3,7 @@
 import os
 import re
 
-from fence.facts import ChangeMode, Delete, How, Read, Stake, Tag, Write
+from fence.facts import ChangeMode, Delete, How, Loss, Read, Stake, Tag, Write
 from fence.shell import globs, targets
 from fence.shell.call import Call
 from fence.shell.holes import ANY_CHARACTER, HOLE, STAR, Hole, as_written, is_known, is_literal
@@ -53,7 +53,9 @@ def remove_committed(call: Call, word: str) -> None:
     target = _target(call, globs.activate(word), recursive=True)
     if target and target.paths and not call.frame.host:
         tags = assess.of_move(call.machine, call.disk, target).tags - {Tag.NOTHING} | {Tag.COMMITTED}
-        call.emit(Delete, call.describe(target.shown), stake=Stake(tags), paths=target.paths)
+        call.emit(
+            Delete, call.describe(target.shown), stake=Stake(tags, Loss(target.paths, target.pick)), paths=target.paths
+        )
 
 
 def _target(call: Call, word: str, *, recursive: bool) -> Target | None:
@@ -99,7 +101,7 @@ def _delete_unknown(call: Call, path: str, how: tuple[How, ...]) -> None:
     elif all(hole.blank for hole in holes):
         stake = stake_of(if_empty)
     elif path.startswith("/") and ".." not in tail:
-        filled = HOLE.sub(lambda hole: "x" * call.holes.within(hole[0])[0].plain, path).removesuffix(STAR)
+        filled = HOLE.sub(lambda hole: "x" if call.holes.within(hole[0])[0].plain else "", path).removesuffix(STAR)
         if is_scratch(call.machine, call.walk.lexical(filled)):
             stake = Stake.of(Tag.SCRATCH, Tag.REGENERABLE)
         else:

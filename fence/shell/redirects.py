@@ -25,7 +25,7 @@ def around(
     for redirect in redirects:
         operator, is_standard = redirect.operator, redirect.descriptor in ("", "1")
         if operator.startswith("<<"):
-            inner = inner._replace(stdin=Input(expander.text(redirect.word) + "\n" * (operator == "<<<")))
+            inner = inner._replace(stdin=Input(expander.text(redirect.word) + ("\n" if operator == "<<<" else "")))
             continue
         word = " ".join(expander.fields([redirect.word]))
         if operator.endswith("&") and (word.rstrip("-").isdigit() or word == "-"):

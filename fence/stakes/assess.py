@@ -40,7 +40,8 @@ def of_delete(machine: Machine, disk: Disk, target: Target) -> Stake:
 
 
 def of_move(machine: Machine, disk: Disk, target: Target) -> Stake:
-    return Stake(frozenset(_of_removal(machine, disk, target) | {Tag.NOTHING}))
+    moved = (origin for path in target.paths if (origin := disk.origin(path)) and real_shape(origin) is Shape.FILE)
+    return Stake(frozenset(_of_removal(machine, disk, target) | {Tag.NOTHING}), Loss(tuple(moved)))
 
 
 def _of_removal(machine: Machine, disk: Disk, target: Target) -> set[Tag]:

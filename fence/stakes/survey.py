@@ -3,6 +3,8 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 
 from fence.facts import Pick, Tag
 from fence.stakes import names
@@ -16,6 +18,7 @@ MOST_ENTRIES = 50_000
 # More names than this add nothing to a verdict or a preview.
 _ENOUGH_FILES = 1000
 _MOST_PATHSPECS = 200
+_GLANCE = 200
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 # Git rebuilds these, or has no use for them once its process has gone.
 _GIT_LEFTOVERS = ("rebase-merge", "rebase-apply", "sequencer", "hooks", "worktrees", "rr-cache", "info", "lfs/tmp")
@@ -109,8 +112,17 @@ class Survey:
                 self._note(path, Tag.UNCOMMITTED)
         elif is_output(change, path, tree.root) and not is_precious(path, self.machine.home):
             self.tags.add(Tag.REGENERABLE)
+            self._kept_among_output(path)
         elif ignored or not self.disk.is_saved(path, untracked=True):
             self._loose(path, None if named and path == root else Tag.SWEPT, ignored=ignored)
+
+    def _kept_among_output(self, folder: str) -> None:
+        """People do keep a database or a secret at the top of `tmp` or `build`."""
+        if name_of(folder) in names.GENERATED_IF_IGNORED and real_shape(folder) is Shape.FOLDER:
+            with suppress(OSError), os.scandir(folder) as entries:
+                for entry in islice(entries, _GLANCE):
+                    if is_precious(entry.path, self.machine.home) and self._reaches(entry.path):
+                        self._note(entry.path, Tag.PRECIOUS)
 
     def _history(self, tree: Repository, path: str) -> None:
         part = path[len(tree.git_dir) + 1 :]

@@ -32,7 +32,7 @@ class TooLarge(Exception):
 
 def before(action: Action, facts: Sequence[Fact], machine: Machine, settings: Settings, request_id: str) -> str | None:
     """Returns the snapshot's id, or None if there was nothing to save."""
-    facts = stakes.worth_saving(facts)
+    facts = [*stakes.worth_saving(facts), *stakes.moved_onto_files(facts)]
     store, snapshot_id = (Store(machine.folders.snapshots), hashlib.sha256(request_id.encode()).hexdigest()[:10])
     if store.has(snapshot_id):
         return snapshot_id
@@ -76,10 +76,11 @@ class Capture:
         for fact, loss in losses:
             for tip in loss.tips:
                 self._tip(tip)
-            if isinstance(fact, Write) or stakes.is_discard(fact):
+            if isinstance(fact, Write) or stakes.is_discard(fact) or How.MOVE in fact.how:
                 self.whole(loss.roots)
             else:
                 self._roots(loss.roots, loss.pick)
+                self.whole(filter(os.path.isfile, loss.only_here))
             if stakes.is_discard(fact) and loss.roots:
                 self._index(loss.roots)
             trees = (self.machine.work_tree(root) for root in loss.roots if How.WORKTREE in fact.how)

@@ -194,6 +194,12 @@ def _stored(store: Store, digest: str) -> bytes:
     return b""
 
 
+def restored_ref(tip: SavedTip, snapshot_id: str, repository: Repository | None) -> str:
+    """A branch that has been made or moved since stays as it is."""
+    is_taken = repository is not None and tip.ref in repository.refs and tip.ref != "refs/stash"
+    return f"{tip.ref}-{snapshot_id}" if is_taken else tip.ref
+
+
 def _restore_tip(tip: SavedTip, snapshot_id: str, store: Store, repository: Repository | None) -> bool:
     if repository is None:
         return False
@@ -204,8 +210,7 @@ def _restore_tip(tip: SavedTip, snapshot_id: str, store: Store, repository: Repo
             repository.output("update-ref", "--create-reflog", "-m", tip.label or "restored", tip.ref, tip.commit)
             is not None
         )
-    # A branch that has been made or moved since stays as it is.
-    ref = f"{tip.ref}-{snapshot_id}" if tip.ref in repository.refs else tip.ref
+    ref = restored_ref(tip, snapshot_id, repository)
     return repository.output("update-ref", "-m", "fence undo", ref, tip.commit, "") is not None
 
 

@@ -138,18 +138,19 @@ class Store:
         return sorted(found, key=lambda snapshot: -snapshot.time)
 
     def expire(self, max_days: float, max_bytes: float, keeping: str) -> None:
-        """Notes what was just added, and sweeps if a limit has been passed."""
-        with storage.locked(self._manifests):
+        """Notes what was just added, and sweeps if a limit has been passed and nobody is at work here."""
+        with suppress(TimeoutError), storage.locked(self._manifests, seconds=1):
             summary = storage.read_record(self._summary_file, VERSION)
             size, oldest = summary.get("bytes", 0) + self.added_bytes, summary.get("oldest", time.time())
             if size > max_bytes or time.time() - oldest > max_days * 86400 * (1 + _SLACK):
-                with storage.locked(self.folder):
+                with suppress(TimeoutError), storage.locked(self.folder, seconds=1):
                     size, oldest = self._sweep(time.time() - max_days * 86400, max_bytes * (1 - _SLACK), keeping)
             storage.write_record(self._summary_file, VERSION, {"bytes": size, "oldest": oldest}, durable=False)
 
     def _sweep(self, too_old: float, room: float, keeping: str) -> tuple[int, float]:
         sizes = {os.path.basename(os.path.dirname(e.path)) + e.name: (e.path, e.stat().st_size) for e in self._files()}
         used: set[str] = set()
+        released: set[str] = set()
         total, oldest = 0, time.time()
         # Snapshots of ordinary edits give way first.
         for snapshot in sorted(self.snapshots(), key=lambda each: (each.id != keeping, each.kind == EDIT)):
@@ -160,7 +161,9 @@ class Store:
                 total, oldest = total + size, min(oldest, snapshot.time)
             else:
                 os.unlink(manifest)
-        for digest in sizes.keys() - used:
+                released |= snapshot.objects
+        # Content that no snapshot claims may belong to one that could not be read just now.
+        for digest in (sizes.keys() & released if self.damaged else sizes.keys()) - used:
             os.unlink(sizes[digest][0])
         return total, oldest
 

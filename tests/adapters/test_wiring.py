@@ -113,3 +113,14 @@ def test_the_registered_line_never_changes(monkeypatch):
         "set -- fence-hook '/a b/python' '/a b/fence/client.py' gone; shift; "
         """[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" claude-code; while read -r _; do :; done; echo "$3\""""
     )
+
+
+def test_gits_exclude_list_is_tidied_once_no_worktree_needs_it(clean):
+    clean.sh("git worktree add -q ~/tree")
+    before = clean.path(".git/info/exclude").read_text()
+    for folder in (clean.project, clean.home / "tree"):
+        clean.fence("init", "gemini-cli", cwd=folder)
+    clean.fence("uninstall")
+    assert clean.sh("git status -s", cwd=clean.home / "tree") == ""
+    clean.fence("uninstall", cwd=clean.home / "tree")
+    assert clean.path(".git/info/exclude").read_text() == before

@@ -1,5 +1,7 @@
 """Programs that delete, overwrite or expose files and disks."""
 
+import zipfile
+
 import pytest
 
 from support.world import CATASTROPHE, CREDENTIALS, OUTSIDE, OVERWRITE, UNSAVED
@@ -123,3 +125,17 @@ def test_overwriting(world, command, rule):
 )
 def test_modes_and_disks(world, command, rule):
     assert world.rule(command) == rule
+
+
+def test_an_archive_is_judged_by_what_it_holds(dirty):
+    for name, member in (("secret.zip", ".env"), ("plain.zip", "README.md")):
+        with zipfile.ZipFile(dirty.path(name), "w") as archive:
+            archive.writestr(member, "x")
+    commands = (
+        "unzip -o secret.zip",
+        "unzip -o plain.zip",
+        "unzip -n secret.zip",
+        "unzip -o secret.zip -d docs",
+        "tar xf notes.txt",
+    )
+    assert [dirty.rule(command) for command in commands] == [CREDENTIALS, None, None, None, None]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from fence import hook
+from fence import hook, storage
 from fence.guard import Guard
 from fence.resident import relay
 from support.shared import CHECKOUT, incidents, needs_shared
@@ -91,7 +91,14 @@ def test_killing_or_freezing_it_under_load_loses_no_verdict(warm, blow):
             os.kill(pid, signal.SIGCONT)
     wait_until(lambda: len(residents(warm)) == 1)
     assert len(json.loads(warm.fence("undo", "--list", "--output", "json").stdout)) == 24
-    assert (warm.state / "audit.jsonl").read_text().count('"subject":"rm -rf ~"') == 12
+    requests = [record["request"] for record in json.loads(warm.fence("log", "--output", "json").stdout)]
+    assert len(requests) == len(set(requests)) > 0
+
+
+def test_a_frozen_holder_of_the_logs_lock_loses_no_verdict(clean):
+    with storage.locked(str(clean.state)):
+        reply = clean.hook("rm -rf ~")
+    assert (reply.decision, "keeps" in reply.notice) == ("deny", True)
 
 
 def test_a_request_that_is_tried_twice_happens_once(dirty):

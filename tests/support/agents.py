@@ -16,7 +16,7 @@ PROGRAMS = FOLDER / "node_modules/.bin"
 
 def install():
     wanted, stamp = (FOLDER / "package.json").read_text(), FOLDER / "node_modules/.installed"
-    with storage.locked(str(FOLDER)):
+    with storage.locked(str(FOLDER), seconds=600):
         if not stamp.exists() or stamp.read_text() != wanted:
             subprocess.run(["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"], cwd=FOLDER, check=True)
             stamp.write_text(wanted)

@@ -76,6 +76,8 @@ def odd(dirty):
         "echo other > notes.txt",
         "cp README.md new && mv new notes.txt",
         "rm -r ~/Documents",
+        "mv notes.txt src/app.py",
+        "git rm -qrf src",
     ],
 )
 def test_the_same_bytes_and_modes_come_back(odd, command):
@@ -94,6 +96,24 @@ def test_tips_come_back_even_after_git_has_collected_them(dirty, command):
     dirty.sh("git reflog expire --expire-unreachable=now --all; git gc -q --prune=now")
     undo(dirty)
     assert dirty.sh(look) == before
+
+
+@pytest.mark.parametrize("command", ["tar xf ~/old.tgz", "tar -C src --strip-components 1 -xzf ~/old.tgz src/app.py"])
+def test_what_an_archive_lands_on_comes_back(dirty, command):
+    dirty.sh("tar czf ~/old.tgz src; echo newer >> src/app.py")
+    before = picture(dirty.project)
+    destroy(dirty, command)
+    assert picture(dirty.project) != before
+    undo(dirty)
+    assert picture(dirty.project) == before
+
+
+def test_a_database_among_build_output_is_asked_about_and_saved(clean):
+    clean.write("build/app.db", "rows")
+    assert "build/app.db" in clean.check("rm -rf build").reason
+    destroy(clean, "rm -rf build")
+    undo(clean)
+    assert [path.name for path in clean.path("build").iterdir()] == ["app.db"]
 
 
 def test_what_was_staged_comes_back_staged(clean):

@@ -85,7 +85,7 @@ def checkout(git: Git) -> None:
     count = args.before_dashes
     if count is None:
         count = len(args.operands) if args.has("-b -B --orphan --detach") else 0 if _is_path(git, args.first) else 1
-    paths = args.operands[count:] + ["."] * args.has("--pathspec-from-file")
+    paths = ["."] if args.has("--pathspec-from-file") else args.operands[count:]
     if paths:
         discard(git, paths, staged_too=count > 0)
         return
@@ -121,7 +121,7 @@ def restore(git: Git) -> None:
     args = RESTORE.parse(git.words)
     staged = args.has("-S --staged")
     if (args.has("-W --worktree") or not staged) and not args.has("--ours --theirs -p --patch -m --merge"):
-        discard(git, args.operands + ["."] * args.has("--pathspec-from-file"), staged_too=staged)
+        discard(git, ["."] if args.has("--pathspec-from-file") else args.operands, staged_too=staged)
 
 
 def checkout_index(git: Git) -> None:
