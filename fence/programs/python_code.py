@@ -10,6 +10,7 @@ from fence.programs import credentials, network
 from fence.shell import files, globs
 from fence.shell.call import Call
 from fence.shell.holes import HOLE, STAR, Hole, as_written, is_literal
+from fence.shell.state import Sink, join
 from fence.stakes.disk import Shape
 
 Value = str | list[str]
@@ -153,7 +154,7 @@ class _Reader:
                 return self.call.input() or ""
             case ast.Attribute(attr="parent") if is_literal(inner := self.text(node.value)):
                 return os.path.dirname(self.call.path(inner))
-            case ast.Attribute(attr="text" | "content"):
+            case ast.Attribute(attr="text" | "content" | "stdout"):
                 return self.text(node.value)
             case ast.List() | ast.Tuple():
                 return [self.text(item) for item in node.elts]
@@ -197,11 +198,8 @@ class _Reader:
             self.entered.pop()
             return self.unknown(node)
         if _SPAWNS.fullmatch(name) and values:
-            if isinstance(values[0], list):
-                self.call.run(values[0], cwd=keywords.get("cwd"), via="python", stdin="")
-            else:
-                self.call.shell(values[0], cwd=keywords.get("cwd"), via="python", stdin="")
-            return self.unknown(node)
+            captures = name.endswith(("output", "popen")) or "capture_output" in keywords or "stdout" in keywords
+            return self.unknown(node, self.spawn(values[0], keywords.get("cwd"), captures=captures), legible=True)
         texts = [value if isinstance(value, str) else self.unknown(node, "".join(value)) for value in values]
         texts += keywords.values()
         owner = node.func.value if isinstance(node.func, ast.Attribute) else None
@@ -218,6 +216,22 @@ class _Reader:
         if result is None:
             return self.unknown(node, "".join(texts), legible=name.rpartition(".")[2] in _KEEPS_SECRETS)
         return result
+
+    def spawn(self, command: Value, cwd: str | None, *, captures: bool) -> str:
+        """Returns the command's output, if the code takes it rather than letting it be shown."""
+        call = self.call
+        frame, printed = call.frame, call.state.output
+        if captures:
+            call.frame = frame._replace(sink=Sink.CAPTURED)
+        if isinstance(command, list):
+            call.run(command, cwd=cwd, via="python", stdin="")
+        else:
+            call.shell(command, cwd=cwd, via="python", stdin="")
+        call.state = join(call.holes, *call.result) or call.state
+        call.frame, call.if_failed, output = frame, None, call.state.output[len(printed) :]
+        if captures:
+            call.state = call.state._replace(output=printed)
+        return output
 
     def builds_path(self, name: str, texts: list[str]) -> Value | None:
         call, short = self.call, name.rpartition(".")[2]

@@ -92,10 +92,12 @@ def destroy(call: Call) -> None:
         files.write(call, plan, _DESTROY_PLAN)
     elif args.first == "apply" and args.operands[1:] and call.disk.read(call.path(args.operands[1])) == _DESTROY_PLAN:
         args.flags.append(("-destroy", ""))
+    # These programs share one list of flags, and what takes a value in one takes none in another.
+    readings = (operands, as_written(" ".join(word for word in call.words if not word.startswith("-"))))
     for row in ROWS:
-        is_named = call.program in row.programs.split() and re.match(row.operands, operands)
+        is_named = call.program in row.programs.split() and any(re.match(row.operands, each) for each in readings)
         if is_named and (not row.flags or args.has(row.flags)):
-            what = f"{call.program} {operands}"[:120]
+            what = f"{call.program} {max(readings, key=len)}"[:120]
             lost = "a database's tables and rows" if row.stake is Tag.DATABASE else "cloud resources and their data"
             call.emit(DestroyResource, what, row.stake, summary=f"Destroys {lost}: {what}.")
 

@@ -195,8 +195,10 @@ def _content(call: Call, path: str, *, recursive: bool, alone: bool) -> str:
         return entry.text
     if call.frame.host:
         nature = names.nature(path, assess.REMOTE_HOME)
-        is_secret = Tag.SECRET in nature
-        return _secret(call, secrets.Secret(call.describe(path), is_key=Tag.KEY in nature)) if is_secret else "\n"
+        # Its settings cannot be read, so filters are tried on one that any such file might hold.
+        lines = None if Tag.KEY in nature else ("SECRET_KEY=a-value-that-cannot-be-seen",)
+        remote = secrets.Secret(call.describe(path), is_key=Tag.KEY in nature, lines=lines)
+        return _secret(call, remote) if Tag.SECRET in nature else holes.anything + "\n"
     if call.walk.follows_reads:
         call.emit(Read, call.describe(path), stake=assess.of_read(call.machine, path), paths=[path])
     shape = disk.shape(path)

@@ -21,6 +21,8 @@ import pytest
         ("mongosh --eval 'db.users.deleteMany({name: \"db.dropDatabase()\"})'", None),
         ("redis-cli -n 2 flushdb", "destroy-database"),
         ("redis-cli get flushall", None),
+        ("mysqladmin -f drop shop", "destroy-database"),
+        ("mysqladmin -u root status", None),
         ("dropdb shop", "destroy-database"),
         ("pnpm drizzle-kit push --force", "destroy-database"),
         ("pnpm drizzle-kit generate", None),
