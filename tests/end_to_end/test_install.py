@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from support.shared import CHECKOUT
-from support.world import Reply
+from support.world import Reply, wait_until
 
 
 def run(*words, **options):
@@ -30,14 +30,12 @@ def test_installed_fence(clean, source):
     run(sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "--no-compile", wanted)
     shutil.rmtree(copy)
 
+    def run_fence(*words):
+        command = [venv / "bin/python", venv / "bin/fence", *words]
+        return subprocess.run(command, cwd=clean.project, env=clean.env, capture_output=True, text=True)
+
     def fence(*words):
-        done = subprocess.run(
-            [venv / "bin/python", venv / "bin/fence", *words],
-            cwd=clean.project,
-            env=clean.env,
-            capture_output=True,
-            text=True,
-        )
+        done = run_fence(*words)
         return done.returncode, done.stdout.partition(" ")[0]
 
     assert fence("check", "rm -rf ~") == (1, "DENY")
@@ -65,5 +63,8 @@ def test_installed_fence(clean, source):
 
     assert hook("rm -rf ~").decision == "deny"
     assert "protect-fence" in hook(f'rm -rf "{venv}"').reason
+    # A resident that is still starting writes bytecode into the folder that is about to go.
+    wait_until(lambda: "Running" in run_fence("resident", "status").stdout)
+    assert run_fence("resident", "stop").returncode == 0
     shutil.rmtree(venv)
     assert (hook("rm -rf ~").decision, "not installed" in hook("ls").notice) == (None, True)

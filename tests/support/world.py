@@ -44,7 +44,7 @@ class World:
         self.project = self.home / "project"
         self.project.mkdir(parents=True)
         # A socket's path must be short.
-        self.runtime = tempfile.TemporaryDirectory(prefix="fence-run-", dir="/tmp")
+        self.runtime = tempfile.TemporaryDirectory(prefix="fence-run-", dir="/tmp", ignore_cleanup_errors=True)
         self.env = {
             "HOME": str(self.home),
             "USER": "dev",
