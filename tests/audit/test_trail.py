@@ -4,7 +4,6 @@ import json
 import re
 import socket
 import subprocess
-import sys
 
 import pytest
 
@@ -104,18 +103,7 @@ def test_after_a_fault_mid_write_the_next_write_carries_on(clean, fault):
     clean.write(clean.config, "resident: false")
     clean.hook("ls")
     room = (clean.state / "audit.jsonl").stat().st_size + 100
-    limited = (
-        f"import resource as r, signal; signal.signal(signal.SIGXFSZ, signal.{fault}); r.setrlimit(r.RLIMIT_FSIZE, ({room},) * 2);"
-        "r.setrlimit(r.RLIMIT_CORE, (0, 0)); from fence.resident import relay; relay.main(['claude-code'])"
-    )
-    done = subprocess.run(
-        [sys.executable, "-Bc", limited],
-        input=clean.envelope("rm -rf ~"),
-        cwd=clean.project,
-        env=clean.env,
-        capture_output=True,
-        text=True,
-    )
+    done = clean.hook_with_little_room("rm -rf ~", room, fault)
     assert ('"deny"' in done.stdout and "Fence failed" in done.stdout) if fault == "SIG_IGN" else done.returncode < 0
     assert clean.hook("rm -rf ~").decision == "deny"
     proof = json.loads(clean.fence("audit", "verify", "--output", "json").stdout)

@@ -158,6 +158,16 @@ class World:
         call = {"session_id": "s", "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}
         return json.dumps({**call, "cwd": str(cwd or self.project)})
 
+    def hook_with_little_room(self, command, room, fault):
+        """A write past `room` bytes fails if `fault` is SIG_IGN, and kills the hook if it is SIG_DFL."""
+        limited = (
+            f"import resource as r, signal; signal.signal(signal.SIGXFSZ, signal.{fault});"
+            f"r.setrlimit(r.RLIMIT_FSIZE, ({room},) * 2); r.setrlimit(r.RLIMIT_CORE, (0, 0));"
+            "from fence.resident import relay; relay.main(['claude-code'])"
+        )
+        words, envelope = [sys.executable, "-Bc", limited], self.envelope(command)
+        return subprocess.run(words, input=envelope, cwd=self.project, env=self.env, capture_output=True, text=True)
+
     def hook(self, command=None, agent="claude-code", **details):
         done = self.fence("hook", agent, stdin=self.envelope(command, **details))
         assert (done.returncode, done.stderr) == (0, "")

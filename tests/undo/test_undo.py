@@ -3,8 +3,6 @@
 import json
 import os
 import stat
-import subprocess
-import sys
 import time
 
 import pytest
@@ -201,23 +199,12 @@ def test_over_the_limit_a_silent_call_is_asked_about(dirty):
     assert dirty.hook("rm big.bin").decision is None
 
 
-@pytest.mark.parametrize("fault", ["signal.SIG_IGN", "signal.SIG_DFL"], ids=["a write fails", "the process dies"])
+@pytest.mark.parametrize("fault", ["SIG_IGN", "SIG_DFL"], ids=["a write fails", "the process dies"])
 def test_a_fault_midway_leaves_earlier_snapshots_whole(dirty, fault):
     dirty.write(dirty.config, "resident: false\n")
     destroy(dirty, "rm notes.txt")
     dirty.write("big.bin", os.urandom(3_000_000))
-    limited = (
-        f"import resource, signal; signal.signal(signal.SIGXFSZ, {fault}); resource.setrlimit(resource.RLIMIT_FSIZE, (10**6,) * 2);"
-        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0)); from fence.resident import relay; relay.main(['claude-code'])"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", limited],
-        input=dirty.envelope("rm big.bin"),
-        cwd=dirty.project,
-        env=dirty.env,
-        capture_output=True,
-        text=True,
-    )
+    done = dirty.hook_with_little_room("rm big.bin", 10**6, fault)
     assert (
         ("There is no undo" in done.stdout and "Fence failed" in done.stdout) if "IGN" in fault else done.returncode < 0
     )
