@@ -49,7 +49,7 @@ def guest(given: dict[str, Any], env: Mapping[str, str]) -> Dialect | None:
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    where = given.get("cwd") or cwd, env.get("CLAUDE_PROJECT_DIR") or cwd
+    where = given.get("cwd") or cwd, AGENTS[NAME].started_in(env, cwd)
     return envelope.actions(
         NAME, TOOLS, given.get("tool_name"), given.get("tool_input"), *where, given.get("session_id")
     )

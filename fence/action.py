@@ -1,5 +1,6 @@
 """One tool call, in no agent's vocabulary."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -25,7 +26,7 @@ class Action:
     kind: Kind
     subject: str
     """The command, path, URL or tool name."""
-    cwd: str
+    cwd: str = field(default_factory=os.getcwd)
     started_in: str | None = None
     """Where the agent was started, if not in `cwd`. The workspace is found from here."""
     agent: str | None = None
@@ -41,6 +42,14 @@ class Action:
     moved_from: str | None = None
     pattern: str | None = None
     """Set when a read shows only the lines that match this regex."""
+    metadata: Mapping[str, object] = field(default_factory=dict)
+    """What travels to the tool beside its arguments."""
+
+    def __post_init__(self) -> None:
+        # Kinds are compared by identity, so a plain string would match no rule.
+        object.__setattr__(self, "kind", Kind(self.kind))
+        object.__setattr__(self, "subject", os.fspath(self.subject))
+        object.__setattr__(self, "cwd", os.fspath(self.cwd))
 
     @property
     def tool_name(self) -> str:

@@ -27,6 +27,11 @@ class Agent(NamedTuple):
     """The files in those folders that can switch a hook off."""
     runs_sh: bool = False
     """Whether it runs hooks with /bin/sh itself. Starting a second shell costs every call a millisecond."""
+    start_variable: str = ""
+    """Names the folder in which it was started, if its hooks may run in another."""
+
+    def started_in(self, env: Mapping[str, str], cwd: str) -> str:
+        return env.get(self.start_variable) or cwd
 
     def folder(self, env: Mapping[str, str]) -> str:
         variable, _, inner = self.moved_by.partition("/")
@@ -40,7 +45,7 @@ class Agent(NamedTuple):
 AGENTS = {
     "claude-code": Agent(
         "claude_code", "Claude Code", "claude", ".claude", ".claude", "CLAUDE_CONFIG_DIR",
-        ("settings.json", "settings.local.json"), runs_sh=True,
+        ("settings.json", "settings.local.json"), runs_sh=True, start_variable="CLAUDE_PROJECT_DIR",
     ),
     "codex": Agent("codex", "Codex", "codex", ".codex", ".codex", "CODEX_HOME", ("hooks.json", "config.toml")),
     "opencode": Agent(

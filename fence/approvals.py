@@ -31,7 +31,7 @@ def _folder(folders: Folders) -> str:
     return os.path.join(folders.state, "asks")
 
 
-def _digest(actions: Sequence[Action], verdict: Verdict) -> str:
+def digest_of(actions: Sequence[Action], verdict: Verdict) -> str:
     """Covers what was found too, so that a script edited after the approval does not inherit it."""
     calls = [actions[0].agent, action_digest(actions)]
     found = sorted({(f.rule, f.fact.subject, str(f.fact.run)) for f in verdict.objections if f.rule != NO_UNDO_RULE})
@@ -43,7 +43,7 @@ def _code(digest: str) -> str:
 
 
 def offer(folders: Folders, actions: Sequence[Action], verdict: Verdict, redacted: Sequence[Any]) -> str:
-    digest, folder = _digest(actions, verdict), _folder(folders)
+    digest, folder = digest_of(actions, verdict), _folder(folders)
     asks = [finding for finding in verdict.findings if finding.decision is Decision.ASK]
     record = {
         "code": _code(digest),
@@ -55,8 +55,10 @@ def offer(folders: Folders, actions: Sequence[Action], verdict: Verdict, redacte
         "subjects": [redact(action.subject, redacted) for action in actions],
         "explanation": wording.lines(verdict),
         "findings": [
-            {"rule": f.rule, "paths": [] if f.fact.host or f.fact.does == "send" else f.fact.paths} for f in asks
+            {"rule": f.rule, "layer": f.layer, "paths": [] if f.fact.host or f.fact.does == "send" else f.fact.paths}
+            for f in asks
         ],
+        "arguments": wording.arguments(actions[0], redacted),
     }
     storage.write_record(os.path.join(folder, f"{record['code']}.json"), VERSION, record)
     for entry in os.scandir(folder):
@@ -67,7 +69,7 @@ def offer(folders: Folders, actions: Sequence[Action], verdict: Verdict, redacte
 
 
 def use(folders: Folders, actions: Sequence[Action], verdict: Verdict, request_id: str) -> bool:
-    digest = _digest(actions, verdict)
+    digest = digest_of(actions, verdict)
     stem = os.path.join(_folder(folders), _code(digest))
     used = f"{stem}.used-{request_id}"
     with suppress(FileNotFoundError, NotADirectoryError):

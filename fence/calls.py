@@ -18,9 +18,13 @@ class Line(NamedTuple):
     problem: str = ""
 
 
-def read(stream: io.BufferedReader, cwd: str) -> Iterator[Line]:
+def as_text(stream: io.BufferedReader) -> io.TextIOWrapper:
     encoding = "utf-16" if stream.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    for number, text in enumerate(io.TextIOWrapper(stream, encoding, errors="replace"), 1):
+    return io.TextIOWrapper(stream, encoding, errors="replace")
+
+
+def read(stream: io.BufferedReader, cwd: str) -> Iterator[Line]:
+    for number, text in enumerate(as_text(stream), 1):
         if text.strip():
             yield _line(number, text, cwd)
 

@@ -1,8 +1,9 @@
-"""What every enforcing entry point does with a call: judge it, honour an approval, take a snapshot."""
+"""What every enforcing entry point does with a call: limits, a snapshot, approval, and the record."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
 
 from fence import wording
 from fence.action import Action
@@ -11,10 +12,51 @@ from fence.errors import FenceError
 from fence.facts import Unknown
 from fence.guard import Guard, judge
 from fence.policy.engine import Engine
-from fence.policy.layers import NO_UNDO_RULE, Policy, Settings
+from fence.policy.layers import NO_UNDO_RULE
 from fence.stakes.machine import Machine
 from fence.undo import stakes
-from fence.verdict import Decision, Finding, Verdict, by_severity
+from fence.verdict import Decision, Finding, Verdict, by_severity, with_findings
+
+if TYPE_CHECKING:
+    from fence.limits import Counters
+
+FAILED_RULE = "fence-failed"
+
+
+class Approval(StrEnum):
+    PROMPTED = "prompted"
+    """The agent puts the question, and does not tell how it was answered."""
+    GRANTED = "granted"
+    REFUSED = "refused"
+    """There was nobody to ask."""
+    DECLINED = "declined"
+    TIMED_OUT = "timed_out"
+    CANCELLED = "cancelled"
+
+
+class Answer(NamedTuple):
+    approval: Approval
+    digest: str
+    """Of the call and the findings that were shown."""
+
+
+class Terms(NamedTuple):
+    """How one entry point enforces."""
+
+    source: str = "hook"
+    agent_asks: bool = False
+    """Whether the agent puts an ask to the person."""
+    can_ask: Callable[[], bool] | None = None
+    """If the entry point can ask, an ask goes back unrecorded, for it to return with the answer."""
+    answer: Answer | None = None
+    refuses_on_failure: bool = False
+    dry_run: bool = False
+    previews: bool = False
+    """The call is shown and not run, so there is nothing to ask, save or count."""
+    counters: "Counters | None" = None
+    """Without them, limits are counted on disk."""
+    is_counted: bool = False
+    """A later round of a call that has been counted."""
 
 
 class Outcome(NamedTuple):
@@ -24,42 +66,17 @@ class Outcome(NamedTuple):
     """Why the call is stopped, for the agent."""
     notice: str = ""
     """For the person."""
-    approval: str | None = None
-    """For an ask: `prompted`, `refused` or `granted`."""
+    approval: Approval | None = None
+    snapshot: str | None = None
 
 
-def enforce(
-    guard: Guard, actions: Sequence[Action], request_id: str, *, can_prompt: bool, source: str = "hook"
-) -> Outcome:
+def enforce(guard: Guard, actions: Sequence[Action], request_id: str, terms: Terms) -> Outcome:
     """`actions` are the parts of one call, which runs whole or not at all."""
     if not actions:
         return Outcome(Decision.ALLOW, Verdict())
     machine = guard.machine(actions[0])
-    policy, settings = guard.policy(machine), guard.settings(machine)
-    verdict, snapshot = _combined([judge(action, machine, policy) for action in actions]), None
-    if verdict.decision is not Decision.DENY and settings.snapshots and stakes.worth_saving(verdict.facts):
-        verdict, snapshot = _with_snapshot(verdict, actions[0], machine, policy, request_id)
-    if verdict.decision is Decision.ASK:
-        prompts = can_prompt and settings.on_ask == "prompt"
-        outcome = _ask(verdict, actions, machine, settings, request_id, prompts=prompts, is_saved=bool(snapshot))
-    else:
-        outcome = _outcome(verdict, verdict.decision, "Fence refused this.", "Do not try to get round this refusal.")
-    if not settings.audit:
-        return outcome
-    try:
-        fields = {**trail.record(actions, outcome.verdict, policy), "snapshot": snapshot, "approval": outcome.approval}
-        log = trail.Trail(machine, settings)
-        log.add(source, {"request": request_id, **fields})
-        problem = log.problem
-    # The log's failure must leave the verdict standing.
-    except Exception as error:
-        problem = f"the audit log could not be written ({error})"
-    if problem is None:
-        return outcome
-    notice = "\n".join(filter(None, [outcome.notice, wording.printable(f"Fence failed: {problem}")]))
-    return outcome._replace(
-        notice=notice, verdict=replace(outcome.verdict, failures=(*outcome.verdict.failures, problem))
-    )
+    verdict = _combined([judge(action, machine, guard.policy(machine)) for action in actions])
+    return Enforcement(guard, machine, actions, request_id, terms).of(verdict)
 
 
 def _combined(verdicts: list[Verdict]) -> Verdict:
@@ -73,71 +90,155 @@ def _combined(verdicts: list[Verdict]) -> Verdict:
     )
 
 
-def _with_snapshot(
-    verdict: Verdict, action: Action, machine: Machine, policy: Policy, request_id: str
-) -> tuple[Verdict, str | None]:
-    from fence.undo import capture
-
-    try:
-        return verdict, capture.before(action, verdict.facts, machine, policy.settings, request_id)
-    except capture.TooLarge as limit:
-        cause, failures = str(limit), verdict.failures
-    # A snapshot's failure must leave the findings standing.
-    except Exception as error:
-        cause = "the snapshot could not be saved"
-        failures = (*verdict.failures, f"{cause} ({error})")
-    paths = tuple(path for fact in stakes.worth_saving(verdict.facts) for path in fact.paths)
-    finding = Finding(NO_UNDO_RULE, Decision.ASK, f"There is no undo for this: {cause}.", Unknown(paths=paths))
-    findings = [*verdict.findings, *Engine(policy, machine, action, verdict.facts).lifted(finding)]
-    return replace(verdict, findings=by_severity(findings), failures=failures), None
+def _failed(verdict: Verdict, failure: str) -> Verdict:
+    return replace(verdict, failures=(*verdict.failures, failure))
 
 
-def _ask(
-    verdict: Verdict,
-    actions: Sequence[Action],
-    machine: Machine,
-    settings: Settings,
-    request_id: str,
-    *,
-    prompts: bool,
-    is_saved: bool,
-) -> Outcome:
-    from fence import approvals
+class Enforcement:
+    def __init__(
+        self, guard: Guard, machine: Machine, actions: Sequence[Action], request_id: str, terms: Terms
+    ) -> None:
+        self.machine, self.actions, self.request_id, self.terms = machine, actions, request_id, terms
+        self.policy, self.settings = guard.policy(machine), guard.settings(machine)
+        self.snapshot: str | None = None
 
-    code = None
-    try:
-        if approvals.use(machine.folders, actions, verdict, request_id):
-            return Outcome(Decision.ALLOW, verdict, notice="Fence: you allowed this once.", approval="granted")
-        code = approvals.offer(machine.folders, actions, verdict, settings.redact)
-    except (OSError, FenceError) as error:
-        verdict = replace(verdict, failures=(*verdict.failures, f"no approval code could be stored ({error})"))
-    undo = "A snapshot is saved, so `fence undo` can bring it back. " if is_saved else ""
-    if prompts:
-        return _outcome(
-            verdict,
-            Decision.ASK,
-            "Fence asks:",
-            undo + (f"To stop being asked: fence allow {code} --always" if code else ""),
+    def of(self, verdict: Verdict) -> Outcome:
+        verdict = self._limited(verdict, counting=False)
+        if self._may_run(verdict) and self.settings.snapshots and stakes.worth_saving(verdict.facts):
+            verdict = self._saved(verdict)
+        outcome = self._decided(verdict)
+        if outcome.decision is Decision.ASK and self.terms.can_ask:
+            return outcome
+        if outcome.decision is not Decision.DENY and not self.terms.previews:
+            # Calls may race for the last place, and only here is it taken.
+            counted = self._limited(outcome.verdict, counting=True)
+            outcome = outcome if counted is outcome.verdict or self.terms.dry_run else self._decided(counted)
+        if self.settings.audit and (problem := self._record(outcome)):
+            verdict = _failed(outcome.verdict, problem)
+            if self.terms.refuses_on_failure:
+                return self._decided(verdict)
+            notice = "\n".join(filter(None, [outcome.notice, wording.printable(f"Fence failed: {problem}")]))
+            return outcome._replace(notice=notice, verdict=verdict)
+        return outcome
+
+    def _may_run(self, verdict: Verdict) -> bool:
+        is_declined = self.terms.answer is not None and self.terms.answer.approval is not Approval.GRANTED
+        return self.terms.dry_run or not (self.terms.previews or is_declined or verdict.decision is Decision.DENY)
+
+    def _limited(self, verdict: Verdict, *, counting: bool) -> Verdict:
+        limited = [(rule, finding) for rule, finding in self.policy.matched(verdict) if rule.limit]
+        if not limited or self.terms.is_counted or verdict.decision is Decision.DENY:
+            return verdict
+        from fence.limits import StoredCounters
+
+        counters = self.terms.counters or StoredCounters(self.machine.folders)
+        try:
+            return with_findings(
+                verdict, counters.exceeded(limited, self.actions[0], self.request_id, counting=counting)
+            )
+        except (OSError, FenceError) as error:
+            return verdict if counting else _failed(verdict, f"the limits could not be counted ({error})")
+
+    def _saved(self, verdict: Verdict) -> Verdict:
+        from fence.undo import capture
+
+        action = self.actions[0]
+        try:
+            # The files may have changed while the person made up their mind.
+            again = self.terms.answer is not None
+            self.snapshot = capture.before(
+                action, verdict.facts, self.machine, self.settings, self.request_id, again=again
+            )
+            return verdict
+        except capture.TooLarge as limit:
+            cause = str(limit)
+        # A snapshot's failure must leave the findings standing.
+        except Exception as error:
+            cause = "the snapshot could not be saved"
+            verdict = _failed(verdict, f"{cause} ({error})")
+        paths = tuple(path for fact in stakes.worth_saving(verdict.facts) for path in fact.paths)
+        message = f"There is no undo for this: {cause}."
+        finding = Finding(NO_UNDO_RULE, Decision.ASK, message, Unknown(paths=paths), code="no_undo")
+        return with_findings(verdict, list(Engine(self.policy, self.machine, action, verdict.facts).lifted(finding)))
+
+    def _decided(self, verdict: Verdict) -> Outcome:
+        if self.terms.refuses_on_failure and verdict.failures and verdict.decision is not Decision.DENY:
+            message = f"Fence failed: {verdict.failures[0]}."
+            verdict = with_findings(verdict, [Finding(FAILED_RULE, Decision.DENY, message, Unknown(), code="failure")])
+        if self.terms.dry_run:
+            would = [f"Fence would {verdict.decision} this:", *wording.lines(verdict)] if verdict.objections else []
+            notice = "\n".join([*would, *wording.warnings(verdict)])
+            return Outcome(Decision.ALLOW, verdict, notice=notice, snapshot=self.snapshot)
+        if verdict.decision is not Decision.ASK:
+            ending = "Do not try to get round this refusal."
+            return self._outcome(verdict, verdict.decision, None, "Fence refused this.", ending)
+        return Outcome(Decision.ALLOW, verdict) if self.terms.previews else self._asked(verdict)
+
+    def _asked(self, verdict: Verdict) -> Outcome:
+        from fence import approvals
+
+        folders, answer, code = self.machine.folders, self.terms.answer, None
+        granted = Outcome(Decision.ALLOW, verdict, approval=Approval.GRANTED, snapshot=self.snapshot)
+        approval = answer.approval if answer else Approval.REFUSED
+        opening = "Fence needs the person's approval, so this did not run."
+        if answer and approval is Approval.GRANTED:
+            if answer.digest == approvals.digest_of(self.actions, verdict):
+                return granted
+            approval, opening = (
+                Approval.REFUSED,
+                "What is at stake changed after the person approved, so this did not run.",
+            )
+        elif approval in (Approval.DECLINED, Approval.CANCELLED):
+            opening = f"The person {approval} this, so it did not run."
+            return self._outcome(verdict, Decision.DENY, approval, opening, "Do not try it another way.")
+        elif approval is Approval.TIMED_OUT:
+            opening = "The person did not answer in time, so this did not run."
+        may_prompt = self.settings.on_ask == "prompt"
+        try:
+            if approvals.use(folders, self.actions, verdict, self.request_id):
+                return granted._replace(notice="Fence: you allowed this once.")
+            if may_prompt and self.terms.can_ask and self.terms.can_ask():
+                return self._outcome(verdict, Decision.ASK, Approval.PROMPTED, "Fence asks:", self._about_undo)
+            code = approvals.offer(folders, self.actions, verdict, self.settings.redact)
+        except (OSError, FenceError) as error:
+            verdict = _failed(verdict, f"no approval code could be stored ({error})")
+        if may_prompt and self.terms.agent_asks:
+            closing = self._about_undo + (f"To stop being asked: fence allow {code} --always" if code else "")
+            return self._outcome(verdict, Decision.ASK, Approval.PROMPTED, "Fence asks:", closing)
+        how = f"`fence allow {code}` in their own terminal, then repeat the very same call" if code else "it"
+        return self._outcome(
+            verdict, Decision.DENY, approval, opening, f"If it is really needed, ask them to run {how}."
         )
-    how = (
-        f"ask them to run `fence allow {code}` in their own terminal, then repeat the very same call"
-        if code
-        else "ask them to run it"
-    )
-    return _outcome(
-        verdict,
-        Decision.DENY,
-        "Fence needs the person's approval, so this did not run.",
-        f"If it is really needed, {how}.",
-    )
 
+    @property
+    def _about_undo(self) -> str:
+        return "A snapshot is saved, so `fence undo` can bring it back. " if self.snapshot else ""
 
-def _outcome(verdict: Verdict, decision: Decision, opening: str = "", closing: str = "") -> Outcome:
-    # An untrusted project file is worth a word only when it may explain an objection.
-    notices = wording.warnings(verdict if verdict.objections else replace(verdict, notices=()))
-    told = wording.lines(verdict)
-    if decision is Decision.WARN:
-        notices = ["Fence warns: " + "\n".join(told), *notices]
-    reason = "\n".join(filter(None, [opening, *told, closing.strip()])) if decision.stops else ""
-    approval = ("prompted" if decision is Decision.ASK else "refused") if verdict.decision is Decision.ASK else None
-    return Outcome(decision, verdict, reason, "\n".join(notices), approval)
+    def _outcome(
+        self, verdict: Verdict, decision: Decision, approval: Approval | None, opening: str, closing: str
+    ) -> Outcome:
+        if not (verdict.objections or verdict.failures):
+            return Outcome(decision, verdict, snapshot=self.snapshot)
+        # An untrusted project file is worth a word only when it may explain an objection.
+        notices = wording.warnings(verdict if verdict.objections else replace(verdict, notices=()))
+        told = wording.lines(verdict)
+        if decision is Decision.WARN:
+            notices = ["Fence warns: " + "\n".join(told), *notices]
+        reason = "\n".join(filter(None, [opening, *told, closing.strip()])) if decision.stops else ""
+        return Outcome(decision, verdict, reason, "\n".join(notices), approval, self.snapshot)
+
+    def _record(self, outcome: Outcome) -> str | None:
+        """Returns what went wrong."""
+        try:
+            fields = trail.record(self.actions, outcome.verdict, self.policy)
+            fields |= {"snapshot": self.snapshot, "approval": outcome.approval}
+            if self.terms.dry_run:
+                fields["dry_run"] = True
+            elif self.terms.previews and outcome.decision is not Decision.DENY:
+                fields["previewed"] = True
+            log = trail.Trail(self.machine, self.settings)
+            log.add(self.terms.source, {"request": self.request_id, **fields})
+            return log.problem
+        # The log's failure must leave the verdict standing.
+        except Exception as error:
+            return f"the audit log could not be written ({error})"

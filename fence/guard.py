@@ -23,10 +23,17 @@ _MOST_PREVIEWS = 8
 
 
 class Guard:
-    """Reads the packs once for each project that it meets; a new Guard sees later edits."""
+    """Reads the packs once for each project that it meets."""
 
-    def __init__(self, rule_files: Sequence[str] = (), env: Mapping[str, str] | None = None, **settings: Any) -> None:
+    def __init__(
+        self,
+        rule_files: Sequence[str] = (),
+        env: Mapping[str, str] | None = None,
+        policy_file: str | None = None,
+        **settings: Any,
+    ) -> None:
         """`settings` come from flags, and beat those in packs."""
+        self.policy_file = policy_file
         self._settings = {name: value for name, value in settings.items() if value is not None}
         self.rule_files, self.env = rule_files, dict(os.environ) if env is None else env
         self._policies: dict[str, Policy] = {}
@@ -36,26 +43,32 @@ class Guard:
         return Machine(action.started_in or action.cwd, self.env, action.agent)
 
     def policy(self, machine: Machine) -> Policy:
-        if machine.started_in not in self._policies:
+        policy = self._policies.get(machine.started_in)
+        if policy is None:
             if len(self._policies) > 64:
-                self._policies.clear()
-            self._policies[machine.started_in] = layers.assemble(machine, self.rule_files)
-        return self._policies[machine.started_in]
+                self.forget()
+            policy = self._policies[machine.started_in] = layers.assemble(machine, self.rule_files, self.policy_file)
+        return policy
+
+    def forget(self) -> None:
+        """The packs are read again for the next call."""
+        self._policies = {}
 
     @property
     def wants_resident(self) -> bool:
         return all(policy.settings.resident for policy in self._policies.values())
 
     def settings(self, machine: Machine) -> Settings:
-        return self.policy(machine).settings._replace(**self._settings)
+        settings = self.policy(machine).settings
+        return settings._replace(**self._settings) if self._settings else settings
 
     def check(self, action: Action) -> Verdict:
         machine = self.machine(action)
         return judge(action, machine, self.policy(machine))
 
 
-def judge(action: Action, machine: Machine, policy: Policy) -> Verdict:
-    walk = Walk(machine, follows_reads=policy.follows_reads or action.kind is Kind.FILE_READ)
+def judge(action: Action, machine: Machine, policy: Policy, *, follows_reads: bool = False) -> Verdict:
+    walk = Walk(machine, follows_reads=follows_reads or policy.follows_reads or action.kind is Kind.FILE_READ)
     cwd = os.path.abspath(action.cwd)
     try:
         tools.describe(walk.start(cwd), action)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from fence import __version__, agents, failures, wording
 from fence.agents import Dialect
-from fence.enforce import enforce
+from fence.enforce import Terms, enforce
 from fence.errors import FenceError
 from fence.guard import Guard
 from fence.policy.layers import Policy, Settings
@@ -33,6 +33,10 @@ class Request(NamedTuple):
     @property
     def agent(self) -> str:
         return "".join(self.arguments[:1])
+
+    @property
+    def started_in(self) -> str:
+        return agents.AGENTS[self.agent].started_in(self.env, self.cwd)
 
     def guard(self) -> Guard:
         flags = dict(itertools.pairwise(self.arguments))
@@ -76,7 +80,7 @@ def answer(request: Request, guard: Guard) -> str:
         if actions and actions[0].session_id == PROBE_SESSION:
             verdict = guard.check(actions[0])
             return dialect.reply(verdict.decision, verdict.reason, "")
-        outcome = enforce(guard, actions, request.id, can_prompt=dialect.HONOURS_ASK)
+        outcome = enforce(guard, actions, request.id, Terms(agent_asks=dialect.HONOURS_ASK))
     except Exception as error:
         cause = str(error) if isinstance(error, FenceError) else f"{type(error).__name__}: {error}"
         return _failed(request, dialect, cause, Decision(settings(request, guard).on_error))
@@ -87,7 +91,7 @@ def answer(request: Request, guard: Guard) -> str:
 def _is_hooked_directly(request: Request) -> bool:
     from fence import wiring
 
-    return wiring.is_guarding(request.agent, request.env, request.env.get("CLAUDE_PROJECT_DIR") or request.cwd)
+    return wiring.is_guarding(request.agent, request.env, request.started_in)
 
 
 def settings(request: Request, guard: Guard) -> Settings:
@@ -109,7 +113,7 @@ def _parse(envelope: bytes) -> dict[str, Any]:
 
 
 def _policy(request: Request, guard: Guard) -> Policy:
-    return guard.policy(Machine(request.env.get("CLAUDE_PROJECT_DIR") or request.cwd, request.env))
+    return guard.policy(Machine(request.started_in, request.env))
 
 
 def _status(policy: Policy) -> str:

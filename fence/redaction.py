@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from fence.stakes.names import names_a_secret
@@ -37,21 +37,43 @@ _BY_POSITION = (
         r"\b(?:(?:sshpass|login)\b[^\n;|]{0,200}? -p|redis-cli\b[^\n;|]{0,200}? -a) ?" + _VALUE,
     ),
 )
+_CURSOR = re.compile("page|next|continuation|progress|cursor|idempotency", re.IGNORECASE)
 _NAME_CLUES = ("secret", "token", "pass", "key", "credential", "pwd", "_pat", "dsn")
 _NAMED = r"""(?<![\w-])(?:--(?P<flag>[\w-]{1,60})[ =](?!-)|(?P<name>[\w-]{1,60})["']?(?:=|: *| = ))(?=""" + _VALUE + ")"
+_CODE = (
+    r"[\w.]*[(\[{<]|(?:self|this|os|process|config|settings)\.|=|\w*(?i:token|password|secret|key)[,)]+$"
+    r"|(?i:str|string|int|bool|boolean|number|bytes|any|none|null|nil|undefined|true|false)[,):]*$"
+)
 _compiled = functools.cache(re.compile)
 
 
 def redact(text: str, own_patterns: Sequence[Any] = ()) -> str:
-    text = text[:_MOST_CHARACTERS].encode(errors="backslashreplace").decode()
+    return _redacted(_encodable(text[:_MOST_CHARACTERS]), own_patterns, lambda _: True)
+
+
+def scrub(text: str, own_patterns: Sequence[Any] = ()) -> str:
+    """For text that is passed on to be used: nothing is cut, and source code that only names a secret stays."""
+    return _redacted(text, own_patterns, _gives_a_value)
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _gives_a_value(found: re.Match[str]) -> bool:
+    value = found["secret"]
+    return value[0] in "\"'" or not (found[0].endswith(" = ") or _compiled(_CODE).match(value))
+
+
+def _redacted(text: str, own_patterns: Sequence[Any], counts: Callable[[re.Match[str]], bool]) -> str:
     for pattern in own_patterns:
-        text = pattern.sub(lambda found: MARK if found.group(0) else "", text)
+        text = pattern.sub(lambda found: MARK if found.group(0) else "", _encodable(text))
     text, lowered = _compiled(_TOKENS).sub(MARK, text), text.lower()
     for clues, pattern in _BY_POSITION:
         if any(clue in lowered for clue in clues):
             text = _without(text, list(_compiled(pattern).finditer(text)))
     if any(clue in lowered for clue in _NAME_CLUES):
-        named = _compiled(_NAMED).finditer(text)
+        named = filter(counts, _compiled(_NAMED).finditer(text))
         text = _without(text, [found for found in named if _is_secret_name(found["flag"] or found["name"])])
     return text
 
@@ -83,6 +105,17 @@ def redact_value(value: object, own_patterns: Sequence[Any] = (), depth: int = 0
     if isinstance(value, list) and depth < 8:
         return [redact_value(item, own_patterns, depth + 1) for item in value]
     return value if isinstance(value, int | float | None) else redact(str(value), own_patterns)
+
+
+def scrub_value(value: Any, own_patterns: Sequence[Any] = (), key: str = "") -> Any:
+    """Keeps the shape, which a client may check against a schema: only strings change."""
+    if isinstance(value, str):
+        return MARK if value and _is_secret_key(key) and not _CURSOR.search(key) else scrub(value, own_patterns)
+    if isinstance(value, dict):
+        return {name: scrub_value(item, own_patterns, str(name)) for name, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(scrub_value(item, own_patterns, key) for item in value)
+    return value
 
 
 def _is_secret_key(key: str) -> bool:

@@ -1,85 +1,86 @@
 """The facts of a tool that Fence has never heard of, from its name and its arguments."""
 
-import re
-import shlex
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from fence import tools
+from fence import arguments, tools
 from fence.action import Action, Edit, Kind
+from fence.arguments import texts, words
 from fence.shell import files
 from fence.shell.call import Call
 
-_PATHS = (
+_PATHS = tuple(
     "path paths file files filename filepath file_path file_paths relative_path dir directory folder target".split()
 )
-_SOURCES, _DESTINATIONS = ["source", "src", "from", "old_path"], ["destination", "dest", "to", "new_path"]
-# With one of these, a path lies in someone's service and not on this disk.
+_SOURCES, _DESTINATIONS = ("source", "src", "from", "old_path"), ("destination", "dest", "to", "new_path")
+# With one of these, a relative path lies in someone's service and not on this disk.
 _ELSEWHERE = {"owner", "repo", "repository", "bucket", "project_id", "drive_id", "branch"}
 _ABOUT_SQL = {"sql", "query", "execute", "exec", "migration", "statement"}
 _VERBS = {
-    "delete": "delete remove rm unlink rmdir erase",
-    "move": "move rename mv",
-    "copy": "copy cp",
-    "edit": "edit replace patch append insert update modify",
-    "write": "write create save put overwrite",
-    "send": "upload attach send",
-    "read": "read cat view open show load",
+    spelling: verb
+    for verb, spellings in {
+        "delete": "delete remove rm unlink rmdir erase",
+        "move": "move rename mv",
+        "copy": "copy cp",
+        "edit": "edit replace patch append insert update modify",
+        "write": "write create save put overwrite",
+        "send": "upload attach send",
+        "read": "read cat view open show load",
+    }.items()
+    for spelling in spellings.split()
 }
-_DEEPEST = 4
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
-
-
-def _texts(value: object, keys: list[str], is_wanted: bool = False, depth: int = 0) -> Iterator[str]:
-    """The strings under any of these keys, also in nested objects and lists."""
-    if isinstance(value, str) and is_wanted and value:
-        yield value
-    elif isinstance(value, list) and depth < _DEEPEST:
-        for item in value:
-            yield from _texts(item, keys, is_wanted, depth + 1)
-    elif isinstance(value, Mapping) and depth < _DEEPEST:
-        for key, item in value.items():
-            yield from _texts(item, keys, "_".join(_words(str(key))) in keys, depth + 1)
 
 
 def describe(call: Call, action: Action) -> None:
-    arguments, words = action.arguments, _words(action.subject.rpartition("__")[2])
-    for command in _commands(arguments):
-        cwd = next(_texts(arguments, ["cwd", "workdir", "working_directory"]), ".")
-        call.walk.command_line(command, call.path(tools.as_path(call, cwd)))
-    is_about_sql = not _ABOUT_SQL.isdisjoint(words) and "search" not in words
-    for text in _texts(arguments, ["sql", "query", "statement", "statements"] if is_about_sql else ["sql"]):
+    given, name = action.arguments, words(action.subject.rpartition("__")[2])
+    for command in arguments.commands(given):
+        call.walk.command_line(command, call.path(tools.as_path(call, folder_of_commands(action))))
+    for text in sql_in(action):
         from fence.programs import databases
 
         for statement in databases.sql_losses(call.holes.admit(text), "postgres"):
             databases.destroys(call, statement)
-    for url in _texts(arguments, ["url", "urls", "uri", "endpoint"]):
+    for url in texts(given, arguments.URLS):
         tools.fetch(call, call.holes.admit(url))
-    verb = next((verb for word in words for verb, spellings in _VERBS.items() if word in spellings.split()), None)
-    if _ELSEWHERE.isdisjoint(arguments):
-        _on_files(call, action, verb or ("read" if {"get", "file"} <= set(words) and "info" not in words else None))
+    verb = next((_VERBS[word] for word in name if word in _VERBS), None)
+    if verb := verb or ("read" if "get" in name and "file" in name and "info" not in name else None):
+        _on_files(call, action, verb)
 
 
-def _commands(arguments: Mapping[str, object]) -> Iterator[str]:
-    for key in ("command", "cmd", "shell_command", "command_line"):
-        value, extra = arguments.get(key), arguments.get("args")
-        if isinstance(value, list):
-            yield shlex.join(map(str, value))
-        elif isinstance(value, str):
-            yield f"{value} {shlex.join(map(str, extra))}" if isinstance(extra, list) else value
+def folder_of_commands(action: Action) -> str:
+    return next(texts(action.arguments, ("cwd", "workdir", "working_directory")), ".")
 
 
-def _on_files(call: Call, action: Action, verb: str | None) -> None:
-    def paths(keys: list[str]) -> list[str]:
-        return [tools.as_path(call, path) for path in _texts(action.arguments, keys)]
+def sql_in(action: Action) -> list[str]:
+    name = words(action.subject.rpartition("__")[2])
+    is_about_sql = not _ABOUT_SQL.isdisjoint(name) and "search" not in name
+    return list(texts(action.arguments, ("sql", "query", "statement", "statements") if is_about_sql else ("sql",)))
+
+
+def content_of(action: Action) -> str | None:
+    keys = ("content", "contents", "text", "file_text")
+    return next((text for key, text in arguments.strings(action.arguments) if key in keys), None)
+
+
+def edits_of(action: Action) -> tuple[Edit, ...]:
+    found = list(arguments.strings(action.arguments))
+    old, new = (
+        [text for key, text in found if key in (f"{age}_text", f"{age}_string", f"{age}_str")] for age in ("old", "new")
+    )
+    return tuple(map(Edit, old, new))
+
+
+def _on_files(call: Call, action: Action, verb: str) -> None:
+    is_elsewhere = not _ELSEWHERE.isdisjoint(action.arguments)
+
+    def paths(keys: tuple[str, ...]) -> list[str]:
+        given = texts(action.arguments, keys)
+        return [tools.as_path(call, path) for path in given if not is_elsewhere or path.startswith(("/", "~/"))]
 
     if verb in ("move", "copy"):
         for destination in paths(_DESTINATIONS)[:1]:
             call.run([*(["mv"] if verb == "move" else ["cp", "-r"]), "--", *paths(_SOURCES + _PATHS), destination])
         return
+    admit = call.holes.admit
     for path in paths(_PATHS):
         if verb == "delete":
             files.delete(call, path, recursive=True)
@@ -87,11 +88,8 @@ def _on_files(call: Call, action: Action, verb: str | None) -> None:
             call.show(files.read(call, path))
         elif verb == "send":
             call.send(files.read(call, path, recursive=True), action.subject)
-        elif verb in ("write", "edit") and {"directory", "folder"}.isdisjoint(_words(action.subject)):
-            old, new = (
-                _texts(action.arguments, [f"{age}_text", f"{age}_string", f"{age}_str"]) for age in ("old", "new")
-            )
-            edits = tuple(map(Edit, map(call.holes.admit, old), map(call.holes.admit, new)))
-            content = next(map(call.holes.admit, _texts(action.arguments, ["content", "contents", "text"])), None)
-            change = replace(action, kind=Kind.FILE_WRITE, subject=path, content=content)
+        elif {"directory", "folder"}.isdisjoint(words(action.subject)):
+            content = content_of(action)
+            edits = tuple(Edit(admit(edit.old), admit(edit.new)) for edit in edits_of(action))
+            change = replace(action, kind=Kind.FILE_WRITE, subject=path, content=content and admit(content))
             tools.write(call, replace(change, edits=edits) if verb == "edit" else change)

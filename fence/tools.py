@@ -75,7 +75,7 @@ def _read(call: Call, path: str, pattern: str | None) -> None:
 def fetch(call: Call, url: str) -> None:
     from fence.programs import network
 
-    if url.lower().startswith("file://"):
+    if url.strip().lower().startswith("file:/"):
         call.show(files.read(call, network.local_path(url)))
     else:
         call.emit(Fetch, url, host=network.host_of(url))

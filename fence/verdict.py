@@ -1,6 +1,7 @@
 """The answer to an action."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -38,6 +39,8 @@ class Finding(NamedTuple):
     """The loss, in figures and names."""
     excepted_by: str = ""
     """The layer whose exception lets this one through."""
+    code: str = "rule_match"
+    """Why the rule spoke, for the audit log."""
 
     @property
     def reason(self) -> str:
@@ -70,6 +73,10 @@ class Verdict:
     @property
     def reason(self) -> str:
         return self.objections[0].reason if self.objections else ""
+
+
+def with_findings(verdict: Verdict, findings: Sequence[Finding]) -> Verdict:
+    return replace(verdict, findings=by_severity([*verdict.findings, *findings])) if findings else verdict
 
 
 def by_severity(findings: list[Finding]) -> tuple[Finding, ...]:

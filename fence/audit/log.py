@@ -13,7 +13,7 @@ from fence.errors import FenceError
 
 # How far back a repeat of a request is looked for, and the last record with it.
 _TAIL_BYTES = 32_000
-_LONGEST_TAIL = 2_000_000
+LONGEST_LINE = 2_000_000
 
 
 def locked(path: str, *, shared: bool = False) -> AbstractContextManager[None]:
@@ -29,7 +29,7 @@ class _Tail(NamedTuple):
     """What follows the last whole record."""
 
 
-def _tail(path: str, length: int = _TAIL_BYTES) -> _Tail:
+def _tail(path: str, longest: int = LONGEST_LINE, length: int = _TAIL_BYTES) -> _Tail:
     try:
         with open(path, "rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
@@ -42,7 +42,7 @@ def _tail(path: str, length: int = _TAIL_BYTES) -> _Tail:
         if (start or size <= length) and (link := chain.link_of(data[start:end])):
             return _Tail(size, data, link, data[end + 1 :])
         end = start - 1
-    return _tail(path, _LONGEST_TAIL) if length < min(size, _LONGEST_TAIL) else _Tail(size, data, None, data)
+    return _tail(path, longest, length * 8) if length < min(size, longest) else _Tail(size, data, None, data)
 
 
 class Log(NamedTuple):
@@ -50,11 +50,12 @@ class Log(NamedTuple):
     most_bytes: float = 50e6
     keep: int = 5
     sign: Signer | None = None
+    longest_line: int = LONGEST_LINE
 
     def append(self, fields: dict[str, Any]) -> bytes | None:
         """Returns the line; None if this request is already on record."""
         with locked(self.path):
-            tail = _tail(self.path)
+            tail = _tail(self.path, self.longest_line)
             if fields.get("request") and f'"request":"{fields["request"]}"'.encode() in tail.data:
                 return None
             if tail.last is None and tail.size and not chain.could_be_torn(tail.data.partition(b"\n")[0]):
@@ -106,7 +107,7 @@ class Log(NamedTuple):
             os.close(descriptor)
 
 
-def lines(path: str) -> Iterator[tuple[str, int, bytes]]:
+def lines(path: str, longest: int = LONGEST_LINE) -> Iterator[tuple[str, int, bytes]]:
     """Each line with its file and number, as the log stood at one moment."""
     if not os.path.isdir(os.path.dirname(os.path.abspath(path))):
         raise FenceError(f"there is no audit log at {path}")
@@ -118,6 +119,6 @@ def lines(path: str) -> Iterator[tuple[str, int, bytes]]:
             raise FenceError(f"there is no audit log at {path}")
         for file, left in zip(files, sizes, strict=True):
             number = 0
-            while line := file.readline(min(left, _LONGEST_TAIL)):
+            while line := file.readline(min(left, longest)):
                 left, number = left - len(line), number + 1
                 yield file.name, number, line

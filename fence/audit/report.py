@@ -9,7 +9,7 @@ from fence import __version__, gate
 from fence.audit import verify
 from fence.gate import Totals
 from fence.guard import Guard
-from fence.policy import examples, layers, pack
+from fence.policy import examples, layers
 from fence.redaction import redact
 from fence.stakes.machine import Machine
 from fence.wording import printable
@@ -19,6 +19,10 @@ OBSERVED, PARTIAL, NOT_EVALUATED, FAILED = "observed", "partial", "not_evaluated
 LIMITATIONS = (
     "Only the calls given were judged. Nothing here shows that an agent's real calls pass through Fence.",
     "Stakes were judged from the disk of the machine that made this report.",
+)
+NO_DEFAULT = (
+    "The policy names no default, so calls that no rule matches were allowed here. A proxy would deny them:"
+    " write `default: deny` to report on that."
 )
 _MOST_ROWS = 500
 
@@ -30,8 +34,7 @@ def _check(name: str, status: str, summary: str) -> dict[str, str]:
 def build(
     machine: Machine, policy_file: str, calls_file: str, tests_file: str | None, audit_log: str | None, totals: Totals
 ) -> dict[str, Any]:
-    chain = layers.chain_of(pack.load(policy_file), machine.folders)
-    problems = layers.without(machine, os.path.abspath(policy_file)).add(chain, layers.Layer(policy_file))
+    chain, problems = layers.examined(machine, policy_file)
     report: dict[str, Any] = {"version": VERSION, "fence": __version__, "policy": {"file": policy_file, "digest": None}}
     report |= {"decisions": [], "tests": [], "rules_never_exercised": [], "limitations": LIMITATIONS}
     if problems:
@@ -39,7 +42,9 @@ def build(
         later = ("call_decisions", "action_policy_binding", "policy_tests", "rule_coverage")
         checks += [_check(name, NOT_EVALUATED, "The policy is not valid.") for name in later]
     else:
-        guard = Guard([policy_file], machine.env)
+        guard = Guard((), machine.env, policy_file) if chain[-1].translation else Guard([policy_file], machine.env)
+        if not any("default" in each.fields for each in chain):
+            report["limitations"] = (*LIMITATIONS, NO_DEFAULT)
         report["policy"]["digest"] = guard.policy(machine).digest
         exercised: set[str] = set()
         with open(calls_file, "rb") as stream:
@@ -54,7 +59,7 @@ def build(
         outcomes = examples.run(chain) + (
             examples.run_file(tests_file, guard, machine.started_in) if tests_file else []
         )
-        report["tests"] = [{**outcome._asdict(), "example": redact(outcome.example)} for outcome in outcomes]
+        report["tests"] = [outcome._replace(example=redact(outcome.example))._asdict() for outcome in outcomes]
         exercised.update(outcome.rule for outcome in outcomes if outcome.passed and outcome.expects != "passes")
         rules = [rule.id for each in chain for rule in each.rules]
         report["rules_never_exercised"] = [rule for rule in rules if rule not in exercised]

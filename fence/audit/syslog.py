@@ -47,6 +47,13 @@ def _send(address: str, messages: list[bytes]) -> None:
             sender.sendto(message.rstrip(b"\n")[:60_000], target)
 
 
+def flush() -> None:
+    """For a process that sends in the background, before it exits."""
+    if _sending.acquire(timeout=1):
+        _sending.release()
+        _drain()
+
+
 def hand_over() -> None:
     """Lets a process that is about to exit leave the sending to a detached child."""
     if _waiting and os.fork() == 0:

@@ -12,7 +12,7 @@ from fence.action import Action, Kind
 from fence.audit import keys
 from fence.audit.log import Log
 from fence.errors import FenceError
-from fence.policy.layers import DEFAULT_RULE, NO_UNDO_RULE, Policy, Settings
+from fence.policy.layers import Policy, Settings
 from fence.redaction import redact, redact_value
 from fence.stakes.machine import Machine
 from fence.verdict import Verdict
@@ -53,13 +53,13 @@ def _without_contents(value: object, depth: int = 0) -> object:
     return value[:500] if isinstance(value, str) else value
 
 
-def describe(actions: Sequence[Action], own_patterns: Sequence[Any]) -> dict[str, Any]:
-    first, *others = actions
+def describe(actions: Sequence[Action], settings: Settings) -> dict[str, Any]:
+    (first, *others), own_patterns = actions, settings.redact
     subject = redact(first.subject, own_patterns)
     if first.kind is Kind.SHELL and "<<" in subject:
         subject = _WRITTEN_HEREDOC.sub(lambda found: f"{found[1]}[left out]\n", subject)
     action: dict[str, Any] = {"kind": first.kind, "subject": subject[:_LONGEST_TEXT], "tool": first.tool}
-    if first.kind is Kind.TOOL_CALL:
+    if first.kind is Kind.TOOL_CALL and settings.audit_arguments:
         arguments = _without_contents(redact_value(first.arguments, own_patterns))
         action["arguments"] = arguments if len(json.dumps(arguments)) < 2 * _LONGEST_TEXT else "[left out]"
     if others:
@@ -68,8 +68,8 @@ def describe(actions: Sequence[Action], own_patterns: Sequence[Any]) -> dict[str
 
 
 def reason_code(verdict: Verdict) -> str:
-    if verdict.rule:
-        return {DEFAULT_RULE: "default_decision", NO_UNDO_RULE: "no_undo"}.get(verdict.rule, "rule_match")
+    if objections := verdict.objections:
+        return objections[0].code
     return "exception" if any(finding.excepted_by for finding in verdict.findings) else "no_objection"
 
 
@@ -79,7 +79,7 @@ def record(actions: Sequence[Action], verdict: Verdict, policy: Policy) -> dict[
         "agent": first.agent,
         "session_id": first.session_id and first.session_id[:200],
         "cwd": redact(first.cwd, patterns)[:_LONGEST_TEXT],
-        "action": describe(actions, patterns),
+        "action": describe(actions, policy.settings),
         "decision": verdict.decision,
         "rule": verdict.rule,
         "reason_code": reason_code(verdict),

@@ -23,7 +23,9 @@ class Proof:
     bad_record: int | None = None
 
 
-def verify(path: str, check: Checker | None = None, anchor: Link | None = None) -> Proof:
+def verify(
+    path: str, check: Checker | None = None, anchor: Link | None = None, longest: int = log.LONGEST_LINE
+) -> Proof:
     proof, oldest = Proof(), 1
     fragments: list[tuple[str, bytes]] = []
 
@@ -32,7 +34,7 @@ def verify(path: str, check: Checker | None = None, anchor: Link | None = None) 
         proof.problem = f"record {proof.bad_record} ({where}) {problem}"
         return proof
 
-    for file, number, raw in log.lines(path):
+    for file, number, raw in log.lines(path, longest):
         where, line = f"{file}:{number}", raw.removesuffix(b"\n")
         link = chain.link_of(line)
         if link is None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fence import __version__
-from fence.cli import audit, controls, insight, judging, packs, registry, resident, rules, setup
+from fence.cli import audit, controls, insight, judging, mcp, packs, proxying, registry, resident, rules, setup
 from fence.cli.output import Format, Output, emit_json, say, warn
 from fence.errors import FenceError
 
@@ -18,8 +18,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (setup, insight, judging, controls, packs, rules, audit):
+for group in (setup, insight, judging, controls, packs, rules, audit, proxying):
     app.add_typer(group.app)
+app.add_typer(mcp.app, name="mcp")
 app.add_typer(registry.app, name="registry")
 app.add_typer(resident.app, name="resident")
 
@@ -44,6 +45,7 @@ def fence(
       fence check 'rm -rf ~'     judge a command without running it
       fence add k8s-safety       install a rule pack
       fence undo                 bring back what an agent deleted
+      fence proxy -- SERVER…     guard an MCP server
     """
 
 

@@ -1,5 +1,6 @@
 """fence log, fence audit and fence report."""
 
+import difflib
 import json
 import os
 import sys
@@ -17,6 +18,7 @@ from fence.cli.output import Format, Output, emit_json, here, moment, say, warn
 from fence.errors import FenceError
 from fence.gate import Totals
 from fence.policy import layers
+from fence.policy.shapes import suggest
 from fence.wording import printable
 
 app = typer.Typer()
@@ -36,10 +38,12 @@ def _row(record: Record) -> None:
     action = record["action"]
     verb = {"file_write": "write ", "file_read": "read ", "net_fetch": "fetch "}.get(str(action.get("kind")), "")
     remarks = [record.get("rule"), record.get("approval"), record.get("dry_run") and "dry run"]
+    remarks.append(record.get("previewed") and "previewed")
     remarks.append(record.get("snapshot") and f"undo {record['snapshot']}")
     noted = ", ".join(str(remark) for remark in remarks if remark)
     start = f"{moment(reading.time_of(record).timestamp())}  {record.get('agent') or '-'!s:11}  {record['decision']:8}"
-    row = f"{start}  {verb}{printable(action['subject'], 100)}"
+    given = json.dumps(action["arguments"], ensure_ascii=False) if action.get("arguments") else ""
+    row = f"{start}  {verb}{printable(' '.join(filter(None, [action['subject'], given])), 100)}"
     say(f"{row}  ({noted})" if noted else row, colour=_COLOURS.get(record["decision"]))
 
 
@@ -62,8 +66,9 @@ def log(
       fence log --here --follow
     """
     path, machine = _path(file), here()
-    if agent not in (None, "cursor"):
-        agents.load(agent)
+    # Any program may call through a proxy or the Python API, so only a near miss is a mistake.
+    if agent and agent not in agents.AGENTS and difflib.get_close_matches(agent, agents.AGENTS):
+        warn(f"fence: {agent!r} is not an agent that Fence hooks{suggest(agent, agents.AGENTS)}")
     folder = machine.workspace or machine.started_in if only_here else None
     wanted = reading.Filter(reading.moment(since) if since else None, decisions(decision), agent, folder)
     as_array, newest, shown = output is Format.JSON and not follow, 0, 0
@@ -180,7 +185,9 @@ def summarize(
 
 @app.command()
 def report(
-    policy: Annotated[str, typer.Option("--policy", "--rules", metavar="FILE", help="The pack to report on.")],
+    policy: Annotated[
+        str, typer.Option("--policy", "--rules", metavar="FILE", help="The pack or policy to report on.")
+    ],
     calls: Annotated[str, typer.Option("--calls", "--call", metavar="FILE", help="The calls, as JSON Lines.")],
     tests: Annotated[str | None, typer.Option(metavar="FILE", help="Calls with their expected decisions.")] = None,
     audit_log: Annotated[str | None, typer.Option(metavar="FILE", help="A log whose chain is checked.")] = None,
@@ -199,5 +206,7 @@ def report(
     else:
         for check in built["checks"]:
             say(f"{check['status']:13}  {check['id']}: {check['summary']}")
+        if evidence.NO_DEFAULT in built["limitations"]:
+            say(evidence.NO_DEFAULT)
         say(f"Wrote report.md and report.json in {out}.")
     raise typer.Exit(1 if built["status"] == evidence.FAILED else 0)

@@ -138,7 +138,8 @@ def allow(
     ask = approvals.find(folders, code)
     until = datetime.datetime.now().astimezone() + user_config.duration(duration) if duration else None
     say(f"{ask['agent']} in {ask['cwd']}:", bold=True)
-    for line in [*(line for subject in ask["subjects"] for line in subject.split("\n")), *ask["explanation"]]:
+    subjects = [line for subject in ask["subjects"] for line in subject.split("\n")]
+    for line in [*subjects, *ask.get("arguments", ()), *ask["explanation"]]:
         say(f"  {line}")
     if until or always:
         added = user_config.add_exceptions(folders, user_config.narrowest(ask, until))

@@ -29,6 +29,14 @@ Url = Annotated[str | None, typer.Option("--url", help="Judge a fetch of this UR
 Tool = Annotated[str | None, typer.Option("--tool", help="Judge a call of this tool.")]
 Arguments = Annotated[str | None, typer.Option("--args", metavar="JSON", help="With --tool: its arguments.")]
 Rules = Annotated[list[str] | None, typer.Option("--rules", metavar="FILE", help="Add a pack as the last layer.")]
+Policy = Annotated[
+    str | None,
+    typer.Option(
+        "--policy",
+        metavar="FILE",
+        help="Add a policy, which denies by default: Fence's, AgentFence's or AgentShield's.",
+    ),
+]
 Agent = Annotated[str | None, typer.Option("--agent", help="Judge it as this agent's call.")]
 FailOn = Annotated[str, typer.Option("--fail-on", help="The decisions that give exit status 1.")]
 
@@ -61,8 +69,6 @@ def _action(
         raise FenceError(f"--args is not JSON: {error}") from error
     if not isinstance(parsed, dict):
         raise FenceError("--args must be a JSON object")
-    if agent:
-        load(agent)
     return Action(*chosen[0], os.getcwd(), agent=agent, arguments=parsed)
 
 
@@ -85,6 +91,7 @@ def check(
         str | None, typer.Option(metavar="FILE", help="Judge each line of a JSON Lines file; - is standard input.")
     ] = None,
     rules: Rules = None,
+    policy: Policy = None,
     agent: Agent = None,
     fail_on: FailOn = "deny",
     summary: Annotated[str | None, typer.Option(metavar="FILE", help="Write the totals here, as JSON.")] = None,
@@ -107,8 +114,11 @@ def check(
     if call is not None and (command or path or url or tool):
         raise FenceError("--call takes its calls from the file alone")
     files = {"audit_log": audit_log, "audit_sign_key": sign_key, "audit_hmac_key": hmac_key}
-    guard = Guard(rules or (), None, **{name: file and os.path.abspath(file) for name, file in files.items()})
+    if agent and not policy and call is None:
+        load(agent)
+    guard = Guard(rules or (), None, policy, **{name: file and os.path.abspath(file) for name, file in files.items()})
     totals = Totals(decisions(fail_on), dry_run)
+    guard.policy(here())
     trail = Trail(here(), guard.settings(here())) if audit_log else None
     if trail and trail.problem:
         raise FenceError(trail.problem)
@@ -138,7 +148,9 @@ def check(
 
 def _as_json(judged: Judged) -> dict[str, Any]:
     unread = {"decision": judged.decision, "rule": None, "reason": judged.line.problem, "error": judged.line.problem}
-    return {"id": judged.line.id, **(wording.as_json(judged.verdict) if judged.verdict else unread)}
+    action = judged.line.action
+    tool = {"tool": action.subject} if action and action.kind is Kind.TOOL_CALL else {}
+    return {"id": judged.line.id, **tool, **(wording.as_json(judged.verdict) if judged.verdict else unread)}
 
 
 def _answer_one(judged: Judged, output: Format) -> Iterator[Judged]:
@@ -176,6 +188,7 @@ def explain(
     tool: Tool = None,
     arguments: Arguments = None,
     rules: Rules = None,
+    policy: Policy = None,
     agent: Agent = None,
     output: Output = Format.TEXT,
 ) -> None:
@@ -186,7 +199,9 @@ def explain(
       fence explain 'cd build && npm run clean'
     """
     action = _action(command or [], path, read, url, tool, arguments, agent)
-    verdict = Guard(rules or ()).check(action)
+    if agent and not policy:
+        load(agent)
+    verdict = Guard(rules or (), None, policy).check(action)
     if output is Format.TEXT:
         cards.explain(action, verdict)
     else:

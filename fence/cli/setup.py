@@ -24,7 +24,7 @@ Everywhere = Annotated[bool, typer.Option("--global", help="Use your own setting
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
 
 
-def _carry_out(title: str, changes: list[Change], machine: Machine, dry_run: bool) -> None:
+def carry_out(title: str, changes: list[Change], machine: Machine, dry_run: bool) -> None:
     for change in changes:
         if not dry_run:
             wiring.apply(change)
@@ -57,9 +57,7 @@ def init(
     plans = [(site, agents.load(site.agent).install(site)) for site in sites]
     for site, changes in plans:
         title = agents.AGENTS[site.agent].title
-        _carry_out(
-            title, changes + (wiring.keep_out_of_git(machine, changes) if site.project else []), machine, dry_run
-        )
+        carry_out(title, changes + (wiring.keep_out_of_git(machine, changes) if site.project else []), machine, dry_run)
         if not changes:
             say(f"{title}: the hook is already in place")
     if not everywhere:
@@ -99,7 +97,7 @@ def uninstall(agent: Agent = None, everywhere: Everywhere = False, dry_run: DryR
     plans = [(site, agents.load(site.agent).uninstall(site)) for site in sites]
     for site, changes in plans:
         tidying = wiring.keep_out_of_git(machine, changes) if site.project else []
-        _carry_out(agents.AGENTS[site.agent].title, changes + tidying, machine, dry_run)
+        carry_out(agents.AGENTS[site.agent].title, changes + tidying, machine, dry_run)
     if not any(changes for _, changes in plans):
         say(
             "No Fence hook was found "

@@ -40,6 +40,7 @@ class Node(NamedTuple):
     size: int = 1
     """How many nodes it would be with every alias written out."""
     key_line: int = 0
+    is_quoted: bool = False
 
 
 def read_bytes(path: str) -> bytes:
@@ -88,6 +89,7 @@ def _node(event: yaml.Event, events: Iterator[yaml.Event], anchors: dict[str, No
         return anchors[str(event.anchor)]
     if isinstance(event, yaml.ScalarEvent):
         node = Node(None if not event.style and event.value in _NULLS else event.value, line)
+        node = node._replace(is_quoted=True) if event.style else node
     else:
         children, size = [], 1
         while not isinstance(child := next(events), yaml.CollectionEndEvent):

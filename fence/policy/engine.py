@@ -15,26 +15,69 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.verdict import Decision, Finding
 
+GUARD_FAILED = "guard_failed"
+
 
 class Engine:
     def __init__(self, policy: Policy, machine: Machine, action: Action, facts: Sequence[Fact]) -> None:
         self.policy, self.machine, self.action, self.facts = policy, machine, action, facts
         self.failures: list[str] = []
         self._answers: dict[int, bool] = {}
+        self._scenes: dict[str | None, Scene] = {}
 
     def findings(self) -> Iterator[Finding]:
+        guarded: set[int] = set()
         for fact in self.facts:
             for rule, effect, layer in self.policy.by_kind[fact.does]:
                 if self._matches(rule, layer, fact):
-                    yield from self.lifted(Finding(rule.id, effect, rule.message, fact, rule.instead, layer.name))
+                    finding = Finding(rule.id, effect, rule.message, fact, rule.instead, layer.name)
+                    if rule.require and id(rule) not in guarded:
+                        guarded.add(id(rule))
+                        yield from self._guard(rule, layer, finding)
+                    yield from self.lifted(finding)
         for default in self.policy.defaults:
             message = f"No rule of the {default.layer.name} allows this, and its default is {default.effect}."
             for fact in self._not_exempt(default):
-                yield from self.lifted(Finding(DEFAULT_RULE, default.effect, message, fact, layer=default.layer.name))
+                yield from self.lifted(
+                    Finding(
+                        DEFAULT_RULE, default.effect, message, fact, "", default.layer.name, code="default_decision"
+                    )
+                )
+
+    def _guard(self, rule: Rule, layer: Layer, finding: Finding) -> Iterator[Finding]:
+        from fence.policy import guards
+
+        try:
+            violation = guards.violation(rule.require, self._scene(layer))
+        except Exception as error:
+            self.failures.append(f"the rule {rule.id} could not be applied ({type(error).__name__}: {error})")
+            violation = "What the rule requires could not be checked."
+        if violation:
+            message = redact(violation, self.policy.settings.redact)
+            yield from self.lifted(finding._replace(decision=Decision.DENY, message=message, code=GUARD_FAILED))
+
+    def denies_by_name(self) -> bool:
+        """Is this tool denied, whatever its arguments?"""
+        fact, lifted = CallTool(self.action.subject), {exemption.rule for exemption, _ in self.policy.exemptions}
+
+        def answers(rule: Rule, layer: Layer) -> set[bool | None]:
+            return {match.holds_by_name(fact, self._scene(layer)) for match in rule.matches}
+
+        return any(
+            effect is Decision.DENY and rule.id not in lifted and True in answers(rule, layer)
+            for rule, effect, layer in self.policy.by_kind[fact.does]
+        ) or any(
+            effect is Decision.DENY
+            and DEFAULT_RULE not in lifted
+            and all(answers(rule, layer) == {False} for rule in exempting)
+            for effect, layer, exempting in self.policy.defaults
+        )
 
     def _scene(self, layer: Layer) -> Scene:
-        base = layer.base or self.machine.workspace or self.machine.started_in
-        return Scene(self.action, self.machine, self.facts, base, self._answers)
+        if layer.base not in self._scenes:
+            base, secrets = layer.base or self.machine.workspace or self.machine.started_in, self.policy.settings.redact
+            self._scenes[layer.base] = Scene(self.action, self.machine, self.facts, base, self._answers, secrets)
+        return self._scenes[layer.base]
 
     def _matches(self, rule: Rule, layer: Layer, fact: Fact) -> bool:
         scene = self._scene(layer)
@@ -48,7 +91,11 @@ class Engine:
     def lifted(self, finding: Finding) -> Iterator[Finding]:
         """The finding after any exception; nothing if it is less than a deny in a branch that cannot run."""
         if finding.fact.reached or finding.decision is Decision.DENY:
-            exemptions = (pair for pair in self.policy.exemptions if pair[0].rule == finding.rule)
+            exemptions = (
+                pair
+                for pair in self.policy.exemptions
+                if pair[0].rule == finding.rule and pair[0].layer in (None, finding.layer)
+            )
             layer = next(
                 (layer for exemption, layer in exemptions if self._covers(exemption, layer, finding.fact)), None
             )

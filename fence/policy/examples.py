@@ -12,6 +12,7 @@ from fence.errors import FenceError
 from fence.guard import Guard, judge
 from fence.policy import document, layers, pack
 from fence.policy.document import Problem, Unreadable, error_for
+from fence.policy.engine import GUARD_FAILED
 from fence.policy.layers import Layer, Policy
 from fence.policy.pack import Pack, Rule
 from fence.policy.schema import TEST_FILE
@@ -29,6 +30,14 @@ class Outcome(NamedTuple):
     expects: str
     example: str
     passed: bool
+    id: str = ""
+    """Set for a test from a file of tests."""
+    got: str = ""
+    reason: str = ""
+
+    def as_json(self) -> dict[str, Any]:
+        """With the names that AgentFence's reports use too."""
+        return {**self._asdict(), "tool": self.example, "expect": self.expects, "pass": self.passed}
 
 
 def run(chain: Sequence[Pack]) -> list[Outcome]:
@@ -37,6 +46,8 @@ def run(chain: Sequence[Pack]) -> list[Outcome]:
     if os.path.realpath(chain[-1].file) != os.path.realpath(layers.RECOMMENDED):
         policy.add([pack.load(layers.RECOMMENDED)], Layer("recommended"))
     policy.add(chain, Layer("tested pack"))
+    if not any(rule.tests for rule in chain[-1].rules):
+        return []
     with sample_machine() as (project, env):
         return [outcome for rule in chain[-1].rules for outcome in _test(rule, policy, project, env)]
 
@@ -53,7 +64,16 @@ def run_file(path: str, guard: Guard, cwd: str) -> list[Outcome]:
         raise error_for(problems)
     judged = ((test, action := _action(test, cwd), guard.check(action)) for test in tests["tests"])
     return [
-        Outcome(verdict.rule or "", test.line, test["expect"], action.subject, verdict.decision == test["expect"])
+        Outcome(
+            verdict.rule or next((finding.rule for finding in verdict.findings), ""),
+            test.line,
+            test["expect"],
+            action.subject,
+            verdict.decision == test["expect"],
+            test.get("id", f"line-{test.line}"),
+            verdict.decision,
+            verdict.reason,
+        )
         for test, action, verdict in judged
     ]
 
@@ -67,12 +87,14 @@ def _test(rule: Rule, policy: Policy, project: str, env: dict[str, str]) -> Iter
     added = [path for path in paths if below(path, home) and not os.path.lexists(path)]
     for path in added:
         _write(path, "# sample\n")
-    for expects in ("catches", "passes"):
+    for expects in ("catches", "passes", "refuses"):
         for example in rule.tests.get(expects, ()):
             action = _action({"command": example} if isinstance(example, str) else example, project)
             verdict = judge(action, Machine(project, env, action.agent), policy)
-            is_caught = any(finding.rule == rule.id and not finding.excepted_by for finding in verdict.findings)
-            yield Outcome(rule.id, rule.line, expects, action.subject, is_caught == (expects == "catches"))
+            own = [finding for finding in verdict.findings if finding.rule == rule.id and not finding.excepted_by]
+            refusal = next((finding.message for finding in own if finding.code == GUARD_FAILED), "")
+            does = "refuses" if refusal else "catches" if own else "passes"
+            yield Outcome(rule.id, rule.line, expects, action.subject, does == expects, reason=refusal)
     for path in added:
         os.unlink(path)
 
@@ -87,6 +109,8 @@ def _action(example: dict[str, Any], cwd: str) -> Action:
     }
     key = next(key for key in kinds if key in example)
     arguments = example.get("arguments") or {}
+    if not isinstance(arguments, dict):
+        raise FenceError(f"the arguments of the test of {example[key]} must be a mapping")
     return Action(
         kinds[key], example[key], cwd, agent=example.get("agent"), content=example.get("content"), arguments=arguments
     )

@@ -1,4 +1,4 @@
-"""Stacks packs into one policy: recommended, installed, the user's, the project's, `--rules`."""
+"""Stacks packs into one policy: recommended, installed, the user's, the project's, `--rules`, `--policy`."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,12 +17,15 @@ from fence.policy.schema import SETTINGS
 from fence.policy.shapes import suggest
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards, within
-from fence.verdict import Decision
+from fence.verdict import Decision, Finding, Verdict
 
 RECOMMENDED = os.path.join(bundled("packs"), "recommended.yaml")
 ENDINGS = (".yaml", ".yml")
 # These findings come from no pack, but an exception may name them.
 DEFAULT_RULE, NO_UNDO_RULE = "default", "no-undo"
+SESSION_LAYER = "session"
+"""Of the findings that come from a flag of the proxy, and from no rule."""
+_TAINT_EFFECTS = ("off", "ask", "deny")
 _MOST_EXTENDED = 64
 
 
@@ -31,6 +34,7 @@ class Settings(NamedTuple):
     on_error: str = "allow"
     resident: bool = True
     audit: bool = True
+    audit_arguments: bool = True
     audit_log: str | None = None
     audit_max_mb: float = 50
     audit_keep: float = 5
@@ -38,6 +42,10 @@ class Settings(NamedTuple):
     audit_hmac_key: str | None = None
     audit_syslog: str | None = None
     redact: tuple[Any, ...] = ()
+    taint: str = "off"
+    taint_scope: str = "mutations"
+    taint_min_length: float = 12
+    taint_trusted: Sequence[str] = ()
     snapshots: bool = True
     snapshot_max_days: float = 14
     snapshot_max_total_mb: float = 2000
@@ -48,7 +56,9 @@ class Settings(NamedTuple):
             return False
         if name == "resident":
             return bool(value)
-        return value not in ("refuse", "deny") and value is not True
+        if name == "taint":
+            return _TAINT_EFFECTS.index(value) < _TAINT_EFFECTS.index(self.taint)
+        return value not in ("refuse", "deny", "everything") and value is not True
 
 
 class Layer(NamedTuple):
@@ -56,6 +66,8 @@ class Layer(NamedTuple):
     base: str | None = None
     """Where its relative paths start; None for the workspace."""
     may_loosen: bool = True
+    is_closed: bool = False
+    """A policy: its default is deny unless it names another."""
 
 
 class Active(NamedTuple):
@@ -100,7 +112,19 @@ class Policy:
 
     @cached_property
     def follows_reads(self) -> bool:
-        return any(active.layer.name != "recommended" for active in self.by_kind[Read.does])
+        return any(active.layer.name != "recommended" for active in self.by_kind[Read.does]) or any(
+            "paths" in rule.require for pack, _ in self.packs for rule in pack.rules
+        )
+
+    def matched(self, verdict: Verdict) -> list[tuple[Rule, Finding]]:
+        """Each rule behind a verdict's findings, once."""
+        found = {(finding.rule, finding.layer): finding for finding in verdict.findings}
+        return [
+            (active.rule, finding)
+            for (name, layer), finding in found.items()
+            for active in self.rules.get(name, ())
+            if active.layer.name == layer
+        ]
 
     def add(self, chain: Sequence[Pack], layer: Layer) -> list[Problem]:
         """Adds a pack after the packs that it extends, and returns what is wrong with them."""
@@ -115,11 +139,12 @@ class Policy:
                 self._add_rules(pack, layer)
                 self._add_changes(pack, layer)
         stated = [pack for pack in chain if "default" in pack.fields]
-        if stated and stated[-1].fields["default"] is not Decision.ALLOW:
+        default = stated[-1].fields["default"] if stated else Decision.DENY if layer.is_closed else Decision.ALLOW
+        if default is not Decision.ALLOW:
             # In schema 1 nothing is exempt from the default.
-            rules = (rule for pack in chain for rule in pack.rules if stated[-1].schema > 1)
+            rules = (rule for pack in chain for rule in pack.rules if not stated or stated[-1].schema > 1)
             exempting = tuple(rule for rule in rules if rule.effect in (Decision.ALLOW, Decision.ASK))
-            self.defaults.append(Default(stated[-1].fields["default"], layer, exempting))
+            self.defaults.append(Default(default, layer, exempting))
         return self.problems[earlier:]
 
     def loosened_by(self, layer: Layer) -> list[str]:
@@ -133,7 +158,8 @@ class Policy:
         for rule in pack.rules:
             versions = self.rules.setdefault(rule.id, [])
             earlier = [active for active in versions if active.layer != layer]
-            if pack.schema > 1 and (not earlier or self._permits(layer, f"redefines the rule {rule.id}")):
+            replaces = pack.schema > 1 and pack.translation is None
+            if replaces and (not earlier or self._permits(layer, f"redefines the rule {rule.id}")):
                 versions.clear()
             versions.append(Active(rule, rule.effect, layer))
 
@@ -148,7 +174,7 @@ class Policy:
         for exemption in pack.exemptions:
             versions = (
                 []
-                if exemption.rule in (DEFAULT_RULE, NO_UNDO_RULE)
+                if exemption.rule in (DEFAULT_RULE, NO_UNDO_RULE) or exemption.layer
                 else self._named(exemption.rule, pack, exemption.line)
             )
             is_own = bool(versions) and all(active.layer == layer for active in versions)
@@ -169,8 +195,8 @@ class Policy:
 
 
 def _written(value: object) -> str:
-    if isinstance(value, tuple):
-        return ", ".join(regex.pattern for regex in value)
+    if isinstance(value, tuple | list):
+        return ", ".join(str(getattr(item, "pattern", item)) for item in value)
     return f"{value:g}" if isinstance(value, float) else value if isinstance(value, str) else str(value).lower()
 
 
@@ -235,15 +261,27 @@ def _personal_sources(folders: Folders, leaving_out: str | None = None) -> list[
     return sources
 
 
-def _sources(machine: Machine, extra_files: Sequence[str] = ()) -> list[Source]:
+def _sources(machine: Machine, extra_files: Sequence[str] = (), policy_file: str | None = None) -> list[Source]:
     folders = machine.folders
     sources = _personal_sources(folders)
     if os.path.lexists(config := folders.user_config):
         sources.append(Source(chain_of(packs.load(config), folders), Layer("user config")))
     sources += (_project_source(machine, path) for path in project_files(machine))
-    return sources + [
-        Source(chain_of(packs.load(path), folders), Layer(f"--rules {path}"), True) for path in extra_files
-    ]
+    sources += (Source(chain_of(packs.load(path), folders), Layer(f"--rules {path}"), True) for path in extra_files)
+    if policy_file is not None:
+        sources.append(Source(chain_of(load_policy(policy_file), folders), policy_layer(policy_file), True))
+    return sources
+
+
+def load_policy(path: str) -> Pack:
+    """A pack, or another tool's policy."""
+    from fence.policy import peers
+
+    return peers.load(path)
+
+
+def policy_layer(path: str) -> Layer:
+    return Layer(f"policy {os.path.basename(path)}", is_closed=True)
 
 
 def project_layer(machine: Machine, path: str) -> Layer:
@@ -284,12 +322,18 @@ def without(machine: Machine, file: str) -> Policy:
     return _stack(source for source in _sources(machine) if source.chain[-1].file != file)
 
 
+def examined(machine: Machine, file: str) -> tuple[list[Pack], list[Problem]]:
+    """A pack or a policy with what it extends, and what is wrong with them here."""
+    chain = chain_of(load_policy(file), machine.folders)
+    return chain, without(machine, os.path.abspath(file)).add(chain, Layer(file))
+
+
 _stacked: dict[object, Policy] = {}
 
 
-def assemble(machine: Machine, extra_files: Sequence[str] = ()) -> Policy:
+def assemble(machine: Machine, extra_files: Sequence[str] = (), policy_file: str | None = None) -> Policy:
     """The policy in force. Its files are read every time, and stacked again only if they differ."""
-    sources = _sources(machine, extra_files)
+    sources = _sources(machine, extra_files, policy_file)
     key = tuple((pack.file, pack.data, pack.problems, layer) for chain, layer, _ in sources for pack in chain)
     if len(_stacked) > 32:
         _stacked.clear()

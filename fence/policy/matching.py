@@ -14,6 +14,8 @@ from fence.stakes.survey import listing
 
 _ABOUT_A_COMMAND = frozenset({"run", "flags", "without_flags", "args", "without_args", "regex"})
 _ABOUT_AN_EFFECT = frozenset({"how", "stake", "path", "host", "without_path", "without_stake", "without_how"})
+_ABOUT_A_TOOL = frozenset({"tool", "tool_regex", "arguments"})
+_KNOWN_FROM_THE_NAME = frozenset({"tool", "tool_regex", "agent", "agent_regex", "action", "text"})
 _MOST_SEARCHED = 20_000
 _OFF = ("false", "none")
 
@@ -28,6 +30,8 @@ class Scene(NamedTuple):
     """The folder that relative paths start from."""
     answers: dict[int, bool]
     """Conditions on the call as a whole, worked out once however many facts it has."""
+    secrets: Sequence[Any] = ()
+    """The person's own regexes for secrets."""
 
 
 class Match:
@@ -37,24 +41,40 @@ class Match:
         if self.kinds is None and _ABOUT_AN_EFFECT.isdisjoint(conditions):
             if not _ABOUT_A_COMMAND.isdisjoint(conditions):
                 self.kinds = [Run.does]
-            elif "tool" in conditions or "arguments" in conditions:
+            elif not _ABOUT_A_TOOL.isdisjoint(conditions):
                 self.kinds = [CallTool.does]
         self._checks = [(check, conditions[key]) for key, check in _CHECKS.items() if key in conditions]
+        self._unless = [Match(other) for other in conditions.get("unless", ())]
 
     @property
     def fingerprint(self) -> str:
         """Equal for matches that were written alike."""
-        return json.dumps(
-            self.conditions, sort_keys=True, default=lambda value: getattr(value, "pattern", None) or sorted(value)
-        )
+        return fingerprint(self.conditions)
 
     def holds(self, fact: Fact, scene: Scene) -> bool:
         if self.kinds is not None and fact.does not in self.kinds:
             return False
-        return all(check(wanted, fact, scene) for check, wanted in self._checks)
+        for check, wanted in self._checks:
+            if not check(wanted, fact, scene):
+                return False
+        return not any(other.holds(fact, scene) for other in self._unless)
+
+    def holds_by_name(self, fact: CallTool, scene: Scene) -> bool | None:
+        """Does it hold for every call of this tool, or for none? None if the arguments decide."""
+        if self.kinds is not None and fact.does not in self.kinds:
+            return False
+        known = self.conditions.keys() & _KNOWN_FROM_THE_NAME
+        exclusions = [other.holds_by_name(fact, scene) for other in self._unless]
+        if True in exclusions or not all(_CHECKS[key](self.conditions[key], fact, scene) for key in known):
+            return False
+        return None if None in exclusions or self.conditions.keys() - known - {"does", "unless"} else True
 
 
-def _runs(commands: list[str], fact: Fact, _: Scene) -> bool:
+def fingerprint(written: object) -> str:
+    return json.dumps(written, sort_keys=True, default=lambda value: getattr(value, "pattern", None) or sorted(value))
+
+
+def runs(commands: list[str], fact: Fact, _: Scene) -> bool:
     if fact.run is None:
         return False
     for command in commands:
@@ -107,7 +127,7 @@ def _has_argument(globs: list[str], fact: Fact, _: Scene) -> bool:
     return fact.run is not None and any(patterns.fits(word, globs) for word in fact.run.words)
 
 
-def _searches(regex: Any, text: str) -> bool:
+def searches(regex: Any, text: str) -> bool:
     return bool(regex.search(text.encode(errors="replace").decode()))
 
 
@@ -200,17 +220,19 @@ _CHECKS: dict[str, Callable[[Any, Fact, Scene], bool]] = {
     "without_how": lambda wanted, fact, _: not _any_within(wanted, fact.how),
     "stake": lambda wanted, fact, _: _any_within(wanted, fact.stake.tags),
     "without_stake": lambda wanted, fact, _: not _any_within(wanted, fact.stake.tags),
-    "run": _runs,
+    "run": runs,
     "flags": lambda flags, fact, _: all(_given_flags(flags, fact)),
     "without_flags": lambda flags, fact, _: not any(_given_flags(flags, fact)),
     "args": _has_argument,
     "without_args": lambda *given: not _has_argument(*given),
-    "regex": lambda regex, fact, _: fact.run is not None and _searches(regex, str(fact.run)),
+    "regex": lambda regex, fact, _: fact.run is not None and searches(regex, str(fact.run)),
     "host": _reaches_host,
     "without_host": lambda *given: not _reaches_host(*given),
     "tool": lambda globs, _, scene: bool(scene.action.tool_name) and patterns.fits(scene.action.tool_name, globs),
+    "tool_regex": lambda regex, _, scene: bool(scene.action.tool_name) and searches(regex, scene.action.tool_name),
+    "agent_regex": lambda regex, _, scene: searches(regex, scene.action.agent or ""),
     "arguments": _has_tool_arguments,
-    "text": _once(lambda regexes, _, scene: all(_searches(regex, scene.action.subject) for regex in regexes)),
+    "text": _once(lambda regexes, _, scene: all(searches(regex, scene.action.subject) for regex in regexes)),
     "branch": _on_branch,
     "path": _touches,
     "without_path": lambda *given: not only_touches(*given),

@@ -21,6 +21,9 @@ class Rule(NamedTuple):
     description: str
     tests: Mapping[str, Any]
     line: int
+    require: Mapping[str, Any]
+    limit: Mapping[str, Any]
+    redact: frozenset[str]
 
 
 class Exemption(NamedTuple):
@@ -31,6 +34,7 @@ class Exemption(NamedTuple):
     commands: list[str]
     folder: str | None
     until: datetime.datetime | None
+    layer: str | None
     line: int
 
 
@@ -43,25 +47,31 @@ class Pack(NamedTuple):
     exemptions: tuple[Exemption, ...]
     problems: tuple[Problem, ...]
     """A pack with problems still has those of its rules that are sound."""
+    translation: Any = None
+    """For another tool's policy: the schema 2 pack that it became."""
 
 
 def load(path: str) -> Pack:
     try:
         return parse(document.read_bytes(path), path)
     except Unreadable as error:
-        return _unreadable(path, b"", error)
+        return unreadable(path, b"", error)
 
 
-def _unreadable(file: str, data: bytes, error: Unreadable) -> Pack:
+def unreadable(file: str, data: bytes, error: Unreadable) -> Pack:
     return Pack(file, data, schema.VERSION, Located(), (), (), (Problem(file, error.line, error.text),))
 
 
 @functools.lru_cache(maxsize=128)
 def parse(data: bytes, file: str) -> Pack:
     try:
-        version, fields, problems = _read(document.parse(data), file)
+        return of_document(document.parse(data), data, file)
     except Unreadable as error:
-        return _unreadable(file, data, error)
+        return unreadable(file, data, error)
+
+
+def of_document(root: Node, data: bytes, file: str) -> Pack:
+    version, fields, problems = _read(root, file)
     rules: dict[str, Rule] = {}
     for given in fields.get("rules", ()):
         name, description = given["id"], given.get("description", "")
@@ -72,11 +82,19 @@ def parse(data: bytes, file: str) -> Pack:
             continue
         matches = tuple(map(Match, given["match"]))
         message, instead = given.get("message") or description, given.get("instead", "")
-        rules[name] = Rule(
-            name, given["effect"], matches, message, instead, description, given.get("tests", {}), given.lines["id"]
-        )
+        tests, line = given.get("tests", {}), given.lines["id"]
+        guards = given.get("require", {}), given.get("limit", {}), frozenset(given.get("redact", ()))
+        rules[name] = Rule(name, given["effect"], matches, message, instead, description, tests, line, *guards)
     exemptions = tuple(
-        Exemption(e["rule"], e.get("path", []), e.get("command", []), e.get("folder"), e.get("until"), e.lines["rule"])
+        Exemption(
+            e["rule"],
+            e.get("path", []),
+            e.get("command", []),
+            e.get("folder"),
+            e.get("until"),
+            e.get("layer"),
+            e.lines["rule"],
+        )
         for e in fields.get("exceptions", ())
     )
     return Pack(file, data, version, fields, tuple(rules.values()), exemptions, tuple(problems))

@@ -5,6 +5,7 @@ from typing import Any
 from fence.action import Kind
 from fence.agents import AGENTS
 from fence.facts import KINDS, How, Tag
+from fence.policy.guard_schema import LIMIT, REDACT, REQUIRE
 from fence.policy.shapes import (
     ANYTHING,
     BOOLEAN,
@@ -53,19 +54,25 @@ _CONDITIONS = {
     "agent": (many(choice(AGENTS)), "The agent that makes the call."),
     "action": (many(choice(Kind)), "The kind of tool call."),
     "tool": (GLOBS, "Globs for the tool's name."),
+    "tool_regex": (REGEX, "Searched for in the tool's name."),
+    "agent_regex": (REGEX, "Searched for in the name of the agent, which may be any program."),
     "arguments": (table(_FLAG_VALUES), "Globs for a tool's arguments, by their dotted names."),
     "text": (many(REGEX), "Regexes, all searched for in the command, path or URL as it was written."),
 }
 
 
 def _has_a_condition(match: Located) -> str | None:
-    is_empty = not any(value for key, value in match.items() if not key.startswith("without_"))
+    is_empty = not any(value for key, value in match.items() if not key.startswith(("without_", "unless")))
     return "this match is empty, and would hold for everything" if is_empty else None
 
 
-_ALONGSIDE = many(record(_CONDITIONS, check=_has_a_condition))
+_OTHER_MATCHES = many(record(_CONDITIONS, check=_has_a_condition))
 MATCH = record(
-    {**_CONDITIONS, "alongside": (_ALONGSIDE, "Matches that must each hold for some fact of the same call.")},
+    {
+        **_CONDITIONS,
+        "alongside": (_OTHER_MATCHES, "Matches that must each hold for some fact of the same call."),
+        "unless": (_OTHER_MATCHES, "Matches, none of which may hold for this fact."),
+    },
     check=_has_a_condition,
 )
 
@@ -83,7 +90,7 @@ _CALL = {
     "url": (TEXT, "A URL that a tool fetches."),
     "tool": (TEXT, "Another tool's name."),
     "arguments": (ANYTHING, "That tool's arguments."),
-    "agent": (choice(AGENTS), "The agent that makes the call."),
+    "agent": (TEXT, "The agent that makes the call."),
 }
 _EXAMPLE = record(_CALL, check=_one_action)
 _EXPECTATION = record({**_CALL, "id": (TEXT, "Its name."), "expect": (EFFECT, "The decision.")}, "expect", _one_action)
@@ -93,6 +100,7 @@ _TESTS = record(
     {
         "catches": (_EXAMPLES, "Calls that the rule must match."),
         "passes": (_EXAMPLES, "Harmless twins that it must not match."),
+        "refuses": (_EXAMPLES, "Calls that it must match, and deny for what it requires."),
         "files": (GLOBS, "Files to add to the sample project first."),
     }
 )
@@ -101,6 +109,9 @@ _RULE = record(
         "id": (NAME, "The rule's lasting name."),
         "effect": (EFFECT, "What happens when it matches."),
         "match": (many(MATCH), "Conditions that must all hold for one fact; or a list of such matches."),
+        "require": (REQUIRE, "What a call that matches must be like, or be denied."),
+        "limit": (LIMIT, "How many such calls may run."),
+        "redact": (REDACT, "Where secrets are taken out of such a call."),
         "message": (PROSE, "Why the call is stopped."),
         "instead": (PROSE, "The safer way, so that the agent can correct itself."),
         "description": (PROSE, "What the rule is for."),
@@ -115,6 +126,7 @@ _EXCEPTION = record(
         "path": (GLOBS, "Lift it only if all the targets match these globs."),
         "command": (GLOBS, "Lift it only for a command that matches one of these globs."),
         "folder": (TEXT, "Lift it only for calls made in this folder or below."),
+        "layer": (PROSE, "Where the rule comes from, if that is a project or a policy and so not always loaded."),
         "until": (MOMENT, "The last day, or the moment, on which it holds."),
         "reason": (PROSE, "Why, for whoever reads the file."),
     },
@@ -133,6 +145,7 @@ SETTINGS = {
     "on_error": (choice(["allow", "deny"]), "What a hook does when Fence fails before it has judged anything."),
     "resident": (BOOLEAN, "Whether a background process keeps the hook fast."),
     "audit": (BOOLEAN, "Whether to keep the audit log."),
+    "audit_arguments": (BOOLEAN, "Whether a record holds a tool's arguments, redacted."),
     "audit_log": (TEXT, "The log's file."),
     "audit_max_mb": (NUMBER, "The size at which the log is rotated."),
     "audit_keep": (NUMBER, "How many rotated files are kept."),
@@ -140,6 +153,10 @@ SETTINGS = {
     "audit_hmac_key": (TEXT, "A file with an HMAC key that signs each record."),
     "audit_syslog": (COLLECTOR, "A syslog collector that gets a copy of each record."),
     "redact": (many(REGEX, may_be_empty=True), "Regexes for more secrets to keep out of logs and messages."),
+    "taint": (choice(["off", "ask", "deny"]), "What happens when data from a result turns up in a later call."),
+    "taint_scope": (choice(["mutations", "everything"]), "`everything` also follows plain words, and into reads."),
+    "taint_min_length": (NUMBER, "The shortest word that is followed."),
+    "taint_trusted": (GLOBS, "Globs for the tools whose results are not followed."),
     "snapshots": (BOOLEAN, "Whether to save what an action would destroy."),
     "snapshot_max_days": (NUMBER, "How long snapshots are kept."),
     "snapshot_max_total_mb": (NUMBER, "How much room all snapshots may take."),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from fence.policy.document import Node
 
 Report = Callable[[int, str], None]
+_JSON_NUMBER = r"-?(0|[1-9]\d{0,30})(\.\d+)?([eE][+-]?\d{1,2})?"
 
 
 class Shape(NamedTuple):
@@ -95,6 +96,7 @@ TEXT = scalar("text", _matching(".+"), {"type": ["string", "number"], "minLength
 NAME = scalar("a name of letters, digits, '.', '_' and '-'", _matching(r"[a-z0-9][\w.-]*"), {"type": "string"})
 REGEX = scalar("an RE2 regex", _regex, {"type": "string", "format": "regex"})
 NUMBER = scalar("a number", _matching(r"\d{1,12}(\.\d+)?", float), {"type": "number", "minimum": 0})
+SIGNED = scalar("a number", _matching(_JSON_NUMBER, float), {"type": "number"})
 MOMENT = scalar("a date such as 2030-01-31, with or without a time", _moment, {"type": "string"})
 COLLECTOR = scalar(
     "an address such as udp://logs.example.com:514 or tcp://logs.example.com:601",
@@ -200,10 +202,24 @@ def mapping_or(mapping: Shape, otherwise: Shape) -> Shape:
     return Shape(read, {"anyOf": [mapping.schema, otherwise.schema]})
 
 
-def _plain(node: Node) -> Any:
+def plain(node: Node) -> Any:
+    """The value as JSON would have it."""
     if isinstance(node.value, dict):
-        return {key: _plain(child) for key, child in node.value.items()}
-    return [_plain(child) for child in node.value] if isinstance(node.value, list) else node.value
+        return {key: plain(child) for key, child in node.value.items()}
+    if isinstance(node.value, list):
+        return [plain(child) for child in node.value]
+    if node.value is None or node.is_quoted:
+        return node.value
+    if re.fullmatch(_JSON_NUMBER, node.value):
+        return int(node.value) if node.value.lstrip("-").isdigit() else float(node.value)
+    return {"true": True, "false": False}.get(node.value.lower(), node.value)
 
 
-ANYTHING = Shape(lambda node, _key, _report: _plain(node), {})
+class Exactly(NamedTuple):
+    """A value that may itself be null."""
+
+    value: Any
+
+
+ANYTHING = Shape(lambda node, _key, _report: plain(node), {})
+EXACTLY = Shape(lambda node, _key, _report: Exactly(plain(node)), {})

@@ -11,12 +11,17 @@ from fence import storage
 from fence.errors import FenceError
 from fence.folders import Folders
 from fence.policy import pack, patterns
+from fence.policy.layers import SESSION_LAYER
+
+_NOT_ALWAYS_LOADED = ("project ", "policy ", "--rules ")
 
 
 def narrowest(ask: dict[str, Any], until: datetime.datetime | None) -> list[dict[str, Any]]:
     """For each rule that asked: its targets if they are files, else this very call in this folder."""
     exceptions: list[dict[str, Any]] = []
     for finding in ask["findings"]:
+        if finding.get("layer") == SESSION_LAYER:
+            raise FenceError(f"{finding['rule']} is asked about one call at a time. Leave out --for and --always.")
         if finding["paths"]:
             target = {"path": [patterns.escape(path) for path in finding["paths"]]}
         else:
@@ -27,6 +32,7 @@ def narrowest(ask: dict[str, Any], until: datetime.datetime | None) -> list[dict
         exception = {
             "rule": finding["rule"],
             **target,
+            **({"layer": layer} if (layer := finding.get("layer", "")).startswith(_NOT_ALWAYS_LOADED) else {}),
             **({"until": until.isoformat(timespec="seconds")} if until else {}),
         }
         if exception not in exceptions:
@@ -35,10 +41,11 @@ def narrowest(ask: dict[str, Any], until: datetime.datetime | None) -> list[dict
 
 
 def duration(text: str) -> datetime.timedelta:
-    found = re.fullmatch(r"(\d{1,4}(?:\.\d+)?) *([smhdw])[a-z]*", text.strip().lower())
+    found = re.fullmatch(r"(\d{1,4}(?:\.\d+)?) *(ms|[smhdw])[a-z]*", text.strip().lower())
     if not found or not float(found[1]):
         raise FenceError(f"{text!r} is not a duration; write it like 30m, 8h or 2d")
-    return datetime.timedelta(seconds=float(found[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}[found[2]])
+    units = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+    return datetime.timedelta(seconds=float(found[1]) * units[found[2]])
 
 
 def add_exceptions(folders: Folders, exceptions: list[dict[str, Any]]) -> str:

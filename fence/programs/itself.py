@@ -7,20 +7,31 @@ from fence.programs.options import Options
 from fence.shell.call import Call
 
 FENCE = Options("--rules --registry --output --key --for")
+RUNNER = Options(
+    "--tool --policy --rules --approval-timeout --agent --session --audit-log --sign-key --ledger --cwd"
+    " --max-message-mb",
+    in_front=True,
+)
 _CHANGES = ("init", "uninstall", "add", "update", "remove", "trust")
+_CHANGES_WITH = {"registry": ("add", "remove"), "mcp": ("wrap", "unwrap", "replay")}
 _WITHOUT_HOOKS = {"claude": ("--bare", "--safe-mode"), "opencode": ("--pure",), "codex": ("features.hooks=false",)}
 
 
 def fence(call: Call) -> None:
+    if call.words[:1] in (["exec"], ["proxy"]):
+        # Its flags can turn its own judging off, so the program is judged here too.
+        call.run(RUNNER.parse(call.words[1:]).operands)
+        return
     args = FENCE.parse(call.words)
     verb, following, *_ = [*args.operands, "", ""]
-    is_rehearsal = args.has("--dry-run") and verb in ("init", "uninstall", "undo")
+    is_rehearsal = args.has("--dry-run") and verb in ("init", "uninstall", "undo", "mcp")
     if args.has("--help") or is_rehearsal:
         return
     what = f"fence {verb}"
     if verb == "undo" and not args.has("--list"):
         call.emit(Control, what, summary="Rewrites files from a snapshot.")
-    elif verb in _CHANGES or (verb == "allow" and following) or (verb == "registry" and following in ("add", "remove")):
+    elif verb in _CHANGES or (verb == "allow" and following) or following in _CHANGES_WITH.get(verb, ()):
+        what = f"{what} {following}" if verb == "mcp" else what
         call.emit(Control, what, Tag.FENCE, summary=f"Runs {what}, which is for the person to run.")
 
 

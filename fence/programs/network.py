@@ -41,7 +41,7 @@ def host_of(url: str) -> str:
 
 
 def local_path(url: str) -> str:
-    return "/" + unquote(url[len("file://") :]).partition("/")[2]
+    return unquote(re.sub(r"(?i)^file:(?://[^/]*)?|[?#].*", "", url.strip())) or "/"
 
 
 def _is_at_home(secret: Secret, host: str, *, authenticates: bool) -> bool:

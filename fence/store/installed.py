@@ -13,6 +13,7 @@ from fence.folders import Folders
 from fence.policy import layers, pack
 from fence.policy.document import error_for
 from fence.policy.layers import Layer
+from fence.policy.matching import fingerprint
 from fence.policy.pack import Pack
 from fence.policy.shapes import suggest
 from fence.store import registries
@@ -107,13 +108,18 @@ def _given_up(old: Pack, new: Pack) -> Iterator[str]:
             match.fingerprint for match in rules[rule.id].matches
         }:
             yield f"changes what its rule {rule.id} matches"
+        elif any(
+            had and fingerprint(had) != fingerprint(getattr(rules[rule.id], key))
+            for key, had in (("require", rule.require), ("limit", rule.limit), ("redact", rule.redact))
+        ):
+            yield f"changes what its rule {rule.id} requires, limits or redacts"
     known = {repr(exemption[:-1]) for exemption in old.exemptions}
     yield from (
         f"lifts its rule {e.rule} for some targets"
         for e in new.exemptions
         if e.rule in rules and repr(e[:-1]) not in known
     )
-    for key in ("default", "overrides", "on_ask", "on_error"):
+    for key in ("default", "overrides", "on_ask", "on_error", "taint"):
         if old.fields.get(key) and old.fields[key] != new.fields.get(key):
             yield f"changes its {key}"
 

@@ -30,15 +30,18 @@ class TooLarge(Exception):
     pass
 
 
-def before(action: Action, facts: Sequence[Fact], machine: Machine, settings: Settings, request_id: str) -> str | None:
-    """Returns the snapshot's id, or None if there was nothing to save."""
+def before(
+    action: Action, facts: Sequence[Fact], machine: Machine, settings: Settings, request_id: str, *, again: bool = False
+) -> str | None:
+    """Returns the snapshot's id, or None if there was nothing to save. `again` replaces this request's earlier one."""
     facts = [*stakes.worth_saving(facts), *stakes.moved_onto_files(facts)]
     store, snapshot_id = (Store(machine.folders.snapshots), hashlib.sha256(request_id.encode()).hexdigest()[:10])
-    if store.has(snapshot_id):
+    if store.has(snapshot_id) and not again:
         return snapshot_id
     store.check_version()
-    is_edit = all(isinstance(f, Write) and (How.EDIT in f.how or action.kind is not Kind.SHELL) for f in facts)
-    command = action.subject if action.kind is Kind.SHELL else f"{action.tool_name or action.kind} {action.subject}"
+    is_edit = all(isinstance(f, Write) and (How.EDIT in f.how or action.kind is Kind.FILE_WRITE) for f in facts)
+    target = ", ".join(fact.subject for fact in facts) if action.kind is Kind.TOOL_CALL else action.subject
+    command = action.subject if action.kind is Kind.SHELL else f"{action.tool_name or action.kind} {target}"
     worktree = machine.workspace or machine.started_in
     snapshot = Snapshot(
         snapshot_id,

@@ -14,11 +14,11 @@ FOLDER = CHECKOUT / "tests/end_to_end"
 PROGRAMS = FOLDER / "node_modules/.bin"
 
 
-def install():
-    wanted, stamp = (FOLDER / "package.json").read_text(), FOLDER / "node_modules/.installed"
-    with storage.locked(str(FOLDER), seconds=600):
+def install(folder=FOLDER):
+    wanted, stamp = (folder / "package.json").read_text(), folder / "node_modules/.installed"
+    with storage.locked(str(folder), seconds=600):
         if not stamp.exists() or stamp.read_text() != wanted:
-            subprocess.run(["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"], cwd=FOLDER, check=True)
+            subprocess.run(["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"], cwd=folder, check=True)
             stamp.write_text(wanted)
 
 

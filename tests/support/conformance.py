@@ -7,7 +7,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-SUITE = Path(__file__).resolve().parent / "servers/node_modules/@modelcontextprotocol/conformance/dist/index.js"
+from support.proxy import SERVERS
+
+SUITE = SERVERS / "node_modules/@modelcontextprotocol/conformance/dist/index.js"
 RESULT_FOLDER = re.compile(r"server-(?P<scenario>.+)-\d{4}-\d\d-\d\dT[\d-]+Z")
 
 

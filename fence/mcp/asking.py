@@ -1,0 +1,84 @@
+"""Puts a held call to the person through the client's elicitation, in either revision."""
+
+import os
+import threading
+
+from fence.enforce import Approval
+from fence.mcp import wire
+from fence.mcp.wire import Message
+from fence.session import Passage
+
+KEY = "fence-approval"
+_FORM = {
+    "type": "object",
+    "properties": {"approve": {"type": "boolean", "title": "Run it", "default": False}},
+    "required": ["approve"],
+}
+
+
+def has_forms(capabilities: Message) -> bool:
+    modes = capabilities.get("elicitation")
+    return isinstance(modes, dict) and (not modes or "form" in modes)
+
+
+def is_token(value: object) -> bool:
+    return isinstance(value, str) and value.startswith(f"{KEY}-")
+
+
+def approval_in(reply: object) -> Approval:
+    """A dismissed form or an error is no decision, so the refusal then carries a code."""
+    action = reply.get("action") if isinstance(reply, dict) else None
+    if action == "accept" and wire.part(reply, "content").get("approve") is True:
+        return Approval.GRANTED
+    return Approval.DECLINED if action in ("accept", "decline") else Approval.REFUSED
+
+
+def without_ours(request: Message) -> Message:
+    params = dict(request["params"])
+    del params["requestState"]
+    if responses := {key: each for key, each in wire.part(params, "inputResponses").items() if key != KEY}:
+        params["inputResponses"] = responses
+    else:
+        params.pop("inputResponses", None)
+    return {**request, "params": params}
+
+
+class Question:
+    """A call that waits. Its token cannot be guessed, by the server or by the model."""
+
+    def __init__(self, request: Message, data: bytes, passage: Passage) -> None:
+        self.request, self.data, self.passage = request, data, passage
+        self.token = f"{KEY}-{os.urandom(16).hex()}"
+        self.approval: Approval | None = None
+        self.settled, self.cancelled = threading.Event(), threading.Event()
+        self._lock = threading.Lock()
+
+    def settle(self, approval: Approval) -> bool:
+        """Only the first answer counts."""
+        with self._lock:
+            is_first = self.approval is None
+            self.approval = self.approval or approval
+        self.settled.set()
+        return is_first
+
+    def cancel(self) -> None:
+        self.cancelled.set()
+        self.settle(Approval.CANCELLED)
+
+    @property
+    def _elicitation(self) -> Message:
+        params = {"mode": "form", "message": self.passage.question, "requestedSchema": _FORM}
+        return {"method": "elicitation/create", "params": params}
+
+    @property
+    def as_request(self) -> Message:
+        return {"jsonrpc": "2.0", "id": self.token, **self._elicitation}
+
+    @property
+    def as_result(self) -> Message:
+        asking = {"resultType": "input_required", "inputRequests": {KEY: self._elicitation}, "requestState": self.token}
+        return wire.result(self.request["id"], asking)
+
+    @property
+    def withdrawal(self) -> Message:
+        return {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": self.token}}

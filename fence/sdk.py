@@ -1,0 +1,237 @@
+"""The Python API. docs/python.md lists what is public."""
+
+import asyncio
+import atexit
+import dataclasses
+import enum
+import functools
+import inspect
+import logging
+import os
+import queue
+import threading
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any, ParamSpec, TypeVar, cast, overload
+
+from fence import arguments, guard
+from fence.action import Action, Kind
+from fence.audit import syslog
+from fence.enforce import Approval
+from fence.errors import FenceError
+from fence.redaction import scrub_value
+from fence.session import Mode, Passage, Session
+from fence.threads import on_a_thread
+from fence.verdict import Verdict
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+Path = str | os.PathLike[str]
+_HOLDS_THE_ARGUMENTS = ("args", "arguments", "params", "input")
+_log = logging.getLogger("fence")
+
+
+@dataclasses.dataclass(frozen=True)
+class Question:
+    """A call that waits for approval."""
+
+    action: Action
+    verdict: Verdict
+    text: str
+    """The call, its effect and the reasons, ready to be shown."""
+
+
+class Refused(FenceError):
+    """The tool was not run. The message is meant for the model."""
+
+    def __init__(self, reason: str, verdict: Verdict) -> None:
+        super().__init__(reason)
+        self.verdict = verdict
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Refused, (str(self), Verdict(failures=self.verdict.failures))
+
+
+class Guard:
+    """One session: its quotas and its taint are shared by all the tools that it wraps."""
+
+    def __init__(
+        self,
+        policy: Path | None = None,
+        *,
+        rules: Sequence[Path] = (),
+        approve: Callable[[Question], bool | Awaitable[bool]] | None = None,
+        approval_timeout: float | None = None,
+        agent: str = "python",
+        taint: bool = False,
+        dry_run: bool = False,
+        audit_log: Path | None = None,
+    ) -> None:
+        files = [os.path.abspath(file) for file in ([rules] if isinstance(rules, str | os.PathLike) else rules)]
+        policy_file, log = (None if file is None else os.path.abspath(file) for file in (policy, audit_log))
+        self._guard = guard.Guard(files, None, policy_file, audit_log=log)
+        self._session = Session(self._guard, Mode("python", dry_run, taint=taint))
+        self._approve, self._seconds, self._agent = approve, approval_timeout, agent
+        self._started_in, self._id = os.getcwd(), os.urandom(8).hex()
+        self._guard.policy(self._guard.machine(self._action("", {})))
+        if not syslog.in_background:
+            syslog.in_background = True
+            atexit.register(syslog.flush)
+
+    def check(self, action: Action) -> Verdict:
+        """Only judges: nothing is asked, counted, saved or recorded."""
+        self._session.refresh()
+        return self._guard.check(dataclasses.replace(action, agent=action.agent or self._agent))
+
+    @overload
+    def wrap(self, tool: Callable[Parameters, Result], *, name: str | None = None) -> Callable[Parameters, Result]: ...
+
+    @overload
+    def wrap(self, *, name: str) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]: ...
+
+    def wrap(self, tool: Callable[..., Any] | None = None, *, name: str | None = None) -> Callable[..., Any]:
+        """The same function, which first judges each call by its name and arguments, and may raise Refused."""
+        if tool is None:
+            return functools.partial(self.wrap, name=name)
+        inner = tool.func if isinstance(tool, functools.partial) else tool
+        title, signature = name or getattr(inner, "__name__", type(inner).__name__), inspect.signature(tool)
+        fixed = (
+            inspect.signature(inner).bind_partial(*tool.args).arguments if isinstance(tool, functools.partial) else {}
+        )
+
+        def action(bound: inspect.BoundArguments) -> Action:
+            return self._action(title, _as_json(fixed) | _named(bound))
+
+        def bind(*args: Any, **kwargs: Any) -> inspect.BoundArguments:
+            bound = signature.bind(*args, **kwargs)
+            bound.apply_defaults()
+            return bound
+
+        @functools.wraps(tool)
+        def guarded(*args: Any, **kwargs: Any) -> Any:
+            bound = bind(*args, **kwargs)
+            passage = self._admitted(action(bound))
+            if passage.waits:
+                passage = self._settled(passage, self._ask(passage), action(bound))
+            _let_through(passage, bound)
+            return self._returned(passage, tool(*bound.args, **bound.kwargs))
+
+        @functools.wraps(tool)
+        async def guarded_async(*args: Any, **kwargs: Any) -> Any:
+            bound = bind(*args, **kwargs)
+            passage = await asyncio.to_thread(self._admitted, action(bound))
+            if passage.waits:
+                approval = await self._ask_async(passage)
+                passage = await asyncio.to_thread(self._settled, passage, approval, action(bound))
+            _let_through(passage, bound)
+            return self._returned(passage, await tool(*bound.args, **bound.kwargs))
+
+        return guarded_async if _is_async(tool) else guarded
+
+    def _action(self, name: str, given: dict[str, Any]) -> Action:
+        return Action(Kind.TOOL_CALL, name, os.getcwd(), self._started_in, self._agent, self._id, arguments=given)
+
+    def _admitted(self, action: Action) -> Passage:
+        return self._session.admit(Passage(action), can_ask=lambda: self._approve is not None)
+
+    def _settled(self, passage: Passage, approval: Approval, now: Action) -> Passage:
+        """`now` is the call as it stands. If its arguments were changed meanwhile, the yes does not cover it."""
+        return self._session.admit(dataclasses.replace(passage, action=now), answer=passage.answer(approval))
+
+    def _callback(self, passage: Passage) -> Any:
+        return self._approve and self._approve(Question(passage.action, passage.outcome.verdict, passage.question))
+
+    def _ask(self, passage: Passage) -> Approval:
+        def answer() -> Approval:
+            try:
+                said = self._callback(passage)
+                return _approval(asyncio.run(_awaited(said)) if inspect.isawaitable(said) else said)
+            except Exception:
+                _log.exception("the approval callback failed")
+                return Approval.REFUSED
+
+        if self._seconds is None and not _is_async(self._approve):
+            return answer()
+        # This thread may run an event loop already, and could not give up waiting.
+        answers = queue.SimpleQueue[Approval]()
+        threading.Thread(target=lambda: answers.put(answer()), daemon=True).start()
+        try:
+            return answers.get(timeout=self._seconds)
+        except queue.Empty:
+            return Approval.TIMED_OUT
+
+    async def _ask_async(self, passage: Passage) -> Approval:
+        try:
+            async with asyncio.timeout(self._seconds):
+                said = (
+                    self._callback(passage) if _is_async(self._approve) else await on_a_thread(self._callback, passage)
+                )
+                return _approval(await said if inspect.isawaitable(said) else said)
+        except TimeoutError:
+            return Approval.TIMED_OUT
+        except asyncio.CancelledError:
+            self._settled(passage, Approval.CANCELLED, passage.action)
+            raise
+        except Exception:
+            _log.exception("the approval callback failed")
+            return Approval.REFUSED
+
+    def _returned(self, passage: Passage, result: Any) -> Any:
+        if "results" in passage.redacts:
+            result = scrub_value(result, passage.settings.redact)
+        if passage.settings.taint != "off":
+            self._session.learn(passage, (text for _, text in arguments.strings(_as_json(result))))
+        return result
+
+
+def _is_async(function: object) -> bool:
+    return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
+
+
+async def _awaited(said: Awaitable[Result]) -> Result:
+    return await said
+
+
+def _approval(said: object) -> Approval:
+    """The string "no" is true too."""
+    return Approval.GRANTED if said is True else Approval.DECLINED
+
+
+def _let_through(passage: Passage, bound: inspect.BoundArguments) -> None:
+    if passage.outcome.notice:
+        _log.warning("%s", passage.outcome.notice)
+    if not passage.runs:
+        raise Refused(passage.refusal, passage.outcome.verdict)
+    if "arguments" in passage.redacts:
+        for key, value in bound.arguments.items():
+            if _as_json(sent := passage.outgoing(value, key)) != _as_json(value):
+                bound.arguments[key] = sent
+
+
+def _named(bound: inspect.BoundArguments) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for key, value in bound.arguments.items():
+        is_rest = bound.signature.parameters[key].kind is inspect.Parameter.VAR_KEYWORD
+        plain = None if key in ("self", "cls") else _as_json(value)
+        is_whole = isinstance(plain, dict) and (is_rest or key in _HOLDS_THE_ARGUMENTS)
+        named |= cast(dict[str, Any], plain) if is_whole else {} if plain is None else {key: plain}
+    return named
+
+
+def _as_json(value: Any, depth: int = 0) -> Any:
+    """A copy in plain types. An object of any other class stands as the name of its class."""
+    if isinstance(value, enum.Enum):
+        value = value.value
+    if isinstance(value, os.PathLike | bytes):
+        return os.fsdecode(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if depth < 32 and dataclasses.is_dataclass(value) and not isinstance(value, type):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    elif depth < 32 and callable(getattr(type(value), "model_dump", None)):
+        value = value.model_dump(mode="json")
+    if depth < 32 and isinstance(value, Mapping):
+        return {str(key): _as_json(item, depth + 1) for key, item in value.items()}
+    if depth < 32 and isinstance(value, list | tuple | set | frozenset):
+        return [_as_json(item, depth + 1) for item in value]
+    has_own_text = any("__str__" in vars(each) for each in type(value).__mro__[:-1])
+    return str(value) if has_own_text else f"<{type(value).__name__}>"

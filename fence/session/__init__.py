@@ -1,0 +1,244 @@
+"""Enforcement where Fence itself holds the call: the proxies, `fence exec` and the Python API."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from fence import approvals, arguments, failures, wording
+from fence.action import Action
+from fence.audit import trail
+from fence.enforce import FAILED_RULE, Answer, Approval, Enforcement, Outcome, Terms
+from fence.errors import FenceError
+from fence.facts import CallTool, ChangeMode, Delete, Fact, Read, Unknown, Write
+from fence.guard import Guard, judge
+from fence.limits import Counters
+from fence.policy import patterns
+from fence.policy.engine import Engine
+from fence.policy.layers import SESSION_LAYER, Settings
+from fence.redaction import redact, scrub, scrub_value
+from fence.session import effects, mutations
+from fence.session.ledger import PREVIEWED, Ledger
+from fence.session.mutations import Listed, Risk
+from fence.session.taint import Source, Taint
+from fence.stakes.machine import Machine
+from fence.stakes.paths import within
+from fence.stakes.places import is_scratch
+from fence.verdict import Decision, Finding, Verdict, with_findings
+
+APPROVE_RULE, TAINT_RULE = "approve-mutation", "tainted-data"
+SECONDS_TO_APPROVE = 120.0
+_SECONDS_FRESH = 1.0
+
+
+class Mode(NamedTuple):
+    source: str
+    dry_run: bool = False
+    preview: bool = False
+    approve: bool = False
+    """Each mutation waits for a yes."""
+    taint: bool = False
+    interactive: bool = True
+    approval_timeout: float = SECONDS_TO_APPROVE
+    ledger: Ledger | None = None
+
+
+@dataclass
+class Passage:
+    """One call, and what becomes of it."""
+
+    action: Action
+    listed: Listed = field(default_factory=Listed)
+    objections: Sequence[Finding] = ()
+    """What the entry point itself has against it."""
+    is_counted: bool = False
+    id: str = field(default_factory=lambda: os.urandom(8).hex())
+    outcome: Outcome = Outcome(Decision.DENY, Verdict())  # noqa: RUF009
+    is_mutation: bool = False
+    is_previewed: bool = False
+    redacts: frozenset[str] = frozenset()
+    settings: Settings = Settings()  # noqa: RUF009
+    effect: Sequence[str] = ()
+
+    @property
+    def runs(self) -> bool:
+        return not (self.outcome.decision.stops or self.is_previewed)
+
+    @property
+    def waits(self) -> bool:
+        return self.outcome.decision is Decision.ASK
+
+    @property
+    def risk(self) -> Risk:
+        return mutations.risk(self.action, self.outcome.verdict)
+
+    @property
+    def question(self) -> str:
+        subject = wording.abridged(scrub(self.action.subject, self.settings.redact))
+        _, *why = self.outcome.reason.split("\n")
+        effect = [line for line in self.effect if not any(each.startswith(line) for each in why)]
+        return "\n".join(
+            [f"Fence asks: {subject}", *wording.arguments(self.action, self.settings.redact), *effect, *why]
+        )
+
+    @property
+    def refusal(self) -> str:
+        """For the agent, when the call does not run."""
+        if not self.is_previewed:
+            return self.outcome.reason
+        opening = f"Fence previewed this call, and did not run it. Risk: {self.risk}."
+        effect = self.effect or [
+            f"Calls {wording.printable(self.action.subject, 200)}.",
+            *wording.arguments(self.action, self.settings.redact),
+        ]
+        closing = "Nothing has changed. The person may run it later, so plan on as if it will run, and do not retry."
+        return "\n".join([opening, *effect, *wording.lines(self.outcome.verdict), closing])
+
+    def answer(self, approval: Approval) -> Answer:
+        return Answer(approval, approvals.digest_of([self.action], self.outcome.verdict))
+
+    def outgoing(self, value: Any, key: str = "") -> Any:
+        """Arguments as the tool gets them."""
+        return scrub_value(value, self.settings.redact, key) if "arguments" in self.redacts else value
+
+
+class Session:
+    def __init__(self, guard: Guard, mode: Mode, served: Sequence[str] = (), counters: Counters | None = None) -> None:
+        """`served` are the folders that the tools are known to reach."""
+        self.guard, self.mode, self.counters, self.served = guard, mode, counters or Counters(), served
+        self._taint = Taint()
+        self._fresh_until = 0.0
+
+    def admit(
+        self, passage: Passage, *, can_ask: Callable[[], bool] | None = None, answer: Answer | None = None
+    ) -> Passage:
+        """Judges and enforces. If the passage then waits, admit it again with the person's answer."""
+        passage = replace(passage)
+        try:
+            self._admit(passage, can_ask if self.mode.interactive and answer is None else None, answer)
+        except Exception as error:
+            cause = str(error) if isinstance(error, FenceError) else f"{type(error).__name__}: {error}"
+            reason = wording.printable(f"Fence failed: {cause}.")
+            verdict = Verdict((Finding(FAILED_RULE, Decision.DENY, reason, Unknown()),), failures=(cause,))
+            decision = Decision.ALLOW if self.mode.dry_run else Decision.DENY
+            passage.outcome, passage.is_previewed = Outcome(decision, verdict, reason, reason), False
+        if not passage.runs:
+            # The person may now add an exception, or mend a pack.
+            self._fresh_until = 0
+        failures.record(self.guard.env, self.mode.source, passage.id, passage.outcome.verdict.failures)
+        return passage
+
+    def refresh(self) -> None:
+        """An edit to a pack counts within a second."""
+        if time.monotonic() > self._fresh_until:
+            self.guard.forget()
+            self._fresh_until = time.monotonic() + _SECONDS_FRESH
+
+    def _admit(self, passage: Passage, can_ask: Callable[[], bool] | None, answer: Answer | None) -> None:
+        action, mode = passage.action, self.mode
+        self.refresh()
+        machine = self.guard.machine(action)
+        policy, settings = self.guard.policy(machine), self.guard.settings(machine)
+        if mode.taint and settings.taint == "off":
+            settings = settings._replace(taint="ask")
+        verdict, passage.settings = judge(action, machine, policy, follows_reads=settings.taint != "off"), settings
+        if mode.preview or mode.approve or mode.ledger or settings.taint != "off":
+            passage.is_mutation = mutations.is_mutation(action, verdict, passage.listed)
+        verdict = with_findings(verdict, [*passage.objections, *self._objections(passage, verdict, machine)])
+        previews = mode.preview and not mode.approve and passage.is_mutation
+        terms = Terms(
+            mode.source, False, can_ask, answer, True, mode.dry_run, previews, self.counters, passage.is_counted
+        )
+        passage.outcome = Enforcement(self.guard, machine, [action], passage.id, terms).of(verdict)
+        passage.is_previewed = previews and passage.outcome.decision is not Decision.DENY
+        if verdict.findings and not mode.dry_run:
+            passage.redacts = frozenset().union(*(rule.redact for rule, _ in policy.matched(verdict)))
+        if passage.waits or passage.is_previewed or (mode.ledger and passage.is_mutation and not passage.effect):
+            passage.effect = effects.of(
+                action, verdict, machine, lambda path: self._shows(machine, path), settings.redact
+            )
+        if mode.ledger and not passage.waits:
+            _enter(mode.ledger, passage)
+
+    def _shows(self, machine: Machine, path: str) -> bool:
+        """A diff must not show the agent a file that the server would never let it read."""
+        folders = filter(None, [machine.workspace, *self.served])
+        return any(within(path, folder) for folder in folders) or (not self.served and is_scratch(machine, path))
+
+    def _objections(self, passage: Passage, verdict: Verdict, machine: Machine) -> Iterator[Finding]:
+        action, settings = passage.action, passage.settings
+        changes = [fact for fact in verdict.facts if isinstance(fact, Write | Delete | ChangeMode) and not fact.host]
+        if changes:
+            yield from self._about_own_files(changes, machine, settings)
+        if settings.taint != "off" and (passage.is_mutation or settings.taint_scope == "everything"):
+            only_edits = all(isinstance(fact, CallTool | Write) for fact in verdict.facts)
+            targets = frozenset(path for fact in changes for path in fact.paths if only_edits)
+            if hit := self._taint.find(_texts(action), targets, settings):
+                data = redact(hit.data, settings.redact)[:200]
+                message = f"It carries {data!r}, which came from the result of {hit.source.name}."
+                yield tainted(action, message, Decision(settings.taint))
+        if self.mode.approve and passage.is_mutation:
+            message = f"Each change needs a yes. Risk: {mutations.risk(action, verdict)}."
+            yield Finding(
+                APPROVE_RULE, Decision.ASK, message, CallTool(action.tool_name), layer=SESSION_LAYER, code="approve"
+            )
+
+    def _about_own_files(self, changes: Sequence[Fact], machine: Machine, settings: Settings) -> Iterator[Finding]:
+        """The recommended pack cannot know the files that flags name."""
+        named = [pack.file for pack, layer in self.guard.policy(machine).packs if layer.is_closed]
+        named += [self.mode.ledger.path] if self.mode.ledger else []
+        named += [trail.log_path(machine, settings)] if settings.audit_log else []
+        for file in map(os.path.realpath, named):
+            for fact in changes:
+                sweeps = isinstance(fact, Delete) and not (fact.stake.loss and fact.stake.loss.pick)
+                if any(file == path or (sweeps and within(file, path)) for path in fact.paths):
+                    message = f"Fence depends on {machine.shorten(file)}, so only the person may change it."
+                    yield Finding("protect-fence", Decision.DENY, message, fact, layer=SESSION_LAYER)
+
+    def learn(self, passage: Passage, texts: Iterable[str]) -> None:
+        """Takes in a call's result."""
+        action, settings = passage.action, passage.settings
+        if settings.taint == "off" or patterns.fits(action.tool_name, list(settings.taint_trusted)):
+            return
+        facts = [fact for fact in passage.outcome.verdict.facts if isinstance(fact, Read | Write)]
+        subject = next(arguments.texts(action.arguments, ("path", "paths", "query", *arguments.URLS)), "")
+        name = redact(f"{action.tool_name} {subject[:200]}".strip(), settings.redact)
+        source = Source(name, frozenset(path for fact in facts[:100] for path in fact.paths))
+        own = _texts(action) if passage.is_mutation else arguments.texts(action.arguments, ("path", "paths"))
+        self._taint.remember(texts, source, settings, [*own, *source.paths])
+
+    def hides(self, action: Action) -> bool:
+        machine = self.guard.machine(action)
+        return not self.mode.dry_run and Engine(self.guard.policy(machine), machine, action, ()).denies_by_name()
+
+
+def tainted(action: Action, message: str, decision: Decision) -> Finding:
+    return Finding(TAINT_RULE, decision, message, CallTool(action.tool_name), layer=SESSION_LAYER, code="tainted")
+
+
+def _texts(action: Action) -> Iterator[str]:
+    return (text for _, text in arguments.strings([action.arguments, action.metadata]))
+
+
+def _enter(ledger: Ledger, passage: Passage) -> None:
+    action, verdict = passage.action, passage.outcome.verdict
+    ran = "executed" if passage.is_mutation else "forwarded"
+    ledger.add(
+        id=passage.id,
+        tool=action.subject,
+        arguments=passage.outgoing(action.arguments),
+        kind="mutation" if passage.is_mutation else "read",
+        outcome=PREVIEWED if passage.is_previewed else ran if passage.runs else "denied",
+        rule=verdict.rule,
+        risk=passage.risk if passage.is_mutation else None,
+        effect=passage.effect,
+        taint=next((finding.message for finding in verdict.findings if finding.rule == TAINT_RULE), None),
+        agent=action.agent,
+        cwd=action.cwd,
+        paths=changed_paths(verdict),
+    )
+
+
+def changed_paths(verdict: Verdict) -> list[str]:
+    return sorted({path for fact in verdict.facts if isinstance(fact, Write | Delete) for path in fact.paths})

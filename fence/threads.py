@@ -1,0 +1,28 @@
+"""Waits for blocking work from async code."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+
+def on_a_thread(work: Callable[..., Result], *given: Any) -> "asyncio.Future[Result]":
+    """A thread of its own: calls that wait for a person must not use up a pool."""
+    loop = asyncio.get_running_loop()
+    future: asyncio.Future[Result] = loop.create_future()
+
+    def hand_back(deliver: Callable[[Any], None], value: object) -> None:
+        with suppress(RuntimeError):
+            loop.call_soon_threadsafe(lambda: None if future.done() else deliver(value))
+
+    def run() -> None:
+        try:
+            hand_back(future.set_result, work(*given))
+        except Exception as error:
+            hand_back(future.set_exception, error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
