@@ -25,6 +25,11 @@ def words(name: str) -> tuple[str, ...]:
     return _split(name[-200:])
 
 
+@functools.lru_cache(maxsize=1024)
+def _key(name: str) -> str:
+    return "_".join(words(name))
+
+
 def strings(value: object, key: str = "") -> Iterator[tuple[str, str]]:
     """Every string at any depth, in order, with the words of the nearest key joined by `_`."""
     pending = [(key, value)]
@@ -34,8 +39,8 @@ def strings(value: object, key: str = "") -> Iterator[tuple[str, str]]:
             yield key, value
         elif isinstance(value, list | tuple):
             pending += ((key, item) for item in reversed(value))
-        elif isinstance(value, Mapping):
-            pending += reversed([("_".join(words(str(name))), item) for name, item in value.items()])
+        elif isinstance(value, dict | Mapping):
+            pending += reversed([(_key(str(name)[-200:]), item) for name, item in value.items()])
 
 
 def texts(value: object, keys: Collection[str]) -> Iterator[str]:

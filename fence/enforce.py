@@ -57,6 +57,8 @@ class Terms(NamedTuple):
     """Without them, limits are counted on disk."""
     is_counted: bool = False
     """A later round of a call that has been counted."""
+    records_later: bool = False
+    """For a read: with no objection it is not recorded yet, and the entry point calls `Enforcement.record`."""
 
 
 class Outcome(NamedTuple):
@@ -98,11 +100,16 @@ class Enforcement:
     def __init__(
         self, guard: Guard, machine: Machine, actions: Sequence[Action], request_id: str, terms: Terms
     ) -> None:
-        self.machine, self.actions, self.request_id, self.terms = machine, actions, request_id, terms
+        self.guard, self.machine = guard, machine
+        self.actions, self.request_id, self.terms = actions, request_id, terms
         self.policy, self.settings = guard.policy(machine), guard.settings(machine)
         self.snapshot: str | None = None
+        self.owes_a_record = False
 
     def of(self, verdict: Verdict) -> Outcome:
+        if self.terms.records_later and not (verdict.findings or verdict.failures):
+            self.owes_a_record = True
+            return Outcome(Decision.ALLOW, verdict)
         verdict = self._limited(verdict, counting=False)
         if self._may_run(verdict) and self.settings.snapshots and stakes.worth_saving(verdict.facts):
             verdict = self._saved(verdict)
@@ -113,7 +120,8 @@ class Enforcement:
             # Calls may race for the last place, and only here is it taken.
             counted = self._limited(outcome.verdict, counting=True)
             outcome = outcome if counted is outcome.verdict or self.terms.dry_run else self._decided(counted)
-        if self.settings.audit and (problem := self._record(outcome)):
+        self.owes_a_record = self.terms.records_later and outcome.verdict.decision is Decision.ALLOW
+        if not self.owes_a_record and (problem := self.record(outcome)):
             verdict = _failed(outcome.verdict, problem)
             if self.terms.refuses_on_failure:
                 return self._decided(verdict)
@@ -227,8 +235,10 @@ class Enforcement:
         reason = "\n".join(filter(None, [opening, *told, closing.strip()])) if decision.stops else ""
         return Outcome(decision, verdict, reason, "\n".join(notices), approval, self.snapshot)
 
-    def _record(self, outcome: Outcome) -> str | None:
+    def record(self, outcome: Outcome) -> str | None:
         """Returns what went wrong."""
+        if not self.settings.audit:
+            return None
         try:
             fields = trail.record(self.actions, outcome.verdict, self.policy)
             fields |= {"snapshot": self.snapshot, "approval": outcome.approval}
@@ -236,7 +246,7 @@ class Enforcement:
                 fields["dry_run"] = True
             elif self.terms.previews and outcome.decision is not Decision.DENY:
                 fields["previewed"] = True
-            log = trail.Trail(self.machine, self.settings)
+            log = self.guard.trail(self.machine)
             log.add(self.terms.source, {"request": self.request_id, **fields})
             return log.problem
         # The log's failure must leave the verdict standing.

@@ -5,9 +5,10 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fence import tools
+from fence import tool_arguments, tools
 from fence.action import Action, Kind
-from fence.facts import Fact, How, Unknown
+from fence.audit.trail import Trail
+from fence.facts import CallTool, Fact, How, Unknown
 from fence.policy import layers
 from fence.policy.engine import Engine
 from fence.policy.layers import Policy, Settings
@@ -37,10 +38,15 @@ class Guard:
         self._settings = {name: value for name, value in settings.items() if value is not None}
         self.rule_files, self.env = rule_files, dict(os.environ) if env is None else env
         self._policies: dict[str, Policy] = {}
+        self._trails: dict[str, Trail] = {}
+        self._last_machine: tuple[object, Machine] | None = None
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_NEEDED))
 
     def machine(self, action: Action) -> Machine:
-        return Machine(action.started_in or action.cwd, self.env, action.agent)
+        place, last = (action.started_in or action.cwd, action.agent), self._last_machine
+        if last is None or last[0] != place:
+            self._last_machine = last = place, Machine(place[0], self.env, action.agent)
+        return last[1].again()
 
     def policy(self, machine: Machine) -> Policy:
         policy = self._policies.get(machine.started_in)
@@ -51,12 +57,19 @@ class Guard:
         return policy
 
     def forget(self) -> None:
-        """The packs are read again for the next call."""
-        self._policies = {}
+        """The packs are read, and the workspace is found, again for the next call."""
+        self._policies, self._trails, self._last_machine = {}, {}, None
 
     @property
     def wants_resident(self) -> bool:
         return all(policy.settings.resident for policy in self._policies.values())
+
+    def trail(self, machine: Machine) -> Trail:
+        """Its signing key is read once."""
+        trail = self._trails.get(machine.started_in)
+        if trail is None or trail.problem:
+            trail = self._trails[machine.started_in] = Trail(machine, self.settings(machine))
+        return trail
 
     def settings(self, machine: Machine) -> Settings:
         settings = self.policy(machine).settings
@@ -68,24 +81,36 @@ class Guard:
 
 
 def judge(action: Action, machine: Machine, policy: Policy, *, follows_reads: bool = False) -> Verdict:
-    walk = Walk(machine, follows_reads=follows_reads or policy.follows_reads or action.kind is Kind.FILE_READ)
-    cwd = os.path.abspath(action.cwd)
-    try:
-        tools.describe(walk.start(cwd), action)
-        if action.kind is Kind.SHELL:
-            walk.command_line(action.subject, cwd)
-    # What was found before a fault still stands.
-    except Exception as error:
-        walk.failures.append(f"{type(error).__name__}: {error}")
-        walk.facts[Unknown(how=frozenset({How.FAULT}), summary="Fence could not judge all of it.")] = None
-    facts: tuple[Fact, ...] = tuple(walk.facts)
+    follows_reads = follows_reads or policy.follows_reads or action.kind is Kind.FILE_READ
+    if action.kind is Kind.TOOL_CALL and tool_arguments.is_inert(action, machine, follows_reads=follows_reads):
+        facts: tuple[Fact, ...] = (CallTool(action.subject),)
+        faults: list[str] = []
+    else:
+        facts, faults = _walked(action, machine, follows_reads)
     engine = Engine(policy, machine, action, facts)
     findings = by_severity(list(engine.findings()))
-    failures = [*walk.failures, *engine.failures, *map(str, policy.problems)]
+    failures = [*faults, *engine.failures, *map(str, policy.problems)]
+    if not (findings or failures):
+        return Verdict((), facts, (), tuple(policy.notices))
     previewed = [_with_preview(machine, policy, finding, failures) for finding in findings[:_MOST_PREVIEWS]]
     return Verdict(
         (*previewed, *findings[_MOST_PREVIEWS:]), facts, tuple(dict.fromkeys(failures)), tuple(policy.notices)
     )
+
+
+def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tuple[Fact, ...], list[str]]:
+    walk, cwd = Walk(machine, follows_reads=follows_reads), os.path.abspath(action.cwd)
+    try:
+        tools.describe(call := walk.start(cwd), action)
+        if action.kind is Kind.SHELL:
+            walk.command_line(action.subject, cwd)
+        elif action.kind is Kind.TOOL_CALL:
+            tool_arguments.describe(call, action)
+    # What was found before a fault still stands.
+    except Exception as error:
+        walk.failures.append(f"{type(error).__name__}: {error}")
+        walk.facts[Unknown(how=frozenset({How.FAULT}), summary="Fence could not judge all of it.")] = None
+    return tuple(walk.facts), walk.failures
 
 
 def _with_preview(machine: Machine, policy: Policy, finding: Finding, failures: list[str]) -> Finding:

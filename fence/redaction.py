@@ -37,6 +37,7 @@ _BY_POSITION = (
         r"\b(?:(?:sshpass|login)\b[^\n;|]{0,200}? -p|redis-cli\b[^\n;|]{0,200}? -a) ?" + _VALUE,
     ),
 )
+_ANY_CLUE = "|".join(re.escape(clue) for clues, _ in _BY_POSITION for clue in clues)
 _CURSOR = re.compile("page|next|continuation|progress|cursor|idempotency", re.IGNORECASE)
 _NAME_CLUES = ("secret", "token", "pass", "key", "credential", "pwd", "_pat", "dsn")
 _NAMED = r"""(?<![\w-])(?:--(?P<flag>[\w-]{1,60})[ =](?!-)|(?P<name>[\w-]{1,60})["']?(?:=|: *| = ))(?=""" + _VALUE + ")"
@@ -69,10 +70,10 @@ def _redacted(text: str, own_patterns: Sequence[Any], counts: Callable[[re.Match
     for pattern in own_patterns:
         text = pattern.sub(lambda found: MARK if found.group(0) else "", _encodable(text))
     text, lowered = _compiled(_TOKENS).sub(MARK, text), text.lower()
-    for clues, pattern in _BY_POSITION:
-        if any(clue in lowered for clue in clues):
+    for clues, pattern in _BY_POSITION if len(text) > 300 or _compiled(_ANY_CLUE).search(lowered) else ():
+        if any(map(lowered.__contains__, clues)):
             text = _without(text, list(_compiled(pattern).finditer(text)))
-    if any(clue in lowered for clue in _NAME_CLUES):
+    if any(map(lowered.__contains__, _NAME_CLUES)):
         named = filter(counts, _compiled(_NAMED).finditer(text))
         text = _without(text, [found for found in named if _is_secret_name(found["flag"] or found["name"])])
     return text

@@ -51,7 +51,10 @@ def create_private(path: str, data: bytes) -> None:
 @contextmanager
 def locked(folder: str, *, shared: bool = False, seconds: float = 5) -> Iterator[None]:
     """Hold a lock on a folder, making it if need be. The wait is bounded, as the holder may be frozen."""
-    descriptor = os.open(private_folder(folder), os.O_RDONLY)
+    try:
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    except OSError:
+        descriptor = os.open(private_folder(folder), os.O_RDONLY)
     deadline = time.monotonic() + seconds
     try:
         while not _try_lock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX):

@@ -1,5 +1,7 @@
 """The facts of a tool that Fence has never heard of, from its name and its arguments."""
 
+import functools
+import re
 from dataclasses import replace
 
 from fence import arguments, tools
@@ -7,6 +9,10 @@ from fence.action import Action, Edit, Kind
 from fence.arguments import texts, words
 from fence.shell import files
 from fence.shell.call import Call
+from fence.stakes import secrets
+from fence.stakes.disk import Disk
+from fence.stakes.machine import Machine
+from fence.stakes.paths import below
 
 _PATHS = tuple(
     "path paths file files filename filepath file_path file_paths relative_path dir directory folder target".split()
@@ -15,6 +21,10 @@ _SOURCES, _DESTINATIONS = ("source", "src", "from", "old_path"), ("destination",
 # With one of these, a relative path lies in someone's service and not on this disk.
 _ELSEWHERE = {"owner", "repo", "repository", "bucket", "project_id", "drive_id", "branch"}
 _ABOUT_SQL = {"sql", "query", "execute", "exec", "migration", "statement"}
+SQL = ("sql", "query", "statement", "statements")
+_ABOUT_MORE_THAN_FILES = {key.replace("_", "") for key in (*arguments.COMMANDS, *arguments.URLS, *SQL)}
+_PLAIN_PATH = re.compile(r"(?!~|-$|/dev/)[ -~]+")
+_DISK = Disk.untouched()
 _VERBS = {
     spelling: verb
     for verb, spellings in {
@@ -31,19 +41,47 @@ _VERBS = {
 
 
 def describe(call: Call, action: Action) -> None:
-    given, name = action.arguments, words(action.subject.rpartition("__")[2])
-    for command in arguments.commands(given):
+    found = [pair for pair in arguments.strings(action.arguments) if pair[1]]
+    _beyond_files(call, action)
+    if verb := _verb(action.subject[-200:]):
+        _on_files(call, action, verb, found)
+
+
+def is_inert(action: Action, machine: Machine, *, follows_reads: bool) -> bool:
+    """A quick, certain yes for the commonest calls, of which `describe` would find nothing to say."""
+    verb, workspace = _verb(action.subject[-200:]), machine.workspace
+    if verb is not None and (verb != "read" or follows_reads or workspace is None):
+        return False
+    for key, text in arguments.strings(action.arguments):
+        if key.replace("_", "") in _ABOUT_MORE_THAN_FILES:
+            return False
+        if verb and workspace and key in _PATHS:
+            inner = text if text.startswith("/") else f"{action.cwd}/{text}"
+            if not below(inner, workspace) or not _PLAIN_PATH.fullmatch(text):
+                return False
+            path = _DISK.resolve(inner[len(workspace) :], start=workspace)
+            if secrets.in_file(machine, _DISK, path):
+                return False
+    return True
+
+
+@functools.lru_cache(maxsize=1024)
+def _verb(tool: str) -> str | None:
+    name = words(tool.rpartition("__")[2])
+    verb = next((_VERBS[word] for word in name if word in _VERBS), None)
+    return verb or ("read" if "get" in name and "file" in name and "info" not in name else None)
+
+
+def _beyond_files(call: Call, action: Action) -> None:
+    for command in arguments.commands(action.arguments):
         call.walk.command_line(command, call.path(tools.as_path(call, folder_of_commands(action))))
     for text in sql_in(action):
         from fence.programs import databases
 
         for statement in databases.sql_losses(call.holes.admit(text), "postgres"):
             databases.destroys(call, statement)
-    for url in texts(given, arguments.URLS):
+    for url in texts(action.arguments, arguments.URLS):
         tools.fetch(call, call.holes.admit(url))
-    verb = next((_VERBS[word] for word in name if word in _VERBS), None)
-    if verb := verb or ("read" if "get" in name and "file" in name and "info" not in name else None):
-        _on_files(call, action, verb)
 
 
 def folder_of_commands(action: Action) -> str:
@@ -53,7 +91,7 @@ def folder_of_commands(action: Action) -> str:
 def sql_in(action: Action) -> list[str]:
     name = words(action.subject.rpartition("__")[2])
     is_about_sql = not _ABOUT_SQL.isdisjoint(name) and "search" not in name
-    return list(texts(action.arguments, ("sql", "query", "statement", "statements") if is_about_sql else ("sql",)))
+    return list(texts(action.arguments, SQL if is_about_sql else ("sql",)))
 
 
 def content_of(action: Action) -> str | None:
@@ -69,11 +107,11 @@ def edits_of(action: Action) -> tuple[Edit, ...]:
     return tuple(map(Edit, old, new))
 
 
-def _on_files(call: Call, action: Action, verb: str) -> None:
+def _on_files(call: Call, action: Action, verb: str, found: list[tuple[str, str]]) -> None:
     is_elsewhere = not _ELSEWHERE.isdisjoint(action.arguments)
 
     def paths(keys: tuple[str, ...]) -> list[str]:
-        given = texts(action.arguments, keys)
+        given = [text for key, text in found if key in keys]
         return [tools.as_path(call, path) for path in given if not is_elsewhere or path.startswith(("/", "~/"))]
 
     if verb in ("move", "copy"):
@@ -81,6 +119,8 @@ def _on_files(call: Call, action: Action, verb: str) -> None:
             call.run([*(["mv"] if verb == "move" else ["cp", "-r"]), "--", *paths(_SOURCES + _PATHS), destination])
         return
     admit = call.holes.admit
+    # With no program, a read counts as a redirection, and the file's text is fetched for whatever follows.
+    call.program = "tool"
     for path in paths(_PATHS):
         if verb == "delete":
             files.delete(call, path, recursive=True)

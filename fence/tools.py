@@ -1,6 +1,5 @@
 """The facts of tool calls that are not shell commands."""
 
-import re
 from dataclasses import replace
 
 from fence.action import Action, Edit, Kind
@@ -26,14 +25,11 @@ def describe(call: Call, action: Action) -> None:
         _read(call, as_path(call, action.subject), action.pattern)
     elif action.kind is Kind.NET_FETCH:
         fetch(call, call.holes.admit(action.subject))
-    elif action.kind is Kind.TOOL_CALL:
-        from fence import tool_arguments
-
-        tool_arguments.describe(call, action)
 
 
 def as_path(call: Call, path: str) -> str:
-    return re.sub(r"^~(?=/|$)", lambda _: call.machine.home, call.holes.admit(path.replace("\0", "")))
+    path = call.holes.admit(path.replace("\0", ""))
+    return call.machine.home + path[1:] if path[:2] in ("~", "~/") else path
 
 
 def write(call: Call, action: Action) -> None:

@@ -18,6 +18,7 @@ _HEAD = re.compile(rb'\{"version":(\d{1,9}),"seq":(\d{1,18}),"prev":"([0-9a-f]{6
 _TAIL = re.compile(rb',"hash":"([0-9a-f]{64})"\}\Z')
 _TAIL_LENGTH = 75
 _SIGNATURE = b',"signature":"'
+_COMPACT = json.JSONEncoder(separators=(",", ":"))
 
 Signer = Callable[[bytes], str]
 Checker = Callable[[str, bytes], bool]
@@ -31,7 +32,7 @@ class Link(NamedTuple):
 
 def seal(fields: dict[str, Any], after: Link, sign: Signer | None) -> bytes:
     record = {"version": VERSION, "seq": after.seq + 1, "prev": after.hash, **fields}
-    body = json.dumps(record, separators=(",", ":")).encode()[:-1]
+    body = _COMPACT.encode(record).encode()[:-1]
     if sign:
         body += _SIGNATURE + sign(body).encode() + b'"'
     return body + b',"hash":"%s"}\n' % hashlib.sha256(body).hexdigest().encode()

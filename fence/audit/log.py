@@ -13,6 +13,7 @@ from fence.errors import FenceError
 
 # How far back a repeat of a request is looked for, and the last record with it.
 _TAIL_BYTES = 32_000
+_USUAL_RECORD = 2000
 LONGEST_LINE = 2_000_000
 
 
@@ -31,11 +32,14 @@ class _Tail(NamedTuple):
 
 def _tail(path: str, longest: int = LONGEST_LINE, length: int = _TAIL_BYTES) -> _Tail:
     try:
-        with open(path, "rb", buffering=0) as file:
-            size = os.fstat(file.fileno()).st_size
-            data = os.pread(file.fileno(), length, max(size - length, 0))
+        descriptor = os.open(path, os.O_RDONLY)
     except FileNotFoundError:
         return _Tail(0, b"", None, b"")
+    try:
+        size = os.lseek(descriptor, 0, os.SEEK_END)
+        data = os.pread(descriptor, length, max(size - length, 0))
+    finally:
+        os.close(descriptor)
     end = len(data)
     while end > 0:
         start = data.rfind(b"\n", 0, end) + 1
@@ -52,11 +56,11 @@ class Log(NamedTuple):
     sign: Signer | None = None
     longest_line: int = LONGEST_LINE
 
-    def append(self, fields: dict[str, Any]) -> bytes | None:
+    def append(self, fields: dict[str, Any], *, may_repeat: bool = True) -> bytes | None:
         """Returns the line; None if this request is already on record."""
         with locked(self.path):
-            tail = _tail(self.path, self.longest_line)
-            if fields.get("request") and f'"request":"{fields["request"]}"'.encode() in tail.data:
+            tail = _tail(self.path, self.longest_line, _TAIL_BYTES if may_repeat else _USUAL_RECORD)
+            if may_repeat and fields.get("request") and f'"request":"{fields["request"]}"'.encode() in tail.data:
                 return None
             if tail.last is None and tail.size and not chain.could_be_torn(tail.data.partition(b"\n")[0]):
                 raise FenceError(f"{self.path} is not an audit log of Fence's, so nothing was added to it")
@@ -70,7 +74,9 @@ class Log(NamedTuple):
             line = chain.seal(
                 {**fields, **notes, **({"oldest": self._oldest(last)} if opens_file else {})}, last, self.sign
             )
-            self._write(line if is_full or tail.data[-1:] in (b"", b"\n") else b"\n" + line)
+            self._write(
+                line if is_full or tail.data[-1:] in (b"", b"\n") else b"\n" + line, 0 if is_full else tail.size
+            )
             # Only now that a record says so may the oldest file go.
             for path in chain.files_of(self.path)[: -self.keep - 1] if opens_file else ():
                 os.unlink(path)
@@ -93,9 +99,8 @@ class Log(NamedTuple):
                     return first.seq
         return last.seq + 1
 
-    def _write(self, data: bytes) -> None:
+    def _write(self, data: bytes, size: int) -> None:
         descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-        size = os.fstat(descriptor).st_size
         try:
             while data:
                 data = data[os.write(descriptor, data) :]

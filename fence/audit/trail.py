@@ -18,6 +18,7 @@ from fence.stakes.machine import Machine
 from fence.verdict import Verdict
 
 _LONGEST_TEXT = 4000
+_CANONICAL = json.JSONEncoder(sort_keys=True, default=str)
 _HOLDS_CONTENT = re.compile(r"content|text|body|data|source$|string|_str$|edits|patch|diff|prompt", re.IGNORECASE)
 _WRITTEN_HEREDOC = re.compile(
     r"""(\b(?:cat|tee|apply_patch)\b[^\n]{0,300}?<<-? ?["'\\]?(\w+)[^\n|]{0,300}\n)(?s:.*?)(?=^\t*\2$|\Z)""",
@@ -41,7 +42,7 @@ def action_digest(actions: Sequence[Action]) -> str:
         ]
         for a in actions
     ]
-    return hashlib.sha256(json.dumps(calls, sort_keys=True, default=str).encode()).hexdigest()
+    return hashlib.sha256(_CANONICAL.encode(calls).encode()).hexdigest()
 
 
 def _without_contents(value: object, depth: int = 0) -> object:
@@ -113,7 +114,8 @@ class Trail:
 
     def add(self, source: str, fields: dict[str, Any]) -> None:
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
-        line = self.log.append({"time": now, "source": source, **fields})
+        # Only a hook is tried twice.
+        line = self.log.append({"time": now, "source": source, **fields}, may_repeat=source == "hook")
         if line and self.syslog:
             from fence.audit import syslog
 

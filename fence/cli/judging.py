@@ -12,7 +12,6 @@ from fence import calls, gate, storage, wording
 from fence.action import Action, Kind
 from fence.agents import load
 from fence.audit import syslog
-from fence.audit.trail import Trail
 from fence.cli import cards
 from fence.cli.output import AuditLog, Format, Output, SignKey, emit_json, here, say, warn
 from fence.errors import FenceError
@@ -119,7 +118,7 @@ def check(
     guard = Guard(rules or (), None, policy, **{name: file and os.path.abspath(file) for name, file in files.items()})
     totals = Totals(decisions(fail_on), dry_run)
     guard.policy(here())
-    trail = Trail(here(), guard.settings(here())) if audit_log else None
+    trail = guard.trail(here()) if audit_log else None
     if trail and trail.problem:
         raise FenceError(trail.problem)
     if call is None:

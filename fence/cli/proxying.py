@@ -63,7 +63,6 @@ def tell(text: str) -> None:
 
 def new_gate(guard: Guard, mode: "Mode", agent: str, cwd: str | None, command: list[str]) -> "Gate":
     """Fails now for what would otherwise refuse every call."""
-    from fence.audit import trail
     from fence.mcp.gate import Gate, served_folders
     from fence.session import Session
 
@@ -73,10 +72,10 @@ def new_gate(guard: Guard, mode: "Mode", agent: str, cwd: str | None, command: l
     machine = guard.machine(gate.action("", {}))
     if (problems := guard.policy(machine).problems) and not mode.dry_run:
         raise error_for(problems)
-    if problem := trail.Trail(machine, guard.settings(machine)).problem:
+    if problem := guard.trail(machine).problem:
         raise FenceError(problem)
     if mode.ledger:
-        if os.path.realpath(mode.ledger.path) == os.path.realpath(trail.log_path(machine, guard.settings(machine))):
+        if os.path.realpath(mode.ledger.path) == os.path.realpath(guard.trail(machine).log.path):
             raise FenceError("the ledger holds secrets, so it cannot be the audit log too")
         mode.ledger.prepare()
     syslog.in_background = True
@@ -111,7 +110,7 @@ def proxy(
     from fence.mcp import stdio
 
     flags = {"preview": preview, "approve": approve, "taint": taint, "dry_run": dry_run}
-    mode = _mode("proxy", approval_timeout, ledger, interactive=not no_interactive, **flags)
+    mode = _mode("proxy", approval_timeout, ledger, interactive=not no_interactive, overlaps_reads=True, **flags)
     gate = new_gate(new_guard(policy, rules, audit_log, sign_key), mode, agent, cwd, server)
     status = stdio.Proxy(gate, server, int(most_mb * 1e6)).run()
     syslog.flush()

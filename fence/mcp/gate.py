@@ -25,6 +25,7 @@ GATED = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
 """Each method, and the parameter that names what it is about."""
 _MOST_TOOLS = 5000
 _SHARED_BY = 3
+_UNLISTED = Listed()
 _SECONDS_TO_CLOSE = 0.5
 _RUNS_A_FOLDER = re.compile(r"node|python[\d.]*|bun|deno|npx|uvx")
 Key = TypeVar("Key")
@@ -87,8 +88,7 @@ class Gate:
         self.questions: dict[str, Question] = {}
         self.expired = Recent[str, str](1000)
         """The refusals for modern clients that answer too late."""
-        self._tools: dict[str, Message] = {}
-        self._prefixes: set[str] = set()
+        self._tools: dict[str, Listed] = {}
         self._place()
 
     def _place(self) -> None:
@@ -133,19 +133,19 @@ class Gate:
         metadata = {k: v for k, v in wire.part(params, "_meta").items() if not k.startswith("io.modelcontextprotocol/")}
         if method != "tools/call":
             return Passage(self.action(method, {GATED[method]: name, **({"arguments": given} if given else {})}))
-        first = "".join(arguments.words(name)[:1])
-        listed = Listed(self._tools.get(name, {}), first if first in self._prefixes else "")
-        return Passage(self.action(name, given or {}, metadata), listed)
+        return Passage(self.action(name, given or {}, metadata), self._tools.get(name, _UNLISTED))
 
     def forget_tools(self) -> None:
-        self._tools, self._prefixes = {}, set()
+        self._tools = {}
 
     def visible(self, tools: list[Any]) -> list[Any]:
         """Notes one page of tools, and returns those that are not denied outright."""
         named = {tool["name"]: tool for tool in tools if isinstance(tool, dict) and isinstance(tool.get("name"), str)}
-        kept = {name: wire.part(tool, "annotations") for name, tool in named.items()}
-        self._tools = (self._tools if len(self._tools) < _MOST_TOOLS else {}) | kept
-        firsts = Counter(word for name in self._tools for word in arguments.words(name)[:1])
-        self._prefixes = {word for word, count in firsts.items() if count >= _SHARED_BY}
+        earlier = self._tools if len(self._tools) < _MOST_TOOLS else {}
+        hints = {name: listed.annotations for name, listed in earlier.items()}
+        hints |= {name: wire.part(tool, "annotations") for name, tool in named.items()}
+        first = {name: "".join(arguments.words(name)[:1]) for name in hints}
+        shared = {word for word, count in Counter(first.values()).items() if count >= _SHARED_BY}
+        self._tools = {name: Listed(hints[name], first[name] if first[name] in shared else "") for name in hints}
         hidden = [name for name in named if name and self.session.hides(self.action(name, {}))]
         return [tool for tool in tools if not (isinstance(tool, dict) and tool.get("name") in hidden)]

@@ -4,7 +4,6 @@ import json
 import threading
 import time
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from fence import arguments
@@ -26,6 +25,7 @@ class ToServer(NamedTuple):
     data: bytes
     replaced: Mapping[str, str] = {}
     """The strings among its arguments that were redacted, and what they became."""
+    passage: Passage | None = None
 
 
 class ToClient(NamedTuple):
@@ -117,7 +117,7 @@ class Relay:
         if is_modern and (params.get("requestState") or params.get("inputResponses")):
             earlier = gate.rounds.pop(_round(passage, params.get("requestState")))
             if earlier and time.monotonic() < earlier.deadline:
-                passage, answer = replace(passage, is_counted=True), earlier.answer
+                passage.is_counted, answer = True, earlier.answer
         capabilities = wire.part(wire.part(params, "_meta"), wire.CAPABILITIES_KEY)
         elicits = asking.has_forms(capabilities) if is_modern else gate.can_elicit
         can_ask = len(gate.questions) < _MOST_QUESTIONS
@@ -180,11 +180,11 @@ class Relay:
         self._pending[request["id"]] = Pending(request["method"], wire.is_modern(request), passage)
         given = request["params"].get("arguments")
         if "arguments" not in passage.redacts or (sent := passage.outgoing(given)) == given:
-            return ToServer(data)
+            return ToServer(data, passage=passage)
         gate.tell(f"Fence took a secret out of the arguments of {passage.action.subject}.")
         pairs = zip(arguments.strings(given), arguments.strings(sent), strict=True)
         replaced = {before: after for (_, before), (_, after) in pairs if before != after}
-        return ToServer(wire.encode({**request, "params": {**request["params"], "arguments": sent}}), replaced)
+        return ToServer(wire.encode({**request, "params": {**request["params"], "arguments": sent}}), replaced, passage)
 
     # From the server
 
@@ -228,6 +228,10 @@ class Relay:
             return self._read(message, None)
         if (passage := pending.passage) is None:
             return message
+        if passage.owed:
+            self.gate.session.record(passage)
+        if passage.failure:
+            raise FenceError(f"{passage.failure}, so the result was withheld")
         if task := wire.part(result, "task").get("taskId") or result.get("taskId"):
             self.gate.tasks.put(str(task), passage)
         if result.get("resultType") == "input_required":

@@ -1,5 +1,6 @@
 """The stdio proxy. One thread reads each side, and each call that waits for the person has its own."""
 
+import gc
 import queue
 import signal
 import sys
@@ -27,6 +28,8 @@ class Proxy:
         """Returns the exit status."""
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, lambda number, _: self._ends.put(number))
+        # What is loaded by now stays, and a full collection would stall a call to look at it.
+        gc.freeze()
         self._start(self._read_client, _CLIENT_LEFT)
         reader = self._start(self._read_server, _SERVER_ENDED)
         self._start(self.child.process.wait, _SERVER_ENDED)
@@ -43,6 +46,8 @@ class Proxy:
         for error in self.relay.fail_all(cause, for_good=True):
             self._reply(error)
         self.gate.close()
+        if self.gate.latest:
+            self.gate.session.record(self.gate.latest)
         if end == _SERVER_ENDED and status != 0:
             self.gate.tell(f"fence: {cause}")
         return 128 + end if end > 0 else status if status is not None else int(end == _SERVER_ENDED)
@@ -92,8 +97,12 @@ class Proxy:
     def _take(self, step: ToServer | ToClient | None, message: Message) -> None:
         if isinstance(step, ToClient):
             self._reply(step.message)
-        elif step and not self.child.input.send(step.data) and "method" in message and "id" in message:
-            self._reply(self.relay.fail(message["id"], "the server no longer reads its input"))
+        elif step:
+            is_sent = self.child.input.send(step.data)
+            if step.passage:
+                self.gate.session.record(step.passage)
+            if not is_sent and "method" in message and "id" in message:
+                self._reply(self.relay.fail(message["id"], "the server no longer reads its input"))
 
     def _reply(self, message: Message | None) -> None:
         if message:

@@ -24,7 +24,8 @@ REFUSED = 403
 """Outside the range that JSON-RPC reserves."""
 _MOST_LEVELS = 100
 _ENVELOPE_KEYS = frozenset({"jsonrpc", "id", "method", "params", "result", "error"})
-_PARAMS_KEYS = {key.casefold(): key for key in "name arguments uri _meta requestState inputResponses task".split()}
+_PARAMS_KEYS = frozenset("name arguments uri _meta requestState inputResponses task".split())
+_FOLDED_PARAMS_KEYS = frozenset(map(str.casefold, _PARAMS_KEYS))
 
 
 class Malformed(Exception):
@@ -111,7 +112,7 @@ def _problem(message: Message, data: bytes) -> str | None:
     if message.get("jsonrpc") != "2.0":
         return 'its jsonrpc is not "2.0"'
     # Go matches keys in any case, and would read another message than Fence did.
-    if any(key.casefold() in _ENVELOPE_KEYS for key in message.keys() - _ENVELOPE_KEYS):
+    if not _ENVELOPE_KEYS.isdisjoint(map(str.casefold, message.keys() - _ENVELOPE_KEYS)):
         return "a key is written in the wrong case"
     if "method" not in message:
         is_answer = ("result" in message) != ("error" in message) and (is_id(message.get("id")) or "error" in message)
@@ -122,8 +123,8 @@ def _problem(message: Message, data: bytes) -> str | None:
         return "its id is neither a string nor an integer"
     if params is not None and not isinstance(params, dict):
         return "its params are not an object"
-    folded = {key.casefold(): key for key in params or ()}
-    if len(folded) < len(params or ()) or any(_PARAMS_KEYS.get(name, key) != key for name, key in folded.items()):
+    others = [key.casefold() for key in params or () if key not in _PARAMS_KEYS]
+    if others and (len(set(others)) < len(others) or not _FOLDED_PARAMS_KEYS.isdisjoint(others)):
         return "a key of its params is written in the wrong case"
     if data.count(b"{") + data.count(b"[") > _MOST_LEVELS and _is_too_deep(message):
         return "it is nested too deep"

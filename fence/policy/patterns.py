@@ -1,8 +1,10 @@
 """Globs in rules. None of them can take more than polynomial time."""
 
+import fnmatch
 import functools
 import os
-from fnmatch import fnmatchcase
+import re
+from fnmatch import fnmatchcase, translate
 
 from fence.shell.globs import TooMany, braces
 
@@ -18,7 +20,12 @@ def _alternatives(pattern: str) -> tuple[str, ...]:
 
 
 def fits(text: str, patterns: list[str]) -> bool:
-    return any(fnmatchcase(text, option) for pattern in patterns for option in _alternatives(pattern))
+    return bool(patterns) and _any_of(tuple(patterns)).match(text) is not None
+
+
+@functools.lru_cache(maxsize=4096)
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(translate(option) for pattern in patterns for option in _alternatives(pattern)))
 
 
 def escape(text: str) -> str:
@@ -47,7 +54,13 @@ def anchored(pattern: str, base: str, home: str, *, any_depth: bool) -> list[lis
 
 def path_fits(path: str, globs: list[list[str]]) -> bool:
     names = [name for name in path.split("/") if name]
-    return any(len(glob) in _progress(names, glob) for glob in globs)
+    return any(_ends_among(names, glob) and len(glob) in _progress(names, glob) for glob in globs)
+
+
+def _ends_among(names: list[str], glob: list[str]) -> bool:
+    """A quick way to rule most paths out."""
+    last = next((name for name in reversed(glob) if name != "**"), None)
+    return last is None or bool(fnmatch.filter(names, last))
 
 
 def may_fit_below(folder: str, globs: list[list[str]]) -> bool:

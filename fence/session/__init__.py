@@ -1,9 +1,10 @@
 """Enforcement where Fence itself holds the call: the proxies, `fence exec` and the Python API."""
 
 import os
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fence import approvals, arguments, failures, wording
@@ -42,6 +43,8 @@ class Mode(NamedTuple):
     interactive: bool = True
     approval_timeout: float = SECONDS_TO_APPROVE
     ledger: Ledger | None = None
+    overlaps_reads: bool = False
+    """A silent read is recorded while the server works on it. Its result waits for `Session.record`."""
 
 
 @dataclass
@@ -55,11 +58,14 @@ class Passage:
     is_counted: bool = False
     id: str = field(default_factory=lambda: os.urandom(8).hex())
     outcome: Outcome = Outcome(Decision.DENY, Verdict())  # noqa: RUF009
-    is_mutation: bool = False
+    is_mutation: bool = True
     is_previewed: bool = False
     redacts: frozenset[str] = frozenset()
     settings: Settings = Settings()  # noqa: RUF009
     effect: Sequence[str] = ()
+    owed: Enforcement | None = None
+    """Set until a read that is under way has been recorded."""
+    failure: str | None = None
 
     @property
     def runs(self) -> bool:
@@ -109,12 +115,13 @@ class Session:
         self.guard, self.mode, self.counters, self.served = guard, mode, counters or Counters(), served
         self._taint = Taint()
         self._fresh_until = 0.0
+        self._log_works = False
+        self._recording = threading.Lock()
 
     def admit(
         self, passage: Passage, *, can_ask: Callable[[], bool] | None = None, answer: Answer | None = None
     ) -> Passage:
         """Judges and enforces. If the passage then waits, admit it again with the person's answer."""
-        passage = replace(passage)
         try:
             self._admit(passage, can_ask if self.mode.interactive and answer is None else None, answer)
         except Exception as error:
@@ -128,6 +135,14 @@ class Session:
             self._fresh_until = 0
         failures.record(self.guard.env, self.mode.source, passage.id, passage.outcome.verdict.failures)
         return passage
+
+    def record(self, passage: Passage) -> None:
+        """Writes a record that is still owed. After a failure, each call is recorded before it runs."""
+        with self._recording:
+            if passage.owed and (problem := passage.owed.record(passage.outcome)):
+                passage.failure, self._log_works = None if self.mode.dry_run else problem, False
+                failures.record(self.guard.env, self.mode.source, passage.id, [problem])
+            passage.owed = None
 
     def refresh(self) -> None:
         """An edit to a pack counts within a second."""
@@ -143,14 +158,26 @@ class Session:
         if mode.taint and settings.taint == "off":
             settings = settings._replace(taint="ask")
         verdict, passage.settings = judge(action, machine, policy, follows_reads=settings.taint != "off"), settings
-        if mode.preview or mode.approve or mode.ledger or settings.taint != "off":
+        if mode.preview or mode.approve or mode.ledger or mode.overlaps_reads or settings.taint != "off":
             passage.is_mutation = mutations.is_mutation(action, verdict, passage.listed)
-        verdict = with_findings(verdict, [*passage.objections, *self._objections(passage, verdict, machine)])
+        if passage.is_mutation or passage.objections or settings.taint_scope == "everything":
+            verdict = with_findings(verdict, [*passage.objections, *self._objections(passage, verdict, machine)])
         previews = mode.preview and not mode.approve and passage.is_mutation
         terms = Terms(
-            mode.source, False, can_ask, answer, True, mode.dry_run, previews, self.counters, passage.is_counted
+            mode.source,
+            can_ask=can_ask,
+            answer=answer,
+            refuses_on_failure=True,
+            dry_run=mode.dry_run,
+            previews=previews,
+            counters=self.counters,
+            is_counted=passage.is_counted,
+            records_later=mode.overlaps_reads and self._log_works and not passage.is_mutation,
         )
-        passage.outcome = Enforcement(self.guard, machine, [action], passage.id, terms).of(verdict)
+        enforcement = Enforcement(self.guard, machine, [action], passage.id, terms)
+        passage.outcome = enforcement.of(verdict)
+        passage.owed = enforcement if enforcement.owes_a_record else None
+        self._log_works = not passage.outcome.verdict.failures and (self._log_works or passage.runs)
         passage.is_previewed = previews and passage.outcome.decision is not Decision.DENY
         if verdict.findings and not mode.dry_run:
             passage.redacts = frozenset().union(*(rule.redact for rule, _ in policy.matched(verdict)))

@@ -41,6 +41,7 @@ _CHANGING = (
 )
 _JOINING = _set("and or then")
 _NAMES_AN_OPERATION = ("method", "http_method", "verb", "action", "operation", "op", "mode")
+_MAY_CHANGE = frozenset({*_NAMES_AN_OPERATION, *tool_arguments.SQL})
 _ONLY_LOOKS = (CallTool, Read, Fetch, Connect)
 
 
@@ -87,6 +88,8 @@ def is_mutation(action: Action, verdict: Verdict, listed: Listed) -> bool:
 
 
 def _arguments_change(action: Action) -> bool:
+    if not any(arguments.texts(action.arguments, _MAY_CHANGE)):
+        return False
     for operation in arguments.texts(action.arguments, _NAMES_AN_OPERATION):
         if any(word in _CHANGING or word in _BINDING or word == "patch" for word in arguments.words(operation)):
             return True

@@ -80,9 +80,9 @@ class Disk(NamedTuple):
             return path
         return entry.origin or (path if entry.maybe else None)
 
-    def resolve(self, path: str, *, follow: bool = True) -> str:
-        """Without `..` and symlinks; the last part stays a link unless `follow`."""
-        pending, resolved, links = path.split("/")[::-1], "", 0
+    def resolve(self, path: str, *, follow: bool = True, start: str = "") -> str:
+        """Without `..` and symlinks; the last part stays a link unless `follow`. `start` is resolved already."""
+        pending, resolved, links = path.split("/")[::-1], start, 0
         while pending:
             name = pending.pop()
             if name == "..":

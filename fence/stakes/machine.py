@@ -2,8 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
+from typing import Any, TypeVar
 
 from fence.folders import Folders, home_of
 from fence.stakes.git import Repository
@@ -11,6 +12,7 @@ from fence.stakes.names import SYSTEM_TREES, TEMP_FOLDERS
 from fence.stakes.paths import upwards, within
 
 SECONDS_TO_LOOK = 4.0
+Item = TypeVar("Item")
 
 
 class Machine:
@@ -22,9 +24,16 @@ class Machine:
         self.home = os.path.realpath(home_of(env))
         self.deadline = time.monotonic() + seconds
         self._repositories: dict[str, Repository | None] = {}
-        self._listings: dict[object, list[str]] = {}
+        self._listings: dict[object, list[Any]] = {}
 
-    @property
+    def again(self) -> "Machine":
+        """For the next judgement. Only where things lie is kept; git and the disk are asked afresh."""
+        _ = self.workspace, self.folders
+        fresh = object.__new__(Machine)
+        vars(fresh).update(vars(self), deadline=time.monotonic() + SECONDS_TO_LOOK, _repositories={})
+        return fresh
+
+    @cached_property
     def folders(self) -> Folders:
         return Folders.of(self.env)
 
@@ -40,11 +49,12 @@ class Machine:
         is_too_wide = within(self.home, root) or root in SYSTEM_TREES or root in self.temp_folders
         return None if is_too_wide else root
 
-    def remember(self, listing: Callable[["Machine"], Iterable[str]]) -> list[str]:
-        """Works a list of paths out once per judgement."""
-        if listing not in self._listings:
-            self._listings[listing] = list(listing(self))
-        return self._listings[listing]
+    def remember(self, listing: Callable[..., Iterable[Item]], *given: Hashable) -> list[Item]:
+        """Works a list out once."""
+        key = listing, given
+        if key not in self._listings:
+            self._listings[key] = list(listing(self, *given))
+        return self._listings[key]
 
     def repository(self, path: str) -> Repository | None:
         """The repository that git would use in this folder."""

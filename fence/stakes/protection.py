@@ -29,8 +29,12 @@ def is_own(machine: Machine, path: str) -> bool:
     return any(within(path, folder) for folder in machine.remember(own_folders))
 
 
+def _snapshots(machine: Machine) -> list[str]:
+    return [os.path.realpath(machine.folders.snapshots)]
+
+
 def holds_copies_of_secrets(machine: Machine, path: str) -> bool:
-    return within(path, os.path.realpath(machine.folders.snapshots))
+    return within(path, machine.remember(_snapshots)[0])
 
 
 def of_change(machine: Machine, disk: Disk, path: str, content: str | None) -> set[Tag]:

@@ -52,7 +52,7 @@ def in_file(machine: Machine, disk: Disk, path: str) -> Secret | None:
         return Secret(name, origin)
     if protection.holds_copies_of_secrets(machine, origin):
         return Secret(name, origin, is_key=True)
-    nature = names.nature(origin, machine.home) | names.nature(path, machine.home)
+    nature = names.nature(origin, machine.home) | (set() if path == origin else names.nature(path, machine.home))
     is_profile = Tag.PROFILE in nature and "/.git/" not in origin
     if not (Tag.SECRET in nature or is_profile) or has_generated_part(origin, "/") or _TEST_DATA.search(origin):
         return None

@@ -10,6 +10,8 @@ from fence import arguments
 from fence.facts import ChangeMode, Delete, DiscardWork, Read, Write
 from fence.policy import patterns
 from fence.policy.matching import Scene, searches
+from fence.stakes.disk import Disk
+from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 
 _NAMES_A_PATH = frozenset(
@@ -18,6 +20,7 @@ _NAMES_A_PATH = frozenset(
 )
 _LOOKS_LIKE_A_PATH = re.compile(r"(?:/|~/|\.\./|(?i:file):/)[^\n]*")
 _FILE_URL = re.compile(r"file:(?://[^/]*)?", re.IGNORECASE)
+_UNTOUCHED = Disk.untouched()
 _DRIVE = re.compile(r"[A-Za-z]:")
 
 
@@ -45,9 +48,24 @@ def _found(scene: Scene) -> Iterator[str]:
 
 def _places(path: str, scene: Scene) -> list[str]:
     """The kernel follows a link before `..`, while many servers cancel the two first."""
-    absolute = os.path.join(scene.action.cwd, re.sub(r"^~(?=/|$)", lambda _: scene.machine.home, path))
+    absolute = os.path.join(os.path.abspath(scene.action.cwd), _at_home(path, scene.machine))
     absolute = absolute.encode(errors="replace").decode()
-    return list(dict.fromkeys([os.path.realpath(absolute), os.path.realpath(os.path.normpath(absolute))]))
+    readings = [absolute, os.path.normpath(absolute)] if ".." in absolute else [absolute]
+    return list(dict.fromkeys(map(_UNTOUCHED.resolve, readings)))
+
+
+def _folders(machine: Machine, base: str, *names: str) -> Iterator[str]:
+    for name in names:
+        yield os.path.realpath(os.path.join(base, _at_home(name.removesuffix("/**"), machine)))
+
+
+def _globs(machine: Machine, base: str, glob: str) -> Iterator[list[str]]:
+    """A folder that is off limits takes its contents with it."""
+    return ([*names, "**"] for names in patterns.anchored(glob, base, machine.home, any_depth=True))
+
+
+def _at_home(path: str, machine: Machine) -> str:
+    return machine.home + path[1:] if path[:2] in ("~", "~/") else path
 
 
 def _problem(path: str, wanted: Mapping[str, Any], scene: Scene) -> str | None:
@@ -55,7 +73,7 @@ def _problem(path: str, wanted: Mapping[str, Any], scene: Scene) -> str | None:
         return "holds a NUL character"
     if re.match(r"~[^/]+/|\$\{?HOME\b", path) and ("within" in wanted or wanted.get("relative")):
         return "may be expanded to a home folder"
-    places, cwd = _places(path, scene), os.path.realpath(scene.action.cwd)
+    places, cwd = _places(path, scene), scene.machine.remember(_folders, scene.action.cwd, ".")[0]
     cleaned = os.path.normpath(path)
     if wanted.get("relative"):
         if path.startswith("/") or _DRIVE.match(path):
@@ -63,19 +81,17 @@ def _problem(path: str, wanted: Mapping[str, Any], scene: Scene) -> str | None:
         if cleaned.split("/")[0] == ".." or not all(within(place, cwd) for place in places):
             return "leads out of the working folder"
     if "within" in wanted:
-        home = scene.machine.home
-        folders = [re.sub(r"^~(?=/|$)", lambda _: home, folder.removesuffix("/**")) for folder in wanted["within"]]
-        roots = [os.path.realpath(os.path.join(scene.base, folder)) for folder in folders]
+        roots = scene.machine.remember(_folders, scene.base, *wanted["within"])
         for place in places:
             if not any(within(place, root) for root in roots):
                 leads = "lies" if place == os.path.join(cwd, cleaned) else f"leads to {place},"
                 return f"{leads} outside {', '.join(roots)}"
+    written = os.path.normpath(os.path.join(cwd, cleaned))
+    linked = [place for place in places if place != written]
     for glob in wanted.get("without", ()):
-        fitting = patterns.anchored(glob, scene.base, scene.machine.home, any_depth=True)
-        below = [[*names, "**"] for names in fitting]
-        if any(patterns.path_fits(place, below) for place in [*places, os.path.normpath(os.path.join(cwd, path))]):
+        globs = scene.machine.remember(_globs, scene.base, glob)
+        if any(patterns.path_fits(place, globs) for place in (written, *linked)):
             return f"matches {glob}, which is off limits"
-    linked = [place for place in places if place != os.path.normpath(os.path.join(cwd, cleaned))]
     names = [cleaned, *(os.path.relpath(place, cwd) if within(place, cwd) else place for place in linked)]
     for regex in wanted.get("without_regex", ()):
         if any(searches(regex, name) for name in (names if wanted.get("relative") else [path, *names])):
