@@ -132,8 +132,8 @@ def modern(can_ask=True):
 class Wire:
     """`fence proxy`, spoken to byte by byte."""
 
-    def __init__(self, world, *flags, server=None):
-        words = [FENCE, "proxy", *map(str, flags), "--", *(server or recorder(world))]
+    def __init__(self, world, *flags, server=None, launcher=()):
+        words = [*launcher, FENCE, "proxy", *map(str, flags), "--", *(server or recorder(world))]
         self.errors = world.root / "proxy.log"
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with self.errors.open("w") as log:

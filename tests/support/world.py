@@ -137,6 +137,8 @@ class World:
             text=True,
             errors="surrogateescape",
             timeout=120,
+            # With no controlling terminal, nothing asks whoever runs the tests.
+            start_new_session=True,
         )
 
     def resident(self):
