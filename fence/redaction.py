@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fence.stakes.names import names_a_secret
@@ -49,12 +49,12 @@ _compiled = functools.cache(re.compile)
 
 
 def redact(text: str, own_patterns: Sequence[Any] = ()) -> str:
-    return _redacted(_encodable(text[:_MOST_CHARACTERS]), own_patterns, lambda _: True)
+    return _redacted(_encodable(text[:_MOST_CHARACTERS]), own_patterns, is_used=False)
 
 
 def scrub(text: str, own_patterns: Sequence[Any] = ()) -> str:
     """For text that is passed on to be used: nothing is cut, and source code that only names a secret stays."""
-    return _redacted(text, own_patterns, _gives_a_value)
+    return _redacted(text, own_patterns, is_used=True)
 
 
 def _encodable(text: str) -> str:
@@ -66,16 +66,16 @@ def _gives_a_value(found: re.Match[str]) -> bool:
     return value[0] in "\"'" or not (found[0].endswith(" = ") or _compiled(_CODE).match(value))
 
 
-def _redacted(text: str, own_patterns: Sequence[Any], counts: Callable[[re.Match[str]], bool]) -> str:
+def _redacted(text: str, own_patterns: Sequence[Any], *, is_used: bool) -> str:
     for pattern in own_patterns:
         text = pattern.sub(lambda found: MARK if found.group(0) else "", _encodable(text))
     text, lowered = _compiled(_TOKENS).sub(MARK, text), text.lower()
     for clues, pattern in _BY_POSITION if len(text) > 300 or _compiled(_ANY_CLUE).search(lowered) else ():
         if any(map(lowered.__contains__, clues)):
-            text = _without(text, list(_compiled(pattern).finditer(text)))
+            text = _without(text, list(_compiled(pattern).finditer(text)), is_used)
     if any(map(lowered.__contains__, _NAME_CLUES)):
-        named = filter(counts, _compiled(_NAMED).finditer(text))
-        text = _without(text, [found for found in named if _is_secret_name(found["flag"] or found["name"])])
+        named = (found for found in _compiled(_NAMED).finditer(text) if not is_used or _gives_a_value(found))
+        text = _without(text, [found for found in named if _is_secret_name(found["flag"] or found["name"])], is_used)
     return text
 
 
@@ -83,13 +83,14 @@ def _is_secret_name(name: str) -> bool:
     return (names_a_secret(name) and not name.endswith("-stdin")) or name.lower() in ("pass", "pwd")
 
 
-def _without(text: str, matches: list[re.Match[str]]) -> str:
+def _without(text: str, matches: list[re.Match[str]], keeps_quotes: bool) -> str:
     pieces, done = [], 0
     for found in matches:
         start, end = found.span("secret")
         # A reference such as `$TOKEN` gives nothing away, and says more than a mark would.
         if start >= done and not re.match(r"""["']?\$[({A-Z_]""", found["secret"]):
-            pieces += [text[done:start], MARK]
+            quote = found["secret"][0] if keeps_quotes and found["secret"][0] in "\"'" else ""
+            pieces += [text[done:start], quote + MARK + quote]
             done = end
     return "".join([*pieces, text[done:]])
 

@@ -1,5 +1,6 @@
 """The manual's examples run, and its lists are whole. Run this file to rewrite the list of rules."""
 
+import json
 import re
 
 import pytest
@@ -8,10 +9,11 @@ import typer
 from fence.cli import app
 from fence.facts import KINDS, How, Tag
 from fence.policy import pack, schema
+from fence.policy.guard_schema import LIMIT, REQUIRE
 from support.shared import CHECKOUT
 
 DOCS = CHECKOUT / "docs"
-RULES_PAGE = (DOCS / "rules.md").read_text()
+RULES_PAGE, POLICIES_PAGE = ((DOCS / name).read_text() for name in ("rules.md", "policies.md"))
 
 
 def rule_list():
@@ -36,7 +38,7 @@ def test_the_list_of_rules_is_current():
 
 
 @pytest.mark.parametrize(
-    "example", re.findall(r"```yaml\n(.*?)```", RULES_PAGE, re.DOTALL), ids=lambda text: text.split()[2]
+    "example", re.findall(r"```yaml\n(.*?)```", RULES_PAGE + POLICIES_PAGE, re.DOTALL), ids=lambda text: text.split()[2]
 )
 def test_examples(bare, example):
     done = bare.fence("test", bare.write(".fence.yaml", example))
@@ -47,6 +49,25 @@ def test_examples(bare, example):
 def test_every_word_of_the_schema_is_explained():
     words = [*KINDS, *How, *Tag, *schema.MATCH.schema["properties"]]
     assert [word for word in words if f"`{word}`" not in RULES_PAGE] == []
+
+
+def test_every_guard_and_limit_is_explained():
+    keys = set(
+        re.findall(r'"(\w+)": \{"(?:type|anyOf|enum|description)', json.dumps([REQUIRE.schema, LIMIT.schema]))
+    ) - {"items", "additionalProperties"}
+    assert len(keys) > 30 and [key for key in keys if not re.search(rf"[`{{ ]{key}[`:,}}]", POLICIES_PAGE)] == []
+
+
+def test_every_link_leads_somewhere():
+    def anchors(page):
+        return {
+            re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
+            for title in re.findall(r"(?m)^#+ (.*)", page.read_text())
+        }
+
+    for page in [CHECKOUT / "README.md", *DOCS.iterdir()]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            assert anchor in {"", *anchors(page.parent / (file or page.name))}, (page.name, file, anchor)
 
 
 def test_every_command_and_setting_is_explained():

@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+from support import proxy
 from support.world import FORCE
 
 DATA, STATE = "~/.local/share/fence", "~/.local/state/fence"
@@ -97,3 +98,53 @@ def test_audit_log_and_anchor(bare):
     bare.hook("pwd")
     assert bare.fence("audit", "verify", "--anchor", "anchor.json").stdout.startswith("OK: 2 record")
     assert "codex" in bare.fence("log").stdout
+
+
+def test_ledger(bare):
+    def sealed(fields, seq, prev):
+        body = json.dumps(
+            {
+                "version": 1,
+                "seq": seq,
+                "prev": prev,
+                "format": "ledger-1",
+                "time": "2026-12-25T12:00:00.000+00:00",
+                **fields,
+            },
+            separators=(",", ":"),
+        )[:-1]
+        return f'{body},"hash":"{sha256(body.encode())}"}}\n'
+
+    call = {
+        "arguments": {"to": "a"},
+        "kind": "mutation",
+        "outcome": "previewed",
+        "rule": None,
+        "risk": "high",
+        "effect": ["Goes to a."],
+        "taint": None,
+        "agent": "mcp",
+        "cwd": "/",
+        "paths": [],
+    }
+    text, prev = "", "0" * 64
+    for seq, fields in enumerate(
+        [
+            {"id": "1", "tool": "ran", **call},
+            {"id": "2", "tool": "waits", **call},
+            {"replays": "1", "outcome": "started"},
+        ],
+        1,
+    ):
+        text += sealed(fields, seq, prev)
+        prev = text[-67:-3]
+    assert bare.fence("mcp", "replay", bare.write("calls.ledger", text), "--", *proxy.recorder(bare)).returncode == 0
+    assert proxy.called(bare) == ["waits"]
+
+
+def test_counters(bare):
+    bare.write(bare.config, "schema: 2\nrules: [{id: few, effect: allow, match: {run: 'true'}, limit: {calls: 2}}]")
+    key = sha256(b'["user config", "few", "exec", "session", null]')[:32]
+    tally = {"calls": 1, "spent": "0", "times": [], "expires": 1e11, "request": "a"}
+    bare.write(f"{STATE}/limits/counters.json", json.dumps({"tallies": {key: tally}, "version": 1}))
+    assert [bare.fence("exec", "true").returncode for _ in range(2)] == [0, 1]

@@ -1,9 +1,14 @@
 """An MCP tool's path, URL, SQL or command gives the same facts as anywhere else."""
 
-import pytest
+from unittest import mock
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fence import tool_arguments
 from fence.action import Kind
-from support.world import CATASTROPHE, CREDENTIALS, KEY_SENT, OUTSIDE, UNSAVED
+from support.world import CATASTROPHE, CREDENTIALS, KEY_SENT, OUTSIDE, UNSAVED, World
 
 READ = "read-credential-files"
 
@@ -15,6 +20,7 @@ READ = "read-credential-files"
         ("mcp__fs__delete_file", {"path": "src/util.py"}, None),
         ("fs-removeDirectory", {"options": {"filePath": "~"}}, CATASTROPHE),
         ("mcp__github__delete_file", {"owner": "a", "repo": "b", "path": "src/app.py"}, None),
+        ("delete_file", {"branch": "x", "path": "~/Documents"}, OUTSIDE),
         ("fs_write_file", {"path": ".env", "content": "x"}, CREDENTIALS),
         ("fs_edit_file", {"path": ".env", "edits": [{"oldText": "3000", "newText": "4000"}]}, None),
         ("fs_move_file", {"source": "README.md", "destination": ".env"}, CREDENTIALS),
@@ -36,3 +42,31 @@ READ = "read-credential-files"
 def test_tool_call(world, tool, arguments, rule):
     verdict = world.judge(Kind.TOOL_CALL, tool, arguments=arguments)
     assert (verdict.rule, verdict.failures) == (rule, ())
+
+
+@pytest.fixture(scope="module")
+def linked(tmp_path_factory):
+    world = World(tmp_path_factory.mktemp("linked")).commit_project().add_unsaved_work()
+    world.sh("ln -s ~/.ssh keys; ln -s .env plain.txt; ln -s src inner")
+    yield world
+    world.close()
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    st.sampled_from(["read_file", "list_directory", "get_file", "write_file", "query"]),
+    st.sampled_from(["path", "filePath", "URL", "shellcommand", "Command", "sql", "other"]),
+    st.lists(
+        st.sampled_from(
+            ["..", ".", "~", "keys", "inner", "plain.txt", ".env", "id_ed25519", "app.py", ".ssh", "file:", ""]
+        ),
+        min_size=1,
+        max_size=4,
+    ),
+    st.booleans(),
+)
+def test_the_quick_way_finds_what_the_walk_finds(linked, tool, key, names, is_absolute):
+    arguments = {key: [(f"{linked.project}/" if is_absolute else "") + "/".join(names)]}
+    quick = linked.judge(Kind.TOOL_CALL, tool, arguments=arguments)
+    with mock.patch.object(tool_arguments, "is_inert", return_value=False):
+        assert linked.judge(Kind.TOOL_CALL, tool, arguments=arguments).facts == quick.facts

@@ -116,7 +116,9 @@ def _change(statement: str, dialect: str) -> str | None:
     if _ONLY_LOOKS.fullmatch(statement) and not re.search(r"(?i)\b(?:INTO|DELETE|UPDATE|INSERT|DROP)\b", statement):
         return None
     tree = sqlglot.parse_one(statement, read=dialect)
-    if not isinstance(tree, exp.Query | exp.Values) or tree.find(exp.Insert, exp.Update, exp.Delete, exp.Merge):
+    # MySQL takes VALUES for a function.
+    is_query = isinstance(tree, exp.Query) or statement[:6].upper() == "VALUES"
+    if not is_query or tree.find(exp.Insert, exp.Update, exp.Delete, exp.Merge):
         return f"it has the statement {statement[:60]!r}"
     if tree.find(exp.Into):
         return "SELECT INTO writes"

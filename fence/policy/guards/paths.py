@@ -92,7 +92,10 @@ def _problem(path: str, wanted: Mapping[str, Any], scene: Scene) -> str | None:
         globs = scene.machine.remember(_globs, scene.base, glob)
         if any(patterns.path_fits(place, globs) for place in (written, *linked)):
             return f"matches {glob}, which is off limits"
-    names = [cleaned, *(os.path.relpath(place, cwd) if within(place, cwd) else place for place in linked)]
+    names = [
+        os.path.normpath(path.replace("\\", "/")),
+        *(os.path.relpath(place, cwd) if within(place, cwd) else place for place in linked),
+    ]
     for regex in wanted.get("without_regex", ()):
         if any(searches(regex, name) for name in (names if wanted.get("relative") else [path, *names])):
             return "matches a pattern that is off limits"
