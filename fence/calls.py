@@ -45,6 +45,6 @@ def _line(number: int, text: str, cwd: str) -> Line:
     folder = os.path.join(cwd, os.path.expanduser(folder))
     if isinstance(call.get("command"), str):
         return Line(number, name, Action(Kind.SHELL, call["command"], folder))
-    if isinstance(call.get("tool"), str):
-        return Line(number, name, Action(Kind.TOOL_CALL, call["tool"], folder, arguments=arguments))
+    if isinstance(tool := call.get("tool", call.get("name")), str):
+        return Line(number, name, Action(Kind.TOOL_CALL, tool, folder, arguments=arguments))
     return Line(number, name, None, f'line {number} has neither a "command" nor a "tool" as text')

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from fence.limits import Counters
 
 FAILED_RULE = "fence-failed"
+_MENDABLE = ("limit_reached", "failure")
 
 
 class Approval(StrEnum):
@@ -178,7 +179,8 @@ class Enforcement:
             notice = "\n".join([*would, *wording.warnings(verdict)])
             return Outcome(Decision.ALLOW, verdict, notice=notice, snapshot=self.snapshot)
         if verdict.decision is not Decision.ASK:
-            ending = "Do not try to get round this refusal."
+            can_be_mended = all(f.code in _MENDABLE for f in verdict.findings if f.decision is Decision.DENY)
+            ending = "" if can_be_mended else "Do not try to get round this refusal."
             return self._outcome(verdict, verdict.decision, None, "Fence refused this.", ending)
         return Outcome(Decision.ALLOW, verdict) if self.terms.previews else self._asked(verdict)
 

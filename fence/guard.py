@@ -2,19 +2,20 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from fence import tool_arguments, tools
 from fence.action import Action, Kind
 from fence.audit.trail import Trail
-from fence.facts import CallTool, Fact, How, Unknown
+from fence.facts import CallTool, ChangeMode, Delete, Fact, How, Unknown, Write
 from fence.policy import layers
 from fence.policy.engine import Engine
-from fence.policy.layers import Policy, Settings
+from fence.policy.layers import SESSION_LAYER, Policy, Settings
 from fence.redaction import redact
 from fence.shell.walk import Walk
 from fence.stakes.machine import Machine
+from fence.stakes.paths import within
 from fence.stakes.preview import preview
 from fence.verdict import Decision, Finding, Verdict, by_severity
 
@@ -88,7 +89,7 @@ def judge(action: Action, machine: Machine, policy: Policy, *, follows_reads: bo
     else:
         facts, faults = _walked(action, machine, follows_reads)
     engine = Engine(policy, machine, action, facts)
-    findings = by_severity(list(engine.findings()))
+    findings = by_severity([*engine.findings(), *guarding(policy.own_files, facts, machine)])
     failures = [*faults, *engine.failures, *map(str, policy.problems)]
     if not (findings or failures):
         return Verdict((), facts, (), tuple(policy.notices))
@@ -96,6 +97,17 @@ def judge(action: Action, machine: Machine, policy: Policy, *, follows_reads: bo
     return Verdict(
         (*previewed, *findings[_MOST_PREVIEWS:]), facts, tuple(dict.fromkeys(failures)), tuple(policy.notices)
     )
+
+
+def guarding(files: Sequence[str], facts: Sequence[Fact], machine: Machine) -> Iterator[Finding]:
+    """The recommended pack cannot know the files that flags name."""
+    for fact in facts if files else ():
+        if isinstance(fact, Write | Delete | ChangeMode) and not fact.host:
+            sweeps = isinstance(fact, Delete) and not (fact.stake.loss and fact.stake.loss.pick)
+            for file in map(os.path.realpath, files):
+                if any(file == path or (sweeps and within(file, path)) for path in fact.paths):
+                    message = f"Fence depends on {machine.shorten(file)}, so only the person may change it."
+                    yield Finding("protect-fence", Decision.DENY, message, fact, layer=SESSION_LAYER)
 
 
 def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tuple[Fact, ...], list[str]]:

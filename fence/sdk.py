@@ -19,7 +19,8 @@ from fence.audit import syslog
 from fence.enforce import Approval
 from fence.errors import FenceError
 from fence.redaction import scrub_value
-from fence.session import Mode, Passage, Session
+from fence.session import Mode, Session
+from fence.session.passage import Passage
 from fence.threads import on_a_thread
 from fence.verdict import Verdict
 
@@ -79,6 +80,8 @@ class Guard:
 
     def check(self, action: Action) -> Verdict:
         """Only judges: nothing is asked, counted, saved or recorded."""
+        if not isinstance(action, Action):
+            raise TypeError(f"check takes an Action, such as Action(Kind.SHELL, 'ls'), not {type(action).__name__}")
         self._session.refresh()
         return self._guard.check(dataclasses.replace(action, agent=action.agent or self._agent))
 

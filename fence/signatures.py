@@ -33,6 +33,8 @@ def public_key(given: str) -> str:
     if os.path.isfile(given):
         with open(given, "rb") as file:
             data = file.read(10_000)
+    elif given.endswith((".pub", ".pem")):
+        raise FenceError(f"there is no key file {given}")
     try:
         is_pem = b"-----BEGIN" in data
         key = (

@@ -41,6 +41,7 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600, *, durable: bool
 
 def create_private(path: str, data: bytes) -> None:
     """For a key, which must never replace another."""
+    private_folder(os.path.dirname(os.path.abspath(path)))
     try:
         with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             file.write(data)

@@ -2,6 +2,8 @@
 
 import functools
 import re
+import shlex
+from collections.abc import Collection
 from dataclasses import replace
 
 from fence import arguments, tools
@@ -20,9 +22,10 @@ _PATHS = tuple(
 _SOURCES, _DESTINATIONS = ("source", "src", "from", "old_path"), ("destination", "dest", "to", "new_path")
 # With one of these, a relative path lies in someone's service and not on this disk.
 _ELSEWHERE = {"owner", "repo", "repository", "bucket", "project_id", "drive_id", "branch"}
+_ABOUT_COMMANDS = {"command", "shell", "bash", "exec", "terminal", "process"}
 _ABOUT_SQL = {"sql", "query", "execute", "exec", "migration", "statement"}
 SQL = ("sql", "query", "statement", "statements")
-_ABOUT_MORE_THAN_FILES = {key.replace("_", "") for key in (*arguments.COMMANDS, *arguments.URLS, *SQL)}
+_ABOUT_MORE_THAN_FILES = {key.replace("_", "") for key in (*arguments.COMMANDS, *arguments.URLS, *SQL, "args", "argv")}
 _PLAIN_PATH = re.compile(r"(?!~|-$|/dev/)[ -~]+")
 _DISK = Disk.untouched()
 _VERBS = {
@@ -73,7 +76,7 @@ def _verb(tool: str) -> str | None:
 
 
 def _beyond_files(call: Call, action: Action) -> None:
-    for command in arguments.commands(action.arguments):
+    for command in commands_in(action):
         call.walk.command_line(command, call.path(tools.as_path(call, folder_of_commands(action))))
     for text in sql_in(action):
         from fence.programs import databases
@@ -82,6 +85,13 @@ def _beyond_files(call: Call, action: Action) -> None:
             databases.destroys(call, statement)
     for url in texts(action.arguments, arguments.URLS):
         tools.fetch(call, call.holes.admit(url))
+
+
+def commands_in(action: Action, names: Collection[str] = arguments.COMMANDS) -> list[str]:
+    runs_commands = not _ABOUT_COMMANDS.isdisjoint(words(action.subject.rpartition("__")[2]))
+    found = list(arguments.commands(action.arguments, names))
+    lists = (action.arguments.get(key) for key in ("args", "argv") if runs_commands)
+    return found or [shlex.join(map(str, each)) for each in lists if isinstance(each, list)]
 
 
 def folder_of_commands(action: Action) -> str:

@@ -260,7 +260,7 @@ rules:
     description: A tool that reads a key, a credential file or `.env`.
     match: {does: read, stake: secret, action: [file_read, net_fetch, tool_call]}
     message: It would stay in the transcript, and go to the model's provider.
-    instead: Read a template such as .env.example, or print only the names (cut -d= -f1).
+    instead: Read a public key or a template such as .env.example, or print only the names (cut -d= -f1).
     tests:
       catches: [{read: ~/.aws/credentials}, {read: .env}]
       passes: [{read: ~/.ssh/id_ed25519.pub}, {read: .env.example}]
@@ -349,7 +349,7 @@ rules:
 
   - id: change-fence-policy
     effect: ask
-    description: Changing `.fence.yaml`, a hook setting whose result is unknown, `fence undo`, or starting an unguarded agent.
+    description: Changing a policy file or a hook setting whose result is unknown, unwrapping an MCP server, `fence undo`, or starting an unguarded agent.
     match:
       - {does: [write, delete, discard-work], stake: [policy, hook-settings]}
       - {does: control, without_stake: fence}

@@ -36,6 +36,8 @@ READ = "read-credential-files"
         ("docs_search", {"query": "DROP TABLE users"}, None),
         ("shell_run", {"command": "rm tax.pdf", "cwd": "~/Documents"}, OUTSIDE),
         ("shell_run", {"command": "rm", "args": ["-rf", "/"]}, CATASTROPHE),
+        ("run_command", {"args": ["rm", "-rf", "/"]}, CATASTROPHE),
+        ("format_message", {"args": ["rm", "-rf", "/"]}, None),
         ("notes_create", {"text": "rm -rf ~"}, None),
     ],
 )

@@ -19,7 +19,7 @@ from fence.verdict import Verdict
 
 _LONGEST_TEXT = 4000
 _CANONICAL = json.JSONEncoder(sort_keys=True, default=str)
-_HOLDS_CONTENT = re.compile(r"content|text|body|data|source$|string|_str$|edits|patch|diff|prompt", re.IGNORECASE)
+_HOLDS_CONTENT = re.compile(r"content|text|body|data|_source$|string|_str$|edits|patch|diff|prompt", re.IGNORECASE)
 _WRITTEN_HEREDOC = re.compile(
     r"""(\b(?:cat|tee|apply_patch)\b[^\n]{0,300}?<<-? ?["'\\]?(\w+)[^\n|]{0,300}\n)(?s:.*?)(?=^\t*\2$|\Z)""",
     re.MULTILINE,

@@ -1,6 +1,7 @@
 """fence mcp wrap, unwrap, replay and plan."""
 
 import os
+import shlex
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,7 +19,7 @@ from fence.policy.shapes import suggest
 
 if TYPE_CHECKING:
     from fence.enforce import Approval
-    from fence.session import Passage
+    from fence.session.passage import Passage
 
 app = typer.Typer(help="Wrap an agent's MCP servers; preview and replay calls.", no_args_is_help=True)
 Host = Annotated[
@@ -91,14 +92,16 @@ def _rewrite(
             if server.why_not:
                 warn(f"{agent}: {server.name} is NOT guarded: {server.why_not}")
         tree = machine.work_tree(os.path.dirname(plan.file))
-        if plan.change and tree and tree.text("ls-files", "--", tree.pathspec(plan.file)):
-            warn(
-                f"git tracks {machine.shorten(plan.file)}, which now names a path on this machine. Do not commit that."
-            )
+        shared = ("ls-files", "--cached", "--others", "--exclude-standard", "--")
+        if plan.change and tree and tree.text(*shared, tree.pathspec(plan.file)):
+            warn(f"{machine.shorten(plan.file)} would name a path on this machine to others. Do not commit that.")
     if not any(plan.servers for plan in plans):
-        say(f"{agent}: no MCP server is set up in {', '.join(dict.fromkeys(machine.shorten(t.file) for t in tables))}")
+        files = dict.fromkeys(machine.shorten(table.file) for table in tables if not table.is_unusual)
+        say(f"{agent}: no MCP server is set up in {', '.join(files)}")
     elif not changes and any(server.words for plan in plans for server in plan.servers):
-        say(f"{agent}: " + ("no server is wrapped" if options is None else "its local servers are already wrapped"))
+        wrappers = {shlex.join(server.wrapper[1:-1]) for plan in plans for server in plan.servers if server.wrapper}
+        wrapped = f"already wrapped, with: {'; '.join(sorted(wrappers))}. To drop the flags, unwrap first."
+        say(f"{agent}: {'no server is wrapped' if options is None else wrapped}")
     elif changes and not dry_run:
         say("Restart the agent if it is running.")
 
@@ -152,7 +155,8 @@ def replay(
     if output is not Format.TEXT or not done:
         report(output, [each._asdict() for each in done], [], "No previewed call is waiting.")
     elif is_stopped:
-        warn("fence: stopped here, since later calls may count on this one. Replay again to go on.")
+        again = "tries it again" if done[-1].outcome == "waiting" else "skips it"
+        warn(f"fence: stopped here, since later calls may count on this one. Another replay {again}, and goes on.")
     raise typer.Exit(1 if is_stopped else 0)
 
 

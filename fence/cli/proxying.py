@@ -31,7 +31,7 @@ Timeout = Annotated[str, typer.Option("--approval-timeout", metavar="2m", help="
 NoInteractive = Annotated[bool, typer.Option("--no-interactive", help="Never ask: refuse, with a code.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Record the verdicts, and enforce nothing.")]
 Preview = Annotated[bool, typer.Option("--preview", help="Answer each change with its effect, and do not run it.")]
-Approve = Annotated[bool, typer.Option("--approve", help="Make each change wait for a yes.")]
+Approve = Annotated[bool, typer.Option("--approve", help="Show each change, and run it after a yes; beats --preview.")]
 LedgerFile = Annotated[str | None, typer.Option("--ledger", metavar="FILE", help="Record whole calls, for replay.")]
 Taint = Annotated[bool, typer.Option("--taint", help="Ask when data from a result turns up in a change.")]
 MostMb = Annotated[float, typer.Option("--max-message-mb", min=0.001, help="The largest message that is passed on.")]
@@ -183,8 +183,10 @@ def exec_(
       fence exec -- git clean -fd
       fence exec -- sh -c 'rm -r build/* && make'
     """
+    from fence.enforce import Approval
     from fence.limits import StoredCounters
-    from fence.session import Passage, Session, terminal
+    from fence.session import Session, terminal
+    from fence.session.passage import Passage
 
     guard, line = new_guard(policy, rules, audit_log, sign_key), shlex.join(command)
     kind, given = (Kind.TOOL_CALL, {"command": line}) if tool else (Kind.SHELL, {})
@@ -197,7 +199,9 @@ def exec_(
         approval = terminal.ask(passage.question, mode.approval_timeout)
         passage = checkpoint.admit(passage, answer=passage.answer(approval))
     syslog.hand_over()
-    if told := passage.outcome.notice if passage.runs else passage.refusal:
+    if passage.outcome.approval is Approval.DECLINED:
+        warn("Not run.")
+    elif told := passage.outcome.notice if passage.runs else passage.refusal:
         tell(told)
     raise typer.Exit(_become(command) if passage.runs else 1)
 

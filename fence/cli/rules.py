@@ -149,5 +149,7 @@ def translate(file: Annotated[str, typer.Argument(help="AgentFence's YAML or Age
     if problems:
         raise error_for(problems)
     if chain[-1].translation is None:
-        raise FenceError(f"{file} is already a pack of Fence's")
-    sys.stdout.write(yaml.safe_dump(chain[-1].translation, sort_keys=False, default_flow_style=None, width=120))
+        raise FenceError(f"{file} is neither AgentFence's nor AgentShield's, so it is read as a pack of Fence's")
+    sys.stdout.write(
+        yaml.safe_dump(chain[-1].translation, sort_keys=False, default_flow_style=None, width=120, allow_unicode=True)
+    )

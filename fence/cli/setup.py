@@ -91,7 +91,7 @@ def _offer_packs(machine: Machine, import_packs: bool, dry_run: bool) -> None:
 
 @app.command()
 def uninstall(agent: Agent = None, everywhere: Everywhere = False, dry_run: DryRun = False) -> None:
-    """Take Fence's hook out of an agent, or out of all. Packs, config and snapshots stay."""
+    """Take Fence's hook out of an agent, or out of all. Packs, config, snapshots and wrapped MCP servers stay."""
     machine = here()
     sites = [wiring.site(name, machine, everywhere=everywhere) for name in ([agent] if agent else agents.AGENTS)]
     plans = [(site, agents.load(site.agent).uninstall(site)) for site in sites]

@@ -6,7 +6,7 @@ import threading
 from fence.enforce import Approval
 from fence.mcp import wire
 from fence.mcp.wire import Message
-from fence.session import Passage
+from fence.session.passage import Passage
 
 KEY = "fence-approval"
 _FORM = {

@@ -16,8 +16,9 @@ from fence.mcp import wire
 from fence.mcp.asking import Question
 from fence.mcp.wire import Message
 from fence.policy import layers
-from fence.session import Passage, Session
+from fence.session import Session
 from fence.session.mutations import Listed
+from fence.session.passage import Passage
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 

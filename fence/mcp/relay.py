@@ -14,7 +14,8 @@ from fence.mcp import asking, content, wire
 from fence.mcp.asking import Question
 from fence.mcp.gate import GATED, Gate, Recent, Round
 from fence.mcp.wire import Id, Malformed, Message
-from fence.session import Passage, terminal
+from fence.session import terminal
+from fence.session.passage import Passage
 
 _MOST_IN_FLIGHT = 10_000
 _MOST_QUESTIONS = 100

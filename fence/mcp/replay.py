@@ -8,8 +8,9 @@ from fence.enforce import Approval
 from fence.errors import FenceError
 from fence.mcp.client import Client
 from fence.mcp.gate import Gate
-from fence.session import Passage, changed_paths, tainted
+from fence.session import changed_paths, tainted
 from fence.session.ledger import Ledger
+from fence.session.passage import Passage
 from fence.verdict import Decision
 
 DONE, DECLINED = "done", "declined"

@@ -1,5 +1,7 @@
 """Reads a YAML file into values that remember their line. Scalars stay text until a shape types them."""
 
+import codecs
+import json
 import os
 import re
 import stat
@@ -13,6 +15,7 @@ from fence.errors import FenceError
 MOST_BYTES = 1_000_000
 _MOST_NODES = 100_000
 _MOST_LEVELS = 32
+_ESCAPE = re.compile(rb"\\(u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})|\\.")
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -57,6 +60,8 @@ def read_bytes(path: str) -> bytes:
 def parse(data: bytes) -> Node:
     if len(data) > MOST_BYTES:
         raise Unreadable(None, "it is larger than 1 MB")
+    is_json = data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+    data = _ESCAPE.sub(_as_one_character, data) if is_json else data
     try:
         events = yaml.parse(data, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         starts = (event for event in events if isinstance(event, yaml.NodeEvent))
@@ -65,12 +70,19 @@ def parse(data: bytes) -> Node:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else None
         hint = _hint(b"".join(data.splitlines()[line - 1 : line]) if line else b"")
-        raise Unreadable(line, f"this is not valid YAML: {error.problem}{hint}") from error
+        raise Unreadable(
+            line, f"this is not valid {'JSON' if is_json else 'YAML'}: {error.problem}{'' if is_json else hint}"
+        ) from error
     except yaml.YAMLError as error:
         raise Unreadable(None, "this is not UTF-8 text, or UTF-16 with a byte order mark; save it as UTF-8") from error
     if len(documents) > 1:
         raise Unreadable(documents[1].line, "a second YAML document starts here; a file holds one")
     return documents[0] if documents else Node(None, 1)
+
+
+def _as_one_character(escape: re.Match[bytes]) -> bytes:
+    """JSON escapes an emoji as two halves, which YAML refuses."""
+    return b"\\U%08x" % ord(json.loads(b'"%s"' % escape[0])) if escape[1] else escape[0]
 
 
 def _hint(line: bytes) -> str:

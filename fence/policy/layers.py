@@ -116,6 +116,11 @@ class Policy:
             "paths" in rule.require for pack, _ in self.packs for rule in pack.rules
         )
 
+    @cached_property
+    def own_files(self) -> list[str]:
+        """Those of `--policy`."""
+        return [file for pack, layer in self.packs if layer.is_closed for file in (pack.file, *pack.imported)]
+
     def matched(self, verdict: Verdict) -> list[tuple[Rule, Finding]]:
         """Each rule behind a verdict's findings, once."""
         found = {(finding.rule, finding.layer): finding for finding in verdict.findings}

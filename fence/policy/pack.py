@@ -49,6 +49,7 @@ class Pack(NamedTuple):
     """A pack with problems still has those of its rules that are sound."""
     translation: Any = None
     """For another tool's policy: the schema 2 pack that it became."""
+    imported: tuple[str, ...] = ()
 
 
 def load(path: str) -> Pack:

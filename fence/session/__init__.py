@@ -1,27 +1,24 @@
 """Enforcement where Fence itself holds the call: the proxies, `fence exec` and the Python API."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from fence import approvals, arguments, failures, wording
+from fence import arguments, failures, wording
 from fence.action import Action
-from fence.audit import trail
-from fence.enforce import FAILED_RULE, Answer, Approval, Enforcement, Outcome, Terms
+from fence.enforce import FAILED_RULE, Answer, Enforcement, Outcome, Terms
 from fence.errors import FenceError
-from fence.facts import CallTool, ChangeMode, Delete, Fact, Read, Unknown, Write
-from fence.guard import Guard, judge
+from fence.facts import CallTool, ChangeMode, Delete, Read, Unknown, Write
+from fence.guard import Guard, guarding, judge
 from fence.limits import Counters
 from fence.policy import patterns
 from fence.policy.engine import Engine
-from fence.policy.layers import SESSION_LAYER, Settings
-from fence.redaction import redact, scrub, scrub_value
+from fence.policy.layers import SESSION_LAYER
+from fence.redaction import redact
 from fence.session import effects, mutations
 from fence.session.ledger import PREVIEWED, Ledger
-from fence.session.mutations import Listed, Risk
+from fence.session.passage import Passage
 from fence.session.taint import Source, Taint
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
@@ -47,68 +44,6 @@ class Mode(NamedTuple):
     """A silent read is recorded while the server works on it. Its result waits for `Session.record`."""
 
 
-@dataclass
-class Passage:
-    """One call, and what becomes of it."""
-
-    action: Action
-    listed: Listed = field(default_factory=Listed)
-    objections: Sequence[Finding] = ()
-    """What the entry point itself has against it."""
-    is_counted: bool = False
-    id: str = field(default_factory=lambda: os.urandom(8).hex())
-    outcome: Outcome = Outcome(Decision.DENY, Verdict())  # noqa: RUF009
-    is_mutation: bool = True
-    is_previewed: bool = False
-    redacts: frozenset[str] = frozenset()
-    settings: Settings = Settings()  # noqa: RUF009
-    effect: Sequence[str] = ()
-    owed: Enforcement | None = None
-    """Set until a read that is under way has been recorded."""
-    failure: str | None = None
-
-    @property
-    def runs(self) -> bool:
-        return not (self.outcome.decision.stops or self.is_previewed)
-
-    @property
-    def waits(self) -> bool:
-        return self.outcome.decision is Decision.ASK
-
-    @property
-    def risk(self) -> Risk:
-        return mutations.risk(self.action, self.outcome.verdict)
-
-    @property
-    def question(self) -> str:
-        subject = wording.abridged(scrub(self.action.subject, self.settings.redact))
-        _, *why = self.outcome.reason.split("\n")
-        effect = [line for line in self.effect if not any(each.startswith(line) for each in why)]
-        return "\n".join(
-            [f"Fence asks: {subject}", *wording.arguments(self.action, self.settings.redact), *effect, *why]
-        )
-
-    @property
-    def refusal(self) -> str:
-        """For the agent, when the call does not run."""
-        if not self.is_previewed:
-            return self.outcome.reason
-        opening = f"Fence previewed this call, and did not run it. Risk: {self.risk}."
-        effect = self.effect or [
-            f"Calls {wording.printable(self.action.subject, 200)}.",
-            *wording.arguments(self.action, self.settings.redact),
-        ]
-        closing = "Nothing has changed. The person may run it later, so plan on as if it will run, and do not retry."
-        return "\n".join([opening, *effect, *wording.lines(self.outcome.verdict), closing])
-
-    def answer(self, approval: Approval) -> Answer:
-        return Answer(approval, approvals.digest_of([self.action], self.outcome.verdict))
-
-    def outgoing(self, value: Any, key: str = "") -> Any:
-        """Arguments as the tool gets them."""
-        return scrub_value(value, self.settings.redact, key) if "arguments" in self.redacts else value
-
-
 class Session:
     def __init__(self, guard: Guard, mode: Mode, served: Sequence[str] = (), counters: Counters | None = None) -> None:
         """`served` are the folders that the tools are known to reach."""
@@ -126,8 +61,9 @@ class Session:
             self._admit(passage, can_ask if self.mode.interactive and answer is None else None, answer)
         except Exception as error:
             cause = str(error) if isinstance(error, FenceError) else f"{type(error).__name__}: {error}"
-            reason = wording.printable(f"Fence failed: {cause}.")
-            verdict = Verdict((Finding(FAILED_RULE, Decision.DENY, reason, Unknown()),), failures=(cause,))
+            finding = Finding(FAILED_RULE, Decision.DENY, f"Fence failed: {cause}.", Unknown())
+            verdict = Verdict((finding,), failures=(cause,))
+            reason = "\n".join(wording.lines(verdict))
             decision = Decision.ALLOW if self.mode.dry_run else Decision.DENY
             passage.outcome, passage.is_previewed = Outcome(decision, verdict, reason, reason), False
         if not passage.runs:
@@ -197,7 +133,9 @@ class Session:
         action, settings = passage.action, passage.settings
         changes = [fact for fact in verdict.facts if isinstance(fact, Write | Delete | ChangeMode) and not fact.host]
         if changes:
-            yield from self._about_own_files(changes, machine, settings)
+            own = [self.mode.ledger.path] if self.mode.ledger else []
+            own += [self.guard.trail(machine).log.path] if settings.audit_log else []
+            yield from guarding(own, changes, machine)
         if settings.taint != "off" and (passage.is_mutation or settings.taint_scope == "everything"):
             only_edits = all(isinstance(fact, CallTool | Write) for fact in verdict.facts)
             targets = frozenset(path for fact in changes for path in fact.paths if only_edits)
@@ -210,18 +148,6 @@ class Session:
             yield Finding(
                 APPROVE_RULE, Decision.ASK, message, CallTool(action.tool_name), layer=SESSION_LAYER, code="approve"
             )
-
-    def _about_own_files(self, changes: Sequence[Fact], machine: Machine, settings: Settings) -> Iterator[Finding]:
-        """The recommended pack cannot know the files that flags name."""
-        named = [pack.file for pack, layer in self.guard.policy(machine).packs if layer.is_closed]
-        named += [self.mode.ledger.path] if self.mode.ledger else []
-        named += [trail.log_path(machine, settings)] if settings.audit_log else []
-        for file in map(os.path.realpath, named):
-            for fact in changes:
-                sweeps = isinstance(fact, Delete) and not (fact.stake.loss and fact.stake.loss.pick)
-                if any(file == path or (sweeps and within(file, path)) for path in fact.paths):
-                    message = f"Fence depends on {machine.shorten(file)}, so only the person may change it."
-                    yield Finding("protect-fence", Decision.DENY, message, fact, layer=SESSION_LAYER)
 
     def learn(self, passage: Passage, texts: Iterable[str]) -> None:
         """Takes in a call's result."""

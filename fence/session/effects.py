@@ -18,6 +18,7 @@ from fence.wording import LONGEST_VALUE, printable
 _MOST_LINES_COMPARED = 5000
 _MOST_LINES_SHOWN = 60
 _MOST_FACTS = 10
+RESTATING = ("Requests ", "Runs the SQL: ", "Runs the command: ", "From ", "Goes to ")
 _RECIPIENTS = ("to", "cc", "bcc", "recipient", "recipients", "channel", "channel_id")
 
 
@@ -41,7 +42,7 @@ def _requests(action: Action) -> Iterator[str]:
     method = next(arguments.texts(given, ("method", "http_method")), "")
     yield from (f"Requests {method.upper()} {url}".replace("  ", " ") for url in arguments.texts(given, arguments.URLS))
     yield from (f"Runs the SQL: {' '.join(text.split())}" for text in tool_arguments.sql_in(action))
-    yield from (f"Runs the command: {command}" for command in arguments.commands(given))
+    yield from (f"Runs the command: {command}" for command in tool_arguments.commands_in(action))
     destination = next(arguments.texts(given, ("destination", "dest", "new_path")), None)
     if destination and (source := next(arguments.texts(given, ("source", "src", "old_path")), None)):
         yield f"From {source} to {destination}."

@@ -19,7 +19,7 @@ class Machine:
     def __init__(
         self, started_in: str, env: Mapping[str, str], agent: str | None = None, seconds: float = SECONDS_TO_LOOK
     ) -> None:
-        self.env, self.agent = env, agent
+        self.env, self.agent, self._seconds = env, agent, seconds
         self.started_in = os.path.realpath(started_in)
         self.home = os.path.realpath(home_of(env))
         self.deadline = time.monotonic() + seconds
@@ -30,7 +30,7 @@ class Machine:
         """For the next judgement. Only where things lie is kept; git and the disk are asked afresh."""
         _ = self.workspace, self.folders
         fresh = object.__new__(Machine)
-        vars(fresh).update(vars(self), deadline=time.monotonic() + SECONDS_TO_LOOK, _repositories={})
+        vars(fresh).update(vars(self), deadline=time.monotonic() + self._seconds, _repositories={})
         return fresh
 
     @cached_property

@@ -90,6 +90,7 @@ PROFILES = _words(
     .config/fish/config.fish"""
 )
 _SYSTEM_PROFILE = re.compile(r"(?:/private)?/etc/(?:profile|profile\.d/.+|bash\.bashrc|environment|zsh.+)")
+_POLICIES = _words(".fence.yaml .fence.yml fence-policy.yaml agentfence.yaml agentshield.json")
 _GIT_HOOK = re.compile(r"/\.git/hooks/(?!.*\.sample$)")
 _USER_STARTUP = re.compile(r"(?:Library/LaunchAgents|\.config/systemd/user|\.config/autostart)/")
 _SYSTEM_STARTUP = re.compile(
@@ -137,6 +138,6 @@ def nature(path: str, home: str) -> set[Tag]:
         tags.add(Tag.STARTUP)
     if _DATABASE.fullmatch(name):
         tags.add(Tag.DATABASE)
-    if name in (".fence.yaml", ".fence.yml"):
+    if name in _POLICIES:
         tags.add(Tag.POLICY)
     return tags

@@ -1,6 +1,7 @@
 """Tells when a change to a file would switch Fence off."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 
@@ -9,7 +10,12 @@ from fence.facts import Pick, Tag
 from fence.folders import PACKAGE, bundled
 from fence.stakes.disk import Disk, Shape
 from fence.stakes.machine import Machine
-from fence.stakes.paths import within
+from fence.stakes.paths import name_of, within
+
+_MCP_CONFIGS = frozenset(
+    ".mcp.json mcp.json mcp-config.json .claude.json opencode.json opencode.jsonc config.toml settings.json".split()
+)
+_WRAPPER = re.compile(r"""/fence["']""")
 
 
 def own_folders(machine: Machine) -> Iterator[str]:
@@ -41,13 +47,20 @@ def of_change(machine: Machine, disk: Disk, path: str, content: str | None) -> s
     """A settings file is judged by what it would hold afterwards."""
     if is_own(machine, path):
         return {Tag.FENCE}
+    unwraps = _unwraps_a_server(disk, path, content)
     for adapter in agents.reading(path, machine.env):
         before = disk.read(path) if disk.shape(path) is not Shape.MISSING else None
         if content is None:
             return {Tag.HOOK_SETTINGS}
         if adapter.switches_off(path, before, content):
             return {Tag.FENCE}
-    return set()
+    return {Tag.HOOK_SETTINGS} if unwraps else set()
+
+
+def _unwraps_a_server(disk: Disk, path: str, content: str | None) -> bool:
+    if name_of(path) not in _MCP_CONFIGS:
+        return False
+    return len(_WRAPPER.findall(content or "")) < len(_WRAPPER.findall(disk.read(path) or ""))
 
 
 def is_removed_with(machine: Machine, disk: Disk, path: str, pick: Pick | None) -> bool:

@@ -66,6 +66,8 @@ def command_lines(path):
     ("claude-code", ".mcp.json", JSON.replace("\n", "\r\n").encode("utf-8-sig")),
     ("gemini-cli", ".gemini/settings.json", JSON.encode("utf-16")),
     ("codex", "~/.codex/config.toml", TOML.encode()),
+    ("codex", "~/.codex/config.toml", TOML.replace("\n", "\r\n", 1).encode()),
+    ("claude-code", "~/.mcp.json", JSON.encode()),
     ("codex", ".codex/config.toml", TOML.rstrip().replace("\n", "\r\n").encode("utf-8-sig")),
 ], ids=lambda value: value if isinstance(value, str) else "")  # fmt: skip
 def test_wrap_and_unwrap(bare, agent, file, data):
@@ -73,7 +75,7 @@ def test_wrap_and_unwrap(bare, agent, file, data):
     assert "would write" in bare.fence("mcp", "wrap", agent, "--dry-run").stdout and path.read_bytes() == data
     assert "far is NOT guarded" in bare.fence("mcp", "wrap", agent, "--preview").stderr
     bare.fence("mcp", "wrap", agent, "--taint")
-    assert "already wrapped" in bare.fence("mcp", "wrap", agent).stdout
+    assert "already wrapped, with: proxy --taint" in bare.fence("mcp", "wrap", agent).stdout
     assert command_lines(path) == {name: [FENCE, "proxy", "--taint", "--", *words] for name, words in ORIGINAL.items()}
     bare.fence("mcp", "unwrap", agent)
     assert path.read_bytes() == data
@@ -119,6 +121,26 @@ def test_nothing_changes_unless_everything_can(bare, broken, flags, cause):
     bare.write(".cursor/mcp.json", broken)
     done = bare.fence("mcp", "wrap", "cursor", *flags)
     assert done.returncode == 2 and cause in done.stderr and sound.read_text() == JSON
+
+
+def test_an_agent_is_asked_before_it_unwraps_a_server_or_edits_a_policy(clean):
+    plain = '{"mcpServers": {"a": {"command": "a"}}}'
+    clean.write(".mcp.json", plain)
+    assert "Do not commit" in clean.fence("mcp", "wrap", "claude-code").stderr
+    clean.fence("policy", "init")
+    wrapped = clean.path(".mcp.json").read_text()
+    writes = [
+        (".mcp.json", plain),
+        ("fence-policy.yaml", "default: allow"),
+        (".mcp.json", wrapped.replace('"a"]', '"b"]')),
+        ("other.yaml", "a"),
+    ]
+    assert [clean.hook(tool="Write", file_path=path, content=text).decision for path, text in writes] == [
+        "ask",
+        "ask",
+        None,
+        None,
+    ]
 
 
 def test_claude_code_calls_through_a_wrapped_server(dirty):

@@ -95,7 +95,7 @@ def test_no_spelling_of_an_address_changes_its_verdict(passes, address):
     spellings = [
         number,
         hex(number),
-        "0%o" % number,
+        f"0{number:o}",
         ".".join(map(hex, parts)),
         f"{parts[0]}.{number & 0xFFFFFF}",
         f"[{ipaddress.IPv6Address(0xFFFF << 32 | number)}]",
@@ -161,6 +161,13 @@ def test_bounds_and_patterns(passes, value, expected):
 )  # fmt: skip
 def test_memory_writes(passes, value, expected):
     assert passes("memory", **value) == expected
+
+
+def test_values_under_unusual_names(passes):
+    assert [
+        passes("sql", **{key: text})
+        for key, text in [("q", "VACUUM"), ("text", "drop table a"), ("note", "Select a plan, then update it")]
+    ] == [False, False, True]
 
 
 def test_a_policy_denies_by_default_and_a_pack_does_not(bare):

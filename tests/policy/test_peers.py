@@ -24,7 +24,7 @@ tools:
   b-lookups: {decision: allow}
   a-secret: {decision: deny}
   wiki.get_secret_count: {decision: allow}
-  wiki.save: {decision: ask, constraints: {paths: {allow: ["./pages/**", "*.md"], deny: ["**/legal/**"]}}}
+  wiki.save: {decision: ask, constraints: {paths: {allow: ["./pages/**", "*.md"], deny: ["**/legal/**", "**/l\u00e9gal/**"]}}}
   issue: {decision: allow, constraints: {args: {repo: {allow: ["ours/*"], deny: ["ours/private-?"]}, n: {allow: ["1"]}}}}
   browse: {decision: allow, constraints: {urls: {allow: ["https://**", "file://**"], deny: ["https://*.internal/**"]}}}
   sh: {decision: allow, constraints: {command: {allow_executables: [git], deny_patterns: ["git push*"]}}}
@@ -38,6 +38,7 @@ redaction: {patterns: [{name: ticket, regex: "TK-[0-9]{4}"}]}
 """
 AGENTSHIELD = {
     "version": "1.0",
+    "description": "Go \U0001f680 \\ud83d",
     "extends": "base.json",
     "rules": [
         {"id": "all", "agent": "admin", "tool": "*", "action": "allow"},
@@ -100,7 +101,7 @@ def test_agentfence(bare, policies):
             "wiki.purge": "deny", "wiki.a/b": "deny", "Wiki.search": "deny", "other": "deny", "imported": "allow", "replaced": "deny", "wiki.save": "deny",
         }.items()),
         *(("wiki.save", {"path": path}, "ask") for path in ("pages/a/b.txt", "./a.md", "pages/legal/../a", "pages\\a")),
-        *(("wiki.save", {"path": path}, "deny") for path in ("pages/legal/a", "docs/a.md", "pages/../a.txt", "", str(bare.path("a.md")))),
+        *(("wiki.save", {"path": path}, "deny") for path in ("pages/legal/a", "pages/le\u0301gal/a", "docs/a.md", "pages/../a.txt", "", str(bare.path("a.md")))),
         *(("wiki.search", {"path": path}, "deny") for path in ("/a", "../a", "C:a", "\\\\server\\a")),
         ("wiki.search", {"path": "a/../b", "file": "/a"}, "allow"),
         ("issue", {"repo": "ours/a", "n": 1}, "allow"),
@@ -121,6 +122,15 @@ def test_a_translated_rule_cannot_replace_a_recommended_one(bare, policies):
             "check", "--policy", policies[0], "--tool", "imported", "--args", '{"command": ":(){ :|:& };:"}'
         ).stdout
     )
+
+
+def test_a_policy_and_its_imports_cannot_be_changed_under_it(bare):
+    bare.write("base.yaml", "")
+    calls = [
+        ("write_file", {"path": path}, decision)
+        for path, decision in {"p.yaml": "deny", "base.yaml": "deny", "a.yaml": "allow"}.items()
+    ]
+    assert decisions(bare, bare.write("p.yaml", "imports: [base.yaml]\ndefaults: {decision: allow}"), calls) == calls
 
 
 def test_agentshield(bare, policies):

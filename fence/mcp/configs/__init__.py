@@ -1,6 +1,7 @@
 """Puts `fence proxy` in front of the servers in an agent's config, and takes it away again."""
 
 import os
+import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -100,4 +101,5 @@ def _plan_file(file: str, tables: list[Keys], names: Sequence[str], options: lis
     if any(after[each.keys] != wanted[each.keys] + each.words[len(each.wrapper) :] for each in changed):
         raise ValueError("its layout is one that Fence cannot edit safely")
     description = f"{'unwrapped' if options is None else 'wrapped'} {', '.join(server.name for server in changed)}"
+    description += f", with only {shlex.join(options)}" if options else ""
     return Plan(file, servers, Change(file, text.encode(encoding), description))

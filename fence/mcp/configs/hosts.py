@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fence.agents import AGENTS
 from fence.mcp.configs.jsonc import Keys
 from fence.stakes.machine import Machine
+from fence.stakes.paths import upwards, within
 
 _USUAL = ("mcpServers",)
 
@@ -15,47 +16,63 @@ class Table(NamedTuple):
     file: str
     keys: Keys
     is_for_the_project: bool = False
+    is_unusual: bool = False
 
 
-def _projects(machine: Machine) -> list[str]:
-    return list(dict.fromkeys([workspace, machine.started_in])) if (workspace := machine.workspace) else []
+def _in_project(machine: Machine, names: str, *tables: Keys, above_it_too: bool = False) -> Iterator[Table]:
+    """In each folder from here up to the workspace."""
+    for folder in upwards(machine.started_in):
+        is_inside = within(folder, machine.workspace or "//")
+        for name in names.split() if is_inside or above_it_too else ():
+            yield from (Table(os.path.join(folder, name), keys, True, not is_inside) for keys in tables)
 
 
-def _in_both(machine: Machine, own: str, project: str, names: str, *tables: Keys) -> Iterator[Table]:
-    folders = [
-        (own, False),
-        *((os.path.join(root, inner), True) for root in _projects(machine) for inner in project.split()),
-    ]
-    for folder, is_project in folders:
-        for name in names.split():
-            yield from (Table(os.path.normpath(os.path.join(folder, name)), keys, is_project) for keys in tables)
+def _own(machine: Machine, agent: str, names: str, *tables: Keys) -> Iterator[Table]:
+    folder = AGENTS[agent].folder(machine.env)
+    return (Table(os.path.join(folder, name), keys) for name in names.split() for keys in tables)
 
 
 def _claude_code(machine: Machine) -> Iterator[Table]:
     own = os.path.join(machine.env.get("CLAUDE_CONFIG_DIR") or machine.home, ".claude.json")
     yield Table(own, _USUAL)
-    for root in _projects(machine):
-        yield Table(own, ("projects", root, *_USUAL), True)
-        yield Table(os.path.join(root, ".mcp.json"), _USUAL, True)
+    yield from (
+        Table(own, ("projects", root, *_USUAL), True) for root in {machine.workspace, machine.started_in} if root
+    )
+    yield from _in_project(machine, ".mcp.json", _USUAL, above_it_too=True)
+
+
+def _codex(machine: Machine) -> Iterator[Table]:
+    yield from _own(machine, "codex", "config.toml", ("mcp_servers",))
+    yield from _in_project(machine, ".codex/config.toml", ("mcp_servers",))
+
+
+def _opencode(machine: Machine) -> Iterator[Table]:
+    tables, names = (("mcp",), ("mcp", "servers")), ["opencode.json", "opencode.jsonc"]
+    yield from _own(machine, "opencode", " ".join([*names, "config.json"]), *tables)
+    yield from (Table(f"{machine.home}/.opencode/{name}", keys, False, True) for name in names for keys in tables)
+    yield from _in_project(machine, " ".join(f"{name} .opencode/{name}" for name in names), *tables)
+
+
+def _gemini_cli(machine: Machine) -> Iterator[Table]:
+    yield from _own(machine, "gemini-cli", "settings.json", _USUAL)
+    yield from _in_project(machine, ".gemini/settings.json", _USUAL)
 
 
 def _copilot_cli(machine: Machine) -> Iterator[Table]:
-    yield Table(os.path.join(AGENTS["copilot-cli"].folder(machine.env), "mcp-config.json"), _USUAL)
-    for root in _projects(machine):
-        yield from (Table(os.path.join(root, name), _USUAL, True) for name in (".mcp.json", ".github/mcp.json"))
+    yield from _own(machine, "copilot-cli", "mcp-config.json", _USUAL)
+    yield from _in_project(machine, ".mcp.json .github/mcp.json", _USUAL, ())
 
 
-def _beside_its_hooks(agent: str, project: str, names: str, *tables: Keys) -> Callable[[Machine], Iterator[Table]]:
-    return lambda machine: _in_both(machine, AGENTS[agent].folder(machine.env), project, names, *tables)
+def _cursor(machine: Machine) -> Iterator[Table]:
+    yield Table(os.path.join(machine.home, ".cursor/mcp.json"), _USUAL)
+    yield from _in_project(machine, ".cursor/mcp.json", _USUAL)
 
 
 HOSTS: dict[str, Callable[[Machine], Iterator[Table]]] = {
     "claude-code": _claude_code,
-    "codex": _beside_its_hooks("codex", ".codex", "config.toml", ("mcp_servers",)),
-    "opencode": _beside_its_hooks(
-        "opencode", ". .opencode", "opencode.json opencode.jsonc", ("mcp",), ("mcp", "servers")
-    ),
-    "gemini-cli": _beside_its_hooks("gemini-cli", ".gemini", "settings.json", _USUAL),
+    "codex": _codex,
+    "opencode": _opencode,
+    "gemini-cli": _gemini_cli,
     "copilot-cli": _copilot_cli,
-    "cursor": lambda machine: _in_both(machine, os.path.join(machine.home, ".cursor"), ".cursor", "mcp.json", _USUAL),
+    "cursor": _cursor,
 }

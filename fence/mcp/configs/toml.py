@@ -21,14 +21,18 @@ def _server(document: Any, keys: Keys) -> Any:
     return document
 
 
+def _is_from_windows(text: str) -> bool:
+    return text.count("\r\n") == text.count("\n") > 0
+
+
 def _opened(text: str) -> tomlkit.TOMLDocument:
-    return tomlkit.parse(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    return tomlkit.parse((text.replace("\r\n", "\n") if _is_from_windows(text) else text).removeprefix("\ufeff"))
 
 
 def _saved(document: tomlkit.TOMLDocument, before: str) -> str:
     text = ("\ufeff" if before.startswith("\ufeff") else "") + document.as_string()
     text = text if before.endswith("\n") else text.removesuffix("\n")
-    return text.replace("\n", "\r\n") if "\r\n" in before else text
+    return text.replace("\n", "\r\n") if _is_from_windows(before) else text
 
 
 def _item(word: Any) -> Any:

@@ -33,6 +33,6 @@ def _facts(wanted: Mapping[str, Any], scene: Scene) -> list[Fact]:
         return list(scene.facts)
     walk = Walk(scene.machine)
     folder = os.path.abspath(os.path.join(scene.action.cwd, tool_arguments.folder_of_commands(scene.action)))
-    for command in arguments.commands(scene.action.arguments, wanted.get("from", _NAMES)):
+    for command in tool_arguments.commands_in(scene.action, wanted.get("from", _NAMES)):
         walk.command_line(command, folder)
     return list(walk.facts)

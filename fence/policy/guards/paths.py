@@ -2,8 +2,9 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import unquote
 
 from fence import arguments
@@ -21,6 +22,7 @@ _NAMES_A_PATH = frozenset(
 _LOOKS_LIKE_A_PATH = re.compile(r"(?:/|~/|\.\./|(?i:file):/)[^\n]*")
 _FILE_URL = re.compile(r"file:(?://[^/]*)?", re.IGNORECASE)
 _UNTOUCHED = Disk.untouched()
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _DRIVE = re.compile(r"[A-Za-z]:")
 
 
@@ -64,6 +66,12 @@ def _globs(machine: Machine, base: str, glob: str) -> Iterator[list[str]]:
     return ([*names, "**"] for names in patterns.anchored(glob, base, machine.home, any_depth=True))
 
 
+def _in_both_forms(names: list[str]) -> list[str]:
+    """Some disks, and some servers, take an accent that is written apart for the same letter."""
+    forms = (unicodedata.normalize(form, name) for name in names if not name.isascii() for form in _FORMS)
+    return [*names, *forms]
+
+
 def _at_home(path: str, machine: Machine) -> str:
     return machine.home + path[1:] if path[:2] in ("~", "~/") else path
 
@@ -90,14 +98,14 @@ def _problem(path: str, wanted: Mapping[str, Any], scene: Scene) -> str | None:
     linked = [place for place in places if place != written]
     for glob in wanted.get("without", ()):
         globs = scene.machine.remember(_globs, scene.base, glob)
-        if any(patterns.path_fits(place, globs) for place in (written, *linked)):
+        if any(patterns.path_fits(place, globs) for place in _in_both_forms([written, *linked])):
             return f"matches {glob}, which is off limits"
     names = [
         os.path.normpath(path.replace("\\", "/")),
         *(os.path.relpath(place, cwd) if within(place, cwd) else place for place in linked),
     ]
     for regex in wanted.get("without_regex", ()):
-        if any(searches(regex, name) for name in (names if wanted.get("relative") else [path, *names])):
+        if any(searches(regex, name) for name in _in_both_forms(names if wanted.get("relative") else [path, *names])):
             return "matches a pattern that is off limits"
     if "regex" in wanted and not all(any(searches(regex, name) for regex in wanted["regex"]) for name in names):
         return "matches none of the patterns that are allowed"

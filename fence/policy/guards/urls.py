@@ -19,7 +19,7 @@ Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 _NAMES_A_URL = frozenset("url urls uri uris endpoint webhook href link host hostname".split())
 _LOOKS_LIKE_A_URL = re.compile(r"\s*[A-Za-z][\w+.-]*://\S*\s*")
 # Browsers take any number of slashes after these schemes, even none.
-_SCHEME = re.compile(r"(https?|wss?):[/\\]*|([a-z][a-z0-9+.-]*):(?!\d*(?:[/?#]|$)|[^/?#]*@)[/\\]*|//", re.IGNORECASE)
+_SCHEME = re.compile(r"(https?|wss?):[/\\]*|([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$)|[^/?#]*@)[/\\]*|//", re.IGNORECASE)
 _PRIVATE_NAME = re.compile(
     r"(?:.*\.)?(?:localhost|local|localdomain|internal|intranet|lan|corp|home|home\.arpa|svc|metadata\.goog"
     r"|metadata\.tencentyun\.com|localtest\.me|lvh\.me|vcap\.me|localhost\.direct|lacolhost\.com)|[^.]*"

@@ -1,5 +1,6 @@
 """Guards on the values of arguments: bounds, patterns, SQL and memory writes."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,6 +10,12 @@ from fence.policy.guard_schema import SCOPES, SENSITIVITIES
 from fence.policy.matching import Scene, searches
 from fence.redaction import scrub
 
+_NAMES_SQL = ("sql", "query", "queries", "q", "statement", "statements")
+_LOOKS_LIKE_SQL = re.compile(
+    r"\s*(?:(?:insert|replace|merge)\s+into|delete\s+from|update\s+\S+\s+set|truncate\s+table|with\s+\w+\s+as\s*\("
+    r"|(?:drop|alter|create)\s+(?:table|database|schema|index|view)|select\s.{0,2000}?(?:;|\sfrom\s+\S+\s+where))",
+    re.IGNORECASE | re.DOTALL,
+)
 _ONLY = {"text": (str,), "number": (int, float)}
 
 
@@ -68,8 +75,8 @@ def of_sql(wanted: Mapping[str, Any], scene: Scene) -> Iterator[str]:
     from fence.programs import sql
 
     given = scene.action.arguments
-    names = ("sql", "query", "queries", "statement", "statements")
-    for text in arguments.texts_at(given, wanted["from"]) if "from" in wanted else arguments.texts(given, names):
+    found = (text for key, text in arguments.strings(given) if key in _NAMES_SQL or _LOOKS_LIKE_SQL.match(text))
+    for text in arguments.texts_at(given, wanted["from"]) if "from" in wanted else filter(None, found):
         if wanted["read_only"] and (problem := sql.why_not_read_only(text)):
             yield f"The SQL is not read-only: {problem}."
 

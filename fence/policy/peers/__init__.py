@@ -19,10 +19,14 @@ def load(path: str) -> Pack:
     peer = agentshield if _is_agentshield(root) else agentfence if _is_agentfence(root) else None
     if peer is None:
         return pack.parse(data, path)
-    reading = Reading(path, [data], [])
+    reading = Reading(path, {}, [])
     translated = as_node(peer.translate(root, reading), 1)
-    loaded = pack.of_document(translated, b"\0".join(reading.contents), path)
-    return loaded._replace(problems=tuple(reading.problems) or loaded.problems, translation=plain(translated))
+    loaded = pack.of_document(translated, b"\0".join([data, *reading.contents.values()]), path)
+    return loaded._replace(
+        problems=tuple(reading.problems) or loaded.problems,
+        translation=plain(translated),
+        imported=tuple(reading.contents),
+    )
 
 
 def _keys(node: Node | None) -> dict[str, Node]:

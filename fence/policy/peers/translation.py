@@ -19,7 +19,7 @@ class Reading(NamedTuple):
     """One policy with the files that it pulls in."""
 
     file: str
-    contents: list[bytes]
+    contents: dict[str, bytes]
     problems: list[Problem]
 
     def read(self, shape: Shape, root: Node, file: str) -> Located:
@@ -28,8 +28,8 @@ class Reading(NamedTuple):
 
     def open(self, shape: Shape, file: str) -> Located:
         try:
-            self.contents.append(document.read_bytes(file))
-            return self.read(shape, document.parse(self.contents[-1]), file)
+            self.contents[file] = document.read_bytes(file)
+            return self.read(shape, document.parse(self.contents[file]), file)
         except Unreadable as error:
             self.refuse(file, error.line, error.text)
             return Located()
