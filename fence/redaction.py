@@ -1,8 +1,8 @@
-"""Takes secrets out of text before it is stored, shipped or shown."""
+"""Takes secrets out of text before it is stored, shipped or shown. In doubt, it takes too much."""
 
 import functools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from fence.stakes.names import names_a_secret
@@ -11,9 +11,11 @@ MARK = "[REDACTED]"
 # Longer text is cut, which also bounds the work.
 _MOST_CHARACTERS = 20_000
 _VALUE = r"""(?P<secret>"[^"]{1,2000}"|'[^']{1,2000}'|[^\s"'&;|]+)"""
-_TOKENS = (
-    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,50}-----|\Z)"
-    r"|\b(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
+_PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,50}-----|\Z)"
+# In JSON that is inside a string, a token may follow an escaped line break.
+TOKENS = (
+    r"(?:\b|(?<=\\[nrt]))"
+    r"(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
     r"|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|npm_[A-Za-z0-9]{30,}"
     r"|pypi-[\w-]{40,}|hf_[A-Za-z0-9]{30,}|SG\.[\w-]{16,}\.[\w-]{16,}|(?<!-)eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*)"
 )
@@ -38,44 +40,28 @@ _BY_POSITION = (
     ),
 )
 _ANY_CLUE = "|".join(re.escape(clue) for clues, _ in _BY_POSITION for clue in clues)
-_CURSOR = re.compile("page|next|continuation|progress|cursor|idempotency", re.IGNORECASE)
-_NAME_CLUES = ("secret", "token", "pass", "key", "credential", "pwd", "_pat", "dsn")
-_NAMED = r"""(?<![\w-])(?:--(?P<flag>[\w-]{1,60})[ =](?!-)|(?P<name>[\w-]{1,60})["']?(?:=|: *| = ))(?=""" + _VALUE + ")"
-_CODE = (
-    r"[\w.]*[(\[{<]|(?:self|this|os|process|config|settings)\.|=|\w*(?i:token|password|secret|key)[,)]+$"
-    r"|(?i:str|string|int|bool|boolean|number|bytes|any|none|null|nil|undefined|true|false)[,):]*$"
-)
-_compiled = functools.cache(re.compile)
+NAME_CLUES = ("secret", "token", "pass", "key", "credential", "pwd", "_pat", "dsn")
+_NAMED = r"""(?<![\w-])(?:--(?P<flag>[\w-]{1,60})[ =](?!-)|(?P<name>[\w-]{1,60})["']?(?:=|: *| = ))"""
+compiled = functools.cache(re.compile)
 
 
 def redact(text: str, own_patterns: Sequence[Any] = ()) -> str:
-    return _redacted(_encodable(text[:_MOST_CHARACTERS]), own_patterns, is_used=False)
-
-
-def scrub(text: str, own_patterns: Sequence[Any] = ()) -> str:
-    """For text that is passed on to be used: nothing is cut, and source code that only names a secret stays."""
-    return _redacted(text, own_patterns, is_used=True)
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
-
-
-def _gives_a_value(found: re.Match[str]) -> bool:
-    value = found["secret"]
-    return value[0] in "\"'" or not (found[0].endswith(" = ") or _compiled(_CODE).match(value))
-
-
-def _redacted(text: str, own_patterns: Sequence[Any], *, is_used: bool) -> str:
-    for pattern in own_patterns:
-        text = pattern.sub(lambda found: MARK if found.group(0) else "", _encodable(text))
-    text, lowered = _compiled(_TOKENS).sub(MARK, text), text.lower()
-    for clues, pattern in _BY_POSITION if len(text) > 300 or _compiled(_ANY_CLUE).search(lowered) else ():
+    text = without_own(text[:_MOST_CHARACTERS].encode(errors="backslashreplace").decode(), own_patterns)
+    text, lowered = compiled(f"{_PRIVATE_KEY}|{TOKENS}").sub(MARK, text), text.lower()
+    for clues, pattern in _BY_POSITION if len(text) > 300 or compiled(_ANY_CLUE).search(lowered) else ():
         if any(map(lowered.__contains__, clues)):
-            text = _without(text, list(_compiled(pattern).finditer(text)), is_used)
-    if any(map(lowered.__contains__, _NAME_CLUES)):
-        named = (found for found in _compiled(_NAMED).finditer(text) if not is_used or _gives_a_value(found))
-        text = _without(text, [found for found in named if _is_secret_name(found["flag"] or found["name"])], is_used)
+            text = _without(text, compiled(pattern).finditer(text))
+    if any(map(lowered.__contains__, NAME_CLUES)):
+        names = (found for found in compiled(_NAMED).finditer(text) if _is_secret_name(found["flag"] or found["name"]))
+        text = _without(text, filter(None, (compiled(_VALUE).match(text, name.end()) for name in names)))
+    return text
+
+
+def without_own(text: str, own_patterns: Sequence[Any]) -> str:
+    for pattern in own_patterns:
+        text = pattern.sub(
+            lambda found: MARK if found.group(0) else "", text.encode(errors="backslashreplace").decode()
+        )
     return text
 
 
@@ -83,14 +69,13 @@ def _is_secret_name(name: str) -> bool:
     return (names_a_secret(name) and not name.endswith("-stdin")) or name.lower() in ("pass", "pwd")
 
 
-def _without(text: str, matches: list[re.Match[str]], keeps_quotes: bool) -> str:
+def _without(text: str, matches: Iterable[re.Match[str]]) -> str:
     pieces, done = [], 0
     for found in matches:
         start, end = found.span("secret")
         # A reference such as `$TOKEN` gives nothing away, and says more than a mark would.
         if start >= done and not re.match(r"""["']?\$[({A-Z_]""", found["secret"]):
-            quote = found["secret"][0] if keeps_quotes and found["secret"][0] in "\"'" else ""
-            pieces += [text[done:start], quote + MARK + quote]
+            pieces += [text[done:start], MARK]
             done = end
     return "".join([*pieces, text[done:]])
 
@@ -107,17 +92,6 @@ def redact_value(value: object, own_patterns: Sequence[Any] = (), depth: int = 0
     if isinstance(value, list) and depth < 8:
         return [redact_value(item, own_patterns, depth + 1) for item in value]
     return value if isinstance(value, int | float | None) else redact(str(value), own_patterns)
-
-
-def scrub_value(value: Any, own_patterns: Sequence[Any] = (), key: str = "") -> Any:
-    """Keeps the shape, which a client may check against a schema: only strings change."""
-    if isinstance(value, str):
-        return MARK if value and _is_secret_key(key) and not _CURSOR.search(key) else scrub(value, own_patterns)
-    if isinstance(value, dict):
-        return {name: scrub_value(item, own_patterns, str(name)) for name, item in value.items()}
-    if type(value) in (list, tuple):
-        return type(value)(scrub_value(item, own_patterns, key) for item in value)
-    return value
 
 
 def _is_secret_key(key: str) -> bool:

@@ -18,7 +18,7 @@ from fence.action import Action, Kind
 from fence.audit import syslog
 from fence.enforce import Approval
 from fence.errors import FenceError
-from fence.redaction import scrub_value
+from fence.scrubbing import scrub_value
 from fence.session import Mode, Session
 from fence.session.passage import Passage
 from fence.threads import on_a_thread

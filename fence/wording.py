@@ -7,13 +7,13 @@ from typing import Any
 from fence.action import Action, Kind
 from fence.arguments import as_text
 from fence.facts import Run
-from fence.redaction import scrub_value
+from fence.scrubbing import Cleaner, scrub, scrub_value
 from fence.verdict import Finding, Verdict
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MOST_FINDINGS = 4
-_MOST_ARGUMENTS = 30
-LONGEST_VALUE = 1500
+_MOST_ARGUMENTS = 200
+LONGEST_VALUE = 3000
 
 
 def printable(text: str, most: int = 2000) -> str:
@@ -27,9 +27,9 @@ def abridged(text: str) -> str:
     return printable(text, LONGEST_VALUE) + (f" ({hidden:,} more characters are not shown)" if hidden > 0 else "")
 
 
-def arguments(action: Action, secrets: Sequence[Any]) -> list[str]:
+def arguments(action: Action, secrets: Sequence[Any], clean: Cleaner = scrub) -> list[str]:
     """A tool's arguments, for the person who approves the call."""
-    given = scrub_value(dict(action.arguments), secrets) if action.kind is Kind.TOOL_CALL else {}
+    given = scrub_value(dict(action.arguments), secrets, clean=clean) if action.kind is Kind.TOOL_CALL else {}
     told = [f"  {abridged(f'{key}: {as_text(given[key])}')}" for key in list(given)[:_MOST_ARGUMENTS]]
     return told + ([f"  … and {len(given) - _MOST_ARGUMENTS} more arguments."] if len(given) > _MOST_ARGUMENTS else [])
 

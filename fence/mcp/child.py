@@ -1,6 +1,7 @@
 """An MCP server as a child process, and the lines that go to and from it."""
 
 import os
+import select
 import signal
 import subprocess
 import threading
@@ -14,6 +15,7 @@ from fence.errors import FenceError
 # The Python client waits two seconds before it ends Fence in turn.
 _SECONDS_TO_EXIT, _SECONDS_TO_TERMINATE = 1.0, 0.5
 _EDGE = 300
+_MOST_WAITING = 64_000_000
 
 
 class Oversized(NamedTuple):
@@ -55,24 +57,64 @@ class LineWriter:
     """Whole lines, from any thread."""
 
     def __init__(self, descriptor: int) -> None:
-        self._descriptor: int | None = descriptor
-        self._lock = threading.Lock()
+        self._descriptor, self._lock = descriptor, threading.Lock()
 
     def send(self, line: bytes) -> bool:
         """False if the reader is gone."""
         data = memoryview(line + b"\n")
         with self._lock, suppress(OSError):
-            while data and self._descriptor is not None:
+            while data:
                 data = data[os.write(self._descriptor, data) :]
         return not data
 
+
+class Outbox:
+    """Lines for a server. Sending never blocks, so one that has stopped reading cannot make Fence deaf."""
+
+    def __init__(self, descriptor: int, most_waiting: int) -> None:
+        os.set_blocking(descriptor, False)
+        self._descriptor, self._most_waiting = descriptor, most_waiting
+        self._waiting, self._is_open, self._lock = bytearray(), True, threading.Lock()
+
+    def send(self, line: bytes) -> bool:
+        """False if the reader is gone, or too far behind."""
+        with self._lock:
+            if not self._is_open or len(self._waiting) > self._most_waiting:
+                return False
+            is_idle = not self._waiting
+            self._waiting += line + b"\n"
+            if is_idle and not self._write():
+                return False
+            if is_idle and self._waiting:
+                threading.Thread(target=self._drain, daemon=True).start()
+            return True
+
+    def _write(self) -> bool:
+        try:
+            del self._waiting[: os.write(self._descriptor, self._waiting)]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self._waiting.clear()
+            return False
+        return True
+
+    def _drain(self) -> None:
+        while True:
+            select.select([], [self._descriptor], [])
+            with self._lock:
+                self._write()
+                if not self._waiting:
+                    if not self._is_open:
+                        os.close(self._descriptor)
+                    return
+
     def close(self) -> None:
-        # A writer that is stuck on a full pipe is freed when its reader is ended.
-        if self._lock.acquire(timeout=0.1):
-            if self._descriptor is not None:
+        """What is waiting is still sent."""
+        with self._lock:
+            if self._is_open and not self._waiting:
                 os.close(self._descriptor)
-            self._descriptor = None
-            self._lock.release()
+            self._is_open = False
 
 
 class Child:
@@ -88,7 +130,7 @@ class Child:
         finally:
             os.close(its_input)
             os.close(its_output)
-        self.input = LineWriter(to_child)
+        self.input = Outbox(to_child, _MOST_WAITING)
 
     def stop(self, *, gently: bool = True) -> int | None:
         """Returns its exit status, or None if it had to be ended."""

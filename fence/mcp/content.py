@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fence import arguments
-from fence.redaction import scrub, scrub_value
+from fence.scrubbing import scrub, scrub_value
 
 _ANY_VALUE = frozenset({"structuredContent", "data", "input"})
 # The protocol's own tokens and base64, which mean nothing to a reader and break when touched.

@@ -39,12 +39,12 @@ class Recent(Generic[Key, Value]):
     def __init__(self, most: int) -> None:
         self._most, self._entries, self._lock = most, OrderedDict[Key, Value](), threading.Lock()
 
-    def put(self, key: Key, value: Value) -> None:
+    def put(self, key: Key, value: Value) -> Key | None:
+        """Returns the key that was forgotten to make room."""
         with self._lock:
             self._entries[key] = value
             self._entries.move_to_end(key)
-            if len(self._entries) > self._most:
-                self._entries.popitem(last=False)
+            return self._entries.popitem(last=False)[0] if len(self._entries) > self._most else None
 
     def get(self, key: Key) -> Value | None:
         return self._entries.get(key)
@@ -86,6 +86,7 @@ class Gate:
         self.latest: Passage | None = None
         self.tasks = Recent[str, Passage](1000)
         self.rounds = Recent[str, Round](1000)
+        self.asked_for_roots = Recent[wire.Id, bool](10)
         self.questions: dict[str, Question] = {}
         self.expired = Recent[str, str](1000)
         """The refusals for modern clients that answer too late."""
@@ -131,6 +132,8 @@ class Gate:
         if not isinstance(name, str) or not name or not isinstance(given, dict | None):
             problem = f"its {GATED[method]} must be text, and its arguments an object"
             raise wire.Malformed(wire.BAD_PARAMS, problem, request["id"])
+        if method == "tools/call" and name in GATED:
+            raise wire.Malformed(wire.BAD_PARAMS, "rules could not tell this tool from the method", request["id"])
         metadata = {k: v for k, v in wire.part(params, "_meta").items() if not k.startswith("io.modelcontextprotocol/")}
         if method != "tools/call":
             return Passage(self.action(method, {GATED[method]: name, **({"arguments": given} if given else {})}))

@@ -8,14 +8,15 @@ import httpx2
 
 from fence.mcp import events, headers, wire
 from fence.mcp.events import Event, TooLarge
-from fence.mcp.gate import Gate, Recent
+from fence.mcp.gate import GATED, Gate, Recent
 from fence.mcp.headers import SESSION, Door, Headers, Rejected
 from fence.mcp.relay import Hold, Relay, ToClient, ToServer
+from fence.mcp.requests import Open
 from fence.mcp.wire import Malformed, Message
 from fence.threads import on_a_thread
 
 Asgi = MutableMapping[str, Any]
-_MOST_SESSIONS = 64
+_MOST_SESSIONS, _MOST_FORGOTTEN = 64, 100_000
 _SECONDS_TO_CONNECT = 10
 _JSON, _STREAM = "application/json", "text/event-stream"
 
@@ -27,6 +28,7 @@ class Proxy:
         self.shared = gate
         """For modern clients, and servers that issue no session id."""
         self.sessions = Recent[str, Relay](_MOST_SESSIONS)
+        self.forgotten = Recent[int, bool](_MOST_FORGOTTEN)
         self.sessionless: set[Relay] = set()
         # A bare transport keeps no cookies, follows no redirects and takes no proxy from the environment.
         self.transport = httpx2.AsyncHTTPTransport(limits=httpx2.Limits(max_connections=None))
@@ -60,6 +62,7 @@ class Exchange:
         self.headers = headers.of(scope["headers"])
         self.message: Message = {}
         self.relay = Relay(proxy.shared)
+        self.request: Open | None = None
         self.is_started = self.is_streaming = self.is_resumable = self.is_gone = False
 
     @property
@@ -76,22 +79,38 @@ class Exchange:
             headers.check_body(self.headers)
             self.message = wire.from_client(body)
             headers.check_agreement(self.headers, self.message)
-        # Only an id that the server issued counts, or any new one would bring fresh quotas.
-        known = None if wire.is_modern(self.message) else proxy.sessions.get(self.headers.get(SESSION, ""))
-        if known:
-            proxy.sessions.put(self.headers[SESSION], known)
-        self.relay = known or (
-            Relay(proxy.shared.another()) if self.message.get("method") == "initialize" else self.relay
-        )
-        proxy.sessionless.update([] if known else [self.relay])
-        if not known and self.message.get("method") == "notifications/cancelled":
-            for relay in list(proxy.sessionless):
-                relay.cancel_if_held(wire.part(self.message, "params").get("requestId"))
+        self._find_the_session()
+        requests = self.relay.requests
         try:
-            step = await on_a_thread(self.relay.from_client, self.message, body) if self.message else ToServer(b"")
+            self.request = requests.claim(self.message)
+            step: ToServer | ToClient | Hold | None = ToServer(b"")
+            if self.message.get("method") in GATED:
+                step = await on_a_thread(self.relay.from_client, self.message, body, self.request)
+            elif self.message:
+                step = self.relay.from_client(self.message, body, self.request)
             await self._until_the_client_leaves(step)
         finally:
             proxy.sessionless.discard(self.relay)
+            if self.request and requests.is_open(self.request) and not requests.stop_if_unsent(self.request.id):
+                if self.is_resumable:
+                    requests.abandon(self.request.id)
+                requests.close(self.request)
+
+    def _find_the_session(self) -> None:
+        """Only an id that the server issued counts, or any new one would bring fresh quotas."""
+        proxy, method = self.proxy, self.message.get("method")
+        named = "" if wire.is_modern(self.message) else self.headers.get(SESSION, "")
+        if method == "initialize":
+            self.relay = Relay(proxy.shared.another())
+        elif known := proxy.sessions.get(named):
+            proxy.sessions.put(named, known)
+            self.relay = known
+        elif proxy.forgotten.get(hash(named)):
+            raise Rejected(404, "this session's taint and quotas have been forgotten; start a new one")
+        else:
+            for relay in list(proxy.sessionless) if method == "notifications/cancelled" else ():
+                relay.requests.stop_if_unsent(wire.part(self.message, "params").get("requestId"))
+            proxy.sessionless.add(self.relay)
 
     async def _body(self) -> bytes:
         pieces, size = [], 0
@@ -108,10 +127,10 @@ class Exchange:
             while (await self.receive())["type"] != "http.disconnect":
                 pass
             self.is_gone = True
-            if isinstance(step, Hold):
-                step.question.cancel()
+            if isinstance(step, Hold) and self.relay.requests.is_open(step.request):
+                self.relay.requests.stop_if_unsent(step.request.id)
             # Closing the stream is how a modern client cancels. A legacy one may come back for the answer.
-            elif self.is_started or wire.is_modern(self.message) or not self.message:
+            if self.is_started or wire.is_modern(self.message) or not self.message:
                 work.cancel()
 
         work, watcher = asyncio.create_task(self._take(step)), asyncio.create_task(watch())
@@ -122,10 +141,6 @@ class Exchange:
         finally:
             work.cancel()
             watcher.cancel()
-            if isinstance(step, Hold):
-                step.question.cancel()
-            if isinstance(step, ToServer | Hold) and self.request_id is not None:
-                self.relay.release(self.request_id, may_come_back=self.is_resumable)
 
     async def _take(self, step: ToServer | ToClient | Hold | None) -> None:
         if isinstance(step, Hold):
@@ -138,10 +153,15 @@ class Exchange:
                 await self.answer(withdrawal)
         if isinstance(step, ToClient):
             await self.answer(step.message)
-        elif step is None:
-            await self._start(202, [])
-        else:
+        elif step and self._may_send(step):
             await self._forward(step)
+        elif self.request:
+            # It was cancelled, and a request cannot be answered with 202.
+            await self._start(200, [(b"content-type", _STREAM.encode())])
+
+    def _may_send(self, step: ToServer) -> bool:
+        with self.relay.requests.lock:
+            return self.relay.requests.may_send(step.request)
 
     async def _forward(self, step: ToServer) -> None:
         proxy, sent = self.proxy, headers.mirroring(self.headers, step.replaced)
@@ -170,7 +190,7 @@ class Exchange:
         if not self.is_started:
             failure = wire.error(self.request_id, wire.INTERNAL, f"Fence has no answer for this: {cause}.")
             await self.answer(failure, 502)
-        elif self.request_id is not None and (unanswered := self.relay.fail(self.request_id, cause)):
+        elif self.request_id is not None and (unanswered := self.relay.requests.fail(self.request_id, cause)):
             await self.answer(unanswered)
 
     async def _pass_back(self, response: httpx2.Response) -> None:
@@ -188,24 +208,29 @@ class Exchange:
         if self.is_streaming:
             # The response began with the question, so the server's own status can no longer be passed on.
             cause = f"the server answered with HTTP status {response.status_code}"
-            unanswered = None if self.request_id is None else self.relay.fail(self.request_id, cause)
+            unanswered = None if self.request_id is None else self.relay.requests.fail(self.request_id, cause)
             await self._write(Event.of(wire.encode(unanswered) if unanswered else treated or b""))
         elif treated is None and response.is_success and self.request_id is not None and body.strip():
             raise httpx2.DecodingError("not a message")
         else:
-            await self._start(response.status_code, [*passed, (b"content-length", b"%d" % len(treated or body))])
-            await self._write(treated or body)
+            body = treated or self.relay.answers.scrubbed(body)
+            await self._start(response.status_code, [*passed, (b"content-length", b"%d" % len(body))])
+            await self._write(body)
 
     async def _treated(self, data: bytes) -> bytes | None:
         # Redacting a large result on the event loop would hold up every other stream.
-        return await on_a_thread(self.relay.from_server, data) if len(data) > 50_000 else self.relay.from_server(data)
+        treat = self.relay.answers.treat
+        return await on_a_thread(treat, data) if len(data) > 50_000 else treat(data)
 
     def _note_session(self, response: httpx2.Response) -> None:
-        if self.message.get("method") == "initialize" and (issued := response.headers.get(SESSION)):
-            self.proxy.sessions.put(issued, self.relay)
+        if self.message.get("method") == "initialize" and response.is_success:
+            if not (issued := response.headers.get(SESSION)):
+                self.proxy.shared.can_elicit = self.relay.gate.can_elicit
+            elif forgotten := self.proxy.sessions.put(issued, self.relay):
+                self.proxy.forgotten.put(hash(forgotten), True)
         is_deleted = self.scope["method"] == "DELETE" and response.is_success
         if is_deleted and (ended := self.proxy.sessions.pop(self.headers.get(SESSION, ""))):
-            ended.fail_all("the session has ended", for_good=True)
+            ended.requests.fail_all("the session has ended", for_good=True)
 
     async def answer(self, message: Message, status: int = 200) -> None:
         data = wire.encode(message)

@@ -11,7 +11,7 @@ from fence.action import Action, Kind
 from fence.errors import FenceError
 from fence.guard import Guard
 from fence.mcp import wire
-from fence.redaction import scrub_value
+from fence.scrubbing import scrub_value
 from fence.session import effects, mutations
 from fence.verdict import Decision
 

@@ -38,12 +38,12 @@ class Proxy:
             self.gate.close()
             self.child.input.close()
             deadline = time.monotonic() + _SECONDS_FOR_LAST_ANSWERS
-            while self.relay.is_busy and self._ends.empty() and time.monotonic() < deadline:
+            while self.relay.requests.are_waiting and self._ends.empty() and time.monotonic() < deadline:
                 time.sleep(0.01)
         status = self.child.stop(gently=end < 0)
         reader.join(0.5)
         cause = "the server was stopped" if status is None else f"the server exited with status {status}"
-        for error in self.relay.fail_all(cause, for_good=True):
+        for error in self.relay.requests.fail_all(cause, for_good=True):
             self._reply(error)
         self.gate.close()
         if self.gate.latest:
@@ -80,29 +80,31 @@ class Proxy:
         if b"\r" in line[:-1]:
             request_id = message.get("id") if "method" in message else None
             raise Malformed(wire.BAD_ENVELOPE, "it holds a carriage return", request_id)
-        step = self.relay.from_client(message, line)
+        step = self.relay.from_client(message, line, self.relay.requests.claim(message))
         if isinstance(step, Hold):
             if step.prompt:
                 self._reply(step.prompt)
             threading.Thread(target=self._wait, args=[step], daemon=True).start()
         else:
-            self._take(step, message)
+            self._take(step)
 
     def _wait(self, hold: Hold) -> None:
         withdrawal, step = self.relay.wait(hold)
         if withdrawal:
             self._reply(withdrawal)
-        self._take(step, hold.question.request)
+        self._take(step)
 
-    def _take(self, step: ToServer | ToClient | None, message: Message) -> None:
+    def _take(self, step: ToServer | ToClient | None) -> None:
         if isinstance(step, ToClient):
             self._reply(step.message)
         elif step:
-            is_sent = self.child.input.send(step.data)
-            if step.passage:
-                self.gate.session.record(step.passage)
-            if not is_sent and "method" in message and "id" in message:
-                self._reply(self.relay.fail(message["id"], "the server no longer reads its input"))
+            requests, request = self.relay.requests, step.request
+            with requests.lock:
+                is_lost = requests.may_send(request) and not self.child.input.send(step.data)
+            if request and request.passage:
+                self.gate.session.record(request.passage)
+            if request and is_lost:
+                self._reply(requests.fail(request.id, "the server no longer reads its input"))
 
     def _reply(self, message: Message | None) -> None:
         if message:
@@ -113,12 +115,12 @@ class Proxy:
             if isinstance(line, Oversized):
                 cause = f"the server sent more than {self.most_bytes / 1e6:g} MB at once; see --max-message-mb"
                 known = wire.id_at_the_edges(line.start, line.end)
-                errors = (
-                    self.relay.fail_all(cause, for_good=False) if known is None else [self.relay.fail(known, cause)]
-                )
-                for error in errors:
+                requests = self.relay.requests
+                for error in (
+                    requests.fail_all(cause, for_good=False) if known is None else [requests.fail(known, cause)]
+                ):
                     self._reply(error)
-            elif passed := self.relay.from_server(line):
+            elif passed := self.relay.answers.treat(line):
                 if not self.client.send(passed):
                     self._ends.put(_CLIENT_LEFT)
             elif line.strip():

@@ -8,7 +8,7 @@ from typing import Any
 from fence import arguments, tool_arguments
 from fence.action import Action, Kind
 from fence.facts import CallTool, Fact, How, Read, Run, Tag, Write
-from fence.redaction import scrub
+from fence.scrubbing import scrub
 from fence.stakes.disk import real_text
 from fence.stakes.machine import Machine
 from fence.stakes.preview import preview

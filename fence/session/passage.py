@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from fence import approvals, wording
+from fence import approvals, arguments, wording
 from fence.action import Action
 from fence.enforce import Answer, Approval, Enforcement, Outcome
 from fence.policy.layers import Settings
-from fence.redaction import scrub, scrub_value
+from fence.scrubbing import scrub_value, without_tokens
 from fence.session import effects, mutations
 from fence.session.mutations import Listed, Risk
 from fence.verdict import Decision, Finding, Verdict
@@ -47,8 +47,11 @@ class Passage:
 
     @property
     def question(self) -> str:
-        subject = wording.abridged(scrub(self.action.subject, self.settings.redact))
-        given, (_, *why) = wording.arguments(self.action, self.settings.redact), self.outcome.reason.split("\n")
+        subject = wording.abridged(without_tokens(self.action.subject, self.settings.redact))
+        given, (_, *why) = (
+            wording.arguments(self.action, self.settings.redact, without_tokens),
+            self.outcome.reason.split("\n"),
+        )
         # What a request is for stands in its arguments already.
         effect = [line for line in self.effect if not line.startswith(effects.RESTATING)]
         return "\n".join([f"Fence asks: {subject}", *given, *_not_in(why, effect), *why])
@@ -66,6 +69,12 @@ class Passage:
         closing = "Nothing has changed. The person may run it later, so plan on as if it will run, and do not retry."
         why = wording.lines(self.outcome.verdict)
         return "\n".join([opening, *_not_in(why, effect), *why, closing])
+
+    def slim(self) -> "Passage":
+        """Enough to treat a late result, without the arguments, which may be large."""
+        named = arguments.strings({key: self.action.arguments.get(key) for key in ("path", *arguments.URLS)})
+        action = replace(self.action, arguments={key: text[:200] for key, text in named}, metadata={})
+        return Passage(action, id=self.id, redacts=self.redacts, settings=self.settings)
 
     def answer(self, approval: Approval) -> Answer:
         return Answer(approval, approvals.digest_of([self.action], self.outcome.verdict))

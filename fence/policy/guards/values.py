@@ -8,7 +8,7 @@ from fence import arguments
 from fence.policy import patterns
 from fence.policy.guard_schema import SCOPES, SENSITIVITIES
 from fence.policy.matching import Scene, searches
-from fence.redaction import scrub
+from fence.scrubbing import scrub
 
 _NAMES_SQL = ("sql", "query", "queries", "q", "statement", "statements")
 _LOOKS_LIKE_SQL = re.compile(
