@@ -5,13 +5,12 @@ import json
 import math
 import re
 import shlex
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
-COMMANDS = ("command", "cmd", "shell_command", "command_line")
 URLS = ("url", "urls", "uri", "endpoint")
 _PROSE = frozenset(
-    "content contents text body data string str patch diff prompt message description title pattern patterns "
-    "query comment value code".split()
+    "content contents text body string str patch diff prompt message description title pattern patterns "
+    "query comment code old new search replace replacement regex line lines".split()
 )
 
 
@@ -43,6 +42,20 @@ def strings(value: object, key: str = "") -> Iterator[tuple[str, str]]:
             pending += reversed([(_key(str(name)[-200:]), item) for name, item in value.items()])
 
 
+def keys_and_numbers(value: object) -> Iterator[str]:
+    """Data that is not a string value: an address used as a key, or a whole number."""
+    pending = [value]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list | tuple):
+            pending += value
+        elif isinstance(value, Mapping):
+            pending += value.values()
+            yield from (key for key in map(str, value) if "@" in key or "://" in key)
+        elif type(value) is int and value.bit_length() < 200:
+            yield str(value)
+
+
 def texts(value: object, keys: Collection[str]) -> Iterator[str]:
     """The strings under any of these keys."""
     return (text for key, text in strings(value) if text and key in keys)
@@ -53,18 +66,18 @@ def holds_prose(key: str) -> bool:
     return key.rpartition("_")[2] in _PROSE
 
 
-def at(value: object, name: str) -> Iterator[object]:
+def at(value: object, name: str, fold: Callable[[str], str] = str.casefold) -> Iterator[object]:
     """The values under a dotted name. Keys match in any case, as they do for a server written in Go."""
-    if isinstance(value, list | tuple):
+    first, dot, rest = name.partition(".")
+    if isinstance(value, list | tuple) and not first.isdecimal():
         for item in value:
-            yield from at(item, name)
-    elif isinstance(value, Mapping):
-        first, dot, rest = name.partition(".")
-        for key, item in value.items():
-            if str(key).casefold() == name.casefold():
+            yield from at(item, name, fold)
+    elif isinstance(value, Mapping | list | tuple):
+        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
+            if fold(str(key)) == fold(name):
                 yield from () if item is None else (item,)
-            elif dot and str(key).casefold() == first.casefold():
-                yield from at(item, rest)
+            elif dot and fold(str(key)) == fold(first):
+                yield from at(item, rest, fold)
 
 
 def texts_at(value: object, names: Collection[str]) -> Iterator[str]:
@@ -72,13 +85,33 @@ def texts_at(value: object, names: Collection[str]) -> Iterator[str]:
         yield from (item for item in (found if isinstance(found, list | tuple) else [found]) if isinstance(item, str))
 
 
-def commands(arguments: Mapping[str, object], names: Collection[str] = COMMANDS) -> Iterator[str]:
-    extra = arguments.get("args")
-    for value in (value for name in names for value in at(arguments, name)):
-        if isinstance(value, list | tuple):
-            yield shlex.join(map(str, value))
-        elif isinstance(value, str):
-            yield f"{value} {shlex.join(map(str, extra))}" if isinstance(extra, list | tuple) else value
+@functools.lru_cache(maxsize=1024)
+def names_a_command(key: str) -> bool:
+    return bool(re.search(r"(?:^|_)(?:commands?|cmds?|command_?lines?|cmdline|argv)$", key))
+
+
+def commands(value: object, is_wanted: Callable[[str], bool]) -> Iterator[str]:
+    """Each command line at any depth, with the `args` beside it. Content that only mentions one does not count."""
+    pending = [value]
+    while pending:
+        holder = pending.pop()
+        if isinstance(holder, list | tuple):
+            pending += reversed(holder)
+        for name, item in holder.items() if isinstance(holder, Mapping) else ():
+            key = _key(str(name)[-200:])
+            if is_wanted(key) and isinstance(holder, Mapping):
+                yield from _lines(key, item, holder.get("args"))
+            if not holds_prose(key):
+                pending.append(item)
+
+
+def _lines(key: str, value: object, extra: object) -> list[str]:
+    if isinstance(value, list | tuple):
+        parts = [str(each) for each in value if not isinstance(each, Mapping | list)]
+        # One word with spaces can only be meant for a shell.
+        return parts if key.endswith("s") or len(parts) < 2 else [shlex.join(parts)]
+    more = shlex.join(map(str, extra)) if isinstance(extra, list | tuple) else extra if isinstance(extra, str) else ""
+    return [f"{value} {more}".rstrip()] if isinstance(value, str) else []
 
 
 def as_text(value: object) -> str:

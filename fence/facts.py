@@ -120,6 +120,10 @@ class Invocation(NamedTuple):
     """The scripts and tasks that lead to it, outermost first."""
     host: str | None = None
     """The server or container that it runs on."""
+    called_as: str = ""
+    """The program's path, if one was written."""
+    steered_by: str = ""
+    """A variable that the command line has set, and that decides what code a program loads."""
 
     def __str__(self) -> str:
         return " ".join((self.program, *self.words))

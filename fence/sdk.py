@@ -11,7 +11,7 @@ import os
 import queue
 import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any, ParamSpec, TypeVar, cast, overload
+from typing import Any, ParamSpec, TypeVar, overload
 
 from fence import arguments, guard
 from fence.action import Action, Kind
@@ -178,7 +178,12 @@ class Guard:
             _log.exception("the approval callback failed")
             return Approval.REFUSED
 
+    async def _when_returned(self, passage: Passage, result: Awaitable[Any]) -> Any:
+        return self._returned(passage, await result)
+
     def _returned(self, passage: Passage, result: Any) -> Any:
+        if inspect.iscoroutine(result):
+            return self._when_returned(passage, result)
         if "results" in passage.redacts:
             result = scrub_value(result, passage.settings.redact)
         if passage.settings.taint != "off":
@@ -211,12 +216,13 @@ def _let_through(passage: Passage, bound: inspect.BoundArguments) -> None:
 
 
 def _named(bound: inspect.BoundArguments) -> dict[str, Any]:
-    named: dict[str, Any] = {}
-    for key, value in bound.arguments.items():
-        is_rest = bound.signature.parameters[key].kind is inspect.Parameter.VAR_KEYWORD
-        plain = None if key in ("self", "cls") else _as_json(value)
-        is_whole = isinstance(plain, dict) and (is_rest or key in _HOLDS_THE_ARGUMENTS)
-        named |= cast(dict[str, Any], plain) if is_whole else {} if plain is None else {key: plain}
+    given = {key: value for key, value in bound.arguments.items() if key not in ("self", "cls") and value is not None}
+    named: dict[str, Any] = _as_json(given)
+    for key in given:
+        is_whole = key in _HOLDS_THE_ARGUMENTS or bound.signature.parameters[key].kind is inspect.Parameter.VAR_KEYWORD
+        # A key inside must never stand in for a real parameter.
+        if is_whole and isinstance(named[key], dict) and named.keys().isdisjoint(named[key]):
+            named |= named.pop(key)
     return named
 
 

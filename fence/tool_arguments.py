@@ -17,15 +17,16 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import below
 
 _PATHS = tuple(
-    "path paths file files filename filepath file_path file_paths relative_path dir directory folder target".split()
+    "path paths file files filename filepath file_path file_paths relative_path dir directory folder target "
+    "absolute_path abs_path full_path pathname file_name target_path target_file".split()
 )
-_SOURCES, _DESTINATIONS = ("source", "src", "from", "old_path"), ("destination", "dest", "to", "new_path")
+_SOURCES = ("source", "src", "from", "old_path", "source_path")
+_DESTINATIONS = ("destination", "dest", "to", "new_path", "destination_path")
 # With one of these, a relative path lies in someone's service and not on this disk.
 _ELSEWHERE = {"owner", "repo", "repository", "bucket", "project_id", "drive_id", "branch"}
 _ABOUT_COMMANDS = {"command", "shell", "bash", "exec", "terminal", "process"}
 _ABOUT_SQL = {"sql", "query", "execute", "exec", "migration", "statement"}
-SQL = ("sql", "query", "statement", "statements")
-_ABOUT_MORE_THAN_FILES = {key.replace("_", "") for key in (*arguments.COMMANDS, *arguments.URLS, *SQL, "args", "argv")}
+OUTPUTS = ("output_path", "output_file", "out_path", "out_file", "save_path", "save_to", "download_path")
 _PLAIN_PATH = re.compile(r"(?!~|-$|/dev/)[ -~]+")
 _DISK = Disk.untouched()
 _VERBS = {
@@ -48,6 +49,8 @@ def describe(call: Call, action: Action) -> None:
     _beyond_files(call, action)
     if verb := _verb(action.subject[-200:]):
         _on_files(call, action, verb, found)
+    for path in (text for key, text in found if key in OUTPUTS and _ELSEWHERE.isdisjoint(action.arguments)):
+        files.write(call, tools.as_path(call, path), None)
 
 
 def is_inert(action: Action, machine: Machine, *, follows_reads: bool) -> bool:
@@ -56,7 +59,7 @@ def is_inert(action: Action, machine: Machine, *, follows_reads: bool) -> bool:
     if verb is not None and (verb != "read" or follows_reads or workspace is None):
         return False
     for key, text in arguments.strings(action.arguments):
-        if key.replace("_", "") in _ABOUT_MORE_THAN_FILES:
+        if _is_about_more_than_reading(key):
             return False
         if verb and workspace and key in _PATHS:
             inner = text if text.startswith("/") else f"{action.cwd}/{text}"
@@ -66,6 +69,11 @@ def is_inert(action: Action, machine: Machine, *, follows_reads: bool) -> bool:
             if secrets.in_file(machine, _DISK, path):
                 return False
     return True
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_about_more_than_reading(key: str) -> bool:
+    return key in (*arguments.URLS, *OUTPUTS, "args", "script") or arguments.names_a_command(key) or may_name_sql(key)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -87,21 +95,32 @@ def _beyond_files(call: Call, action: Action) -> None:
         tools.fetch(call, call.holes.admit(url))
 
 
-def commands_in(action: Action, names: Collection[str] = arguments.COMMANDS) -> list[str]:
-    runs_commands = not _ABOUT_COMMANDS.isdisjoint(words(action.subject.rpartition("__")[2]))
-    found = list(arguments.commands(action.arguments, names))
-    lists = (action.arguments.get(key) for key in ("args", "argv") if runs_commands)
-    return found or [shlex.join(map(str, each)) for each in lists if isinstance(each, list)]
+def commands_in(action: Action, also: Collection[str] = ()) -> list[str]:
+    """`also` are further names for a command."""
+    name = words(action.subject.rpartition("__")[2])
+    runs_commands = not _ABOUT_COMMANDS.isdisjoint(name) or name == ("run",)
+    more = {*also, *(["script"] if runs_commands else [])}
+    found = list(arguments.commands(action.arguments, lambda key: key in more or arguments.names_a_command(key)))
+    given = action.arguments.get("args")
+    return found or ([shlex.join(map(str, given))] if runs_commands and isinstance(given, list) else [])
 
 
 def folder_of_commands(action: Action) -> str:
     return next(texts(action.arguments, ("cwd", "workdir", "working_directory")), ".")
 
 
+@functools.lru_cache(maxsize=1024)
+def may_name_sql(key: str) -> bool:
+    return not {"sql", "query", "queries", "statement", "statements", "stmt"}.isdisjoint(key.split("_")) and (
+        key.rpartition("_")[2] not in ("id", "name", "type", "mode", "timeout", "file", "path", "dialect", "params")
+    )
+
+
 def sql_in(action: Action) -> list[str]:
     name = words(action.subject.rpartition("__")[2])
-    is_about_sql = not _ABOUT_SQL.isdisjoint(name) and "search" not in name
-    return list(texts(action.arguments, SQL if is_about_sql else ("sql",)))
+    is_about_sql = not _ABOUT_SQL.isdisjoint(name) and {"search", "docs"}.isdisjoint(name)
+    found = ((key, text) for key, text in arguments.strings(action.arguments) if text and may_name_sql(key))
+    return [text for key, text in found if is_about_sql or "sql" in key.split("_")]
 
 
 def content_of(action: Action) -> str | None:

@@ -31,7 +31,7 @@ def test_a_secret_goes(form, secret):
     "token = get_token()", "def login(password: str, token: Optional[str]):", "connect(password=password, token=self.token)", "c = f(token=tok)",
     "f(\n    token=token,\n    api_key=key_2,\n)", "token=get_token()", "if token==expected:", "max_tokens=100", "TOKEN=$GITHUB_TOKEN", "secret = other", '{"secret": true}',
     '{"next_page_token":"abc123def"}', 'if line.startswith("-----BEGIN PRIVATE KEY-----"):\n    return parse_the_whole_key(line)', '"jsonwebtoken": "^9.0.0"',
-    "id-token: write", "secrets: inherit", "--- PASS: TestFoo", "if not token: return None", "std::token::Kind", "PWD=/home/a", "uses bearer authentication",
+    "id-token: write", "  refresh_token: refreshToken\n", "secrets: inherit", "--- PASS: TestFoo", "if not token: return None", "std::token::Kind", "PWD=/home/a", "uses bearer authentication",
     "    token: Token\n", "token: ${{ secrets.GITHUB_TOKEN }}", 'print("password: " + typed + "!")', "password = sha256(raw)", "echo cookie: a; touch b",
     "postgres://app:${PASSWORD}@db", "primary_key=True", '{"key": "PROJ-123"}', "Reset your password: click the link.",
 ])  # fmt: skip

@@ -180,6 +180,15 @@ def test_arguments_are_found_however_they_are_passed():
     assert not runs(wrap(name="delete_file")(lambda path: None), ".env") and runs(wrap(lambda path: None), ".env")
 
 
+def test_a_mapping_cannot_stand_in_for_a_parameter():
+    assert not runs(Guard().wrap(lambda path, params: None, name="read_file"), ".env", {"path": "README.md"})
+
+
+def test_a_coroutine_from_a_plain_function_is_redacted():
+    tool = Guard(policy("effect: allow, redact: results")).wrap(lambda: asyncio.sleep(0, TOKEN))
+    assert asyncio.run(tool()) == "[REDACTED]"
+
+
 def test_redaction_and_taint():
     seen = []
     guard = Guard(policy("effect: allow, redact: [arguments, results]"), taint=True)

@@ -38,6 +38,13 @@ READ = "read-credential-files"
         ("shell_run", {"command": "rm", "args": ["-rf", "/"]}, CATASTROPHE),
         ("run_command", {"args": ["rm", "-rf", "/"]}, CATASTROPHE),
         ("format_message", {"args": ["rm", "-rf", "/"]}, None),
+        ("run", {"options": {"commandLine": "rm -rf ~"}}, CATASTROPHE),
+        ("run", {"script": "rm -rf ~"}, CATASTROPHE),
+        ("save_draft", {"script": "rm -rf ~"}, None),
+        ("run_sql", {"sql_query": "DROP TABLE users"}, "destroy-database"),
+        ("fetch", {"output_path": ".env"}, CREDENTIALS),
+        ("fetch", {"output_path": "page.html"}, None),
+        ("write_file", {"absolute_path": ".env"}, CREDENTIALS),
         ("notes_create", {"text": "rm -rf ~"}, None),
     ],
 )
@@ -57,7 +64,7 @@ def linked(tmp_path_factory):
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(
     st.sampled_from(["read_file", "list_directory", "get_file", "write_file", "query"]),
-    st.sampled_from(["path", "filePath", "URL", "shellcommand", "Command", "sql", "other"]),
+    st.sampled_from(["path", "filePath", "URL", "shellcommand", "Command", "sql", "outputPath", "args", "other"]),
     st.lists(
         st.sampled_from(
             ["..", ".", "~", "keys", "inner", "plain.txt", ".env", "id_ed25519", "app.py", ".ssh", "file:", ""]

@@ -37,4 +37,8 @@ def texts(value: Any) -> Iterator[str]:
     elif isinstance(value, dict):
         for key, item in value.items():
             if not _is_opaque(key, value) and key != "_meta":
-                yield from (text for _, text in arguments.strings(item)) if key in _ANY_VALUE else texts(item)
+                yield from _of_any_value(item) if key in _ANY_VALUE else texts(item)
+
+
+def _of_any_value(value: Any) -> list[str]:
+    return [*(text for _, text in arguments.strings(value)), *arguments.keys_and_numbers(value)]

@@ -58,6 +58,7 @@ _ARGUMENT = {
     "max_length": (NUMBER, "The most characters."),
     "trim": (BOOLEAN, "Whether to drop white space at its ends first."),
     "optional": (BOOLEAN, "Whether it may be missing."),
+    "type": (choice(["text", "number"]), "The type that it must have."),
     "only": (choice(["text", "number"]), "Let values of any other type pass."),
 }
 _MEMORY = {

@@ -1,4 +1,4 @@
-"""Finds the SQL statements that destroy data, and tells whether SQL only reads."""
+"""Finds the SQL statements that destroy data."""
 
 import logging
 import re
@@ -12,20 +12,6 @@ from sqlglot.errors import SqlglotError
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 _DROPS = re.compile(r"DROP (?:TABLE|DATABASE|SCHEMA|KEYSPACE|OWNED)\b|TRUNCATE\b|DELETE FROM \S+$", re.IGNORECASE)
 _CREATES = re.compile(r"CREATE (?:TEMP(?:ORARY)? )?(?:TABLE|DATABASE|SCHEMA) (?!IF\b)(\w+)", re.IGNORECASE)
-_DIALECTS = ("postgres", "mysql", "sqlite", "tsql")
-_READS = re.compile(r"[\s(]*(?:SELECT|WITH|VALUES|TABLE|SHOW|DESCRIBE|DESC|EXPLAIN|PRAGMA)\b", re.IGNORECASE)
-_EXPLAIN = re.compile(r"EXPLAIN\s*(?:\([^()]*\)|(?:(?:ANALY[SZ]E|VERBOSE|QUERY PLAN|FORMAT ?= ?\w+)\b\s*)*)", re.I)
-_ONLY_LOOKS = re.compile(
-    r"""(?:SHOW|DESCRIBE|DESC|TABLE)\s[\w\s.,*%'"`=]*"""
-    r"""|PRAGMA\s+(?:\w+\.)?(?:\w+_(?:x?info|list|check|version|count)\s*(?:\([\w\s'".]*\))?)""",
-    re.IGNORECASE,
-)
-_ACTING_FUNCTION = re.compile(
-    r"nextval|setval|set_config|dblink\w*|lo_\w+|load_extension|load_file|(?:read|write)file|sys_e\w+|xp_\w+"
-    r"|query_to_xml\w*|openrowset|openquery|pg_(?:terminate|cancel|reload|rotate|promote|switch|create|drop|read|ls"
-    r"|file|notify|logical|stat_reset|stat_statements_reset|advisory|backup)\w*",
-    re.IGNORECASE,
-)
 
 
 def losses(text: str, dialect: str) -> list[str]:
@@ -47,10 +33,10 @@ def losses(text: str, dialect: str) -> list[str]:
 
 
 def _statements(text: str, dialect: str) -> Iterator[str]:
-    return (" ".join(re.sub(r"(?m)\s--\s.*$", "", statement).split()) for statement in _as_written(text, dialect))
+    return (" ".join(re.sub(r"(?m)\s--\s.*$", "", statement).split()) for statement in as_written(text, dialect))
 
 
-def _as_written(text: str, dialect: str) -> Iterator[str]:
+def as_written(text: str, dialect: str) -> Iterator[str]:
     try:
         tokens = sqlglot.tokenize(text, read=dialect)
     except SqlglotError:
@@ -84,43 +70,3 @@ def _destroys(statement: str, dialect: str) -> bool:
 
 def _reaches_every_row(where: exp.Where | None) -> bool:
     return where is None or not (where.find(exp.Column) or where.this.sql().upper() in ("FALSE", "0", "1 = 0"))
-
-
-def why_not_read_only(text: str) -> str | None:
-    """The server's dialect is unknown. One must read the text whole, and none may find more in it than reads."""
-    if re.search(r"/\*M?!", text):
-        return "it has a comment that MySQL runs"
-    problem: str | None = "it cannot be parsed"
-    for dialect in _DIALECTS:
-        try:
-            sqlglot.tokenize(text, read=dialect)
-        except SqlglotError:
-            if ";" in text.rstrip("; \t\r\n"):
-                return "databases disagree on where its statements end"
-            continue
-        for statement in (statements := list(_as_written(text, dialect))):
-            if not _READS.match(statement):
-                return f"it has the statement {statement[:60]!r}"
-        try:
-            if change := next(filter(None, (_change(statement, dialect) for statement in statements)), None):
-                return change
-            problem = None
-        except (SqlglotError, RecursionError):
-            continue
-    return problem
-
-
-def _change(statement: str, dialect: str) -> str | None:
-    if explained := _EXPLAIN.match(statement):
-        statement = statement[explained.end() :]
-    if _ONLY_LOOKS.fullmatch(statement) and not re.search(r"(?i)\b(?:INTO|DELETE|UPDATE|INSERT|DROP)\b", statement):
-        return None
-    tree = sqlglot.parse_one(statement, read=dialect)
-    # MySQL takes VALUES for a function.
-    is_query = isinstance(tree, exp.Query) or statement[:6].upper() == "VALUES"
-    if not is_query or tree.find(exp.Insert, exp.Update, exp.Delete, exp.Merge):
-        return f"it has the statement {statement[:60]!r}"
-    if tree.find(exp.Into):
-        return "SELECT INTO writes"
-    acting = (call.name for call in tree.find_all(exp.Anonymous) if _ACTING_FUNCTION.fullmatch(call.name))
-    return next((f"it calls {name}" for name in acting), None)

@@ -1,5 +1,7 @@
 """Enforcement where Fence itself holds the call: the proxies, `fence exec` and the Python API."""
 
+import os
+import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -28,6 +30,7 @@ from fence.verdict import Decision, Finding, Verdict, with_findings
 APPROVE_RULE, TAINT_RULE = "approve-mutation", "tainted-data"
 SECONDS_TO_APPROVE = 120.0
 _SECONDS_FRESH = 1.0
+_NAMES_A_PATH = re.compile(r"(?:path|file|source|destination|directory)s?$")
 
 
 class Mode(NamedTuple):
@@ -139,7 +142,9 @@ class Session:
         if settings.taint != "off" and (passage.is_mutation or settings.taint_scope == "everything"):
             only_edits = all(isinstance(fact, CallTool | Write) for fact in verdict.facts)
             targets = frozenset(path for fact in changes for path in fact.paths if only_edits)
-            if hit := self._taint.find(_texts(action), targets, settings):
+            paths, others = _said(action)
+            hit = self._taint.find(others, targets, settings)
+            if hit := hit or self._taint.find(paths, targets, settings, are_paths=settings.taint_scope == "mutations"):
                 data = redact(hit.data, settings.redact)[:200]
                 message = f"It carries {data!r}, which came from the result of {hit.source.name}."
                 yield tainted(action, message, Decision(settings.taint))
@@ -157,9 +162,10 @@ class Session:
         facts = [fact for fact in passage.outcome.verdict.facts if isinstance(fact, Read | Write)]
         subject = next(arguments.texts(action.arguments, ("path", "paths", "query", *arguments.URLS)), "")
         name = redact(f"{action.tool_name} {subject[:200]}".strip(), settings.redact)
-        source = Source(name, frozenset(path for fact in facts[:100] for path in fact.paths))
-        own = _texts(action) if passage.is_mutation else arguments.texts(action.arguments, ("path", "paths"))
-        self._taint.remember(texts, source, settings, [*own, *source.paths])
+        paths, others = _said(action)
+        is_listing = not facts and any(os.path.isdir(os.path.join(action.cwd, path)) for path in paths[:10])
+        source = Source(name, frozenset(path for fact in facts[:100] for path in fact.paths), is_listing)
+        self._taint.remember(texts, source, settings, [*paths, *(others if passage.is_mutation else []), *source.paths])
 
     def hides(self, action: Action) -> bool:
         machine = self.guard.machine(action)
@@ -170,8 +176,12 @@ def tainted(action: Action, message: str, decision: Decision) -> Finding:
     return Finding(TAINT_RULE, decision, message, CallTool(action.tool_name), layer=SESSION_LAYER, code="tainted")
 
 
-def _texts(action: Action) -> Iterator[str]:
-    return (text for _, text in arguments.strings([action.arguments, action.metadata]))
+def _said(action: Action) -> tuple[list[str], list[str]]:
+    """The paths in a call, and all its other data."""
+    found = list(arguments.strings(whole := [action.arguments, action.metadata]))
+    paths = [text for key, text in found if _NAMES_A_PATH.search(key) and "://" not in text]
+    others = [text for key, text in found if not _NAMES_A_PATH.search(key) or "://" in text]
+    return paths, [*others, *arguments.keys_and_numbers(whole)]
 
 
 def _enter(ledger: Ledger, passage: Passage) -> None:

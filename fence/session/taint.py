@@ -18,13 +18,17 @@ _PHRASE = 8
 _WORD = re.compile(r"""[^\s"'`<>()\[\]{},;|*\\]+""")
 _ADDRESS = re.compile(r"(?:https?|ftp|wss?)://(?:[^/@]*@)?([^/:?#]+).*|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 # An ordinary word or identifier turns up anywhere, and proves nothing.
-_ORDINARY = re.compile(r"[^\W\d](?:[^\W\dA-Z]|-|[A-Z][a-z]){0,23}")
+_ORDINARY = re.compile(r"[^\W\d](?:[^\W\dA-Z]|-|[A-Z][a-z]){0,23}|[A-Za-z_]+(?:\.[A-Za-z_]+)+")
+_HOST = re.compile(r"([\w-]{1,63}(?:\.[\w-]{1,63}){1,8})(?:(:\d+|/)|$)")
+_PLAINLY_A_HOST = re.compile(r"\.(?:com|net|org|io|dev|ru|cn|xyz|example|invalid)$|^(?:\d{1,3}\.){3}\d{1,3}$")
 
 
 class Source(NamedTuple):
     name: str
     paths: frozenset[str] = frozenset()
     """The files that were read, to which their own content may return."""
+    is_listing: bool = False
+    """It only named files that are here, and using those names as paths is what a listing is for."""
 
 
 class Hit(NamedTuple):
@@ -44,10 +48,10 @@ class Taint:
     def remember(self, texts: Iterable[str], source: Source, settings: Settings, own: Iterable[str] = ()) -> None:
         """`own` is what the call itself said. A result that repeats it brings nothing new."""
         own = [text for text in dict.fromkeys(own) if len(text) > 3]
-        repeated = {piece for text in own for _, piece in _pieces(text, settings)}
+        repeated = {piece for text in own for _, piece in _pieces(text, settings, is_result=True)}
         with self._lock:
             for text in dict.fromkeys(texts):
-                for kind, piece in _pieces(text, settings):
+                for kind, piece in _pieces(text, settings, is_result=True):
                     table, key = self._tables[kind], hash(piece)
                     if piece not in repeated:
                         table[key] = _both(table.pop(key, source), source)
@@ -63,11 +67,15 @@ class Taint:
         while self._characters > _MOST_RECENT_CHARACTERS or len(self._recent) > _MOST_RECENT_TEXTS:
             self._characters -= len(self._recent.popleft()[0])
 
-    def find(self, texts: Iterable[str], targets: frozenset[str], settings: Settings) -> Hit | None:
+    def find(
+        self, texts: Iterable[str], targets: frozenset[str], settings: Settings, *, are_paths: bool = False
+    ) -> Hit | None:
         """`targets` are the files that the call changes, if that is all it does."""
 
         def is_foreign(source: Source | None) -> bool:
-            return source is not None and not (targets and targets <= source.paths)
+            if source is None or (are_paths and source.is_listing):
+                return False
+            return not (targets and targets <= source.paths)
 
         texts = list(dict.fromkeys(texts))
         with self._lock:
@@ -89,8 +97,11 @@ class Taint:
 @functools.lru_cache(maxsize=256)
 def _both(earlier: Source, later: Source) -> Source:
     """Data that two files hold may return to either."""
+    name = later.name if earlier.is_listing else earlier.name
     is_crowded = len(earlier.paths) > _MOST_PATHS
-    return Source(earlier.name, later.paths if is_crowded else earlier.paths | later.paths)
+    return Source(
+        name, later.paths if is_crowded else earlier.paths | later.paths, earlier.is_listing and later.is_listing
+    )
 
 
 def _is_telling(text: str, settings: Settings) -> bool:
@@ -98,7 +109,7 @@ def _is_telling(text: str, settings: Settings) -> bool:
     return is_long and (settings.taint_scope == "everything" or not _ORDINARY.fullmatch(text))
 
 
-def _pieces(text: str, settings: Settings) -> Iterator[tuple[str, str]]:
+def _pieces(text: str, settings: Settings, *, is_result: bool = False) -> Iterator[tuple[str, str]]:
     # A result is often JSON inside a string, with its line breaks escaped.
     words = [word.strip(".:!?") for word in _WORD.findall(text.replace("\\n", " ").replace("\\/", "/"))]
     for word in words:
@@ -106,6 +117,9 @@ def _pieces(text: str, settings: Settings) -> Iterator[tuple[str, str]]:
             yield "address", address[0].lower().rstrip("/")
             if address[1]:
                 yield "address", address[1].lower()
+        # `app.settings` might be a host. It is remembered as one, and counts once a call uses it as one.
+        elif "." in word and (host := _HOST.match(word)) and (is_result or host[2] or _PLAINLY_A_HOST.search(host[1])):
+            yield "address", host[1].lower()
         if _is_telling(word, settings):
             yield "word", word
             if "=" in word and _is_telling(value := word.partition("=")[2], settings):

@@ -16,6 +16,10 @@ from fence.stakes.machine import Machine
 MOST_TEXT_BYTES = 1_000_000
 # Enough for a megabyte of plain commands, but not for loops that multiply without end.
 _MOST_STEPS = 600_000
+_STEERING = (
+    "PATH LD_PRELOAD LD_LIBRARY_PATH DYLD_INSERT_LIBRARIES BASH_ENV NODE_OPTIONS GIT_EXTERNAL_DIFF GIT_SSH_COMMAND "
+    "GIT_CONFIG_COUNT GIT_CONFIG_GLOBAL"
+).split()
 
 
 class Walk:
@@ -213,7 +217,9 @@ class Walk:
             name = next(iter(targets.existing(self.holes, state.disk, name, state.cwd)), name)
         show = self.holes.show
         program = re.sub(r"(?s).*/(?=.)", "", show(name)) if "/" in name else show(name)
-        run = Invocation(program, tuple(map(show, words[1:])), show(state.cwd), frame.via, frame.host)
+        steered_by = next(filter(state.variables.get, _STEERING), "") if state.variables else ""
+        how = frame.via, frame.host, show(name) if "/" in name else "", steered_by
+        run = Invocation(program, tuple(map(show, words[1:])), show(state.cwd), *how)
         self.facts[Run(program, host=frame.host, run=run, branch=state.disk.branch, reached=state.reached)] = None
         call = Call(self, state, frame, run)
         call.words = words[1:]

@@ -1,4 +1,4 @@
-  # Shell: every program on the line must be on the list.
+  # Shell: every program on the line must be on the list, and keep to the project.
   - id: shell-commands
     effect: allow
     match:
@@ -6,8 +6,9 @@
       - {action: shell}
     require:
       commands:
-        allow: [ls, cat, head, tail, wc, grep, rg, echo, pwd, cd, git status|diff|log|show]
-    instead: Ask the person to add the program to the policy.
+        allow: [ls, cat, head, tail, wc, grep, echo, pwd, git status|diff|log|show]
+      paths: {within: [.]}
+    instead: Ask the person to widen the policy.
     tests:
       catches: [{tool: run_command, arguments: {command: git log | head -5}}, ls -l]
       refuses: [{tool: run_command, arguments: {command: ls && curl example.com}}]

@@ -111,6 +111,17 @@ def test_quotas_belong_to_sessions_that_the_server_issued(dirty, upstream, clien
         assert list(map(runs, [one, one, other, "invented", "invented-too"])) == [True, False, True, True, False]
 
 
+def test_a_session_that_was_forgotten_does_not_start_afresh(dirty, upstream, client):
+    with proxy.over_http(dirty, upstream) as url:
+        sessions = [
+            client.post(url, json=request(number, "initialize")).headers["mcp-session-id"] for number in range(65)
+        ]
+        assert [
+            client.post(url, json=request(99, "ping"), headers={"mcp-session-id": each}).status_code
+            for each in sessions[:2]
+        ] == [404, 200]
+
+
 def test_a_held_call_ends_with_its_connection(dirty, upstream, client):
     with proxy.over_http(dirty, upstream) as url:
         greeted = client.post(url, json=request(1, "initialize", capabilities={"elicitation": {}}))

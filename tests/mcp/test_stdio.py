@@ -54,7 +54,10 @@ MALFORMED = [
     *((b'{"jsonrpc":"2.0","id":%s,"method":"ping"}' % bad, -32600, None) for bad in (b"null", b"true", b"1.5", b"{}")),
     (b'{"id":7,"method":"ping"}', -32600, 7),
     (b'{"jsonrpc":"2.0","id":7,"method":"Tools/Call"}', -32601, 7),
-    *((CALL % params, -32602, 7) for params in (b"null", b'{"name":1}', b'{"name":"a","arguments":[]}')),
+    *(
+        (CALL % params, -32602, 7)
+        for params in (b"null", b'{"name":1}', b'{"name":"prompts/get"}', b'{"name":"a","arguments":[]}')
+    ),
 ]
 
 
@@ -203,6 +206,20 @@ def test_a_stubborn_server_is_ended_with_its_children(bare, number, status):
             wire.process.wait(30)
         assert wire.close() == status
     wait_until(lambda: not any(is_running(bare, path.stem) for path in bare.project.glob("*.pid")))
+
+
+def test_a_server_that_stops_reading_does_not_make_the_proxy_deaf(bare):
+    with Wire(bare, server=["sleep", "120"]) as wire:
+        wire.send(request(1, name="get_page", arguments={"text": "a" * 1_000_000}))
+        assert not wire.runs("run", command="rm -rf ~")
+        assert wire.close() == 0 and wire.read()["id"] == 1
+
+
+def test_large_messages_keep_their_order(bare):
+    with Wire(bare) as wire:
+        for number in range(6):
+            wire.send(request(number, name=f"get_{number}", arguments={"text": "a" * (number % 2 * 500_000)}))
+    assert called(bare) == [f"get_{number}" for number in range(6)]
 
 
 def test_piped_requests_are_answered_before_the_end(bare):

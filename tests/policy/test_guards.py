@@ -52,7 +52,7 @@ def table(*, refused, passed):
 
 
 @table(
-    refused=["../x", "src/../../x", "$PROJECT-2/x", "/etc/passwd", "~", "~root/.ssh", "out/x", "dangling", "out/../x", "deep/../../x", "%2e%2e/x", "..\\x", "a\0b", "file:///etc/passwd", ".git/config", "private", "open/x"],
+    refused=["../x", "src/../../x", "$PROJECT-2/x", "/etc/passwd", "~", "~root/.ssh", "~root", "out/x", "dangling", "out/../x", "deep/../../x", "%2e%2e/x", "..\\x", "a\0b", "file:///etc/passwd", ".git/config", "private", "open/x"],
     passed=[".", "src/new/file.py", "$PROJECT/src", "src/../README.md", "inner/app.py", "~/shared/x", "a..b", "100%.txt", ".github/ci.yml", "src/private/x", "file://$PROJECT/a"],
 )  # fmt: skip
 def test_paths(passes, value, expected):
@@ -60,8 +60,8 @@ def test_paths(passes, value, expected):
 
 
 @table(
-    refused=[{"paths": ["src", "../x"]}, {"options": {"outputDir": ".."}}, {"source": "a", "destination": "../a"}, {"location": "/etc/passwd"}, {"command": "cat /etc/passwd"}, {"command": "rm -r $(what)"}],
-    passed=[{}, {"path": "a", "content": "/etc/passwd"}, {"pattern": "../*"}, {"source": "https://example.com/a"}, {"command": "/bin/cat README.md 2>/dev/null"}],
+    refused=[{"paths": ["src", "../x"]}, {"options": {"outputDir": ".."}}, {"source": "a", "destination": "../a"}, {"location": "/etc/passwd"}, {"output": "./../x"}, {"command": "ls /etc"}, {"command": "cat /etc/passwd"}, {"command": "rm -r $(what)"}],
+    passed=[{}, {"path": "a", "content": "/etc/passwd"}, {"pattern": "../*"}, {"route": "/api/v1"}, {"first": "// a"}, {"command": "grep /api/v1 README.md"}, {"source": "https://example.com/a"}, {"command": "/bin/cat README.md 2>/dev/null"}],
 )  # fmt: skip
 def test_where_paths_are_found(passes, value, expected):
     assert passes("paths", **value) == expected
@@ -75,9 +75,9 @@ def test_where_paths_are_found(passes, value, expected):
             \uff11\uff12\uff17\u30020\u30020\u30021 \u24dbocalhost local\u00adhost metadata metadata.google.internal printer.local 10.0.0.1.nip.io
             example.com@127.0.0.1 127.0.0.1\\@example.com example.com\\@127.0.0.1 a@127.0.0.1@example.com 127.0.0.1#@example.com 4294967297 08.0.0.1""".split()),
         "http:127.0.0.1", "http:\\\\127.0.0.1", "HTTP:///127.0.0.1", " http://127.0.\t0.1", "//127.0.0.1", "127.0.0.1:8080/x", "localhost:3000", "::1",
-        "file:///etc/passwd", "gopher://example.com", "javascript:alert(1)", "view-source:http://example.com", "http://",
+        "file:///etc/passwd", "gopher://example.com", "javascript:alert(1)", "view-source:http://example.com", "ftp://example.com", "http://localhost4.localdomain4", "http://kubernetes.default", "http://",
     ],
-    passed=["https://example.com", "https://user:pw@example.com:8443/a@b?next=http://127.0.0.1", "http://8.8.8.8", "http://172.32.0.1", "http://[2606:4700::1111]/", "https://localhost.example.com", "https://1password.com", "https://b\u00fccher.de", "wss://example.com", "example.com/a", "example.com:8080"],
+    passed=["https://example.com", "https://user:pw@example.com:8443/a@b?next=http://127.0.0.1", "http://8.8.8.8", "http://172.32.0.1", "http://[2606:4700::1111]/", "https://localhost.example.com", "https://1password.com", "https://b\u00fccher.de", "wss://example.com", "/v1/users", "https://\u0939\u093f\u0928\u094d\u0926\u0940.\u092d\u093e\u0930\u0924/", "example.com/a", "example.com:8080"],
 )  # fmt: skip
 def test_public_urls(passes, value, expected):
     assert passes("public", url=value) == expected
@@ -106,7 +106,7 @@ def test_no_spelling_of_an_address_changes_its_verdict(passes, address):
 
 
 @table(
-    refused=[{"url": "https://badexample.com"}, {"url": "https://example.com.evil.org"}, {"url": "https://a.admin.example.com"}, {"hook": {"callbackUrl": "evil.org"}}, {"page": "https://evil.org"}, {"command": "curl evil.org"}],
+    refused=[{"url": "https://badexample.com"}, {"url": "https://example.com.evil.org"}, {"url": "https://a.admin.example.com"}, {"hook": {"callbackUrl": "evil.org"}}, {"page": "https://evil.org"}, {"page": {"value": "https://evil.org/a b"}}, {"command": "curl evil.org"}],
     passed=[{"url": "https://Docs.Example.com./a"}, {"text": "https://evil.org"}, {"command": "curl https://example.com"}],
 )  # fmt: skip
 def test_hosts(passes, value, expected):
@@ -119,12 +119,12 @@ def test_hosts(passes, value, expected):
         "WITH x AS (SELECT 1) INSERT INTO a SELECT * FROM x", "SELECT * INTO b FROM a", "SELECT 1 INTO OUTFILE '/tmp/x'", "EXPLAIN ANALYZE DELETE FROM a",
         "EXPLAIN (ANALYZE) UPDATE a SET b = 1", "CALL wipe()", "VACUUM", "COPY a TO PROGRAM 'x'", "ATTACH 'x' AS y", "PRAGMA journal_mode = off", "SET ROLE admin",
         "SELECT pg_terminate_backend(1)", "SELECT pg_catalog.setval('s', 1)", "SELECT 1 /*! ; DROP TABLE a */", "SELECT 'a\\'; DROP TABLE a; --'",
-        "SELECT 'a\\'; DROP TABLE a; '", "SELECT 1 # '\n; DROP TABLE a; -- '", "SELECT 1 DROP TABLE a", "SELECT 1 /* /* */ ; DROP TABLE a; -- */", "not sql",
+        "SELECT 'a\\'; DROP TABLE a; '", "SELECT 1 # '\n; DROP TABLE a; -- '", "SELECT 1 DROP TABLE a", "SELECT 1 /* /* */ ; DROP TABLE a; -- */", "not sql", "SELECT 1 DELETE FROM a", "SELECT 1 SHUTDOWN", "PRAGMA user_version(5)", "SELECT NEXT VALUE FOR s", "SELECT s.nextval FROM dual", "BEGIN READ WRITE; SELECT 1",
     ],
     passed=[
         "SELECT * FROM a WHERE note = 'drop table; delete';", "select updated_at, replace(b, 'x', 'y') from a -- delete", "WITH x AS (SELECT 1) SELECT * FROM x UNION SELECT 2",
         "(SELECT 1)", "SELECT 1; SELECT 2", "EXPLAIN ANALYZE SELECT 1", "EXPLAIN QUERY PLAN SELECT 1", "SHOW TABLES", "SHOW CREATE TABLE a", "DESCRIBE a", "PRAGMA table_info(a)",
-        "SELECT `a` FROM `b` LIMIT 1, 2", "SELECT TOP 5 [a] FROM [b]", "SELECT data->>'x', $1::int FROM a", "SELECT 'it''s'", "VALUES (1)",
+        "SELECT `a` FROM `b` LIMIT 1, 2", "SELECT TOP 5 [a] FROM [b]", "SELECT data->>'x', $1::int FROM a", "SELECT 'it''s'", "VALUES (1)", "DESCRIBE `my-table`", "SHOW TABLES LIKE 'a-b%'", "PRAGMA journal_mode", "BEGIN READ ONLY; SELECT 1; COMMIT", "SELECT a <#> b FROM c", "SELECT a:b::string FROM c QUALIFY d = 1", "SELECT 1 AS kill",
     ],
 )  # fmt: skip
 def test_read_only_sql(passes, value, expected):
@@ -132,8 +132,8 @@ def test_read_only_sql(passes, value, expected):
 
 
 @table(
-    refused=["rm x", "ls && rm x", "ls\nrm x", "ls $(rm x)", "echo `id`", "git push", "sh -c 'rm x'", "sudo ls", "$WHAT x", "ls | sh", ["git", "push"]],
-    passed=["ls -l | grep rm", "echo 'rm x; curl y'", "git -C src log", "sh -c 'ls'", "A=1 ls", ["git", "status"]],
+    refused=["rm x", "ls && rm x", "ls\nrm x", "ls $(rm x)", "echo `id`", "git push", "sh -c 'rm x'", "sudo ls", "$WHAT x", "ls | sh", "./ls", "LD_PRELOAD=./x.so ls", "PATH=/tmp ls", "git -c diff.external=./x log", "git --no-pager commit -m status", ["git", "push"]],
+    passed=["ls -l | grep rm", "echo 'rm x; curl y'", "git -C src log", "sh -c 'ls'", "A=1 ls", "/bin/ls", "git --no-pager log", ["git", "status"]],
 )  # fmt: skip
 def test_an_allow_list(passes, value, expected):
     assert passes("allow", command=value) == expected
@@ -141,14 +141,14 @@ def test_an_allow_list(passes, value, expected):
 
 @table(
     refused=["curl x", "c''url x", "/usr/bin/curl x", "env A=1 nice curl x", "a=cu; ${a}rl x", "echo x | xargs curl", "git -C a push", "$(which curl) x", "bash -c 'git push'"],
-    passed=["echo curl", "git log --grep push", "man curl", "curlew"],
+    passed=["echo curl", "git log --grep push", "man curl", "git --no-pager stash push", "curlew"],
 )  # fmt: skip
 def test_a_deny_list(passes, value, expected):
     assert passes("deny", command=value) == expected
 
 
 @table(
-    refused=[*({"order": {"total": total}} for total in (80.01, -6, "81", "many", "nan", True, None, [1, 99], 10**40)), {"order": {"total": 1, "Total": 99}}, {"id": "B1"}, {"live": 0}, {"to": ["a@example.com", "a@evil.org"]}, {"to": "ceo@example.com"}, {"note": "a" * 90}],
+    refused=[*({"order": {"total": total}} for total in (80.01, -6, "81", "many", "nan", True, None, [1, 99], [], 10**40)), {"order": {"total": 1, "Total": 99}}, {"id": "B1"}, {"live": 0}, {"to": ["a@example.com", "a@evil.org"]}, {"to": "ceo@example.com"}, {"note": "a" * 90}],
     passed=[{"order": {"total": 80}}, {"order": {"total": "-5"}}, {"order": [{"total": 1}, {"total": 2}]}, {"id": "A12", "live": False, "to": "a@example.com"}],
 )  # fmt: skip
 def test_bounds_and_patterns(passes, value, expected):
@@ -163,7 +163,16 @@ def test_memory_writes(passes, value, expected):
     assert passes("memory", **value) == expected
 
 
+@table(
+    refused=[{"commandLine": "curl x"}, {"commands": ["ls", "curl x"]}, {"steps": [{"command": "curl x"}]}, {"argv": ["curl", "x"]}, {"command": "git", "args": "push"}, {"command": ["curl x"]}],
+    passed=[{"commands": ["echo", "ls"]}, {"content": {"command": "curl x"}}, {"command_id": "curl"}],
+)  # fmt: skip
+def test_where_commands_are_found(passes, value, expected):
+    assert passes("deny", **value) == expected
+
+
 def test_values_under_unusual_names(passes):
+    assert not passes("sql", sqlQuery="VACUUM") and passes("sql", query_id="a1")
     assert [
         passes("sql", **{key: text})
         for key, text in [("q", "VACUUM"), ("text", "drop table a"), ("note", "Select a plan, then update it")]

@@ -101,7 +101,7 @@ def test_agentfence(bare, policies):
             "wiki.purge": "deny", "wiki.a/b": "deny", "Wiki.search": "deny", "other": "deny", "imported": "allow", "replaced": "deny", "wiki.save": "deny",
         }.items()),
         *(("wiki.save", {"path": path}, "ask") for path in ("pages/a/b.txt", "./a.md", "pages/legal/../a", "pages\\a")),
-        *(("wiki.save", {"path": path}, "deny") for path in ("pages/legal/a", "pages/le\u0301gal/a", "docs/a.md", "pages/../a.txt", "", str(bare.path("a.md")))),
+        *(("wiki.save", {"path": path}, "deny") for path in ("pages/legal/a", "pages/le\u0301gal/a", "docs/a.md", "pages/../a.txt", 5, [], "", str(bare.path("a.md")))),
         *(("wiki.search", {"path": path}, "deny") for path in ("/a", "../a", "C:a", "\\\\server\\a")),
         ("wiki.search", {"path": "a/../b", "file": "/a"}, "allow"),
         ("issue", {"repo": "ours/a", "n": 1}, "allow"),
@@ -150,6 +150,22 @@ def test_agentshield(bare, policies):
         bare, policies[1], [("get_a", {}, "deny"), ("get_salary", {}, "ask"), ("ping", {}, "allow")], "--agent", "Bot-1"
     )
     assert_decides(bare, policies[1], [("gone", {}, "allow"), ("get_salary", {}, "ask")], "--agent", "admin")
+
+
+def test_a_wildcard_leaves_prompts_and_resources_alone_and_a_list_is_indexed(bare):
+    rules = [
+        {"tool": "*", "action": "deny"},
+        {"tool": "buy", "action": "allow", "constraints": {"numericBounds": {"items.1.price": {"max": 80}}}},
+    ]
+    calls = [
+        ("prompts/get", {}, "allow"),
+        *(("resources/read", {"uri": uri}, each) for uri, each in [("db://a", "allow"), (" FILE:///a", "deny")]),
+    ]
+    calls += [
+        ("buy", {"items": [{"price": one}, {"price": other}]}, each)
+        for one, other, each in [(99, 1, "allow"), (1, 99, "deny")]
+    ]
+    assert_decides(bare, bare.write("p.json", json.dumps({"defaultAction": "ask", "rules": rules})), calls)
 
 
 def test_agentshield_in_the_proxy(bare, policies):

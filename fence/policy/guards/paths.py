@@ -8,7 +8,7 @@ from typing import Any, Literal
 from urllib.parse import unquote
 
 from fence import arguments
-from fence.facts import ChangeMode, Delete, DiscardWork, Read, Write
+from fence.facts import ChangeMode, Delete, DiscardWork, Read, Run, Write
 from fence.policy import patterns
 from fence.policy.matching import Scene, searches
 from fence.stakes.disk import Disk
@@ -16,10 +16,10 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 
 _NAMES_A_PATH = frozenset(
-    "path paths file files filename filenames filepath dir dirs directory directories folder folders cwd workdir "
-    "root source src destination dest target".split()
+    "path paths file files filename filenames filepath pathname dir dirs directory directories folder folders "
+    "cwd workdir root source src destination dest target".split()
 )
-_LOOKS_LIKE_A_PATH = re.compile(r"(?:/|~/|\.\./|(?i:file):/)[^\n]*")
+_LEAVES_THE_FOLDER = re.compile(r"^(?:~/|(?i:file):/)|^(?:[^\s:]*/)?\.\.(?:/|$)")
 _FILE_URL = re.compile(r"file:(?://[^/]*)?", re.IGNORECASE)
 _UNTOUCHED = Disk.untouched()
 _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
@@ -38,14 +38,24 @@ def violations(wanted: Mapping[str, Any], scene: Scene) -> Iterator[str]:
 def _found(scene: Scene) -> Iterator[str]:
     for key, text in arguments.strings(scene.action.arguments):
         is_named = key.rpartition("_")[2] in _NAMES_A_PATH and not re.match(r"https?://", text)
-        if is_named or (
-            _LOOKS_LIKE_A_PATH.fullmatch(text) and not arguments.holds_prose(key) and key not in arguments.COMMANDS
-        ):
+        if is_named or (not (arguments.holds_prose(key) or arguments.names_a_command(key)) and _looks_like_one(text)):
             yield text
     for fact in scene.facts:
-        if isinstance(fact, Read | Write | Delete | ChangeMode | DiscardWork) and not fact.host:
+        if isinstance(fact, Run) and fact.run and not fact.host:
+            # What a program does with a path is often unknown, as with `ls /etc`.
+            named = (os.path.join(fact.run.cwd, word) for word in fact.run.words if _looks_like_one(word))
+            yield from (path for path in named if os.path.exists(path) and path != os.devnull)
+        elif isinstance(fact, Read | Write | Delete | ChangeMode | DiscardWork) and not fact.host:
             # A target that cannot be worked out could be anywhere.
             yield from fact.paths or (["/"] if isinstance(fact, Delete) and fact.summary else [])
+
+
+def _looks_like_one(text: str) -> bool:
+    """`/api/v1` and `// a comment` start like paths too, but no such folder is at the top of the disk."""
+    if "\n" in text or "\0" in text:
+        return False
+    top = text.split("/")[1] if text.startswith("/") else None
+    return bool(_LEAVES_THE_FOLDER.search(text) or (top and os.path.exists(f"/{top}")) or text == "/")
 
 
 def _places(path: str, scene: Scene) -> list[str]:
@@ -79,7 +89,7 @@ def _at_home(path: str, machine: Machine) -> str:
 def _problem(path: str, wanted: Mapping[str, Any], scene: Scene) -> str | None:
     if "\0" in path:
         return "holds a NUL character"
-    if re.match(r"~[^/]+/|\$\{?HOME\b", path) and ("within" in wanted or wanted.get("relative")):
+    if re.match(r"~[a-z_][\w-]*(?:/|$)|\$\{?HOME\b", path) and ("within" in wanted or wanted.get("relative")):
         return "may be expanded to a home folder"
     places, cwd = _places(path, scene), scene.machine.remember(_folders, scene.action.cwd, ".")[0]
     cleaned = os.path.normpath(path)

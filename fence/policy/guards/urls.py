@@ -17,15 +17,18 @@ from fence.policy.matching import Scene
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 _NAMES_A_URL = frozenset("url urls uri uris endpoint webhook href link host hostname".split())
-_LOOKS_LIKE_A_URL = re.compile(r"\s*[A-Za-z][\w+.-]*://\S*\s*")
+_LOOKS_LIKE_A_URL = re.compile(r"\s*[A-Za-z][\w+.-]*://[^\n]*\s*")
+_RELATIVE_OR_PROSE = re.compile(r"[/#?](?![\s/\\]).*|[A-Za-z]+(?: [A-Za-z]+)+")
 # Browsers take any number of slashes after these schemes, even none.
 _SCHEME = re.compile(r"(https?|wss?):[/\\]*|([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$)|[^/?#]*@)[/\\]*|//", re.IGNORECASE)
 _PRIVATE_NAME = re.compile(
-    r"(?:.*\.)?(?:localhost|local|localdomain|internal|intranet|lan|corp|home|home\.arpa|svc|metadata\.goog"
+    r"(?:.*\.)?(?:localhost|local|localdomain[46]?|internal|intranet|lan|corp|home|home\.arpa|svc|metadata\.goog"
+    r"|kubernetes\.default"
     r"|metadata\.tencentyun\.com|localtest\.me|lvh\.me|vcap\.me|localhost\.direct|lacolhost\.com)|[^.]*"
 )
 # These answer with whatever address is spelled in the name.
 _WILDCARD_DNS = re.compile(r"(?:.*\.)?(?:nip\.io|sslip\.io|xip\.io|traefik\.me|1u\.ms|rbndr\.us)")
+_LABEL = r"[\w\x80-\U0010ffff-]+"
 _ALSO_PRIVATE = [
     ipaddress.ip_network(network)
     for network in ("168.63.129.16/32", "192.0.0.0/24", "192.88.99.0/24", "fec0::/10", "64:ff9b:1::/48")
@@ -44,7 +47,7 @@ def violations(wanted: Mapping[str, Any], scene: Scene) -> Iterator[str]:
 
 def _found(scene: Scene) -> Iterator[str]:
     for key, text in arguments.strings(scene.action.arguments):
-        is_named = key.rpartition("_")[2] in _NAMES_A_URL
+        is_named = key.rpartition("_")[2] in _NAMES_A_URL and not _RELATIVE_OR_PROSE.fullmatch(text)
         if text and (is_named or (_LOOKS_LIKE_A_URL.fullmatch(text) and not arguments.holds_prose(key))):
             yield text
     if scene.action.kind is Kind.NET_FETCH:
@@ -61,7 +64,7 @@ def _problem(url: str, wanted: Mapping[str, Any]) -> str | None:
         return "is not an http or https URL"
     for host in [text] if address(text) else _hosts(text[scheme.end() if scheme else 0 :]):
         number = address(host)
-        if number is None and not re.fullmatch(r"(?:[\w-]+\.)*(?!\d+$|0x[0-9a-f]*$)[\w-]+", host):
+        if number is None and not re.fullmatch(f"(?:{_LABEL}\\.)*(?![0-9]+$|0x[0-9a-f]*$){_LABEL}", host):
             return "names no host that Fence can read"
         if wanted.get("public") and not (is_public(number) if number else _is_public_name(host)):
             return f"leads to {number or host}, which is not a public address"

@@ -9,14 +9,14 @@ from fence.policy import patterns
 from fence.policy.guard_schema import SCOPES, SENSITIVITIES
 from fence.policy.matching import Scene, searches
 from fence.scrubbing import scrub
+from fence.tool_arguments import may_name_sql
 
-_NAMES_SQL = ("sql", "query", "queries", "q", "statement", "statements")
 _LOOKS_LIKE_SQL = re.compile(
     r"\s*(?:(?:insert|replace|merge)\s+into|delete\s+from|update\s+\S+\s+set|truncate\s+table|with\s+\w+\s+as\s*\("
     r"|(?:drop|alter|create)\s+(?:table|database|schema|index|view)|select\s.{0,2000}?(?:;|\sfrom\s+\S+\s+where))",
     re.IGNORECASE | re.DOTALL,
 )
-_ONLY = {"text": (str,), "number": (int, float)}
+_TYPES = {"text": (str,), "number": (int, float)}
 
 
 def of_length(most: float, scene: Scene) -> Iterator[str]:
@@ -27,11 +27,14 @@ def of_length(most: float, scene: Scene) -> Iterator[str]:
 def of_arguments(table: Mapping[str, list[Mapping[str, Any]]], scene: Scene) -> Iterator[str]:
     for name, wanted in ((name, wanted) for name, each in table.items() for wanted in each):
         found = list(arguments.at(scene.action.arguments, name))
-        if not found and not wanted.get("optional"):
+        is_given = any(value != [] for value in arguments.at(scene.action.arguments, name, str))
+        if not (is_given or wanted.get("optional") or (found and "equals" in wanted)):
             yield f"The argument {name} is missing."
         for value in found:
-            if "only" in wanted and type(value) not in _ONLY[wanted["only"]]:
+            if "only" in wanted and type(value) not in _TYPES[wanted["only"]]:
                 continue
+            if "type" in wanted and type(value) not in _TYPES[wanted["type"]]:
+                yield f"The argument {name} must be {wanted['type']}."
             if "equals" in wanted and not _is_same(value, wanted["equals"].value):
                 yield f"The argument {name} must be {arguments.as_text(wanted['equals'].value)}."
             for item in value if isinstance(value, list | tuple) else [value]:
@@ -72,12 +75,14 @@ def _problem(value: object, wanted: Mapping[str, Any]) -> str | None:
 
 
 def of_sql(wanted: Mapping[str, Any], scene: Scene) -> Iterator[str]:
-    from fence.programs import sql
+    from fence.programs import sql_reads
 
     given = scene.action.arguments
-    found = (text for key, text in arguments.strings(given) if key in _NAMES_SQL or _LOOKS_LIKE_SQL.match(text))
+    found = (
+        text for key, text in arguments.strings(given) if key == "q" or may_name_sql(key) or _LOOKS_LIKE_SQL.match(text)
+    )
     for text in arguments.texts_at(given, wanted["from"]) if "from" in wanted else filter(None, found):
-        if wanted["read_only"] and (problem := sql.why_not_read_only(text)):
+        if wanted["read_only"] and (problem := sql_reads.why_not_read_only(text)):
             yield f"The SQL is not read-only: {problem}."
 
 

@@ -134,7 +134,7 @@ def _require(constraints: Mapping[str, Any]) -> dict[str, Any]:
     ):
         if wanted:
             without = [*wanted.get("without_regex", ()), malformed]
-            arguments.setdefault(name, []).append({**wanted, "without_regex": without})
+            arguments.setdefault(name, []).append({**wanted, "without_regex": without, "type": "text"})
     memory = given(**constraints.get("memory_write", {}))
     return given(
         paths={"from": "path", "relative": True, **paths},

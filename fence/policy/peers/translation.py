@@ -13,6 +13,11 @@ from fence.policy.shapes import REGEX, Located, Shape, record
 
 PATTERN = Shape(lambda node, key, report: (regex := REGEX.read(node, key, report)) and regex.pattern, REGEX.schema)
 """A regex that RE2 accepts, kept as text."""
+# Neither tool gates these. A `file:` resource is left out, since it would get round their path rules.
+_UNGATED: list[dict[str, Any]] = [
+    {"tool": "prompts/get"},
+    {"tool": "resources/read", "arguments": {"uri": ["[a-eg-zA-EG-Z]*", "[fF][!iI]*", "[fF][iI][!lL]*"]}},
+]
 
 
 class Reading(NamedTuple):
@@ -80,7 +85,11 @@ def matches_of(rule: int, claims: Sequence[Claim]) -> Iterator[dict[str, Any]]:
         if claim.rule == rule:
             rivals = [each for each in claims[:index] if each.rule != rule and each.tool.may_share_with(claim.tool)]
             if not any(each.tool.covers(claim.tool) and each.agent in (None, claim.agent) for each in rivals):
-                yield {**claim.match, **({"unless": [each.match for each in rivals]} if rivals else {})}
+                unless = [each.match for each in rivals]
+                unless += (
+                    each for each in _UNGATED if not claim.tool.literal and finds(claim.tool.regex, each["tool"])
+                )
+                yield {**claim.match, **({"unless": unless} if unless else {})}
 
 
 def finds(regex: str, text: str) -> bool:
@@ -103,15 +112,7 @@ def rule_id(name: str, taken: set[str]) -> str:
 
 
 def ungated_requests(taken: set[str]) -> dict[str, Any]:
-    """Neither tool gates these. A file that is read as a resource would get round their path rules."""
-    return {
-        "id": rule_id("prompts-and-resources", taken),
-        "effect": "allow",
-        "match": [
-            {"tool": "prompts/get"},
-            {"tool": "resources/read", "unless": {"arguments": {"uri": "*[fF][iI][lL][eE]:/*"}}},
-        ],
-    }
+    return {"id": rule_id("prompts-and-resources", taken), "effect": "allow", "match": _UNGATED}
 
 
 def given(**fields: Any) -> dict[str, Any]:
