@@ -131,8 +131,12 @@ class Enforcement:
         return outcome
 
     def _may_run(self, verdict: Verdict) -> bool:
-        is_declined = self.terms.answer is not None and self.terms.answer.approval is not Approval.GRANTED
-        return self.terms.dry_run or not (self.terms.previews or is_declined or verdict.decision is Decision.DENY)
+        return self.terms.dry_run or not (self.terms.previews or self._lacks_a_yes or verdict.decision is Decision.DENY)
+
+    @property
+    def _lacks_a_yes(self) -> bool:
+        """Once asked about, a call needs its yes, even if the objection has gone meanwhile."""
+        return self.terms.answer is not None and self.terms.answer.approval is not Approval.GRANTED
 
     def _limited(self, verdict: Verdict, *, counting: bool) -> Verdict:
         limited = [(rule, finding) for rule, finding in self.policy.matched(verdict) if rule.limit]
@@ -178,7 +182,7 @@ class Enforcement:
             would = [f"Fence would {verdict.decision} this:", *wording.lines(verdict)] if verdict.objections else []
             notice = "\n".join([*would, *wording.warnings(verdict)])
             return Outcome(Decision.ALLOW, verdict, notice=notice, snapshot=self.snapshot)
-        if verdict.decision is not Decision.ASK:
+        if verdict.decision is Decision.DENY or not (verdict.decision is Decision.ASK or self._lacks_a_yes):
             can_be_mended = all(f.code in _MENDABLE for f in verdict.findings if f.decision is Decision.DENY)
             ending = "" if can_be_mended else "Do not try to get round this refusal."
             return self._outcome(verdict, verdict.decision, None, "Fence refused this.", ending)
@@ -209,7 +213,8 @@ class Enforcement:
                 return granted._replace(notice="Fence: you allowed this once.")
             if may_prompt and self.terms.can_ask and self.terms.can_ask():
                 return self._outcome(verdict, Decision.ASK, Approval.PROMPTED, "Fence asks:", self._about_undo)
-            code = approvals.offer(folders, self.actions, verdict, self.settings.redact)
+            if verdict.decision is Decision.ASK:
+                code = approvals.offer(folders, self.actions, verdict, self.settings.redact)
         except (OSError, FenceError) as error:
             verdict = _failed(verdict, f"no approval code could be stored ({error})")
         if may_prompt and self.terms.agent_asks:
@@ -227,7 +232,7 @@ class Enforcement:
     def _outcome(
         self, verdict: Verdict, decision: Decision, approval: Approval | None, opening: str, closing: str
     ) -> Outcome:
-        if not (verdict.objections or verdict.failures):
+        if not (decision.stops or verdict.objections or verdict.failures):
             return Outcome(decision, verdict, snapshot=self.snapshot)
         # An untrusted project file is worth a word only when it may explain an objection.
         notices = wording.warnings(verdict if verdict.objections else replace(verdict, notices=()))

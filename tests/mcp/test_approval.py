@@ -102,6 +102,17 @@ def test_the_snapshot_and_the_verdict_are_those_at_the_yes(dirty):
     assert dirty.path("notes.txt").read_text() == "typed meanwhile" and "API_KEY" in dirty.path(".env").read_text()
 
 
+@pytest.mark.parametrize("action", ["decline", "cancel"])
+def test_a_no_stands_though_the_objection_has_gone(dirty, action):
+    with Wire(dirty).greet(elicitation={}) as wire:
+        question = wire.call("delete_file", path="src/app.py")
+        dirty.sh("git commit -qam saved")
+        wire.answer(question, action=action)
+        assert "did not run" in text_of(wire.read())
+        assert wire.runs("delete_file", path="src/app.py")
+    assert called(dirty) == ["delete_file"] and dirty.fence("allow").stdout == "No asks are pending.\n"
+
+
 def test_a_modern_state_fits_one_call_once(dirty):
     def repeat(state, arguments=WRITE):
         return wire.ask(
