@@ -11,7 +11,8 @@ from fence.audit.trail import Trail
 from fence.facts import CallTool, ChangeMode, Delete, Fact, How, Unknown, Write
 from fence.policy import layers
 from fence.policy.engine import Engine
-from fence.policy.layers import SESSION_LAYER, Policy, Settings
+from fence.policy.layers import SESSION_LAYER, Policy
+from fence.policy.settings import Settings
 from fence.redaction import redact
 from fence.shell.walk import Walk
 from fence.stakes.machine import Machine

@@ -11,7 +11,8 @@ from fence.agents import Dialect
 from fence.enforce import Terms, enforce
 from fence.errors import FenceError
 from fence.guard import Guard
-from fence.policy.layers import Policy, Settings
+from fence.policy.layers import Policy
+from fence.policy.settings import Settings
 from fence.stakes.machine import Machine
 from fence.verdict import Decision
 

@@ -12,7 +12,8 @@ from fence.action import Action, Kind
 from fence.audit import keys
 from fence.audit.log import Log
 from fence.errors import FenceError
-from fence.policy.layers import Policy, Settings
+from fence.policy.layers import Policy
+from fence.policy.settings import Settings
 from fence.redaction import redact, redact_value
 from fence.stakes.machine import Machine
 from fence.verdict import Verdict

@@ -21,6 +21,7 @@ from fence.session.mutations import Listed
 from fence.session.passage import Passage
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
+from fence.stakes.places import is_scratch
 
 GATED = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
 """Each method, and the parameter that names what it is about."""
@@ -98,7 +99,10 @@ class Gate:
         self.cwd = self._cwd or (served[0] if served else here)
         machine = Machine(here, self.session.guard.env)
         # A desktop app starts its servers in `/` or the home folder, which say nothing about the work.
-        is_project = machine.work_tree(here) or any(layers.project_files(machine))
+        # And in a temp folder nothing is saved, unless it is the workspace.
+        is_project = any(layers.project_files(machine)) or (
+            machine.work_tree(here) and not is_scratch(machine, self.cwd)
+        )
         self.started_in = here if is_project or within(self.cwd, machine.workspace or "//") else self.cwd
 
     def another(self) -> "Gate":

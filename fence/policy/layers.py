@@ -14,6 +14,7 @@ from fence.policy import trust
 from fence.policy.document import Problem, error_for
 from fence.policy.pack import Exemption, Pack, Rule
 from fence.policy.schema import SETTINGS
+from fence.policy.settings import Settings, written
 from fence.policy.shapes import suggest
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards, within
@@ -25,40 +26,7 @@ ENDINGS = (".yaml", ".yml")
 DEFAULT_RULE, NO_UNDO_RULE = "default", "no-undo"
 SESSION_LAYER = "session"
 """Of the findings that come from a flag of the proxy, and from no rule."""
-_TAINT_EFFECTS = ("off", "ask", "deny")
 _MOST_EXTENDED = 64
-
-
-class Settings(NamedTuple):
-    on_ask: str = "prompt"
-    on_error: str = "allow"
-    resident: bool = True
-    audit: bool = True
-    audit_arguments: bool = True
-    audit_log: str | None = None
-    audit_max_mb: float = 50
-    audit_keep: float = 5
-    audit_sign_key: str | None = None
-    audit_hmac_key: str | None = None
-    audit_syslog: str | None = None
-    redact: tuple[Any, ...] = ()
-    taint: str = "off"
-    taint_scope: str = "mutations"
-    taint_min_length: float = 12
-    taint_trusted: Sequence[str] = ()
-    snapshots: bool = True
-    snapshot_max_days: float = 14
-    snapshot_max_total_mb: float = 2000
-    snapshot_max_mb: float = 200
-
-    def is_loosened_by(self, name: str, value: Any) -> bool:
-        if value == getattr(self, name):
-            return False
-        if name == "resident":
-            return bool(value)
-        if name == "taint":
-            return _TAINT_EFFECTS.index(value) < _TAINT_EFFECTS.index(self.taint)
-        return value not in ("refuse", "deny", "everything") and value is not True
 
 
 class Layer(NamedTuple):
@@ -189,7 +157,7 @@ class Policy:
         for name in filter(pack.fields.__contains__, SETTINGS):
             value: Any = (*self.settings.redact, *pack.fields[name]) if name == "redact" else pack.fields[name]
             if not self.settings.is_loosened_by(name, value) or self._permits(
-                layer, f"sets {name} to {_written(value)}"
+                layer, f"sets {name} to {written(value)}"
             ):
                 self.settings = self.settings._replace(**{name: value})
 
@@ -197,12 +165,6 @@ class Policy:
         if name not in self.rules:
             self.problems.append(Problem(pack.file, line, f"unknown rule id {name!r}{suggest(name, self.rules)}"))
         return self.rules.get(name, [])
-
-
-def _written(value: object) -> str:
-    if isinstance(value, tuple | list):
-        return ", ".join(str(getattr(item, "pattern", item)) for item in value)
-    return f"{value:g}" if isinstance(value, float) else value if isinstance(value, str) else str(value).lower()
 
 
 def installed(folders: Folders) -> dict[str, str]:

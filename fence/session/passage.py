@@ -8,7 +8,7 @@ from typing import Any
 from fence import approvals, arguments, wording
 from fence.action import Action
 from fence.enforce import Answer, Approval, Enforcement, Outcome
-from fence.policy.layers import Settings
+from fence.policy.settings import Settings
 from fence.scrubbing import scrub_value, without_tokens
 from fence.session import effects, mutations
 from fence.session.mutations import Listed, Risk

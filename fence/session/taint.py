@@ -7,7 +7,7 @@ from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fence.policy.layers import Settings
+from fence.policy.settings import Settings
 
 _ROOMS = {"address": 20_000, "word": 40_000, "phrase": 40_000}
 _MOST_RECENT_CHARACTERS = 1_000_000

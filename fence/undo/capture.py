@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from fence import storage
 from fence.action import Action, Kind
 from fence.facts import Fact, How, Pick, Tip, Write
-from fence.policy.layers import Settings
+from fence.policy.settings import Settings
 from fence.redaction import redact
 from fence.stakes import names
 from fence.stakes.git import Repository, Unanswered

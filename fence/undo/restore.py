@@ -48,9 +48,8 @@ def newest(store: Store, machine: Machine) -> Plan | None:
     """The last deletion here that really happened, and has not been undone."""
     here = machine.workspace or machine.started_in
     for snapshot in store.snapshots():
-        is_here = snapshot.worktree == here or (
-            machine.workspace and (concerns(snapshot, here) or below(here, snapshot.worktree))
-        )
+        # A proxy that was started in the home folder takes the folder that it serves for its workspace.
+        is_here = concerns(snapshot, here) or (machine.workspace and below(here, snapshot.worktree))
         if snapshot.kind == DELETION and not snapshot.undone and is_here:
             found = plan(snapshot, machine)
             if found.items or found.tips:

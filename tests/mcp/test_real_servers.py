@@ -86,8 +86,16 @@ def test_relative_paths_start_where_the_server_starts_them(bare, by_roots):
         work,
     )
     assert (served / "plan.txt").read_text() == "gone"
-    assert bare.fence("undo", "--yes", cwd=served).returncode == 0
+    assert bare.fence("undo", "--yes", cwd=served if by_roots else bare.home).returncode == 0
     assert (served / "plan.txt").read_text() == "the plan"
+
+
+def test_a_served_temp_folder_is_saved_too(clean):
+    file = clean.write(clean.root / "served/plan.txt", "the plan")
+    with proxy.Wire(clean, server=proxy.filesystem(file.parent)).greet() as wire:
+        assert wire.runs("write_file", path=str(file), content="gone")
+    clean.fence("undo", "--yes", cwd=file.parent)
+    assert file.read_text() == "the plan"
 
 
 @TRANSPORTS

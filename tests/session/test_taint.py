@@ -2,7 +2,7 @@ import tracemalloc
 
 import pytest
 
-from fence.policy.layers import Settings
+from fence.policy.settings import Settings
 from fence.session.taint import Source, Taint
 from support import proxy
 from support.proxy import Wire, text_of
