@@ -109,7 +109,9 @@ def _rewrite(
 @app.command()
 def replay(
     file: Annotated[str, typer.Argument(metavar="LEDGER", help="What `fence proxy --preview --ledger` wrote.")],
-    server: Annotated[list[str] | None, typer.Argument(metavar="-- SERVER...", help="The server's command.")] = None,
+    server: Annotated[
+        list[str] | None, typer.Argument(metavar="SERVER", help="The server's command, after --.")
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask, except about tainted calls.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the calls that wait, and run none.")] = False,
     policy: Policy = None,

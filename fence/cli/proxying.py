@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 TAKES_A_PROGRAM = {"allow_interspersed_args": False}
-Server = Annotated[list[str], typer.Argument(metavar="-- SERVER...", help="The server's command.", show_default=False)]
+Server = Annotated[
+    list[str], typer.Argument(metavar="SERVER", help="The server's command, after --.", show_default=False)
+]
 Agent = Annotated[str, typer.Option("--agent", metavar="NAME", help="The caller's name, for rules and the log.")]
 Cwd = Annotated[str | None, typer.Option("--cwd", metavar="FOLDER", help="Where the server starts relative paths.")]
 Timeout = Annotated[str, typer.Option("--approval-timeout", metavar="2m", help="Deny a call that nobody answers for.")]
@@ -162,7 +164,7 @@ def proxy_http(
 
 @app.command("exec", context_settings=TAKES_A_PROGRAM)
 def exec_(
-    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="A program and its arguments.")],
+    command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="A program and its arguments, after --.")],
     tool: Annotated[str | None, typer.Option(metavar="NAME", help="Judge it as this tool's `command`.")] = None,
     policy: Policy = None,
     rules: Rules = None,
