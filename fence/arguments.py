@@ -24,6 +24,11 @@ def words(name: str) -> tuple[str, ...]:
     return _split(name[-200:])
 
 
+def own_words(tool: str) -> tuple[str, ...]:
+    """Without the server's name that an agent puts in front."""
+    return words(tool.rpartition("__")[2])
+
+
 @functools.lru_cache(maxsize=1024)
 def _key(name: str) -> str:
     return "_".join(words(name))
@@ -97,9 +102,11 @@ def commands(value: object, is_wanted: Callable[[str], bool]) -> Iterator[str]:
         holder = pending.pop()
         if isinstance(holder, list | tuple):
             pending += reversed(holder)
-        for name, item in holder.items() if isinstance(holder, Mapping) else ():
+        if not isinstance(holder, Mapping):
+            continue
+        for name, item in holder.items():
             key = _key(str(name)[-200:])
-            if is_wanted(key) and isinstance(holder, Mapping):
+            if is_wanted(key):
                 yield from _lines(key, item, holder.get("args"))
             if not holds_prose(key):
                 pending.append(item)

@@ -70,7 +70,6 @@ class Outcome(NamedTuple):
     notice: str = ""
     """For the person."""
     approval: Approval | None = None
-    snapshot: str | None = None
 
 
 def enforce(guard: Guard, actions: Sequence[Action], request_id: str, terms: Terms) -> Outcome:
@@ -181,7 +180,7 @@ class Enforcement:
         if self.terms.dry_run:
             would = [f"Fence would {verdict.decision} this:", *wording.lines(verdict)] if verdict.objections else []
             notice = "\n".join([*would, *wording.warnings(verdict)])
-            return Outcome(Decision.ALLOW, verdict, notice=notice, snapshot=self.snapshot)
+            return Outcome(Decision.ALLOW, verdict, notice=notice)
         if verdict.decision is Decision.DENY or not (verdict.decision is Decision.ASK or self._lacks_a_yes):
             can_be_mended = all(f.code in _MENDABLE for f in verdict.findings if f.decision is Decision.DENY)
             ending = "" if can_be_mended else "Do not try to get round this refusal."
@@ -192,7 +191,7 @@ class Enforcement:
         from fence import approvals
 
         folders, answer, code = self.machine.folders, self.terms.answer, None
-        granted = Outcome(Decision.ALLOW, verdict, approval=Approval.GRANTED, snapshot=self.snapshot)
+        granted = Outcome(Decision.ALLOW, verdict, approval=Approval.GRANTED)
         approval = answer.approval if answer else Approval.REFUSED
         opening = "Fence needs the person's approval, so this did not run."
         if answer and approval is Approval.GRANTED:
@@ -233,14 +232,14 @@ class Enforcement:
         self, verdict: Verdict, decision: Decision, approval: Approval | None, opening: str, closing: str
     ) -> Outcome:
         if not (decision.stops or verdict.objections or verdict.failures):
-            return Outcome(decision, verdict, snapshot=self.snapshot)
+            return Outcome(decision, verdict)
         # An untrusted project file is worth a word only when it may explain an objection.
         notices = wording.warnings(verdict if verdict.objections else replace(verdict, notices=()))
         told = wording.lines(verdict)
         if decision is Decision.WARN:
             notices = ["Fence warns: " + "\n".join(told), *notices]
         reason = "\n".join(filter(None, [opening, *told, closing.strip()])) if decision.stops else ""
-        return Outcome(decision, verdict, reason, "\n".join(notices), approval, self.snapshot)
+        return Outcome(decision, verdict, reason, "\n".join(notices), approval)
 
     def record(self, outcome: Outcome) -> str | None:
         """Returns what went wrong."""

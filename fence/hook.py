@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from fence import __version__, agents, failures, wording
 from fence.agents import Dialect
 from fence.enforce import Terms, enforce
-from fence.errors import FenceError
+from fence.errors import FenceError, cause_of
 from fence.guard import Guard
 from fence.policy.layers import Policy
 from fence.policy.settings import Settings
@@ -83,8 +83,7 @@ def answer(request: Request, guard: Guard) -> str:
             return dialect.reply(verdict.decision, verdict.reason, "")
         outcome = enforce(guard, actions, request.id, Terms(agent_asks=dialect.HONOURS_ASK))
     except Exception as error:
-        cause = str(error) if isinstance(error, FenceError) else f"{type(error).__name__}: {error}"
-        return _failed(request, dialect, cause, Decision(settings(request, guard).on_error))
+        return _failed(request, dialect, cause_of(error), Decision(settings(request, guard).on_error))
     failures.record(request.env, request.agent, request.id, outcome.verdict.failures)
     return dialect.reply(outcome.decision, outcome.reason, outcome.notice)
 

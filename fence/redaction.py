@@ -7,6 +7,8 @@ from typing import Any
 
 from fence.stakes.names import names_a_secret
 
+Span = tuple[int, int]
+
 MARK = "[REDACTED]"
 # Longer text is cut, which also bounds the work.
 _MOST_CHARACTERS = 20_000
@@ -70,11 +72,15 @@ def _is_secret_name(name: str) -> bool:
 
 
 def _without(text: str, matches: Iterable[re.Match[str]]) -> str:
+    # A reference such as `$TOKEN` gives nothing away, and says more than a mark would.
+    secrets = (found for found in matches if not re.match(r"""["']?\$[({A-Z_]""", found["secret"]))
+    return without_spans(text, (found.span("secret") for found in secrets))
+
+
+def without_spans(text: str, spans: Iterable[Span]) -> str:
     pieces, done = [], 0
-    for found in matches:
-        start, end = found.span("secret")
-        # A reference such as `$TOKEN` gives nothing away, and says more than a mark would.
-        if start >= done and not re.match(r"""["']?\$[({A-Z_]""", found["secret"]):
+    for start, end in spans:
+        if start >= done:
             pieces += [text[done:start], MARK]
             done = end
     return "".join([*pieces, text[done:]])

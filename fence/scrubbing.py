@@ -2,14 +2,13 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from fence.arguments import words
-from fence.redaction import MARK, NAME_CLUES, TOKENS, compiled, without_own
+from fence.redaction import MARK, NAME_CLUES, TOKENS, Span, compiled, without_own, without_spans
 
 Cleaner = Callable[[str, Sequence[Any]], str]
-Span = tuple[int, int]
 
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
@@ -61,11 +60,11 @@ def scrub(text: str, own_patterns: Sequence[Any] = ()) -> str:
     text, lowered = without_tokens(text, own_patterns), text.lower()
     for clue, pattern in _BY_POSITION:
         if clue in lowered:
-            text = _without(text, (found.span(1) for found in compiled(pattern).finditer(text)))
+            text = without_spans(text, (found.span(1) for found in compiled(pattern).finditer(text)))
     if any(map(lowered.__contains__, NAME_CLUES)):
-        text = _without(text, _named_values(text))
+        text = without_spans(text, _named_values(text))
         pairs = (found for found in compiled(_PAIR).finditer(text) if _names_a_secret(found[1]))
-        text = _without(text, filter(None, (_value(text, found.end(), ": ", starts_line=True) for found in pairs)))
+        text = without_spans(text, filter(None, (_value(text, found.end(), ": ", starts_line=True) for found in pairs)))
     return text
 
 
@@ -110,15 +109,6 @@ def _value(text: str, at: int, sign: str, *, starts_line: bool, is_variable: boo
     is_yaml = sign.strip() == ":" and starts_line and ends_line and not is_code and not value.istitle()
     is_long = len(value) >= 24 and not is_code
     return (at, at + len(value)) if looks_issued or is_plain_setting or is_yaml or is_long else None
-
-
-def _without(text: str, spans: Iterable[Span]) -> str:
-    pieces, done = [], 0
-    for start, end in spans:
-        if start >= done:
-            pieces += [text[done:start], MARK]
-            done = end
-    return "".join([*pieces, text[done:]])
 
 
 def scrub_value(value: Any, own_patterns: Sequence[Any] = (), key: str = "", clean: Cleaner = scrub) -> Any:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from fence import arguments, tools
 from fence.action import Action, Edit, Kind
-from fence.arguments import texts, words
+from fence.arguments import own_words, texts, words
 from fence.shell import files
 from fence.shell.call import Call
 from fence.stakes import secrets
@@ -78,7 +78,7 @@ def _is_about_more_than_reading(key: str) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def _verb(tool: str) -> str | None:
-    name = words(tool.rpartition("__")[2])
+    name = own_words(tool)
     verb = next((_VERBS[word] for word in name if word in _VERBS), None)
     return verb or ("read" if "get" in name and "file" in name and "info" not in name else None)
 
@@ -97,7 +97,7 @@ def _beyond_files(call: Call, action: Action) -> None:
 
 def commands_in(action: Action, also: Collection[str] = ()) -> list[str]:
     """`also` are further names for a command."""
-    name = words(action.subject.rpartition("__")[2])
+    name = own_words(action.subject)
     runs_commands = not _ABOUT_COMMANDS.isdisjoint(name) or name == ("run",)
     more = {*also, *(["script"] if runs_commands else [])}
     found = list(arguments.commands(action.arguments, lambda key: key in more or arguments.names_a_command(key)))
@@ -117,7 +117,7 @@ def may_name_sql(key: str) -> bool:
 
 
 def sql_in(action: Action) -> list[str]:
-    name = words(action.subject.rpartition("__")[2])
+    name = own_words(action.subject)
     is_about_sql = not _ABOUT_SQL.isdisjoint(name) and {"search", "docs"}.isdisjoint(name)
     found = ((key, text) for key, text in arguments.strings(action.arguments) if text and may_name_sql(key))
     return [text for key, text in found if is_about_sql or "sql" in key.split("_")]

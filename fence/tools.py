@@ -7,6 +7,7 @@ from fence.facts import CallTool, Fetch, How
 from fence.shell import files
 from fence.shell.call import Call
 from fence.stakes.disk import Shape
+from fence.stakes.paths import at_home
 
 
 def describe(call: Call, action: Action) -> None:
@@ -28,8 +29,7 @@ def describe(call: Call, action: Action) -> None:
 
 
 def as_path(call: Call, path: str) -> str:
-    path = call.holes.admit(path.replace("\0", ""))
-    return call.machine.home + path[1:] if path[:2] in ("~", "~/") else path
+    return at_home(call.holes.admit(path.replace("\0", "")), call.machine.home)
 
 
 def write(call: Call, action: Action) -> None:

@@ -67,7 +67,7 @@ class Exchange:
 
     @property
     def request_id(self) -> wire.Id | None:
-        return self.message.get("id") if "method" in self.message else None
+        return wire.id_of_request(self.message)
 
     async def run(self) -> None:
         proxy, method = self.proxy, self.scope["method"]
@@ -153,15 +153,11 @@ class Exchange:
                 await self.answer(withdrawal)
         if isinstance(step, ToClient):
             await self.answer(step.message)
-        elif step and self._may_send(step):
+        elif step and self.relay.requests.may_send(step.request):
             await self._forward(step)
         elif self.request:
             # It was cancelled, and a request cannot be answered with 202.
             await self._start(200, [(b"content-type", _STREAM.encode())])
-
-    def _may_send(self, step: ToServer) -> bool:
-        with self.relay.requests.lock:
-            return self.relay.requests.may_send(step.request)
 
     async def _forward(self, step: ToServer) -> None:
         proxy, sent = self.proxy, headers.mirroring(self.headers, step.replaced)
@@ -184,12 +180,11 @@ class Exchange:
             if self.is_resumable or not self.is_streaming:
                 return
         except TooLarge:
-            cause = f"the server sent more than {proxy.most_bytes / 1e6:g} MB at once; see --max-message-mb"
+            cause = wire.too_much_from_the_server(proxy.most_bytes)
         except (httpx2.HTTPError, OSError) as error:
             cause = f"the server cannot be reached, or went away ({type(error).__name__})"
         if not self.is_started:
-            failure = wire.error(self.request_id, wire.INTERNAL, f"Fence has no answer for this: {cause}.")
-            await self.answer(failure, 502)
+            await self.answer(wire.no_answer(self.request_id, cause), 502)
         elif self.request_id is not None and (unanswered := self.relay.requests.fail(self.request_id, cause)):
             await self.answer(unanswered)
 

@@ -53,9 +53,10 @@ class Requests:
                 question.cancel()
 
     def may_send(self, request: Open | None) -> bool:
-        if request:
-            request.is_sent, request.question = not request.is_cancelled, None
-        return request is None or request.is_sent
+        with self.lock:
+            if request:
+                request.is_sent, request.question = not request.is_cancelled, None
+            return request is None or request.is_sent
 
     def stop_if_unsent(self, request_id: object) -> bool:
         with self.lock:
@@ -94,7 +95,7 @@ class Requests:
         if self.stop_if_unsent(request_id):
             return wire.error(request_id, wire.INTERNAL, f"Fence did not run this: {cause}.")
         is_open = (request := self._open.get(request_id)) and self.close(request)
-        return wire.error(request_id, wire.INTERNAL, f"Fence has no answer for this: {cause}.") if is_open else None
+        return wire.no_answer(request_id, cause) if is_open else None
 
     def fail_all(self, cause: str, *, for_good: bool) -> list[Message]:
         """Unless `for_good`, only those that may have been waiting for one lost answer."""

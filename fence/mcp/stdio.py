@@ -78,8 +78,7 @@ class Proxy:
         message = wire.from_client(line)
         # Legal as JSON white space, but a server that reads universal newlines would see several messages.
         if b"\r" in line[:-1]:
-            request_id = message.get("id") if "method" in message else None
-            raise Malformed(wire.BAD_ENVELOPE, "it holds a carriage return", request_id)
+            raise Malformed(wire.BAD_ENVELOPE, "it holds a carriage return", wire.id_of_request(message))
         step = self.relay.from_client(message, line, self.relay.requests.claim(message))
         if isinstance(step, Hold):
             if step.prompt:
@@ -113,7 +112,7 @@ class Proxy:
     def _read_server(self) -> None:
         for line in lines(self.child.output, self.most_bytes):
             if isinstance(line, Oversized):
-                cause = f"the server sent more than {self.most_bytes / 1e6:g} MB at once; see --max-message-mb"
+                cause = wire.too_much_from_the_server(self.most_bytes)
                 known = wire.id_at_the_edges(line.start, line.end)
                 requests = self.relay.requests
                 for error in (

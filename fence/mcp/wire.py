@@ -46,6 +46,10 @@ def too_large(start: bytes, end: bytes, most_bytes: int) -> TooLarge:
     return TooLarge(BAD_ENVELOPE, text, id_at_the_edges(start, end) if b'"method"' in start + end else None)
 
 
+def too_much_from_the_server(most_bytes: int) -> str:
+    return f"the server sent more than {most_bytes / 1e6:g} MB at once; see --max-message-mb"
+
+
 def id_at_the_edges(start: bytes, end: bytes) -> Id | None:
     """The id of a message that is too large to read, if it stands before or after everything nested."""
     member = rb'"id"\s*:\s*(-?(?:0|[1-9]\d{0,30})(?![\d.eE])|"[\w .:/-]*")'
@@ -82,6 +86,11 @@ def is_id(value: object) -> bool:
     return type(value) is int or (type(value) is str and len(value) <= 1000)
 
 
+def id_of_request(message: Message) -> Id | None:
+    """None for a notification or a response, which get no answer."""
+    return message["id"] if "method" in message and is_id(message.get("id")) else None
+
+
 def from_client(data: bytes) -> Message:
     try:
         message = decode(data)
@@ -91,8 +100,7 @@ def from_client(data: bytes) -> Message:
     if not isinstance(message, dict):
         raise Malformed(BAD_ENVELOPE, "batches are not part of MCP" if isinstance(message, list) else "it is no object")
     if problem_text := _problem(message, data):
-        is_request = "method" in message and is_id(message.get("id"))
-        raise Malformed(BAD_ENVELOPE, problem_text, message["id"] if is_request else None)
+        raise Malformed(BAD_ENVELOPE, problem_text, id_of_request(message))
     return message
 
 
@@ -157,6 +165,10 @@ def encode(message: Message) -> bytes:
 def error(request_id: Id | None, code: int, text: str) -> Message:
     known = {} if request_id is None else {"id": request_id}
     return {"jsonrpc": "2.0", **known, "error": {"code": code, "message": text}}
+
+
+def no_answer(request_id: Id | None, cause: str) -> Message:
+    return error(request_id, INTERNAL, f"Fence has no answer for this: {cause}.")
 
 
 def result(request_id: Id, value: Message) -> Message:

@@ -50,7 +50,7 @@ class Engine:
         try:
             violation = guards.violation(rule.require, self._scene(layer))
         except Exception as error:
-            self.failures.append(f"the rule {rule.id} could not be applied ({type(error).__name__}: {error})")
+            self._note_failure(rule, error)
             violation = "What the rule requires could not be checked."
         if violation:
             message = redact(violation, self.policy.settings.redact)
@@ -85,8 +85,11 @@ class Engine:
             return any(match.holds(fact, scene) for match in rule.matches)
         # One rule's fault must leave the other findings standing.
         except Exception as error:
-            self.failures.append(f"the rule {rule.id} could not be applied ({type(error).__name__}: {error})")
+            self._note_failure(rule, error)
             return False
+
+    def _note_failure(self, rule: Rule, error: Exception) -> None:
+        self.failures.append(f"the rule {rule.id} could not be applied ({type(error).__name__}: {error})")
 
     def lifted(self, finding: Finding) -> Iterator[Finding]:
         """The finding after any exception; nothing if it is less than a deny in a branch that cannot run."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fence import arguments, failures, wording
 from fence.action import Action
 from fence.enforce import FAILED_RULE, Answer, Enforcement, Outcome, Terms
-from fence.errors import FenceError
+from fence.errors import cause_of
 from fence.facts import CallTool, ChangeMode, Delete, Read, Unknown, Write
 from fence.guard import Guard, guarding, judge
 from fence.limits import Counters
@@ -63,7 +63,7 @@ class Session:
         try:
             self._admit(passage, can_ask if self.mode.interactive and answer is None else None, answer)
         except Exception as error:
-            cause = str(error) if isinstance(error, FenceError) else f"{type(error).__name__}: {error}"
+            cause = cause_of(error)
             finding = Finding(FAILED_RULE, Decision.DENY, f"Fence failed: {cause}.", Unknown())
             verdict = Verdict((finding,), failures=(cause,))
             reason = "\n".join(wording.lines(verdict))

@@ -59,13 +59,9 @@ class Listed(NamedTuple):
     """A first word that many of the server's tools share."""
 
 
-def _own_words(name: str) -> tuple[str, ...]:
-    return arguments.words(name.rpartition("__")[2])
-
-
 @functools.lru_cache(maxsize=1024)
 def _is_named_as_a_read(name: str, prefix: str) -> bool:
-    words = _own_words(name)
+    words = arguments.own_words(name)
     if not _CHANGING.isdisjoint(words) or words[-1:] == ("push",) or words[:2] == ("git", "fetch"):
         return False
     if any(word in _JOINING and following not in _READING for word, following in itertools.pairwise(words)):
@@ -118,7 +114,7 @@ def _arguments_change(action: Action) -> bool:
 
 def risk(action: Action, verdict: Verdict) -> Risk:
     operations = " ".join(_operations(action))
-    words = {*_own_words(action.subject), *arguments.words(operations)}
+    words = {*arguments.own_words(action.subject), *arguments.words(operations)}
     effects = [fact for fact in verdict.facts if not isinstance(fact, (*_ONLY_LOOKS, Run))]
     loses = any(isinstance(f, Delete | DiscardWork | DestroyResource) and How.MOVE not in f.how for f in effects)
     if loses or any(finding.code != "approve" for finding in verdict.objections) or words & (_DESTROYING | _BINDING):

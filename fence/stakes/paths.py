@@ -1,4 +1,4 @@
-"""Questions about absolute, normalised paths that need no disk."""
+"""Questions about paths that need no disk. All but `at_home` take absolute, normalised ones."""
 
 from collections.abc import Iterator
 
@@ -18,6 +18,10 @@ def upwards(path: str) -> Iterator[str]:
         yield path
         cut = path.rfind("/")
         path = "/" if cut == 0 and path != "/" else path[: max(cut, 0)]
+
+
+def at_home(path: str, home: str) -> str:
+    return home + path[1:] if path[:2] in ("~", "~/") else path
 
 
 def name_of(path: str) -> str:

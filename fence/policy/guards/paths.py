@@ -13,7 +13,7 @@ from fence.policy import patterns
 from fence.policy.matching import Scene, searches
 from fence.stakes.disk import Disk
 from fence.stakes.machine import Machine
-from fence.stakes.paths import within
+from fence.stakes.paths import at_home, within
 
 _NAMES_A_PATH = frozenset(
     "path paths file files filename filenames filepath pathname dir dirs directory directories folder folders "
@@ -60,7 +60,7 @@ def _looks_like_one(text: str) -> bool:
 
 def _places(path: str, scene: Scene) -> list[str]:
     """The kernel follows a link before `..`, while many servers cancel the two first."""
-    absolute = os.path.join(os.path.abspath(scene.action.cwd), _at_home(path, scene.machine))
+    absolute = os.path.join(os.path.abspath(scene.action.cwd), at_home(path, scene.machine.home))
     absolute = absolute.encode(errors="replace").decode()
     readings = [absolute, os.path.normpath(absolute)] if ".." in absolute else [absolute]
     return list(dict.fromkeys(map(_UNTOUCHED.resolve, readings)))
@@ -68,7 +68,7 @@ def _places(path: str, scene: Scene) -> list[str]:
 
 def _folders(machine: Machine, base: str, *names: str) -> Iterator[str]:
     for name in names:
-        yield os.path.realpath(os.path.join(base, _at_home(name.removesuffix("/**"), machine)))
+        yield os.path.realpath(os.path.join(base, at_home(name.removesuffix("/**"), machine.home)))
 
 
 def _globs(machine: Machine, base: str, glob: str) -> Iterator[list[str]]:
@@ -80,10 +80,6 @@ def _in_both_forms(names: list[str]) -> list[str]:
     """Some disks, and some servers, take an accent that is written apart for the same letter."""
     forms = (unicodedata.normalize(form, name) for name in names if not name.isascii() for form in _FORMS)
     return [*names, *forms]
-
-
-def _at_home(path: str, machine: Machine) -> str:
-    return machine.home + path[1:] if path[:2] in ("~", "~/") else path
 
 
 def _problem(path: str, wanted: Mapping[str, Any], scene: Scene) -> str | None:
