@@ -1,14 +1,13 @@
 """What hooks record, and how people read it."""
 
 import json
-import re
 import socket
 import subprocess
 
 import pytest
 
 from fence.redaction import MARK, redact
-from support.world import DISCARD, FENCE
+from support.world import DISCARD, FENCE, code_in
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -62,7 +61,7 @@ def test_what_is_no_secret_stays(text):
 
 
 def test_a_record_has_the_whole_story(dirty):
-    code = re.search(r"fence allow (\w+)", dirty.hook("git reset --hard", agent="codex").reason)[1]
+    code = code_in(dirty.hook("git reset --hard", agent="codex").reason)
     dirty.fence("allow", code)
     dirty.hook("git reset --hard", agent="codex")
     dirty.write(".fence.yaml", "name: changed")
@@ -93,7 +92,7 @@ def test_no_secret_and_no_content_is_stored_or_said(dirty):
     stored = reply.reason + "".join(path.read_text() for path in dirty.state.rglob("*.json*"))
     assert not any(secret in stored for secret in (TOKEN, "TK-4242", "PRIVATE-WORDS"))
     assert records(dirty)[2]["action"]["subject"].endswith("EOF\nls")
-    dirty.fence("allow", re.search(r"fence allow (\w+)", reply.reason)[1], "--always")
+    dirty.fence("allow", code_in(reply.reason), "--always")
     assert TOKEN not in dirty.config.read_text()
     assert dirty.rule(f"rm -rf src; pip install git+https://u:{TOKEN}@example.com/TK-4242") is None
 

@@ -10,7 +10,7 @@ from fence import wiring
 from fence.adapters import codex
 from support import agents
 from support.shared import CHECKOUT
-from support.world import FENCE
+from support.world import FENCE, code_in
 
 AGENTS = list(agents.STARTERS)
 RULES = """
@@ -68,7 +68,7 @@ def test_canaries(clean, agent, bypass):
 def test_an_allowed_code_lets_the_call_through_once(clean, agent):
     guard(clean, agent)
     call = agents.shell_call(agent, "touch asked && echo once >> count")
-    code = re.search(r"fence allow (\w+)", agents.run(agent, clean, [call], bypass=True).told[0])[1]
+    code = code_in(agents.run(agent, clean, [call], bypass=True).told[0])
     assert clean.fence("allow", code).returncode == 0
     agents.run(agent, clean, [call, call], bypass=True)
     assert clean.path("count").read_text() == "once\n"

@@ -6,9 +6,9 @@ import tty
 import pytest
 
 from support import proxy
-from support.proxy import Wire, called, code_in, modern, received, request, text_of
+from support.proxy import Wire, called, modern, received, request, text_of
 from support.terminal import Terminal
-from support.world import wait_until
+from support.world import code_in, wait_until
 
 WRITE = {"path": ".env", "content": "PORT=1\n"}
 YES = {"fence-approval": {"action": "accept", "content": {"approve": True}}}

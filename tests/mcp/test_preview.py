@@ -7,8 +7,9 @@ import sys
 import pytest
 
 from support import proxy
-from support.proxy import Wire, called, code_in, text_of
+from support.proxy import Wire, called, text_of
 from support.terminal import Terminal
+from support.world import code_in
 
 TOKEN = "ghp_" + "a1" * 18
 

@@ -1,12 +1,11 @@
 """A cloned repository loosens nothing until the person trusts it; and the person can let one thing through."""
 
 import json
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.world import CATASTROPHE, FORCE
+from support.world import CATASTROPHE, FORCE, code_in
 
 LOOSENINGS = {
     f"overrides: {{{FORCE}: warn}}": f"weakens {FORCE} from ask to warn",
@@ -48,7 +47,7 @@ def test_a_project_may_tighten_freely_but_not_loosen_a_setting(dirty):
 
 
 def code_of(reply):
-    return re.search(r"fence allow (\w+)", reply.reason)[1]
+    return code_in(reply.reason)
 
 
 def test_a_code_lets_exactly_that_action_through_once(dirty):

@@ -5,7 +5,7 @@ import subprocess
 
 from support import proxy
 from support.terminal import Terminal
-from support.world import FENCE, wait_until
+from support.world import FENCE, code_in, wait_until
 
 
 def test_streams_arguments_and_the_status_are_the_programs(bare):
@@ -30,7 +30,7 @@ def test_a_deletion_is_snapshotted_and_an_ask_gives_a_code(dirty):
     assert dirty.path("notes.txt").read_text() == "ideas\n"
     refused = dirty.fence("exec", "--", "rm", "src/app.py")
     assert refused.returncode == 1 and dirty.path("src/app.py").exists()
-    dirty.fence("allow", proxy.code_in(refused.stderr))
+    dirty.fence("allow", code_in(refused.stderr))
     assert dirty.fence("exec", "--", "rm", "src/app.py").returncode == 0 and not dirty.path("src/app.py").exists()
 
 

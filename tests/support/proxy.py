@@ -61,10 +61,6 @@ def records(world):
     return [json.loads(line) for line in (world.state / "audit.jsonl").read_text().splitlines()]
 
 
-def code_in(text):
-    return re.search(r"fence allow (\w+)", text)[1]
-
-
 def text_of(answer):
     return answer["result"]["content"][0]["text"] if isinstance(answer, dict) else answer.content[0].text
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -35,6 +36,10 @@ def wait_until(condition):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return value
+
+
+def code_in(text):
+    return re.search(r"fence allow (\w+)", text)[1]
 
 
 class World:

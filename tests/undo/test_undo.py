@@ -41,8 +41,8 @@ def undo(world, *words):
     return done.stdout
 
 
-def listed(world, *words):
-    return json.loads(world.fence("undo", "--list", *words, "--output", "json").stdout)
+def listed(world, *words, cwd=None):
+    return json.loads(world.fence("undo", "--list", *words, "--output", "json", cwd=cwd).stdout)
 
 
 @pytest.fixture
@@ -124,12 +124,8 @@ def test_what_was_staged_comes_back_staged(clean):
 def test_a_whole_project_comes_back_with_its_history(dirty):
     before = picture(dirty.project), dirty.sh("git log --all; git status -s")
     destroy(dirty, "rm -rf ~/project")
-    assert dirty.fence("undo", listed_from_home(dirty)[0]["id"], "--yes", cwd=dirty.home).returncode == 0
+    assert dirty.fence("undo", listed(dirty, cwd=dirty.home)[0]["id"], "--yes", cwd=dirty.home).returncode == 0
     assert (picture(dirty.project), dirty.sh("git log --all; git status -s")) == before
-
-
-def listed_from_home(world):
-    return json.loads(world.fence("undo", "--list", "--output", "json", cwd=world.home).stdout)
 
 
 def test_a_snapshot_outlives_its_worktree(dirty):
