@@ -14,12 +14,16 @@ from fence.verdict import Decision
 Tool = Callable[[Action], list[Action]]
 
 
+class MissingArgument(FenceError):
+    pass
+
+
 def text(call: Action, names: str) -> str:
     """The argument of the first of these space-separated names that is given."""
     for name in names.split():
         if isinstance(value := call.arguments.get(name), str):
             return value
-    raise FenceError(f"the {call.tool} call has no {names.split()[0]!r} as text")
+    raise MissingArgument(f"the {call.tool} call has no {names.split()[0]!r} as text")
 
 
 def actions(
@@ -30,13 +34,19 @@ def actions(
     given = arguments if isinstance(arguments, dict) else {"input": arguments} if isinstance(arguments, str) else {}
     session_id = session if isinstance(session, str) else None
     call = Action(Kind.TOOL_CALL, tool, os.path.join(started_in, cwd), started_in, agent, session_id, tool, given)
-    return (tools[tool](call) if tool in tools else []) or [call]
+    if tool not in tools:
+        return [call]
+    try:
+        return tools[tool](call) or [call]
+    # The agent rejects such a call itself. If it has renamed the argument, the usual names still count.
+    except MissingArgument:
+        return [call]
 
 
 def shell(folder: str = "", names: str = "command") -> Tool:
     def describe(call: Action) -> list[Action]:
         words = call.arguments.get("command")
-        command = shlex.join(words) if isinstance(words, list) else text(call, names)
+        command = shlex.join(map(str, words)) if isinstance(words, list) else text(call, names)
         cwd = os.path.normpath(os.path.join(call.cwd, str(call.arguments.get(folder) or ".")))
         return [replace(call, kind=Kind.SHELL, subject=command, cwd=cwd)]
 
@@ -60,7 +70,8 @@ def edit(path: str, old: str = "", new: str = "", everywhere: str = "") -> Tool:
     def describe(call: Action) -> list[Action]:
         several = call.arguments.get("edits")
         parts = several if isinstance(several, list) else [call.arguments]
-        edits = tuple(Edit(str(p[old]), str(p.get(new, "")), bool(p.get(everywhere))) for p in parts if old in p)
+        given = [part for part in parts if isinstance(part, dict) and old in part]
+        edits = tuple(Edit(str(part[old]), str(part.get(new, "")), bool(part.get(everywhere))) for part in given)
         return [replace(call, kind=Kind.FILE_WRITE, subject=text(call, path), edits=edits)]
 
     return describe

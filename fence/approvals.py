@@ -10,7 +10,7 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from fence import storage, wording
 from fence.action import Action
@@ -25,6 +25,15 @@ VERSION = 1
 SECONDS_GRANTED = 600
 _SECONDS_PENDING = 24 * 3600
 _ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # Nothing that reads as another character.
+_FIELDS_OF_AN_ASK: dict[str, Any] = {
+    "code": str,
+    "digest": str,
+    "time": int | float,
+    "cwd": str,
+    "subjects": list,
+    "explanation": list,
+    "findings": list,
+}
 
 
 def _folder(folders: Folders) -> str:
@@ -74,19 +83,55 @@ def use(folders: Folders, actions: Sequence[Action], verdict: Verdict, request_i
     used = f"{stem}.used-{request_id}"
     with suppress(FileNotFoundError, NotADirectoryError):
         os.rename(f"{stem}.granted", used)
-    grant = storage.read_record(used, VERSION)
-    return grant.get("digest") == digest and 0 <= time.time() - grant["granted"] <= SECONDS_GRANTED
+    try:
+        grant = storage.read_record(used, VERSION)
+    except storage.Damaged:
+        return False
+    granted = grant.get("granted")
+    if grant.get("digest") != digest or not isinstance(granted, int | float):
+        return False
+    return 0 <= time.time() - granted <= SECONDS_GRANTED
 
 
-def pending(folders: Folders) -> list[dict[str, Any]]:
-    folder = _folder(folders)
-    names = [name for name in os.listdir(folder) if name.endswith(".json")] if os.path.isdir(folder) else []
-    asks = filter(None, (storage.read_record(os.path.join(folder, name), VERSION) for name in names))
-    return sorted((ask for ask in asks if ask["time"] > time.time() - _SECONDS_PENDING), key=lambda ask: -ask["time"])
+class Pending(NamedTuple):
+    asks: list[dict[str, Any]]
+    """The newest first."""
+    skipped: list[str]
+    """Why each file that could not be read was left out."""
+
+
+def pending(folders: Folders) -> Pending:
+    folder, found = _folder(folders), Pending([], [])
+    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+        if not name.endswith(".json"):
+            continue
+        try:
+            ask = _read_ask(os.path.join(folder, name))
+        except FenceError as error:
+            found.skipped.append(str(error))
+            continue
+        if ask and ask["time"] > time.time() - _SECONDS_PENDING:
+            found.asks.append(ask)
+    found.asks.sort(key=lambda ask: -ask["time"])
+    return found
+
+
+def _read_ask(path: str) -> dict[str, Any]:
+    ask = storage.read_record(path, VERSION)
+    if not ask:
+        return ask
+    has_fields = all(isinstance(ask.get(key), kind) for key, kind in _FIELDS_OF_AN_ASK.items())
+    if not has_fields or not ask["findings"] or not all(map(_is_a_finding, ask["findings"])):
+        raise storage.Damaged(f"{path} is damaged: a part of it is missing")
+    return ask
+
+
+def _is_a_finding(finding: object) -> bool:
+    return isinstance(finding, dict) and "rule" in finding and isinstance(finding.get("paths"), list)
 
 
 def find(folders: Folders, code: str) -> dict[str, Any]:
-    for ask in pending(folders):
+    for ask in pending(folders).asks:
         if ask["code"] == code.strip().lower():
             return ask
     raise FenceError(

@@ -76,7 +76,11 @@ class StoredCounters(Counters):
     def _opened(self) -> Iterator[dict[str, Tally]]:
         path = os.path.join(self._folder, "counters.json")
         with storage.locked(self._folder):
-            stored = storage.read_record(path, VERSION).get("tallies", {})
+            try:
+                stored = storage.read_record(path, VERSION).get("tallies", {})
+            # The counts are gone either way, and the file must not stop all counting for good.
+            except storage.Damaged:
+                stored = {}
             tallies = {key: Tally(**tally) for key, tally in stored.items() if tally["expires"] > time.time()}
             yield tallies
             if (now := {key: asdict(tally) for key, tally in tallies.items()}) != stored:

@@ -11,6 +11,10 @@ from typing import Any
 from fence.errors import FenceError
 
 
+class Damaged(FenceError):
+    """A file of Fence's is cut short or garbled, as a power cut can leave it."""
+
+
 def private_folder(path: str) -> str:
     if not os.path.isdir(path):
         private_folder(os.path.dirname(path))
@@ -82,10 +86,12 @@ def read_record(path: str, version: int) -> dict[str, Any]:
             record = json.load(file)
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (OSError, ValueError) as error:
+    except OSError as error:
         raise FenceError(f"{path} cannot be read: {error}") from error
+    except (ValueError, RecursionError) as error:
+        raise Damaged(f"{path} cannot be read: {error}") from error
     if not isinstance(record, dict) or not isinstance(record.get("version"), int):
-        raise FenceError(f"{path} is damaged: it names no format version")
+        raise Damaged(f"{path} is damaged: it names no format version")
     if record["version"] > version:
         raise FenceError(f"{path} was written by a newer Fence (format {record['version']}); upgrade Fence")
     return record

@@ -129,11 +129,13 @@ def allow(
     if (duration and always) or (code is None and (duration or always)):
         raise FenceError("give a code, and at most one of --for and --always")
     if code is None:
-        asks = approvals.pending(folders)
+        asks, skipped = approvals.pending(folders)
         rows = (
             (a["code"], moment(a["time"]), a["agent"], a["findings"][0]["rule"], ", ".join(a["subjects"])) for a in asks
         )
         report(output, asks, rows, "No asks are pending.")
+        for cause in skipped:
+            warn(f"fence: an ask was skipped, because {cause}")
         return
     ask = approvals.find(folders, code)
     until = datetime.datetime.now().astimezone() + user_config.duration(duration) if duration else None

@@ -61,7 +61,7 @@ def test(
     tests: Annotated[str | None, typer.Option(metavar="FILE", help="Calls with their expected decisions.")] = None,
     output: Output = Format.TEXT,
 ) -> None:
-    """Run a pack's inline tests, or a file of tests. The examples are judged, never executed.
+    """Run the tests in a pack and in all that it extends, or a file of tests. They are judged, never executed.
 
     \b
     Examples:
@@ -81,11 +81,12 @@ def test(
         is_policy = policy or chain[-1].translation
         outcomes += examples.run_file(tests, Guard(policy_file=tested) if is_policy else Guard([tested]), os.getcwd())
     else:
-        untested = [rule.id for rule in chain[-1].rules if not any(outcome.rule == rule.id for outcome in outcomes)]
+        exercised = {outcome.rule for outcome in outcomes}
+        untested = list(dict.fromkeys(rule.id for each in chain for rule in each.rules if rule.id not in exercised))
     failed = sum(not outcome.passed for outcome in outcomes)
     if output is Format.TEXT:
         for outcome in outcomes:
-            _tell(outcome, tested)
+            _tell(outcome)
         if untested:
             say(f"No tests: {', '.join(untested)}")
         say(f"{len(outcomes) - failed} passed, {failed} failed")
@@ -95,7 +96,7 @@ def test(
     raise typer.Exit(1 if failed else 0)
 
 
-def _tell(outcome: "Outcome", file: str) -> None:
+def _tell(outcome: "Outcome") -> None:
     if outcome.id and outcome.passed:
         say(f"PASS: {outcome.id}")
     elif outcome.id:
@@ -106,7 +107,7 @@ def _tell(outcome: "Outcome", file: str) -> None:
         verb = {"catches": "does not catch", "passes": "wrongly catches", "refuses": "does not refuse"}[outcome.expects]
         verb = "refuses" if outcome.reason and outcome.expects == "catches" else verb
         say(
-            f"FAIL  {file}:{outcome.line}: {outcome.rule} {verb}: {outcome.example} {outcome.reason}".strip(),
+            f"FAIL  {outcome.file}:{outcome.line}: {outcome.rule} {verb}: {outcome.example} {outcome.reason}".strip(),
             colour="red",
         )
 

@@ -16,6 +16,8 @@ MOST_BYTES = 1_000_000
 _MOST_NODES = 100_000
 _MOST_LEVELS = 32
 _ESCAPE = re.compile(rb"\\(u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})|\\.")
+# Word processors and chat windows curl quotes. A backslash between double ones could be meant either way.
+_IN_CURLY_QUOTES = re.compile(r"[\u201c-\u201e][^\u201c-\u201e\\]*[\u201c\u201d]|[\u2018\u2019][^\u2018\u2019]*\u2019")
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -88,6 +90,8 @@ def _as_one_character(escape: re.Match[bytes]) -> bytes:
 def _hint(line: bytes) -> str:
     if b"\t" in line:
         return "; indent with spaces, not tabs"
+    if any(quote.encode() in line for quote in "\u2018\u201c\u201d"):
+        return "; it has curly quotes, and YAML needs straight ones"
     return "; put quotes around text that starts with *" if re.search(rb"[\s\[,]\*", line) else ""
 
 
@@ -100,8 +104,7 @@ def _node(event: yaml.Event, events: Iterator[yaml.Event], anchors: dict[str, No
             raise Unreadable(line, f"*{event.anchor} names no anchor; put quotes around text that starts with *")
         return anchors[str(event.anchor)]
     if isinstance(event, yaml.ScalarEvent):
-        node = Node(None if not event.style and event.value in _NULLS else event.value, line)
-        node = node._replace(is_quoted=True) if event.style else node
+        node = _scalar(event, line)
     else:
         children, size = [], 1
         while not isinstance(child := next(events), yaml.CollectionEndEvent):
@@ -112,6 +115,14 @@ def _node(event: yaml.Event, events: Iterator[yaml.Event], anchors: dict[str, No
     if anchor := getattr(event, "anchor", None):
         anchors[anchor] = node
     return node
+
+
+def _scalar(event: yaml.ScalarEvent, line: int) -> Node:
+    if event.style:
+        return Node(event.value, line, is_quoted=True)
+    if curly := _IN_CURLY_QUOTES.fullmatch(event.value):
+        return Node(curly[0][1:-1], line, is_quoted=True)
+    return Node(None if event.value in _NULLS else event.value, line)
 
 
 def _mapping(children: list[Node]) -> dict[str, Node]:

@@ -93,16 +93,13 @@ class Engine:
 
     def lifted(self, finding: Finding) -> Iterator[Finding]:
         """The finding after any exception; nothing if it is less than a deny in a branch that cannot run."""
-        if finding.fact.reached or finding.decision is Decision.DENY:
-            exemptions = (
-                pair
-                for pair in self.policy.exemptions
-                if pair[0].rule == finding.rule and pair[0].layer in (None, finding.layer)
-            )
-            layer = next(
-                (layer for exemption, layer in exemptions if self._covers(exemption, layer, finding.fact)), None
-            )
-            yield finding._replace(decision=Decision.ALLOW, excepted_by=layer.name) if layer else finding
+        if not finding.fact.reached and finding.decision is not Decision.DENY:
+            return
+        for exemption, layer in self.policy.exemptions:
+            if exemption.lifts(finding) and self._covers(exemption, layer, finding.fact):
+                yield finding._replace(decision=Decision.ALLOW, excepted_by=layer.name)
+                return
+        yield finding
 
     def _covers(self, exemption: Exemption, layer: Layer, fact: Fact) -> bool:
         if exemption.until and exemption.until <= datetime.datetime.now(datetime.UTC):

@@ -34,6 +34,8 @@ class Outcome(NamedTuple):
     """Set for a test from a file of tests."""
     got: str = ""
     reason: str = ""
+    file: str = ""
+    """The pack that holds an inline test."""
 
     def as_json(self) -> dict[str, Any]:
         """With the names that AgentFence's reports use too."""
@@ -41,15 +43,25 @@ class Outcome(NamedTuple):
 
 
 def run(chain: Sequence[Pack]) -> list[Outcome]:
-    """The tests of the last pack in the chain, which come out the same on every machine."""
+    """The tests of a pack and of all that it extends, which come out the same on every machine."""
+    if not any(rule.tests for each in chain for rule in each.rules):
+        return []
+    outcomes = []
+    with sample_machine() as (project, env):
+        for position, tested in enumerate(chain, 1):
+            # A pack may lift or redefine what it extends, and that is no failure of the earlier pack's tests.
+            policy = _policy_of(chain[:position])
+            for rule in tested.rules:
+                outcomes += (outcome._replace(file=tested.file) for outcome in _test(rule, policy, project, env))
+    return outcomes
+
+
+def _policy_of(chain: Sequence[Pack]) -> Policy:
     policy = Policy()
     if os.path.realpath(chain[-1].file) != os.path.realpath(layers.RECOMMENDED):
         policy.add([pack.load(layers.RECOMMENDED)], Layer("recommended"))
     policy.add(chain, Layer("tested pack"))
-    if not any(rule.tests for rule in chain[-1].rules):
-        return []
-    with sample_machine() as (project, env):
-        return [outcome for rule in chain[-1].rules for outcome in _test(rule, policy, project, env)]
+    return policy
 
 
 def run_file(path: str, guard: Guard, cwd: str) -> list[Outcome]:

@@ -1,6 +1,7 @@
 """Stacks packs into one policy: recommended, installed, the user's, the project's, `--rules`, `--policy`."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,6 +28,8 @@ DEFAULT_RULE, NO_UNDO_RULE = "default", "no-undo"
 SESSION_LAYER = "session"
 """Of the findings that come from a flag of the proxy, and from no rule."""
 _MOST_EXTENDED = 64
+_LAYER_NAME = re.compile(r"recommended|user config|(?:project|policy|--rules|pack)(?: .+)?")
+_ABOUT_LATER_LAYERS = " (for a rule of a project or a policy, add `layer: project` or `layer: policy`)"
 
 
 class Layer(NamedTuple):
@@ -145,15 +148,7 @@ class Policy:
                 if not is_weaker or self._permits(layer, f"weakens {name} from {active.effect} to {effect}"):
                     versions[index] = active._replace(effect=effect)
         for exemption in pack.exemptions:
-            versions = (
-                []
-                if exemption.rule in (DEFAULT_RULE, NO_UNDO_RULE) or exemption.layer
-                else self._named(exemption.rule, pack, exemption.line)
-            )
-            is_own = bool(versions) and all(active.layer == layer for active in versions)
-            targets = ", ".join([*exemption.paths, *exemption.commands])
-            if is_own or self._permits(layer, f"lifts {exemption.rule} for {targets}"):
-                self.exemptions.append((exemption, layer))
+            self._add_exemption(exemption, pack, layer)
         for name in filter(pack.fields.__contains__, SETTINGS):
             value: Any = (*self.settings.redact, *pack.fields[name]) if name == "redact" else pack.fields[name]
             if not self.settings.is_loosened_by(name, value) or self._permits(
@@ -161,9 +156,30 @@ class Policy:
             ):
                 self.settings = self.settings._replace(**{name: value})
 
-    def _named(self, name: str, pack: Pack, line: int) -> list[Active]:
+    def _add_exemption(self, exemption: Exemption, pack: Pack, layer: Layer) -> None:
+        """One that is reported as wrong lifts nothing."""
+        versions: list[Active] = []
+        if exemption.layer is not None:
+            if not _LAYER_NAME.fullmatch(exemption.layer):
+                text = f"no layer is called {exemption.layer!r}; write project, policy or --rules"
+                self.problems.append(Problem(pack.file, exemption.line, text))
+                return
+        elif exemption.rule not in (DEFAULT_RULE, NO_UNDO_RULE):
+            versions = self._named(exemption.rule, pack, exemption.line, _ABOUT_LATER_LAYERS)
+            if not versions:
+                return
+        is_own = bool(versions) and all(active.layer == layer for active in versions)
+        targets = ", ".join([*exemption.paths, *exemption.commands])
+        if is_own and not layer.may_loosen:
+            # A later layer may have a rule of the same id.
+            self.exemptions.append((exemption._replace(layer=layer.name), layer))
+        elif is_own or self._permits(layer, f"lifts {exemption.rule} for {targets}"):
+            self.exemptions.append((exemption, layer))
+
+    def _named(self, name: str, pack: Pack, line: int, advice: str = "") -> list[Active]:
         if name not in self.rules:
-            self.problems.append(Problem(pack.file, line, f"unknown rule id {name!r}{suggest(name, self.rules)}"))
+            text = f"unknown rule id {name!r}{suggest(name, self.rules)}{advice}"
+            self.problems.append(Problem(pack.file, line, text))
         return self.rules.get(name, [])
 
 

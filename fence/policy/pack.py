@@ -9,7 +9,7 @@ from fence.policy import document, schema
 from fence.policy.document import Node, Problem, Unreadable
 from fence.policy.matching import Match
 from fence.policy.shapes import Located, Shape
-from fence.verdict import Decision
+from fence.verdict import Decision, Finding
 
 
 class Rule(NamedTuple):
@@ -36,6 +36,11 @@ class Exemption(NamedTuple):
     until: datetime.datetime | None
     layer: str | None
     line: int
+
+    def lifts(self, finding: Finding) -> bool:
+        """The layer `project` stands for every project file, and `project .fence.yaml` for that one."""
+        kind_of_layer = finding.layer.partition(" ")[0]
+        return finding.rule == self.rule and self.layer in (None, finding.layer, kind_of_layer)
 
 
 class Pack(NamedTuple):

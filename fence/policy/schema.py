@@ -126,7 +126,7 @@ _EXCEPTION = record(
         "path": (GLOBS, "Lift it only if all the targets match these globs."),
         "command": (GLOBS, "Lift it only for a command that matches one of these globs."),
         "folder": (TEXT, "Lift it only for calls made in this folder or below."),
-        "layer": (PROSE, "Where the rule comes from, if that is a project or a policy and so not always loaded."),
+        "layer": (PROSE, "`project`, `policy` or `--rules`, for a rule that is not always loaded."),
         "until": (MOMENT, "The last day, or the moment, on which it holds."),
         "reason": (PROSE, "Why, for whoever reads the file."),
     },

@@ -9,6 +9,8 @@ from fence.policy.document import Node
 
 Report = Callable[[int, str], None]
 _JSON_NUMBER = r"-?(0|[1-9]\d{0,30})(\.\d+)?([eE][+-]?\d{1,2})?"
+_CURLY_QUOTES = ("\u2018", "\u2019", "\u201a", "\u201c", "\u201d", "\u201e", "\u00ab")
+_LONG_DASH_FLAG = re.compile(r"(?:^|\s)([\u2013\u2014])-?[a-z]")
 
 
 class Shape(NamedTuple):
@@ -44,16 +46,27 @@ def _described(node: Node) -> str:
     return "nothing" if node.value is None else "a list" if isinstance(node.value, list) else "a mapping"
 
 
-def scalar(expected: str, convert: Callable[[str], Any], schema: dict[str, Any]) -> Shape:
+def _typography(text: str, *, is_quoted: bool) -> str | None:
+    """What a word processor or a chat window has made of a quote or a flag. Such text would match nothing."""
+    if not is_quoted and text.startswith(_CURLY_QUOTES):
+        return f"starts with the curly quote {text[0]}, and YAML needs a straight one here"
+    if dash := _LONG_DASH_FLAG.search(text):
+        return f"has the long dash {dash[1]} where a flag starts; type - or --"
+    return None
+
+
+def scalar(expected: str, convert: Callable[[str], Any], schema: dict[str, Any], *, is_prose: bool = False) -> Shape:
     """`convert` raises ValueError, whose text, if any, is added to the message."""
 
     def read(node: Node, key: str, report: Report) -> Any:
         detail = ""
-        try:
-            if isinstance(node.value, str):
+        if isinstance(node.value, str):
+            if not is_prose and (slip := _typography(node.value, is_quoted=node.is_quoted)):
+                return report(node.line, f"{key} {slip}")
+            try:
                 return convert(node.value)
-        except ValueError as error:
-            detail = str(error)
+            except ValueError as error:
+                detail = str(error)
         return report(node.line, f"{key} must be {expected}, not {_described(node)}{detail}")
 
     return Shape(read, schema)
@@ -91,7 +104,7 @@ def _moment(text: str) -> datetime.datetime:
         raise ValueError from error
 
 
-PROSE = scalar("text", lambda text: " ".join(text.split()), {"type": "string"})
+PROSE = scalar("text", lambda text: " ".join(text.split()), {"type": "string"}, is_prose=True)
 TEXT = scalar("text", _matching(".+"), {"type": ["string", "number"], "minLength": 1})
 NAME = scalar("a name of letters, digits, '.', '_' and '-'", _matching(r"[a-z0-9][\w.-]*"), {"type": "string"})
 REGEX = scalar("an RE2 regex", _regex, {"type": "string", "format": "regex"})
@@ -157,7 +170,9 @@ def _mapping(node: Node, key: str, report: Report, shape_of: Callable[[str, int]
     if not isinstance(node.value, dict | None):
         report(node.line, f"{key} must be a mapping of keys to values, not {_described(node)}")
     for name, child in node.value.items() if isinstance(node.value, dict) else ():
-        if (shape := shape_of(name, child.key_line)) and (value := shape.read(child, name, report)) is not None:
+        if slip := _typography(name, is_quoted=False):
+            report(child.key_line, f"the key {name[:60]!r} {slip}")
+        elif (shape := shape_of(name, child.key_line)) and (value := shape.read(child, name, report)) is not None:
             values[name], values.lines[name] = value, child.key_line
     return values
 

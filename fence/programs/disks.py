@@ -54,7 +54,8 @@ def wipefs(call: Call) -> None:
 def partition(call: Call) -> None:
     args = PLAIN.parse(call.words)
     is_scripted = call.program.endswith("disk") and call.frame.stdin and not args.has("-l --list -d --dump -n --no-act")
-    rewrites = any(re.fullmatch(_REWRITES.get(call.program, "$^"), word) for word in call.words if word)
+    pattern = _REWRITES.get(call.program)
+    rewrites = pattern is not None and any(re.fullmatch(pattern, word) for word in call.words if word)
     if rewrites or (is_scripted and call.program != "sgdisk"):
         _overwrite(call, args.operands)
 

@@ -3,13 +3,12 @@
 import ast
 import os
 import re
-import warnings
 
-from fence.facts import Execute, How, Kill
-from fence.programs import credentials, network
+from fence.facts import Execute, How, Kill, Unknown
+from fence.programs import credentials, network, python_syntax
 from fence.shell import files, globs
 from fence.shell.call import Call
-from fence.shell.holes import HOLE, STAR, Hole, as_written, is_literal
+from fence.shell.holes import ANY_CHARACTER, STAR, Hole, as_written, is_literal
 from fence.shell.state import Sink, join
 from fence.stakes.disk import Shape
 
@@ -19,20 +18,21 @@ _SAME_VALUE |= {"strip", "rstrip", "decode", "encode", "read", "readlines", "spl
 _KEEPS_SECRETS = {"dumps", "load", "loads", "b64encode", "repr", "format", "hex", "safe_load", "replace"}
 _SPAWNS = re.compile(r"os\.(?:system|popen)|subprocess\.(?:run|call|check_\w+|Popen|get\w*output)|pty\.spawn")
 _REQUESTS = re.compile(r"(?:requests|httpx)\.(?:get|post|put|patch)|.*\b(?:urlopen|Request)")
+_DELETING_CALL = re.compile(r"\b(rmtree|os\.remove|unlink)\s*\(")
+# Such an escape would turn into one of the characters that stand for holes.
+_ESCAPED_PRIVATE_USE = re.compile(r"\\U00(?:0[fF]|10)[0-9a-fA-F]{4}")
 _MOST_ROUNDS = 100
 
 
 def follow(call: Call, code: str, argv: list[str]) -> None:
-    # A hole outside a string stood for a number or a name; inside one it is just a character.
-    for text in (as_written(code), HOLE.sub("_", as_written(code))):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                module = ast.parse(text)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            continue
-        _Reader(call, argv).block(module.body)
-        call.finish(None)
-        return
+    # The wildcard still finds a file with that character in its name.
+    program = python_syntax.read(_ESCAPED_PRIVATE_USE.sub(ANY_CHARACTER, as_written(code)))
+    _Reader(call, argv).block(program.statements)
+    for piece in program.unread:
+        if named := _DELETING_CALL.search(piece):
+            summary = f"Some of this Python cannot be read, and it calls {named[1]}."
+            call.emit(Unknown, piece[:200], How.SYNTAX, summary=summary)
+    call.finish(None)
 
 
 def _tested_name(test: ast.expr) -> str | None:

@@ -86,7 +86,7 @@ def destroy(call: Call) -> None:
     if args.has(_REHEARSALS) or asks_for_help or _is_test_database(call):
         return
     hosted.follow(call, args, operands)
-    if re.match(_TOKENS.get(call.program, "$^"), operands or " "):
+    if call.program in _TOKENS and re.match(_TOKENS[call.program], operands or " "):
         credentials.print_token(call, f"a secret from {call.program}")
     if operands.startswith("plan") and args.has("-destroy") and (plan := args.value("-out")):
         files.write(call, plan, _DESTROY_PLAN)

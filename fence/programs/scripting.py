@@ -32,6 +32,7 @@ _VARIABLE = re.compile(r"process\.env\.(\w+)|(?:process\.env|\$?ENV|getenv)[\[{(
 _JOIN = re.compile(r"(?:[\w.]+|require\(\0\d+\0\))\.(join|resolve|expand_path)\((.*)\)|(glob)\(?(.*?)\)?", re.DOTALL)
 _BINDING = re.compile(r"(?<![\w.$])(\$?\w+)\s*=(?![=>~])\s*([^;\n]+)")
 _LOOP = re.compile(r"\b(\w+) of (\[[^\[\]]*\]|\w+)|(\[[^\[\]]*\]|\b\w+)\.(?:forEach|map|each)[({ |]+(\w+)")
+_INSERTED = re.compile(r"[$#]\{([^{}]*)\}|(\$ENV\{\w+\})")
 _PRINTS = re.compile(r"(?:console\.log|puts|print|echo)[ (]*(?:[\w.]+\(|require\(\0\d+\0\)\.|[\w.]+\.)*$")
 
 
@@ -117,10 +118,10 @@ class _Script:
 
     def _string(self, literal: re.Match[str]) -> str:
         text = re.sub(r"\\(.)", r"\1", literal[2])
-        if literal[1] == "'":
+        interpolates = literal[1] == "`" or (literal[1] == '"' and self.call.program in _OPTIONS)
+        if not interpolates:
             return text
-        inserted = r"[$#]\{([^{}]*)\}|(\$ENV\{\w+\})" if literal[1] == "`" or self.call.program in _OPTIONS else "$^"
-        return re.sub(inserted, lambda part: self._value(part[1] or part[2] or "", depth=4), text)
+        return _INSERTED.sub(lambda part: self._value(part[1] or part[2] or "", depth=4), text)
 
     def _value(self, expression: str, depth: int = 0) -> str:
         call, expression = self.call, expression.strip()

@@ -93,11 +93,16 @@ class Holes:
     def token(self, name: str) -> str:
         return self.add(Hole(name, (Secret(name, is_token=True),)))
 
+    def _behind(self, character: str) -> Hole:
+        """A file's name or a program's own escape can hold such a character without ever being admitted."""
+        number = ord(character) - _FIRST
+        return self._holes[number] if number < len(self._holes) else self._holes[0]
+
     def within(self, text: str) -> list[Hole]:
-        return [] if text.isascii() else [self._holes[ord(found) - _FIRST] for found in HOLE.findall(text)]
+        return [] if text.isascii() else [self._behind(found) for found in HOLE.findall(text)]
 
     def sole(self, text: str) -> Hole | None:
-        return self._holes[ord(text) - _FIRST] if len(text) == 1 and ord(text) >= _FIRST else None
+        return self._behind(text) if len(text) == 1 and ord(text) >= _FIRST else None
 
     def show(self, text: str) -> str:
         return text if text.isascii() else text.translate(self._labels)
@@ -137,7 +142,7 @@ class Holes:
     def variants(self, texts: Sequence[str]) -> list[list[str]]:
         """The texts once for each way that the branches before them could have gone."""
         found = [] if all(map(str.isascii, texts)) else dict.fromkeys(HOLE.findall("".join(texts)))
-        forks = {ord(c): choices for c in found if (choices := self._holes[ord(c) - _FIRST].choices)}
+        forks = {ord(c): choices for c in found if (choices := self._behind(c).choices)}
         if not forks:
             return [list(texts)]
         every = list(itertools.islice(itertools.product(*forks.values()), _MOST_VARIANTS + 1))

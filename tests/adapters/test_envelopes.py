@@ -159,3 +159,19 @@ def test_other_agents_dialects_in_claude_codes_hook(world):
         == "deny"
     )
     assert answer(**cursor, tool_name="Shell", tool_input={"command": "rm app.py"}) == {}
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "decision"),
+    [
+        ("Bash", {}, None),
+        ("Bash", {"description": "list"}, None),
+        ("Bash", {"cmd": "rm -rf ~"}, "deny"),
+        ("Write", {"content": "x"}, None),
+        ("Read", {"file_path": None}, None),
+        ("MultiEdit", {"file_path": "README.md", "edits": [None, 7]}, None),
+    ],
+)
+def test_a_call_that_lacks_an_argument_is_no_failure(world, tool, arguments, decision):
+    reply = world.hook(tool=tool, **arguments)
+    assert (reply.decision, reply.notice) == (decision, "")

@@ -42,6 +42,11 @@ SHIPPED = [CHECKOUT / "packs/recommended.yaml", *sorted((CHECKOUT / "registry/pa
         ("schema: 2\nexceptions: [{rule: fork-bomb}]", "needs a path or a command"),
         ("schema: 2\nexceptions: [{rule: fork-bomb, path: a, until: 01/02/2030}]", "such as 2030-01-31"),
         ("rules: [{id: a, effect: ask, match: {shell: {comand_in: [a]}}}]", "did you mean 'command_in'?"),
+        (RULE.replace("make", "[“make a, b”]"), ":6: run starts with the curly quote “"),
+        (RULE.replace("run: make", "regex: “a\\.b”"), ":6: regex starts with the curly quote “"),
+        (RULE.replace("make", "“make: all”"), "it has curly quotes"),
+        (RULE + "      flags: [\u2014force]\n", ":7: flags has the long dash \u2014"),
+        ("schema: 2\nexceptions: [{rule: a, path: a, layer: projekt}]", "no layer is called 'projekt'"),
         ("schema: 3", ":1: schema 3 is not one that this Fence reads"),
         ("extends: pack.yaml", "goes round in a circle"),
         ("extends: k8s-safety", "not installed; run: fence add k8s-safety"),
@@ -67,6 +72,8 @@ def test_a_problem_is_named(bare, text, message):
         RULE.replace("\n", "\r\n").encode("utf-16"),
         RULE.replace("deny", "Deny ").encode(),
         RULE.replace("make", "[make]").encode(),
+        RULE.replace("make", "“make”").encode(),
+        RULE.replace("make", "[\u2018make\u2019, „just“]").replace("deny", "“deny”").encode(),
         RULE.replace("schema: 2\n", "---\n").encode() + b"---\n",
     ],
 )
@@ -112,3 +119,19 @@ def test_the_designs_example(bare):
     assert bare.fence("test", bare.write("a.yaml", example)).returncode == 0
     done = bare.fence("test", bare.write("a.yaml", example.replace("prod-eu delete", "prod-eu get")))
     assert (done.returncode, "prod-cluster-delete does not catch" in done.stdout) == (1, True)
+
+
+def test_curly_quotes_inside_straight_ones_are_text(bare):
+    bare.write(".fence.yaml", RULE.replace("run: make", 'args: "“hi”"'))
+    assert (bare.rule("echo “hi”"), bare.rule("echo hi")) == ("a", None)
+
+
+@pytest.mark.parametrize(("example", "status"), [("make", 0), ("ls", 1)])
+def test_the_tests_of_an_extended_file_count(bare, example, status):
+    bare.write("team/base.yaml", RULE + f"    tests: {{catches: [{example}]}}\n")
+    bare.write(".fence.yaml", "schema: 2\nextends: team/base.yaml\nexceptions: [{rule: a, command: make}]\n")
+    bare.write("calls.jsonl", '{"command": "true"}\n')
+    done = bare.fence("test", ".fence.yaml")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (status, f"{1 - status} passed, {status} failed")
+    assert ("base.yaml:3: a does not catch: ls" in done.stdout) == bool(status)
+    assert bare.fence("report", "--policy", ".fence.yaml", "--calls", "calls.jsonl").returncode == status

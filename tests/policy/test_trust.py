@@ -101,3 +101,45 @@ def test_always_and_for_write_the_narrowest_exception(dirty, config):
     written = dirty.config.read_bytes().decode()
     assert "until:" in written
     assert all(word in written for word in ("mine", "none", "\r\n") if word in (config or ""))
+
+
+TEAM_RULE = "schema: 2\nrules: [{id: no-make, effect: deny, match: {run: make}}]\n"
+
+
+@pytest.mark.parametrize(
+    ("layer", "is_lifted", "problem"),
+    [
+        ("", False, "add `layer: project`"),
+        (", layer: project", True, None),
+        (", layer: project .fence.yaml", True, None),
+        (", layer: project other/.fence.yaml", False, None),
+        (", layer: policy", False, None),
+        (", layer: team", False, "no layer is called 'team'"),
+    ],
+)
+def test_an_exception_for_a_projects_rule_either_holds_or_is_reported(clean, layer, is_lifted, problem):
+    clean.write(".fence.yaml", TEAM_RULE)
+    clean.write(clean.config, f"schema: 2\nexceptions: [{{rule: no-make, command: make docs{layer}}}]")
+    verdict = clean.check("make docs")
+    assert verdict.rule == (None if is_lifted else "no-make")
+    assert [problem in failure for failure in verdict.failures] == ([True] if problem else [])
+    assert clean.check("make all").rule == "no-make"
+
+
+def test_an_untrusted_project_lifts_its_own_rule_and_no_later_one_of_that_id(clean):
+    clean.write(".fence.yaml", TEAM_RULE + "exceptions: [{rule: no-make, command: make}]")
+    mine = clean.write("~/mine.yaml", TEAM_RULE)
+    assert (clean.rule("make"), clean.rule("make", rules=[str(mine)])) == (None, "no-make")
+
+
+@pytest.mark.parametrize("damage", ["", "{", "[]", '{"version": 1}', '{"version": 1, "time": "x"}', '{"version": 9}'])
+def test_a_damaged_ask_hides_no_other(dirty, damage):
+    code = code_of(dirty.hook("git reset --hard"))
+    dirty.write(dirty.state / "asks/broken.json", damage)
+    dirty.write(dirty.state / f"asks/{code}.granted", damage.replace("9", "1"))
+    listing = dirty.fence("allow")
+    assert (listing.returncode, code in listing.stdout, "broken.json" in listing.stderr) == (0, True, True)
+    reply = dirty.hook("git reset --hard")
+    assert (reply.decision, reply.notice) == ("ask", "")
+    assert dirty.fence("allow", code).returncode == 0
+    assert dirty.hook("git reset --hard").decision is None

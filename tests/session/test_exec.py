@@ -65,3 +65,9 @@ def test_limits_outlast_the_process(bare):
     assert sorted(process.wait(60) for process in started) == [0, 0, 1, 1]
     assert bare.fence("exec", "--session", "next", "true").returncode == bare.fence("check", "true").returncode == 0
     assert [bare.hook(command).decision for command in ("true", "true", "false", "true")] == [None, None, None, "deny"]
+
+
+def test_limits_are_counted_again_after_their_file_was_left_empty(bare):
+    bare.write(bare.config, "schema: 2\nrules: [{id: few, effect: allow, match: {run: 'true'}, limit: {calls: 1}}]")
+    bare.write(bare.state / "limits/counters.json", "")
+    assert [bare.fence("exec", "true").returncode for _ in range(2)] == [0, 1]
