@@ -98,12 +98,13 @@ def install(site: Site) -> list[Change]:
 
 
 def uninstall(site: Site) -> list[Change]:
-    return hook_table.unhook(*_files(site))
+    return hook_table.unhook(*map(hook_table.SettingsFile, _files(site)))
 
 
 def registered(site: Site) -> list[Registration]:
-    hooks = [hook for path in _files(site) for hook in hook_table.registered(path, "PreToolUse")]
-    enabling = [path for path in _files(site) if _plugins(hook_table.SettingsFile(path).settings)]
+    files = [hook_table.SettingsFile(path) for path in _files(site)]
+    hooks = [hook for file in files for hook in hook_table.registered(file, "PreToolUse")]
+    enabling = [file.path for file in files if _plugins(file.settings)]
     return hooks + [Registration(path, hook_table.PLUGIN_COMMAND, is_plugin=True) for path in enabling[:1]]
 
 

@@ -54,11 +54,11 @@ def past_calls(path: str, progress: Progress) -> transcript.Calls:
 
 
 def install(site: Site) -> list[Change]:
-    return hook_table.hook_everything(site.file("hooks.json"), NAME, "PreToolUse")
+    return hook_table.hook_everything(hook_table.SettingsFile(site.file("hooks.json")), NAME, "PreToolUse")
 
 
 def uninstall(site: Site) -> list[Change]:
-    return hook_table.unhook(site.file("hooks.json"))
+    return hook_table.unhook(hook_table.SettingsFile(site.file("hooks.json")))
 
 
 def registered(site: Site) -> list[Registration]:
@@ -68,7 +68,9 @@ def registered(site: Site) -> list[Registration]:
     through_plugin = Registration(
         site.file("config.toml"), f"PLUGIN_ROOT=. {hook_table.PLUGIN_COMMAND}", is_plugin=True
     )
-    return hook_table.registered(site.file("hooks.json"), "PreToolUse") + ([through_plugin] if enabled else [])
+    return hook_table.registered(hook_table.SettingsFile(site.file("hooks.json")), "PreToolUse") + (
+        [through_plugin] if enabled else []
+    )
 
 
 def _config(content: str | None) -> dict[str, Any] | None:

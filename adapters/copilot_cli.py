@@ -2,11 +2,10 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from fence import wiring
+from fence import jsonc, wiring
 from fence.action import Action, Kind
 from fence.agents import AGENTS, Progress
 from fence.stakes.disk import real_text
@@ -103,7 +102,7 @@ def uninstall(site: Site) -> list[Change]:
 
 def _settings(content: str | None) -> dict[str, Any]:
     try:
-        settings = json.loads(re.sub(r"(?m)^\s*//.*$", "", content or "{}"))
+        settings = json.loads(jsonc.without_comments(content or "{}"))
     except ValueError:
         return {}
     return settings if isinstance(settings, dict) else {}

@@ -69,16 +69,24 @@ def past_calls(path: str, progress: Progress) -> transcript.Calls:
     return transcript.read_lines(path, (b'"toolCalls"',), calls_in, progress)
 
 
+def _settings_file(site: Site) -> hook_table.SettingsFile:
+    return hook_table.SettingsFile(site.file("settings.json"), comments=True)
+
+
+def _parsed(content: str | None) -> dict[str, Any] | None:
+    return hook_table.parse_if_sound(content, comments=True)
+
+
 def install(site: Site) -> list[Change]:
-    return hook_table.hook_everything(site.file("settings.json"), NAME, _EVENT, _PER_SECOND)
+    return hook_table.hook_everything(_settings_file(site), NAME, _EVENT, _PER_SECOND)
 
 
 def uninstall(site: Site) -> list[Change]:
-    return hook_table.unhook(site.file("settings.json"))
+    return hook_table.unhook(_settings_file(site))
 
 
 def registered(site: Site) -> list[Registration]:
-    return hook_table.registered(site.file("settings.json"), _EVENT, _PER_SECOND)
+    return hook_table.registered(_settings_file(site), _EVENT, _PER_SECOND)
 
 
 def _is_disabled(settings: dict[str, Any] | None) -> bool:
@@ -88,16 +96,16 @@ def _is_disabled(settings: dict[str, Any] | None) -> bool:
 
 def steps_left(site: Site) -> list[str]:
     paths = dict.fromkeys(each.file("settings.json") for each in (site, site._replace(project=None)))
-    disabled = (path for path in paths if _is_disabled(hook_table.parse_if_sound(real_text(path))))
+    disabled = (path for path in paths if _is_disabled(_parsed(real_text(path))))
     return [f'Switch hooks back on under "hooksConfig" in {path}. Until then Fence does not run.' for path in disabled]
 
 
 def switches_off(path: str, before: str | None, after: str | None) -> bool:
-    old, new = hook_table.parse_if_sound(before) or {}, hook_table.parse_if_sound(after)
+    old, new = _parsed(before) or {}, _parsed(after)
     is_removed = any(
         hook not in hook_table.protection(new or {}, _EVENT) for hook in hook_table.protection(old, _EVENT)
     )
-    # Gemini CLI also reads JSON with comments, which cannot be judged here.
+    # Gemini CLI may make sense of a file that Fence cannot.
     return (
         is_removed or (_is_disabled(new) and not _is_disabled(old)) or (new is None and "hooksConfig" in (after or ""))
     )

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from fence import wiring
+from fence import jsonc, wiring
 from fence.errors import FenceError
 from fence.wiring import Change, Registration
 
@@ -43,9 +43,13 @@ def _no_duplicates(pairs: list[tuple[str, Any]]) -> Settings:
     return dict(pairs)
 
 
-def parse(content: str | bytes) -> Settings:
+def parse(content: str | bytes, *, comments: bool = False) -> Settings:
     """Raises ValueError unless it is a settings object with a well-formed `hooks` table."""
-    settings = json.loads(content, object_pairs_hook=_no_duplicates) if content.strip() else {}
+    text = content if isinstance(content, str) else content.decode(json.detect_encoding(content))
+    bare = jsonc.without_comments(text)
+    if bare != text and not comments:
+        raise ValueError("it has comments, which this agent does not accept in its settings")
+    settings = json.loads(bare, object_pairs_hook=_no_duplicates) if bare.strip() else {}
     if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
         raise ValueError("it must be a JSON object, and so must its `hooks`")
     for event, groups in settings.get("hooks", {}).items():
@@ -56,9 +60,9 @@ def parse(content: str | bytes) -> Settings:
     return settings
 
 
-def parse_if_sound(content: str | None) -> Settings | None:
+def parse_if_sound(content: str | None, *, comments: bool = False) -> Settings | None:
     try:
-        return parse(content or "")
+        return parse(content or "", comments=comments)
     except (ValueError, RecursionError):
         return None
 
@@ -75,40 +79,39 @@ def protection(settings: Settings, event: str) -> list[tuple[Any, Any]]:
     return [(matcher, each) for _, matcher, each in handlers(settings, event) if is_fence(each)]
 
 
-def registered(path: str, event: str, per_second: int = 1) -> list[Registration]:
+def registered(file: "SettingsFile", event: str, per_second: int = 1) -> list[Registration]:
     return [
         Registration(
-            path,
+            file.path,
             each["command"],
             matcher in (None, "", "*", ".*") and "if" not in each and not each.get("async"),
             each["timeout"] / per_second if isinstance(each.get("timeout"), int | float) else wiring.TIMEOUT_SECONDS,
         )
-        for matcher, each in protection(SettingsFile(path).settings, event)
+        for matcher, each in protection(file.settings, event)
     ]
 
 
-def hook_everything(path: str, agent: str, event: str, per_second: int = 1) -> list[Change]:
-    file = SettingsFile(path)
+def hook_everything(file: "SettingsFile", agent: str, event: str, per_second: int = 1) -> list[Change]:
     file.set_hook(event, handler(agent, event, per_second), "*")
     file.set_hook("SessionStart", handler(agent, "SessionStart", per_second))
     return file.changes("hooked every tool, with a banner at start")
 
 
-def unhook(*paths: str) -> list[Change]:
-    files = list(map(SettingsFile, paths))
+def unhook(*files: "SettingsFile") -> list[Change]:
     for file in files:
         file.remove_fence()
     return [change for file in files for change in file.changes("removed the hook")]
 
 
 class SettingsFile:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, comments: bool = False) -> None:
+        """`comments` tells whether the agent accepts them."""
         self.path, self._raw = path, b""
         try:
             if os.path.exists(path):
                 with open(path, "rb") as file:
                     self._raw = file.read()
-            self.settings = parse(self._raw)
+            self.settings = parse(self._raw, comments=comments)
         except (OSError, ValueError, RecursionError) as error:
             raise FenceError(f"{path} cannot be read, so it was left as it is: {error}") from error
 
@@ -144,11 +147,16 @@ class SettingsFile:
             del self.settings["statusLine"]
 
     def changes(self, description: str) -> list[Change]:
-        if self.settings == parse(self._raw):
+        if self.settings == parse(self._raw, comments=True):
             return []
-        if not self.settings and not os.path.islink(self.path):
+        before = self._raw.decode(json.detect_encoding(self._raw))
+        first_margin = re.search(r'\n([ \t]+)"', before)
+        indent = first_margin[1] if first_margin else "  "
+        if jsonc.without_comments(before) != before:
+            text = jsonc.rewritten(before, self.settings, indent)
+        elif not self.settings and not os.path.islink(self.path):
             return [Change(self.path, None, description)]
-        indent = re.search(rb'\n([ \t]+)"', self._raw)
-        text = json.dumps(self.settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False) + "\n"
-        text = text.replace("\n", "\r\n") if b"\r\n" in self._raw else text
+        else:
+            text = json.dumps(self.settings, indent=indent, ensure_ascii=False) + "\n"
+            text = text.replace("\n", "\r\n") if "\r\n" in before else text
         return [Change(self.path, text.encode(errors="backslashreplace"), description)]

@@ -29,6 +29,8 @@ class Agent(NamedTuple):
     """Whether it runs hooks with /bin/sh itself. Starting a second shell costs every call a millisecond."""
     start_variable: str = ""
     """Names the folder in which it was started, if its hooks may run in another."""
+    covers_subfolders: bool = True
+    """Whether it finds the project's settings when it is started in a subfolder."""
 
     def started_in(self, env: Mapping[str, str], cwd: str) -> str:
         return env.get(self.start_variable) or cwd
@@ -53,7 +55,8 @@ AGENTS = {
         ("plugins/fence.js",),
     ),
     "gemini-cli": Agent(
-        "gemini_cli", "Gemini CLI", "gemini", ".gemini", ".gemini", "GEMINI_CLI_HOME/.gemini", ("settings.json",)
+        "gemini_cli", "Gemini CLI", "gemini", ".gemini", ".gemini", "GEMINI_CLI_HOME/.gemini", ("settings.json",),
+        covers_subfolders=False,
     ),
     "copilot-cli": Agent(
         "copilot_cli", "Copilot CLI", "copilot", ".github", ".copilot", "COPILOT_HOME",

@@ -16,10 +16,14 @@ from fence import storage, wording
 from fence.action import Action
 from fence.audit.trail import action_digest
 from fence.errors import FenceError
+from fence.facts import Send
 from fence.folders import Folders
+from fence.policy.exemptions import MOST_FILES_IN_AN_EXCEPTION, exact_arguments
 from fence.policy.layers import NO_UNDO_RULE
 from fence.redaction import redact
-from fence.verdict import Decision, Verdict
+from fence.stakes.machine import Machine
+from fence.stakes.survey import files_reached
+from fence.verdict import Decision, Finding, Verdict
 
 VERSION = 1
 SECONDS_GRANTED = 600
@@ -51,8 +55,26 @@ def _code(digest: str) -> str:
     return "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in bytes.fromhex(digest)[:6])
 
 
-def offer(folders: Folders, actions: Sequence[Action], verdict: Verdict, redacted: Sequence[Any]) -> str:
-    digest, folder = digest_of(actions, verdict), _folder(folders)
+def _scope(finding: Finding, machine: Machine, redacted: Sequence[Any]) -> dict[str, Any]:
+    """What an exception for this finding may cover."""
+    fact, loss = finding.fact, finding.fact.stake.loss
+    is_on_this_disk = not (fact.host or isinstance(fact, Send))
+    scope = {
+        "rule": finding.rule,
+        "layer": finding.layer,
+        "paths": fact.paths if is_on_this_disk else [],
+        "target": redact(fact.subject, redacted),
+        "is_search": False,
+    }
+    if scope["paths"] and loss and loss.pick:
+        # Its paths are the folders in which it searches, and say nothing of what it finds.
+        files = files_reached(machine, loss, MOST_FILES_IN_AN_EXCEPTION)
+        scope |= {"paths": files} if files else {"is_search": True}
+    return scope
+
+
+def offer(machine: Machine, actions: Sequence[Action], verdict: Verdict, redacted: Sequence[Any]) -> str:
+    digest, folder = digest_of(actions, verdict), _folder(machine.folders)
     asks = [finding for finding in verdict.findings if finding.decision is Decision.ASK]
     record = {
         "code": _code(digest),
@@ -63,10 +85,8 @@ def offer(folders: Folders, actions: Sequence[Action], verdict: Verdict, redacte
         "kind": actions[0].kind,
         "subjects": [redact(action.subject, redacted) for action in actions],
         "explanation": wording.lines(verdict),
-        "findings": [
-            {"rule": f.rule, "layer": f.layer, "paths": [] if f.fact.host or f.fact.does == "send" else f.fact.paths}
-            for f in asks
-        ],
+        "findings": [_scope(finding, machine, redacted) for finding in asks],
+        "exact_arguments": exact_arguments(actions[0], redacted),
         "arguments": wording.arguments(actions[0], redacted),
     }
     storage.write_record(os.path.join(folder, f"{record['code']}.json"), VERSION, record)

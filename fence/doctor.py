@@ -53,6 +53,9 @@ def examine(machine: Machine, names: Sequence[str]) -> list[Check]:
 def _agent(machine: Machine, name: str) -> list[Check]:
     adapter, sites = agents.load(name), wiring.sites(name, machine.env, machine.started_in)
     hooks = [(site, hook) for site in sites for hook in adapter.registered(site)]
+    if not hooks and sites[-1].project not in (None, machine.workspace):
+        remedy = sites[0].init_command
+        return [Check(name, Status.UNPROTECTED, "unguarded-subfolder", wiring.subfolder_warning(name), remedy)]
     if not hooks:
         return [Check(name, Status.UNPROTECTED, "not-installed", "It has no Fence hook here.", sites[-1].init_command)]
     if wiring.is_guarding(name, machine.env, machine.started_in):
@@ -66,6 +69,8 @@ def _agent(machine: Machine, name: str) -> list[Check]:
         checks.append(Check(name, Status.UNPROTECTED, cause, "The agent skips the hook.", step))
     for site, hook in hooks:
         check = _hook(machine, name, hook, site.init_command)
+        if check.status is Status.OK and site.project and not agents.AGENTS[name].covers_subfolders:
+            check = check._replace(message=f"{check.message} {wiring.subfolder_warning(name)}")
         if check.status is not Status.OK or not checks:
             checks.append(check)
     direct = [hook.file for _, hook in hooks if not hook.is_plugin]

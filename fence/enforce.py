@@ -1,6 +1,8 @@
 """What every enforcing entry point does with a call: limits, a snapshot, approval, and the record."""
 
+import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,17 +10,21 @@ from typing import TYPE_CHECKING, NamedTuple
 from fence import wording
 from fence.action import Action
 from fence.audit import trail
+from fence.budget import OutOfTime, seconds_until
 from fence.errors import FenceError
-from fence.facts import Unknown
+from fence.facts import Loss, Stake, Unknown
 from fence.guard import Guard, judge
 from fence.policy.engine import Engine
 from fence.policy.layers import NO_UNDO_RULE
+from fence.redaction import redact
 from fence.stakes.machine import Machine
+from fence.stakes.preview import some
 from fence.undo import stakes
 from fence.verdict import Decision, Finding, Verdict, by_severity, with_findings
 
 if TYPE_CHECKING:
     from fence.limits import Counters
+    from fence.undo.store import Snapshot
 
 FAILED_RULE = "fence-failed"
 _MENDABLE = ("limit_reached", "failure")
@@ -60,6 +66,12 @@ class Terms(NamedTuple):
     """A later round of a call that has been counted."""
     records_later: bool = False
     """For a read: with no objection it is not recorded yet, and the entry point calls `Enforcement.record`."""
+    is_awaited: Callable[[], bool] = lambda: True
+    """False once another attempt at the call has taken over."""
+
+
+class Abandoned(BaseException):
+    """The attempt that answers the agent is the one that uses up approvals and writes the record."""
 
 
 class Outcome(NamedTuple):
@@ -103,7 +115,7 @@ class Enforcement:
         self.guard, self.machine = guard, machine
         self.actions, self.request_id, self.terms = actions, request_id, terms
         self.policy, self.settings = guard.policy(machine), guard.settings(machine)
-        self.snapshot: str | None = None
+        self.snapshot: Snapshot | None = None
         self.owes_a_record = False
 
     def of(self, verdict: Verdict) -> Outcome:
@@ -113,6 +125,8 @@ class Enforcement:
         verdict = self._limited(verdict, counting=False)
         if self._may_run(verdict) and self.settings.snapshots and stakes.worth_saving(verdict.facts):
             verdict = self._saved(verdict)
+        if not self.terms.is_awaited():
+            raise Abandoned
         outcome = self._decided(verdict)
         if outcome.decision is Decision.ASK and self.terms.can_ask:
             return outcome
@@ -120,6 +134,8 @@ class Enforcement:
             # Calls may race for the last place, and only here is it taken.
             counted = self._limited(outcome.verdict, counting=True)
             outcome = outcome if counted is outcome.verdict or self.terms.dry_run else self._decided(counted)
+        if outcome.decision is Decision.DENY and (self.snapshot or self.terms.answer):
+            self._note_refusal()
         self.owes_a_record = self.terms.records_later and outcome.verdict.decision is Decision.ALLOW
         if not self.owes_a_record and (problem := self.record(outcome)):
             verdict = _failed(outcome.verdict, problem)
@@ -128,6 +144,18 @@ class Enforcement:
             notice = "\n".join(filter(None, [outcome.notice, wording.printable(f"Fence failed: {problem}")]))
             return outcome._replace(notice=notice, verdict=verdict)
         return outcome
+
+    @property
+    def _seconds_for_a_lock(self) -> float:
+        """A record that was owed is written after the call's own time is over."""
+        return min(max(seconds_until(self.machine.budget.recording_ends) - 0.1, 0.2), 5)
+
+    def _note_refusal(self) -> None:
+        from fence.undo import capture
+
+        # Undo can also tell from the disk that the call did not run.
+        with suppress(OSError):
+            capture.note_refusal(self.machine, self.request_id)
 
     def _may_run(self, verdict: Verdict) -> bool:
         return self.terms.dry_run or not (self.terms.previews or self._lacks_a_yes or verdict.decision is Decision.DENY)
@@ -143,7 +171,7 @@ class Enforcement:
             return verdict
         from fence.limits import StoredCounters
 
-        counters = self.terms.counters or StoredCounters(self.machine.folders)
+        counters = self.terms.counters or StoredCounters(self.machine.folders, self._seconds_for_a_lock / 2)
         try:
             return with_findings(
                 verdict, counters.exceeded(limited, self.actions[0], self.request_id, counting=counting)
@@ -152,14 +180,16 @@ class Enforcement:
             return verdict if counting else _failed(verdict, f"the limits could not be counted ({error})")
 
     def _saved(self, verdict: Verdict) -> Verdict:
-        from fence.undo import capture
+        from fence.undo import capture, store
 
+        is_asked = verdict.decision is Decision.ASK and not (self.terms.dry_run or self.terms.answer)
+        said = store.ASKED if is_asked else store.SILENT
         action = self.actions[0]
         try:
             # The files may have changed while the person made up their mind.
             again = self.terms.answer is not None
             self.snapshot = capture.before(
-                action, verdict.facts, self.machine, self.settings, self.request_id, again=again
+                action, verdict.facts, self.machine, self.settings, self.request_id, said, again=again
             )
             return verdict
         except capture.TooLarge as limit:
@@ -168,9 +198,13 @@ class Enforcement:
         except Exception as error:
             cause = "the snapshot could not be saved"
             verdict = _failed(verdict, f"{cause} ({error})")
-        paths = tuple(path for fact in stakes.worth_saving(verdict.facts) for path in fact.paths)
+        unsaved = stakes.worth_saving(verdict.facts)
+        paths = tuple(path for fact in unsaved for path in fact.paths)
+        # An exception for a search must not come to cover the whole folder that it searches.
+        picks = [fact.stake.loss.pick for fact in unsaved if fact.stake.loss and fact.stake.loss.pick]
+        stake = Stake(loss=Loss(pick=picks[0]) if picks else None)
         message = f"There is no undo for this: {cause}."
-        finding = Finding(NO_UNDO_RULE, Decision.ASK, message, Unknown(paths=paths), code="no_undo")
+        finding = Finding(NO_UNDO_RULE, Decision.ASK, message, Unknown(stake=stake, paths=paths), code="no_undo")
         return with_findings(verdict, list(Engine(self.policy, self.machine, action, verdict.facts).lifted(finding)))
 
     def _decided(self, verdict: Verdict) -> Outcome:
@@ -211,22 +245,35 @@ class Enforcement:
             if approvals.use(folders, self.actions, verdict, self.request_id):
                 return granted._replace(notice="Fence: you allowed this once.")
             if may_prompt and self.terms.can_ask and self.terms.can_ask():
-                return self._outcome(verdict, Decision.ASK, Approval.PROMPTED, "Fence asks:", self._about_undo)
+                return self._outcome(verdict, Decision.ASK, Approval.PROMPTED, "Fence asks:", self._about_undo(verdict))
             if verdict.decision is Decision.ASK:
-                code = approvals.offer(folders, self.actions, verdict, self.settings.redact)
+                code = approvals.offer(self.machine, self.actions, verdict, self.settings.redact)
         except (OSError, FenceError) as error:
             verdict = _failed(verdict, f"no approval code could be stored ({error})")
         if may_prompt and self.terms.agent_asks:
-            closing = self._about_undo + (f"To stop being asked: fence allow {code} --always" if code else "")
+            closing = self._about_undo(verdict) + (f"To stop being asked: fence allow {code} --always" if code else "")
             return self._outcome(verdict, Decision.ASK, Approval.PROMPTED, "Fence asks:", closing)
         how = f"`fence allow {code}` in their own terminal, then repeat the very same call" if code else "it"
         return self._outcome(
             verdict, Decision.DENY, approval, opening, f"If it is really needed, ask them to run {how}."
         )
 
-    @property
-    def _about_undo(self) -> str:
-        return "A snapshot is saved, so `fence undo` can bring it back. " if self.snapshot else ""
+    def _about_undo(self, verdict: Verdict) -> str:
+        """Undo is promised for each loss by itself, and only if the snapshot holds it."""
+        if self.snapshot is None:
+            return ""
+        from fence.undo.store import DELETION
+
+        holdings = stakes.Holdings(self.snapshot, verdict.facts)
+        held = [finding for finding in verdict.objections if holdings.covers(finding.fact)]
+        # A bare undo passes over edits.
+        undo = "fence undo" if self.snapshot.kind == DELETION else f"fence undo {self.snapshot.id}"
+        if len(held) == len(verdict.objections):
+            return f"A snapshot is saved, so `{undo}` can bring it back. "
+        if not held:
+            return ""
+        subjects = list(dict.fromkeys(redact(finding.fact.subject, self.settings.redact) for finding in held))
+        return wording.printable(f"`{undo}` can bring back only {some(subjects)}, and not the rest. ")
 
     def _outcome(
         self, verdict: Verdict, decision: Decision, approval: Approval | None, opening: str, closing: str
@@ -247,14 +294,18 @@ class Enforcement:
             return None
         try:
             fields = trail.record(self.actions, outcome.verdict, self.policy)
-            fields |= {"snapshot": self.snapshot, "approval": outcome.approval}
+            fields |= {"snapshot": self.snapshot and self.snapshot.id, "approval": outcome.approval}
             if self.terms.dry_run:
                 fields["dry_run"] = True
             elif self.terms.previews and outcome.decision is not Decision.DENY:
                 fields["previewed"] = True
             log = self.guard.trail(self.machine)
-            log.add(self.terms.source, {"request": self.request_id, **fields})
+            seconds = self._seconds_for_a_lock
+            with self.machine.budget.until(time.monotonic() + seconds):
+                log.add(self.terms.source, {"request": self.request_id, **fields}, seconds)
             return log.problem
+        except OutOfTime:
+            return "the audit log could not be written in time"
         # The log's failure must leave the verdict standing.
         except Exception as error:
             return f"the audit log could not be written ({error})"

@@ -62,6 +62,7 @@ class How(StrEnum):
     INTERACTIVE = "interactive"
     TO_GIT = "to-git"
     CHANGES = "changes"
+    STAGED = "staged"
     CLEAN = "clean"
     STASH = "stash"
     BRANCH = "branch"
@@ -90,6 +91,15 @@ class Tip(NamedTuple):
     label: str = ""
 
 
+class StagedVersion(NamedTuple):
+    """A file's content in git's index."""
+
+    repository: str
+    path: str
+    mode: str
+    blob: str
+
+
 class Loss(NamedTuple):
     """The things on today's disk that a fact would destroy."""
 
@@ -99,6 +109,13 @@ class Loss(NamedTuple):
     only_here: tuple[str, ...] = ()
     """Files and folders with no other copy, the gravest first."""
     tips: tuple[Tip, ...] = ()
+    edited: frozenset[str] = frozenset()
+    """Those of `only_here` that git tracks, so that only their changes are at stake."""
+    is_partial: bool = False
+    """Looking stopped early, so `only_here` may lack some."""
+    staged: tuple[StagedVersion, ...] = ()
+    becomes: tuple[tuple[str, str], ...] = ()
+    """Files that are replaced with known content, each with git's id for that content."""
 
 
 class Stake(NamedTuple):

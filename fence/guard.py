@@ -8,6 +8,7 @@ from typing import Any
 from fence import tool_arguments, tools
 from fence.action import Action, Kind
 from fence.audit.trail import Trail
+from fence.budget import TOO_MUCH_ON_DISK, TOO_SLOW, Budget, OutOfTime, Unanswered
 from fence.facts import CallTool, ChangeMode, Delete, Fact, How, Unknown, Write
 from fence.policy import layers
 from fence.policy.engine import Engine
@@ -39,6 +40,8 @@ class Guard:
         self.policy_file = policy_file
         self._settings = {name: value for name, value in settings.items() if value is not None}
         self.rule_files, self.env = rule_files, dict(os.environ) if env is None else env
+        self.budget: Budget | None = None
+        """Set for a guard that serves one call, whose time is already running."""
         self._policies: dict[str, Policy] = {}
         self._trails: dict[str, Trail] = {}
         self._last_machine: tuple[object, Machine] | None = None
@@ -48,7 +51,7 @@ class Guard:
         place, last = (action.started_in or action.cwd, action.agent), self._last_machine
         if last is None or last[0] != place:
             self._last_machine = last = place, Machine(place[0], self.env, action.agent)
-        return last[1].again()
+        return last[1].again(self.budget)
 
     def policy(self, machine: Machine) -> Policy:
         policy = self._policies.get(machine.started_in)
@@ -114,11 +117,16 @@ def guarding(files: Sequence[str], facts: Sequence[Fact], machine: Machine) -> I
 def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tuple[Fact, ...], list[str]]:
     walk, cwd = Walk(machine, follows_reads=follows_reads), os.path.abspath(action.cwd)
     try:
-        tools.describe(call := walk.start(cwd), action)
-        if action.kind is Kind.SHELL:
-            walk.command_line(action.subject, cwd)
-        elif action.kind is Kind.TOOL_CALL:
-            tool_arguments.describe(call, action)
+        with machine.budget.until(machine.budget.following_ends):
+            tools.describe(call := walk.start(cwd), action)
+            if action.kind is Kind.SHELL:
+                walk.command_line(action.subject, cwd)
+            elif action.kind is Kind.TOOL_CALL:
+                tool_arguments.describe(call, action)
+    except OutOfTime:
+        walk.facts[Unknown(how=frozenset({How.LIMIT}), summary=TOO_SLOW)] = None
+    except Unanswered:
+        walk.facts[Unknown(how=frozenset({How.LIMIT}), summary=TOO_MUCH_ON_DISK)] = None
     # What was found before a fault still stands.
     except Exception as error:
         walk.failures.append(f"{type(error).__name__}: {error}")
@@ -127,12 +135,13 @@ def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tupl
 
 
 def _with_preview(machine: Machine, policy: Policy, finding: Finding, failures: list[str]) -> Finding:
+    if finding.decision is Decision.ALLOW:
+        return finding
     try:
-        return (
-            finding
-            if finding.decision is Decision.ALLOW
-            else finding._replace(preview=redact(preview(machine, finding.fact), policy.settings.redact))
-        )
+        with machine.budget.until(machine.budget.matching_ends):
+            return finding._replace(preview=redact(preview(machine, finding.fact), policy.settings.redact))
+    except OutOfTime:
+        return finding
     except OSError as error:
         failures.append(f"no preview could be made ({error})")
         return finding

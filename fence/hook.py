@@ -2,12 +2,12 @@
 
 import itertools
 import json
-import signal
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from fence import __version__, agents, failures, wording
 from fence.agents import Dialect
+from fence.budget import SECONDS_IN_ALL, Budget, OutOfTime, alarm
 from fence.enforce import Terms, enforce
 from fence.errors import FenceError, cause_of
 from fence.guard import Guard
@@ -16,9 +16,9 @@ from fence.policy.settings import Settings
 from fence.stakes.machine import Machine
 from fence.verdict import Decision
 
-# An agent runs the call when its hook times out, and `fence init` gives it 60 seconds.
-# The client may have spent 20 of them on the resident.
-SECONDS_TO_ANSWER = 25
+SECONDS_TO_ANSWER = 9.4
+"""From the moment that the client has the call, with any wait for the resident."""
+_LEAST_SECONDS = 1.0
 PROBE_SESSION = "fence-doctor"
 """Calls of this session are judged, but leave no record."""
 
@@ -30,6 +30,8 @@ class Request(NamedTuple):
     env: Mapping[str, str]
     id: str
     """The same for every attempt at one call, so that nothing is recorded or used up twice."""
+    is_awaited: Callable[[], bool] = lambda: True
+    """False once the client has given up on this attempt."""
 
     @property
     def agent(self) -> str:
@@ -44,23 +46,16 @@ class Request(NamedTuple):
         return Guard(env=self.env, audit_log=flags.get("--audit-log"), audit_sign_key=flags.get("--sign-key"))
 
 
-class _OutOfTime(BaseException):
-    """Not an Exception, so that no handler for faults carries on after it."""
-
-
-def answer_in_time(request: Request, guard: Guard) -> str:
-    def give_up(*_: object) -> None:
-        raise _OutOfTime
-
-    signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(SECONDS_TO_ANSWER)
+def answer_in_time(request: Request, guard: Guard, seconds_waited: float = 0) -> str:
+    """For a process that serves this one call, and so may be interrupted."""
+    seconds = min(max(SECONDS_TO_ANSWER - seconds_waited, _LEAST_SECONDS), SECONDS_IN_ALL)
+    guard.budget = Budget(pace=seconds / SECONDS_IN_ALL, interrupts=True)
     try:
-        return answer(request, guard)
-    except _OutOfTime:
-        cause = f"judging took more than {SECONDS_TO_ANSWER} seconds"
-        return _failed(request, agents.load(request.agent), cause, Decision.ASK)
-    finally:
-        signal.alarm(0)
+        with alarm(seconds + 0.2):
+            return answer(request, guard)
+    # Each stage from judging on keeps to its own time, so no finding has been made yet.
+    except OutOfTime:
+        return _failed(request, agents.load(request.agent), "it ran out of time", Decision.ASK)
 
 
 def answer(request: Request, guard: Guard) -> str:
@@ -81,7 +76,9 @@ def answer(request: Request, guard: Guard) -> str:
         if actions and actions[0].session_id == PROBE_SESSION:
             verdict = guard.check(actions[0])
             return dialect.reply(verdict.decision, verdict.reason, "")
-        outcome = enforce(guard, actions, request.id, Terms(agent_asks=dialect.HONOURS_ASK))
+        outcome = enforce(
+            guard, actions, request.id, Terms(agent_asks=dialect.HONOURS_ASK, is_awaited=request.is_awaited)
+        )
     except Exception as error:
         return _failed(request, dialect, cause_of(error), Decision(settings(request, guard).on_error))
     failures.record(request.env, request.agent, request.id, outcome.verdict.failures)

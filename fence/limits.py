@@ -69,13 +69,14 @@ class Counters:
 class StoredCounters(Counters):
     """For hooks and `fence exec`, where each call is a process of its own. An idle day ends a session."""
 
-    def __init__(self, folders: Folders) -> None:
+    def __init__(self, folders: Folders, seconds_to_wait: float = 5) -> None:
+        self._seconds_to_wait = seconds_to_wait
         self._folder = os.path.join(folders.state, "limits")
 
     @contextmanager
     def _opened(self) -> Iterator[dict[str, Tally]]:
         path = os.path.join(self._folder, "counters.json")
-        with storage.locked(self._folder):
+        with storage.locked(self._folder, seconds=self._seconds_to_wait):
             try:
                 stored = storage.read_record(path, VERSION).get("tallies", {})
             # The counts are gone either way, and the file must not stop all counting for good.

@@ -28,7 +28,6 @@ _ABOUT_COMMANDS = {"command", "shell", "bash", "exec", "terminal", "process"}
 _ABOUT_SQL = {"sql", "query", "execute", "exec", "migration", "statement"}
 OUTPUTS = ("output_path", "output_file", "out_path", "out_file", "save_path", "save_to", "download_path")
 _PLAIN_PATH = re.compile(r"(?!~|-$|/dev/)[ -~]+")
-_DISK = Disk.untouched()
 _VERBS = {
     spelling: verb
     for verb, spellings in {
@@ -65,8 +64,9 @@ def is_inert(action: Action, machine: Machine, *, follows_reads: bool) -> bool:
             inner = text if text.startswith("/") else f"{action.cwd}/{text}"
             if not below(inner, workspace) or not _PLAIN_PATH.fullmatch(text):
                 return False
-            path = _DISK.resolve(inner[len(workspace) :], start=workspace)
-            if secrets.in_file(machine, _DISK, path):
+            disk = Disk.untouched(machine.budget)
+            path = disk.resolve(inner[len(workspace) :], start=workspace)
+            if secrets.in_file(machine, disk, path):
                 return False
     return True
 

@@ -65,8 +65,16 @@ class Registration(NamedTuple):
 
 def sites(agent: str, env: Mapping[str, str], cwd: str) -> list[Site]:
     """The settings that hold in a folder: the user's, and the project's if it is in one."""
-    workspace = Machine(cwd, env).workspace
-    return [Site(agent, project, env) for project in dict.fromkeys([None, workspace])]
+    machine, everywhere = Machine(cwd, env), Site(agent, None, env)
+    if machine.workspace is None:
+        return [everywhere]
+    project = machine.workspace if agents.AGENTS[agent].covers_subfolders else machine.started_in
+    return [everywhere, Site(agent, project, env)]
+
+
+def subfolder_warning(agent: str) -> str:
+    title = agents.AGENTS[agent].title
+    return f"{title} reads a project's settings only from the folder in which it starts, so a subfolder is unguarded."
 
 
 def is_guarding(agent: str, env: Mapping[str, str], cwd: str) -> bool:

@@ -163,6 +163,16 @@ rules:
       catches: ["git reset --hard", "git clean -fd", "git stash drop", "git branch -D unmerged"]
       passes: ["git stash && git reset --hard", "git clean -fdn", "git checkout -- README.md"]
 
+  - id: git-drops-staged-version
+    effect: warn
+    description: Unstaging or restaging a file whose staged version exists nowhere else.
+    match: {does: discard-work, how: staged}
+    message: Git keeps no copy of what was only staged.
+    instead: Commit or stash it first.
+    tests:
+      catches: ["git reset", "git restore --staged src/app.py"]
+      passes: ["git reset README.md", "git add src/app.py"]
+
   - id: git-force-push
     effect: ask
     description: A forced push, or a lease push that drops commits from the default branch.

@@ -13,8 +13,8 @@ def replace_in(world, name, old, new):
     world.write(name, world.path(name).read_text().replace(old, new))
 
 
-def causes(world, agent):
-    done = world.fence("doctor", agent, "--output", "json")
+def causes(world, agent, cwd=None):
+    done = world.fence("doctor", agent, "--output", "json", cwd=cwd)
     report = json.loads(done.stdout)
     assert done.returncode == (not report["protected"])
     assert all(check["remedy"] for check in report["checks"] if check["status"] != "ok")
@@ -74,3 +74,15 @@ def test_a_projects_switch_silences_a_global_hook(clean):
     clean.fence("init", "copilot-cli", "--global")
     clean.write(".github/copilot/settings.json", '{"disableAllHooks": true}')
     assert causes(clean, "copilot-cli") == ({"hooks-disabled"}, 1)
+
+
+@pytest.mark.parametrize(
+    ("agent", "found"), [("gemini-cli", ({"unguarded-subfolder"}, 1)), ("claude-code", (set(), 0))]
+)
+def test_a_subfolder(clean, agent, found):
+    assert ("Recommended: fence init gemini-cli --global" in clean.fence("init", agent).stdout) == bool(found[1])
+    assert causes(clean, agent) == (set(), 0)
+    assert causes(clean, agent, cwd=clean.path("src")) == found
+    clean.fence("uninstall", agent)
+    assert "Recommended" not in clean.fence("init", agent, "--global").stdout
+    assert causes(clean, agent, cwd=clean.path("src")) == (set(), 0)

@@ -17,9 +17,9 @@ _USUAL_RECORD = 2000
 LONGEST_LINE = 2_000_000
 
 
-def locked(path: str, *, shared: bool = False) -> AbstractContextManager[None]:
+def locked(path: str, *, shared: bool = False, seconds: float = 5) -> AbstractContextManager[None]:
     """The lock is on the folder, which unlike the log outlasts a rotation."""
-    return storage.locked(os.path.dirname(os.path.abspath(path)), shared=shared)
+    return storage.locked(os.path.dirname(os.path.abspath(path)), shared=shared, seconds=seconds)
 
 
 class _Tail(NamedTuple):
@@ -49,6 +49,15 @@ def _tail(path: str, longest: int = LONGEST_LINE, length: int = _TAIL_BYTES) -> 
     return _tail(path, longest, length * 8) if length < min(size, longest) else _Tail(size, data, None, data)
 
 
+def _repeats(records: bytes, fields: dict[str, Any]) -> bool:
+    """A second attempt that decided otherwise is no repeat: its reply is the one that the agent got."""
+    request = f'"request":"{fields.get("request")}"'.encode()
+    if not fields.get("request") or request not in records:
+        return False
+    last = records[records.rindex(request) :].partition(b"\n")[0]
+    return f'"decision":"{fields.get("decision")}","rule"'.encode() in last
+
+
 class Log(NamedTuple):
     path: str
     most_bytes: float = 50e6
@@ -56,11 +65,11 @@ class Log(NamedTuple):
     sign: Signer | None = None
     longest_line: int = LONGEST_LINE
 
-    def append(self, fields: dict[str, Any], *, may_repeat: bool = True) -> bytes | None:
-        """Returns the line; None if this request is already on record."""
-        with locked(self.path):
+    def append(self, fields: dict[str, Any], *, may_repeat: bool = True, seconds: float = 5) -> bytes | None:
+        """Returns the line; None if this request is already on record. `seconds` bounds the wait for the lock."""
+        with locked(self.path, seconds=seconds):
             tail = _tail(self.path, self.longest_line, _TAIL_BYTES if may_repeat else _USUAL_RECORD)
-            if may_repeat and fields.get("request") and f'"request":"{fields["request"]}"'.encode() in tail.data:
+            if may_repeat and _repeats(tail.data, fields):
                 return None
             if tail.last is None and tail.size and not chain.could_be_torn(tail.data.partition(b"\n")[0]):
                 raise FenceError(f"{self.path} is not an audit log of Fence's, so nothing was added to it")

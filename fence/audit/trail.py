@@ -113,10 +113,10 @@ class Trail:
             sign, self.problem = None, f"the audit log cannot be signed ({error})"
         self.log = Log(log_path(machine, settings), settings.audit_max_mb * 1e6, int(settings.audit_keep), sign)
 
-    def add(self, source: str, fields: dict[str, Any]) -> None:
+    def add(self, source: str, fields: dict[str, Any], seconds: float = 5) -> None:
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
         # Only a hook is tried twice.
-        line = self.log.append({"time": now, "source": source, **fields}, may_repeat=source == "hook")
+        line = self.log.append({"time": now, "source": source, **fields}, may_repeat=source == "hook", seconds=seconds)
         if line and self.syslog:
             from fence.audit import syslog
 

@@ -14,11 +14,13 @@ from fence.policy import trust as trusting
 from fence.policy.document import error_for
 from fence.stakes.machine import Machine
 from fence.stakes.preview import count
+from fence.undo import plan as plans
 from fence.undo import restore
-from fence.undo.store import Snapshot, Store
+from fence.undo.store import Store
 
 app = typer.Typer()
 _MOST_LISTED = 20
+_MOST_PASSED_OVER = 3
 
 
 def _real(path: str) -> str:
@@ -51,31 +53,37 @@ def undo(
         _list(store, _real(snapshot) if snapshot else machine.workspace or machine.started_in, output)
         return
     if snapshot:
-        plan = restore.plan(restore.find(store, snapshot), machine, [_real(path) for path in paths or ()])
+        plan = plans.of(plans.find(store, snapshot), store, machine, [_real(path) for path in paths or ()])
     else:
-        plan = restore.newest(store, machine) or restore.Plan(Snapshot("", 0, "", None, "", ""), [], [])
-    has_work = bool(plan.items or plan.tips)
+        plan = plans.newest(store, machine)
     if output is Format.TEXT:
         _describe(plan, machine)
-    if has_work and not dry_run:
+    if plan.has_work and not dry_run:
         confirm("Restore this?", yes)
         restore.apply(plan, store, machine)
         if output is Format.TEXT and not plan.problems:
             say("Restored." + (f" What it replaced is saved: fence undo {plan.saved_as}" if plan.saved_as else ""))
     if output is not Format.TEXT:
-        found = {
-            "id": plan.snapshot.id or None,
-            "paths": [item.path for item in plan.items],
-            "refs": [tip.ref for tip in plan.tips],
-        }
-        emit_json({**found, "restored": has_work and not dry_run, "saved_as": plan.saved_as, "problems": plan.problems})
+        emit_json(
+            {
+                "id": plan.snapshot.id or None,
+                "paths": [item.path for item in plan.items],
+                "refs": [tip.ref for tip in plan.tips],
+                "staged": [entry.file for entry in plan.staged],
+                "left_alone": [item.path for item in plan.left_alone],
+                "passed_over": [each.id for each in plan.passed_over],
+                "restored": plan.has_work and not dry_run,
+                "saved_as": plan.saved_as,
+                "problems": plan.problems,
+            }
+        )
     for problem in plan.problems:
         warn(f"fence: not restored: {problem}")
     raise typer.Exit(1 if plan.problems else 0)
 
 
 def _list(store: Store, path: str, output: Format) -> None:
-    found = [snapshot for snapshot in store.snapshots() if restore.concerns(snapshot, path)]
+    found = [snapshot for snapshot in store.snapshots() if plans.concerns(snapshot, path)]
     records = [
         {"id": s.id, "time": s.time, "kind": s.kind, "agent": s.agent, "command": s.command, "undone": s.undone,
          "files": sum(item.type != "folder" for item in s.items), "refs": [tip.ref for tip in s.tips]}
@@ -87,9 +95,14 @@ def _list(store: Store, path: str, output: Format) -> None:
         warn(f"fence: {damaged} cannot be read, and was skipped")
 
 
-def _describe(plan: restore.Plan, machine: Machine) -> None:
+def _describe(plan: plans.Plan, machine: Machine) -> None:
     snapshot = plan.snapshot
-    if not (plan.items or plan.tips):
+    for each in plan.passed_over[:_MOST_PASSED_OVER]:
+        say(f"Passed over `{each.command[:80]}`, which seems not to have run. If it did: fence undo {each.id}")
+    if plan.passed_over and not plan.has_work:
+        say("Nothing to undo. `fence undo --list` shows every snapshot.")
+        return
+    if not plan.has_work:
         say("Nothing to undo: the disk matches the snapshots. `fence undo --list` shows them.")
         return
     say(
@@ -101,6 +114,10 @@ def _describe(plan: restore.Plan, machine: Machine) -> None:
         say(f"  {'replace' if os.path.lexists(item.path) else 'restore'}  {machine.shorten(item.path)}")
     if items[_MOST_LISTED:]:
         say(f"  … and {count(len(items) - _MOST_LISTED, 'more file')}")
+    for entry in plan.staged[:_MOST_LISTED]:
+        say(f"  stage    {machine.shorten(entry.file)}")
+    for item in plan.left_alone[:_MOST_LISTED]:
+        say(f"  leave    {machine.shorten(item.path)}, which was changed some other way")
     for tip in plan.tips:
         ref = restore.restored_ref(tip, snapshot.id, machine.repository(tip.repository))
         say(f"  restore  {ref.removeprefix('refs/').removeprefix('heads/')} at {tip.commit[:10]} {tip.label}")
@@ -115,6 +132,9 @@ def allow(
         str | None, typer.Option("--for", metavar="8h", help="Write an exception that lasts this long.")
     ] = None,
     always: Annotated[bool, typer.Option("--always", help="Write an exception with no end.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the ask and its exception, and allow nothing.")
+    ] = False,
     output: Output = Format.TEXT,
 ) -> None:
     """Let one action that Fence asked about through. Run this in your own terminal.
@@ -144,12 +164,15 @@ def allow(
     for line in [*subjects, *ask.get("arguments", ()), *ask["explanation"]]:
         say(f"  {line}")
     if until or always:
-        added = user_config.add_exceptions(folders, user_config.narrowest(ask, until))
-        approvals.settle(folders, ask)
-        say(f"Added to {folders.user_config}:", colour="green")
-        for line in added.splitlines():
+        exceptions = user_config.narrowest(ask, until)
+        say("The exception:", bold=True)
+        for line in user_config.as_yaml(exceptions).splitlines():
             say(f"  {line}")
-    else:
+        if not dry_run:
+            user_config.add_exceptions(folders, exceptions)
+            approvals.settle(folders, ask)
+            say(f"Added to {folders.user_config}.", colour="green")
+    elif not dry_run:
         approvals.grant(folders, ask)
         say("Allowed once, within ten minutes. Tell the agent to repeat the call.", colour="green")
 

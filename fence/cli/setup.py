@@ -64,6 +64,8 @@ def init(
         say("This covers this folder only. With --global, Fence also covers new worktrees and every other project.")
     _offer_packs(machine, import_packs, dry_run)
     for site in sites:
+        if site.project and not agents.AGENTS[site.agent].covers_subfolders:
+            say(f"{wiring.subfolder_warning(site.agent)} Recommended: {site.init_command} --global", colour="yellow")
         for step in agents.load(site.agent).steps_left(site):
             say(f"ACTION NEEDED: {step}", colour="red", bold=True)
     if not dry_run and any(changes for _, changes in plans):

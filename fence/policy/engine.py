@@ -1,18 +1,17 @@
 """Facts to findings. Every matching rule is kept, and the most severe wins."""
 
-import datetime
-import os
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from fence.action import Action, Kind
-from fence.facts import CallTool, Fact, Invocation, Run
-from fence.policy import patterns
+from fence.budget import TOO_SLOW, OutOfTime, Unanswered, has_passed
+from fence.facts import CallTool, Fact, How, Invocation, Run, Unknown
+from fence.policy import exemptions
 from fence.policy.layers import DEFAULT_RULE, Default, Layer, Policy
-from fence.policy.matching import Scene, only_touches
-from fence.policy.pack import Exemption, Rule
+from fence.policy.matching import Scene
+from fence.policy.pack import Rule
 from fence.redaction import redact
 from fence.stakes.machine import Machine
-from fence.stakes.paths import within
 from fence.verdict import Decision, Finding
 
 GUARD_FAILED = "guard_failed"
@@ -22,19 +21,38 @@ class Engine:
     def __init__(self, policy: Policy, machine: Machine, action: Action, facts: Sequence[Fact]) -> None:
         self.policy, self.machine, self.action, self.facts = policy, machine, action, facts
         self.failures: list[str] = []
+        self._is_unfinished = False
         self._answers: dict[int, bool] = {}
         self._scenes: dict[str | None, Scene] = {}
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> list[Finding]:
+        """What has been found stands, even if the time runs out. The rest is then asked about."""
+        found: list[Finding] = []
+        try:
+            with self.machine.budget.until(self.machine.budget.saving_ends):
+                for finding in chain(self._of_rules(self.facts), self._of_defaults()):
+                    found.append(finding)
+        except OutOfTime:
+            self._is_unfinished = True
+        if self._is_unfinished:
+            found += self._of_rules([Unknown(how=frozenset({How.LIMIT}), summary=TOO_SLOW)])
+        return found
+
+    def _of_rules(self, facts: Sequence[Fact]) -> Iterator[Finding]:
         guarded: set[int] = set()
-        for fact in self.facts:
+        for fact in facts:
+            only_refusals = has_passed(self.machine.budget.matching_ends) and not isinstance(fact, Unknown)
             for rule, effect, layer in self.policy.by_kind[fact.does]:
-                if self._matches(rule, layer, fact):
+                if only_refusals and effect is not Decision.DENY and not rule.require:
+                    self._is_unfinished = True
+                elif self._matches(rule, layer, fact):
                     finding = Finding(rule.id, effect, rule.message, fact, rule.instead, layer.name)
                     if rule.require and id(rule) not in guarded:
                         guarded.add(id(rule))
                         yield from self._guard(rule, layer, finding)
                     yield from self.lifted(finding)
+
+    def _of_defaults(self) -> Iterator[Finding]:
         for default in self.policy.defaults:
             message = f"No rule of the {default.layer.name} allows this, and its default is {default.effect}."
             for fact in self._not_exempt(default):
@@ -83,6 +101,9 @@ class Engine:
         scene = self._scene(layer)
         try:
             return any(match.holds(fact, scene) for match in rule.matches)
+        except Unanswered:
+            self._is_unfinished = True
+            return False
         # One rule's fault must leave the other findings standing.
         except Exception as error:
             self._note_failure(rule, error)
@@ -96,27 +117,10 @@ class Engine:
         if not finding.fact.reached and finding.decision is not Decision.DENY:
             return
         for exemption, layer in self.policy.exemptions:
-            if exemption.lifts(finding) and self._covers(exemption, layer, finding.fact):
+            if exemption.lifts(finding) and exemptions.covers(exemption, finding.fact, self._scene(layer)):
                 yield finding._replace(decision=Decision.ALLOW, excepted_by=layer.name)
                 return
         yield finding
-
-    def _covers(self, exemption: Exemption, layer: Layer, fact: Fact) -> bool:
-        if exemption.until and exemption.until <= datetime.datetime.now(datetime.UTC):
-            return False
-        scene, text = self._scene(layer), self.action.subject.strip()
-        if exemption.folder:
-            folder = exemption.folder.replace("~", self.machine.home, exemption.folder.startswith("~"))
-            if not within(os.path.realpath(self.action.cwd), os.path.realpath(os.path.join(scene.base, folder))):
-                return False
-        # A wildcard may stand for part of one command, but never for the other commands on the line.
-        spellings = (text, patterns.escape(text), patterns.escape(redact(text, self.policy.settings.redact)))
-        # A long text is cut for redaction, and its start must not speak for the rest.
-        is_whole_call = any(each in exemption.commands for each in spellings[: 3 if len(text) < 10_000 else 2])
-        is_command = is_whole_call or (fact.run is not None and patterns.fits(str(fact.run), exemption.commands))
-        return (is_command or not exemption.commands) and (
-            not exemption.paths or only_touches(exemption.paths, fact, scene)
-        )
 
     def _not_exempt(self, default: Default) -> Iterator[Fact]:
         def is_exempt(fact: Fact) -> bool:

@@ -46,7 +46,7 @@ def run(chain: Sequence[Pack]) -> list[Outcome]:
     """The tests of a pack and of all that it extends, which come out the same on every machine."""
     if not any(rule.tests for each in chain for rule in each.rules):
         return []
-    outcomes = []
+    outcomes: list[Outcome] = []
     with sample_machine() as (project, env):
         for position, tested in enumerate(chain, 1):
             # A pack may lift or redefine what it extends, and that is no failure of the earlier pack's tests.
@@ -171,6 +171,8 @@ def sample_machine() -> Iterator[tuple[str, dict[str, str]]]:
         git("switch main")
         change("src/util.py")
         git("stash")
+        change("src/app.py")
+        git("add src/app.py")
         change("src/app.py notes.txt")
         change(".env", "API_KEY=sample-value\nPORT=3000\n")
         yield project, env

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fence.action import Action
+from fence.budget import Look
 from fence.facts import CallTool, Delete, DiscardWork, Fact, Run
 from fence.policy import patterns
+from fence.stakes.disk import listing
 from fence.stakes.machine import Machine
-from fence.stakes.survey import listing
 
 _ABOUT_A_COMMAND = frozenset({"run", "flags", "without_flags", "args", "without_args", "regex"})
 _ABOUT_AN_EFFECT = frozenset({"how", "stake", "path", "host", "without_path", "without_stake", "without_how"})
@@ -147,20 +148,25 @@ def _touches(globs: list[str], fact: Fact, scene: Scene) -> bool:
     # Deleting a folder deletes what it holds.
     pick = fact.stake.loss.pick if fact.stake.loss else None
     folders = [path for path in fact.paths if patterns.may_fit_below(path, anchored)]
-    seen = 0
+    look = Look(scene.machine.budget)
     for folder in folders:
         for name, is_folder in listing(folder).items():
-            path, seen = os.path.join(folder, name), seen + 1
+            path = os.path.join(folder, name)
+            look.count()
             if not is_folder and patterns.path_fits(path, anchored) and (pick is None or pick(path, False)):
                 return True
             if is_folder and name not in (".git", "node_modules") and patterns.may_fit_below(path, anchored):
-                folders += [path] if seen < _MOST_SEARCHED else []
+                folders += [path] if look.entries < _MOST_SEARCHED else []
     return False
 
 
 def only_touches(globs: list[str], fact: Fact, scene: Scene) -> bool:
+    return all_fit(fact.paths, globs, scene)
+
+
+def all_fit(paths: Sequence[str], globs: list[str], scene: Scene) -> bool:
     anchored = _anchored(globs, scene, any_depth=False)
-    return bool(fact.paths) and all(patterns.path_fits(path, anchored) for path in fact.paths)
+    return bool(paths) and all(patterns.path_fits(path, anchored) for path in paths)
 
 
 def _reaches_host(globs: list[str], fact: Fact, _: Scene) -> bool:

@@ -2,7 +2,7 @@
 
 import datetime
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fence.policy import document, schema
@@ -36,6 +36,9 @@ class Exemption(NamedTuple):
     until: datetime.datetime | None
     layer: str | None
     line: int
+    subfolders: bool = True
+    targets: Sequence[str] = ()
+    arguments: str | None = None
 
     def lifts(self, finding: Finding) -> bool:
         """The layer `project` stands for every project file, and `project .fence.yaml` for that one."""
@@ -100,6 +103,9 @@ def of_document(root: Node, data: bytes, file: str) -> Pack:
             e.get("until"),
             e.get("layer"),
             e.lines["rule"],
+            e.get("subfolders", True),
+            e.get("target", ()),
+            e.get("arguments"),
         )
         for e in fields.get("exceptions", ())
     )

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from fence import storage
+from fence.action import Kind
 from fence.errors import FenceError
 from fence.folders import Folders
 from fence.policy import pack, patterns
@@ -17,27 +18,43 @@ _NOT_ALWAYS_LOADED = ("project ", "policy ", "--rules ")
 
 
 def narrowest(ask: dict[str, Any], until: datetime.datetime | None) -> list[dict[str, Any]]:
-    """For each rule that asked: its targets if they are files, else this very call in this folder."""
+    """For each rule that asked, an exception that covers no more than the person was shown."""
     exceptions: list[dict[str, Any]] = []
     for finding in ask["findings"]:
-        if finding.get("layer") == SESSION_LAYER:
+        layer = finding.get("layer", "")
+        if layer == SESSION_LAYER:
             raise FenceError(f"{finding['rule']} is asked about one call at a time. Leave out --for and --always.")
-        if finding["paths"]:
-            target = {"path": [patterns.escape(path) for path in finding["paths"]]}
-        else:
-            target = {
-                "command": [patterns.escape(subject.strip()) for subject in ask["subjects"]],
-                "folder": ask["cwd"],
-            }
-        exception = {
-            "rule": finding["rule"],
-            **target,
-            **({"layer": layer} if (layer := finding.get("layer", "")).startswith(_NOT_ALWAYS_LOADED) else {}),
-            **({"until": until.isoformat(timespec="seconds")} if until else {}),
-        }
+        exception = {"rule": finding["rule"], **_scope(ask, finding)}
+        if layer.startswith(_NOT_ALWAYS_LOADED):
+            exception["layer"] = layer
+        if until:
+            exception["until"] = until.isoformat(timespec="seconds")
         if exception not in exceptions:
             exceptions.append(exception)
     return exceptions
+
+
+def _scope(ask: dict[str, Any], finding: dict[str, Any]) -> dict[str, Any]:
+    """Its files if those are known, and otherwise this very call in this very folder."""
+    scope: dict[str, Any] = {}
+    if finding["paths"]:
+        scope["path"] = [patterns.escape(path) for path in finding["paths"]]
+        # An ask from an earlier release does not say whether a folder goes or is only searched.
+        if not finding.get("is_search", any(map(os.path.isdir, finding["paths"]))):
+            return scope
+    scope["command"] = [patterns.escape(subject.strip()) for subject in ask["subjects"]]
+    scope |= {"folder": ask["cwd"], "subfolders": False}
+    if finding.get("target", "").strip():
+        scope["target"] = [patterns.escape(finding["target"].strip())]
+    if ask.get("kind") == Kind.TOOL_CALL:
+        if not ask.get("exact_arguments"):
+            raise FenceError("these arguments do not fit into an exception. Leave out --for and --always.")
+        scope["arguments"] = ask["exact_arguments"]
+    return scope
+
+
+def as_yaml(exceptions: list[dict[str, Any]]) -> str:
+    return yaml.safe_dump(exceptions, sort_keys=False, default_flow_style=False, width=10_000)
 
 
 def duration(text: str) -> datetime.timedelta:
@@ -48,10 +65,8 @@ def duration(text: str) -> datetime.timedelta:
     return datetime.timedelta(seconds=float(found[1]) * units[found[2]])
 
 
-def add_exceptions(folders: Folders, exceptions: list[dict[str, Any]]) -> str:
-    """Returns the lines that were added."""
-    path = folders.user_config
-    entries = yaml.safe_dump(exceptions, sort_keys=False, default_flow_style=False, width=10_000)
+def add_exceptions(folders: Folders, exceptions: list[dict[str, Any]]) -> None:
+    path, entries = folders.user_config, as_yaml(exceptions)
     with storage.locked(folders.config):
         before = pack.load(path) if os.path.lexists(path) else pack.parse(b"schema: 2\n", path)
         if before.problems:
@@ -66,7 +81,6 @@ def add_exceptions(folders: Folders, exceptions: list[dict[str, Any]]) -> str:
                 f"{path} could not be extended safely. It needs `schema: 2`, and this under `exceptions:`\n{entries}"
             )
         storage.write_atomically(path, data)
-    return entries
 
 
 def _inserted(text: str, entries: str) -> str:

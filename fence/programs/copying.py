@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from fence.budget import Look
 from fence.facts import How
 from fence.programs.options import Arguments, Options
 from fence.shell import files
@@ -31,7 +32,7 @@ def _pairs(call: Call, args: Arguments, sources: list[str], destination: str) ->
     into_folder |= call.shape(destination) is Shape.FOLDER and not args.has("-T --no-target-directory")
     for word in sources:
         is_set = not is_literal(word)
-        for source in files.paths(call, word) if is_set else [call.path(word, follow=word.endswith(("/", "/.")))]:
+        for source in files.one_by_one(call, word) if is_set else [call.path(word, follow=word.endswith(("/", "/.")))]:
             name = "" if name_of(word) == "." else name_of(source if is_set else word)
             yield source, os.path.join(destination, name) if into_folder else destination
 
@@ -111,7 +112,12 @@ def mv(call: Call) -> None:
         return
     for word in sources:
         files.move_away(call, word)
+    look = Look(call.machine.budget)
     for source, landing in pairs:
+        look.count()
+        is_onto_a_link = is_literal(landing) and call.disk.shape(call.path(landing, follow=False)) is Shape.LINK
+        if is_onto_a_link and not _keeps_existing(args):
+            files.delete(call, landing)  # The link itself is replaced, not the file that it leads to.
         if _place(call, source, landing, keeps_existing=_keeps_existing(args)):
             call.disk = call.disk.with_entry(source, Shape.MISSING)
 
@@ -126,7 +132,8 @@ def ln(call: Call) -> None:
         path = call.path(os.path.join(destination, name_of(source)) if into_folder else destination, follow=False)
         shape = call.disk.shape(path)
         if shape is Shape.MISSING or (args.has("-f --force") and shape is not Shape.FOLDER):
-            call.disk = call.disk.with_entry(path, Shape.MISSING) if shape is Shape.LINK else call.disk
+            if shape is Shape.LINK:
+                files.delete(call, path)
             files.write(call, path, None, How.DISCARD)
             if args.has("-s --symbolic"):
                 call.disk = call.disk.with_entry(path, Shape.LINK, source)

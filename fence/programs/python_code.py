@@ -187,7 +187,7 @@ class _Reader:
         name = self.name(node.func)
         values = [self.value(argument) for argument in node.args]
         keywords = {keyword.arg: self.text(keyword.value) for keyword in node.keywords}
-        if name in self.functions and name not in self.entered and not self.call.walk.is_exhausted(self.call.frame):
+        if name in self.functions and name not in self.entered and self.call.walk.may_enter(self.call.frame):
             function = self.functions[name]
             given = dict(zip((parameter.arg for parameter in function.args.args), values, strict=False))
             self.values.update(

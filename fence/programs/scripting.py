@@ -89,7 +89,7 @@ class _Script:
                 call.shell(self._string(literal), via=call.program)
         for found in _CALL.finditer(self.code):
             arguments = _arguments(self.code[found.end() : found.end() + 2000])
-            if arguments and not call.walk.is_exhausted(call.frame):
+            if arguments and call.walk.may_enter(call.frame):
                 self._effect(found, arguments)
 
     def _effect(self, found: re.Match[str], arguments: list[str]) -> None:

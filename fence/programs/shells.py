@@ -96,5 +96,5 @@ def eval_(call: Call) -> None:
 
 def _in_this_shell(call: Call, text: str) -> None:
     frame = call.frame._replace(depth=call.frame.depth + 1)
-    if not call.walk.is_exhausted(frame):
+    if call.walk.may_enter(frame):
         call.adopt(call.walk.node(call.walk.parse(text), call.state, frame))

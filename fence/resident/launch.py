@@ -23,18 +23,19 @@ def decode(wire: Wire) -> hook.Request:
     return hook.Request(arguments, envelope, cwd, {os.fsdecode(k): os.fsdecode(v) for k, v in env.items()}, request_id)
 
 
-def judge_and_start(wire: Wire, path: str) -> str:
+def judge_and_start(wire: Wire, path: str, seconds_waited: float) -> str:
+    started = time.monotonic() - seconds_waited
     gc.freeze()
     gc.enable()
     request = decode(wire)
     guard = request.guard()
-    reply = hook.answer_in_time(request, guard)
+    reply = hook.answer_in_time(request, guard, seconds_waited)
     settings = hook.settings(request, guard)
     if settings.audit_syslog:
         from fence.audit import syslog
 
         syslog.hand_over()
-    if settings.resident:
+    if settings.resident and time.monotonic() - started < hook.SECONDS_TO_ANSWER - 2:
         # Without a resident the next call is only slower.
         with suppress(OSError):
             _start(path)
@@ -45,7 +46,7 @@ def _start(path: str) -> None:
     folder, marker = os.path.dirname(path), path + ".starting"
     if not relay.is_private(storage.private_folder(folder)):
         return
-    with storage.locked(folder):
+    with storage.locked(folder, seconds=1):
         is_starting = os.path.exists(marker) and abs(time.time() - os.path.getmtime(marker)) < _SECONDS_TO_START
         if is_starting or _answers(path):
             return

@@ -7,10 +7,12 @@ import _socket
 import marshal
 import posix
 import sys
+import time
 
 ALIVE, ANSWER, END = b".", b"=", b"\0"
 SECONDS_OF_SILENCE = 2
-_MOST_HEARTBEATS = 36
+_SECONDS_OF_PATIENCE = 8.2
+"""A little more than the resident's own budget for a call."""
 _LONGEST_SOCKET_PATH = 100
 _PACKAGE = __file__.rsplit("/", 2)[0]
 
@@ -43,7 +45,7 @@ def exchange(path: str, request: object, seconds: float = SECONDS_OF_SILENCE) ->
     """The resident's answer; None if it declines, dies or takes too long."""
     if not is_private(path.rpartition("/")[0]):
         return None
-    connection = _socket.socket(_socket.AF_UNIX)
+    connection, deadline = _socket.socket(_socket.AF_UNIX), time.monotonic() + _SECONDS_OF_PATIENCE
     try:
         connection.settimeout(seconds)
         connection.connect(path)
@@ -53,10 +55,12 @@ def exchange(path: str, request: object, seconds: float = SECONDS_OF_SILENCE) ->
         connection.sendall(len(data).to_bytes(8) + data)
         received = b""
         while not received.endswith(END):
+            if received:
+                connection.settimeout(min(seconds, max(deadline - time.monotonic(), 0.001)))
             chunk = connection.recv(65536)
-            received += chunk
-            if not chunk or received.startswith(ALIVE * _MOST_HEARTBEATS):
+            if not chunk:
                 return None
+            received += chunk
         return received.partition(ANSWER)[2][:-1]
     finally:
         connection.close()
@@ -70,12 +74,13 @@ def main(arguments: list[str]) -> None:
         cwd = "/"
     request = (arguments, envelope, cwd, posix.environ, posix.urandom(12).hex())
     path = socket_path(posix.environ.get(b"XDG_RUNTIME_DIR", b"").decode(errors="surrogateescape"))
+    started = time.monotonic()
     try:
         reply = exchange(path, request)
     except OSError:
         reply = None
     if reply is None:
-        reply = _judge_here(request, path)
+        reply = _judge_here(request, path, time.monotonic() - started)
     while reply:
         reply = reply[posix.write(1, reply) :]
     # Tearing the interpreter down takes longer than all of the above.
@@ -92,7 +97,7 @@ def find_packages() -> None:
             sys.path.append(home)
 
 
-def _judge_here(request: tuple[list[str], bytes, str, dict[bytes, bytes], str], path: str) -> bytes:
+def _judge_here(request: tuple[list[str], bytes, str, dict[bytes, bytes], str], path: str, waited: float) -> bytes:
     import gc
 
     gc.disable()  # Importing makes many objects and no garbage.
@@ -100,7 +105,7 @@ def _judge_here(request: tuple[list[str], bytes, str, dict[bytes, bytes], str], 
         find_packages()
         from fence.resident import launch
 
-        return launch.judge_and_start(request, path).encode()
+        return launch.judge_and_start(request, path, waited).encode()
     # A broken install must say so. A traceback would let the call run unseen, or block every call.
     except Exception as error:
         import json

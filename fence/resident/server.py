@@ -13,6 +13,8 @@ from contextlib import suppress
 
 from fence import __version__, agents, hook, programs
 from fence.audit import syslog
+from fence.budget import OutOfTime
+from fence.enforce import Abandoned
 from fence.folders import PACKAGE, bundled
 from fence.resident import launch, relay
 
@@ -52,6 +54,15 @@ def _stamps(files: list[tuple[int, str]]) -> list[int] | None:
         return [os.stat(PACKAGE).st_ino, *(os.stat(name, dir_fd=folder).st_ctime_ns for folder, name in files)]
     except OSError:
         return None
+
+
+def _is_open(connection: socket.socket) -> bool:
+    try:
+        return connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT) != b""
+    except BlockingIOError:
+        return True
+    except OSError:
+        return False
 
 
 class Server:
@@ -100,7 +111,7 @@ class Server:
                 self.waiting[connection] = self.last_call = time.monotonic()
                 if not self.idle_workers:
                     self._add_worker()
-            with suppress(Exception):
+            with suppress(Exception, Abandoned, OutOfTime):
                 self._serve(connection)
             with self.lock:
                 self.waiting.pop(connection, None)
@@ -121,19 +132,19 @@ class Server:
         if _stamps(self.code) != self.code_stamps:
             self.retire()
             return
-        reply = self._reply(wire)
+        reply = self._reply(wire, connection)
         with self.lock:
             del self.waiting[connection]
         connection.sendall(relay.ANSWER + reply.encode() + relay.END)
 
-    def _reply(self, wire: launch.Wire | str) -> str:
+    def _reply(self, wire: launch.Wire | str, connection: socket.socket) -> str:
         if isinstance(wire, str):
             if wire == "stop":
                 self.retire()
             return json.dumps(
                 {"pid": os.getpid(), "version": __version__, "started": self.started, "calls": self.calls}
             )
-        request = launch.decode(wire)
+        request = launch.decode(wire)._replace(is_awaited=lambda: _is_open(connection))
         guard = request.guard()
         self.calls += 1
         reply = hook.answer(request, guard)

@@ -211,7 +211,8 @@ class Call:
             frame = frame._replace(via=(*frame.via, self.holes.show(via)))
         if host:
             frame = frame._replace(host=self.holes.show(host), shell=self.walk.fresh_number())
-            state = State.start(cwd or REMOTE_HOME)._replace(output=state.output, reached=state.reached)
+            state = State.start(cwd or REMOTE_HOME, self.machine.budget)
+            state = state._replace(output=before.output, reached=before.reached)
         elif cwd is not None:
             state = state._replace(cwd=self.path(cwd))
         for name, value in (env or {}).items():

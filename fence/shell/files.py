@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator
 
+from fence.budget import TOO_MUCH_ON_DISK, Look, Unanswered
 from fence.facts import ChangeMode, Delete, How, Loss, Read, Stake, Tag, Write
 from fence.shell import globs, targets
 from fence.shell.call import Call
@@ -10,9 +12,9 @@ from fence.shell.holes import ANY_CHARACTER, HOLE, STAR, Hole, as_written, is_kn
 from fence.stakes import assess, manifests, names, secrets
 from fence.stakes.assess import Target
 from fence.stakes.disk import Shape
+from fence.stakes.generated import has_generated_part
 from fence.stakes.paths import name_of, within
 from fence.stakes.places import is_scratch
-from fence.stakes.survey import has_generated_part
 
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
@@ -136,7 +138,7 @@ def write(call: Call, word: str, content: str | None, how: How = How.REPLACE) ->
         call.emit(Write, call.describe(path), how, stake=stake, paths=[path])
         call.disk = call.disk.with_entry(path, Shape.FILE, text)
     elif word and word != "/dev/null":
-        for path in paths(call, word):
+        for path in one_by_one(call, word):
             _write_file(call, path, text, how)
 
 
@@ -162,12 +164,23 @@ def _write_file(call: Call, path: str, text: str, how: How) -> None:
     call.disk = disk.with_entry(path, Shape.FILE, after, disk.origin(path) if keeps_work else None)
 
 
-def paths(call: Call, word: str) -> list[str]:
+def paths(call: Call, word: str, *, whole: bool = False) -> list[str]:
     if call.frame.host:
         return [call.path(word)]
     if is_literal(word) or targets.absolute(word, call.state.cwd).startswith("/") or len(word) == 1:
-        return targets.existing(call.holes, call.disk, word, call.state.cwd)
+        return targets.existing(call.holes, call.disk, word, call.state.cwd, whole=whole)
     return [call.disk.resolve(word)]
+
+
+def one_by_one(call: Call, word: str) -> Iterator[str]:
+    """Every path that the word stands for, for as long as the budget lasts. What is left over is asked about."""
+    look = Look(call.machine.budget)
+    try:
+        for path in paths(call, word, whole=True):
+            look.count()
+            yield path
+    except Unanswered:
+        call.walk.note_limit(TOO_MUCH_ON_DISK, call.frame)
 
 
 def read(call: Call, word: str, *, recursive: bool = False) -> str:

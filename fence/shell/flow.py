@@ -211,7 +211,7 @@ def _while(walk: "Walk", node: While, state: State, frame: Frame) -> Result:
 
 
 def call_function(walk: "Walk", name: str, body: Node, arguments: list[str], state: State, frame: Frame) -> Result:
-    if frame.calling.count(name) >= 2 or walk.is_exhausted(frame):
+    if frame.calling.count(name) >= 2 or not walk.may_enter(frame):
         return Result(state, state)
     inner = frame._replace(
         jumps=replace(frame.jumps, returns=[]), calling=(*frame.calling, name), depth=frame.depth + 1

@@ -6,6 +6,7 @@ import itertools
 import os
 import re
 
+from fence.budget import Look, Unanswered
 from fence.shell.holes import ANY_CHARACTER, BRACKET, STAR, WILDCARDS
 from fence.stakes.disk import Disk, Shape
 
@@ -50,32 +51,41 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def expand(disk: Disk, pattern: str) -> list[str]:
     """The existing paths that an absolute pattern matches."""
-    paths, parts = ["/"], [part for part in pattern.split("/") if part]
-    for index, part in enumerate(parts):
-        if part == STAR * 2 and index + 1 < len(parts):
-            paths = _with_subfolders(disk, paths)
-        elif has_wildcards(part):
-            paths = [
-                os.path.join(folder, name)
-                for folder in paths
-                for name in disk.names(disk.resolve(folder))
-                if (part.startswith(".") or not name.startswith(".")) and matches(name, part)
-            ]
-        else:
-            paths = [os.path.join(folder, part) for folder in paths]
-        if len(paths) > MOST_MATCHES:
-            raise TooMany
+    try:
+        paths = _candidates(disk, pattern, Look(disk.budget))
+    except Unanswered as error:
+        raise TooMany from error
     only_folders = pattern.endswith("/")
     found = (disk.resolve(path, follow=only_folders) for path in paths)
     shapes = ((path, disk.shape(path)) for path in found)
     return [path for path, shape in shapes if shape is Shape.FOLDER or not (only_folders or shape is Shape.MISSING)]
 
 
-def _with_subfolders(disk: Disk, folders: list[str]) -> list[str]:
+def _candidates(disk: Disk, pattern: str, look: Look) -> list[str]:
+    paths, parts = ["/"], [part for part in pattern.split("/") if part]
+    for index, part in enumerate(parts):
+        if part == STAR * 2 and index + 1 < len(parts):
+            paths = _with_subfolders(disk, paths, look)
+        elif has_wildcards(part):
+            paths = [
+                os.path.join(folder, name)
+                for folder in paths
+                for name in disk.names(disk.resolve(folder), look)
+                if (part.startswith(".") or not name.startswith(".")) and matches(name, part)
+            ]
+        else:
+            look.count(len(paths))
+            paths = [os.path.join(folder, part) for folder in paths]
+        if len(paths) > MOST_MATCHES:
+            raise TooMany
+    return paths
+
+
+def _with_subfolders(disk: Disk, folders: list[str], look: Look) -> list[str]:
     """`**` as zsh and globstar read it, which covers what a plain `*` would match."""
     found = list(folders)
     for folder in found:
-        inner = (os.path.join(folder, name) for name in disk.names(folder) if not name.startswith("."))
+        inner = (os.path.join(folder, name) for name in disk.names(folder, look) if not name.startswith("."))
         found += [path for path in inner if disk.shape(path) is Shape.FOLDER and "node_modules" not in path]
         if len(found) > MOST_MATCHES:
             raise TooMany

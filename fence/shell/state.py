@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from fence.budget import Budget
 from fence.shell.holes import Holes
 from fence.shell.tree import Node
 from fence.stakes.disk import Disk
@@ -36,8 +37,8 @@ class State(NamedTuple):
     reached: bool = True
 
     @classmethod
-    def start(cls, cwd: str) -> "State":
-        return cls(cwd, Disk.untouched(), ForkableMap(), ForkableMap())
+    def start(cls, cwd: str, budget: Budget) -> "State":
+        return cls(cwd, Disk.untouched(budget), ForkableMap(), ForkableMap())
 
     def after_child(self, child: "State") -> "State":
         """A subshell or a program leaves only its files and its output behind."""

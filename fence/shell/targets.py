@@ -3,6 +3,7 @@
 import os
 import re
 
+from fence.budget import Unanswered
 from fence.facts import Pick
 from fence.shell import globs
 from fence.shell.holes import ANY_CHARACTER, BRACKET, STAR, Holes, Selection, as_written, is_known, is_literal
@@ -114,17 +115,23 @@ def of_selection(selection: Selection, *, recursive: bool) -> Target:
     return Target(f"files in {root}", (root,), pick, named=False)
 
 
-def existing(holes: Holes, disk: Disk, word: str, cwd: str) -> list[str]:
-    """The paths that a program given this word would open. A large set is cut short."""
+def existing(holes: Holes, disk: Disk, word: str, cwd: str, *, whole: bool = False) -> list[str]:
+    """The paths that a program given this word would open. A large set is cut short.
+
+    A glob's `whole` set is either complete, or else Unanswered is raised.
+    """
     if selection := selection_in(holes, disk, word, cwd):
         return _search(disk, selection)
     path = absolute(word, cwd)
     if not globs.has_wildcards(path):
         return [disk.resolve(path)]
     try:
-        return [disk.resolve(match) for match in globs.expand(disk, path)[:_MOST_SEARCHED]]
-    except globs.TooMany:
+        matches = globs.expand(disk, path)
+    except globs.TooMany as error:
+        if whole:
+            raise Unanswered("it reaches more files than can be looked at") from error
         return []
+    return [disk.resolve(match) for match in (matches if whole else matches[:_MOST_SEARCHED])]
 
 
 def _search(disk: Disk, selection: Selection) -> list[str]:

@@ -4,6 +4,7 @@ import os
 import re
 
 from fence import programs
+from fence.budget import TOO_MUCH_ON_DISK, TOO_SLOW, OutOfTime, Unanswered, has_passed
 from fence.facts import Fact, How, Invocation, Kill, Run, Unknown
 from fence.shell import flow, globs, redirects, targets
 from fence.shell.call import Call
@@ -36,7 +37,7 @@ class Walk:
         self._numbers = 0
 
     def start(self, cwd: str) -> Call:
-        return Call(self, State.start(self.holes.admit(cwd)), Frame(Jumps()))
+        return Call(self, State.start(self.holes.admit(cwd), self.machine.budget), Frame(Jumps()))
 
     def command_line(self, text: str, cwd: str) -> None:
         call = self.start(cwd)
@@ -58,12 +59,19 @@ class Walk:
         self._steps_left -= steps
 
     def is_exhausted(self, frame: Frame) -> bool:
-        """Past this point each command is still judged once, but nothing is repeated or entered."""
+        """Past this point each command is still judged once, but no loop goes round again."""
+        if has_passed(self.machine.budget.looking_ends):
+            self.note_limit(TOO_SLOW, frame)
+            return True
+        return not self.may_enter(frame)
+
+    def may_enter(self, frame: Frame) -> bool:
+        """May a script or a function still be followed?"""
         if self._steps_left < 0:
             self.note_limit("Following it takes too many steps.", frame)
         elif frame.depth > MAX_DEPTH:
             self.note_limit(f"It is nested more than {MAX_DEPTH} levels deep.", frame)
-        return self._steps_left < 0 or frame.depth > MAX_DEPTH
+        return self._steps_left >= 0 and frame.depth <= MAX_DEPTH
 
     def note_limit(self, summary: str, frame: Frame) -> None:
         self.facts[Unknown(how=frozenset({How.LIMIT}), summary=summary, host=frame.host)] = None
@@ -72,7 +80,7 @@ class Walk:
 
     def program_text(self, text: str, state: State, frame: Frame) -> Result:
         """A whole script, in a shell of its own."""
-        if self.is_exhausted(frame):
+        if not self.may_enter(frame):
             return Result(state, state)
         return self.own_process(self.parse(text), state, frame)
 
@@ -148,8 +156,13 @@ class Walk:
         return Result(failed, ok) if node.negated else Result(ok, failed)
 
     def _guarded(self, node: Command, state: State, frame: Frame) -> Result:
+        if has_passed(self.machine.budget.following_ends):
+            raise OutOfTime
         try:
             return self._command(node, state, frame)
+        except Unanswered:
+            self.note_limit(TOO_MUCH_ON_DISK, frame)
+            return Result(state, state)
         # A fault in judging one command must not hide what the others do.
         except Exception as error:
             self.failures.append(f"{type(error).__name__}: {error}")
@@ -208,7 +221,7 @@ class Walk:
         """Runs expanded words as a function, a builtin or a program."""
         while words and (hole := self.holes.sole(words[0])) and (hole.unset or hole.blank) and words[1:]:
             words = words[1:]  # As in `$SUDO rm …`.
-        if not words or (frame.depth > MAX_DEPTH and self.is_exhausted(frame)):
+        if not words or (frame.depth > MAX_DEPTH and not self.may_enter(frame)):
             return Result(state, state)
         name = words[0]
         if functions and (body := state.functions.get(name)) is not None:

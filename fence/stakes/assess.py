@@ -6,10 +6,12 @@ from typing import NamedTuple
 from fence.facts import How, Loss, Pick, Stake, Tag
 from fence.stakes import names, protection, secrets
 from fence.stakes.disk import Disk, Shape, real_shape
+from fence.stakes.generated import has_generated_part
+from fence.stakes.git import blob_of_bytes
 from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of, within
 from fence.stakes.places import grave_tags, is_temporary, place
-from fence.stakes.survey import Survey, has_generated_part
+from fence.stakes.survey import Survey
 
 REMOTE_HOME = "/~"
 
@@ -34,9 +36,14 @@ def of_delete(machine: Machine, disk: Disk, target: Target) -> Stake:
     if empties_temp or tags & {Tag.HOME, Tag.VITAL, Tag.DEVICE}:
         return Stake(frozenset(tags | {Tag.ONLY_HERE}), Loss(target.paths, target.pick))
     survey = Survey(machine, disk, target.pick).look(target.paths, named=target.named)
-    # What was moved first keeps the stake of the place that it came from.
-    tags |= {place(machine, root) for root in survey.roots if survey.only_here}
-    return Stake(frozenset(tags | survey.tags), Loss(survey.roots, target.pick, survey.only_here))
+    loss = survey.loss
+    if loss.only_here and all(real_shape(root) is Shape.LINK for root in loss.roots) and not loss.edited:
+        # No content goes with a link, so it is saved without a question wherever it lies.
+        return Stake(frozenset(tags | {Tag.NOTHING}), loss)
+    if loss.only_here:
+        # What was moved first keeps the stake of the place that it came from.
+        tags |= {place(machine, root) for root in loss.roots}
+    return Stake(frozenset(tags | survey.tags), loss)
 
 
 def of_move(machine: Machine, disk: Disk, target: Target) -> Stake:
@@ -64,12 +71,15 @@ def of_write(machine: Machine, disk: Disk, path: str, how: How, content: str | N
         tags |= set() if name_of(path).startswith("known_hosts") else {Tag.SECRET, Tag.KEY}
     if how is How.CREATE or Tag.DEVICE in tags or path.startswith(("/dev/", "/proc/", "/sys/")):
         return Stake(frozenset((tags - {Tag.POLICY}) | {Tag.NOTHING}))
-    survey = Survey(machine, disk).look([path], named=True)
+    survey = Survey(machine, disk, hidden=how is How.DISCARD).look([path], named=True)
     if how is How.EDIT and content is not None and Tag.KEY not in tags and Tag.SECRET in tags:
         before = secrets.secret_lines(disk.read(path) or "")
         if before and set(before) <= set(content.splitlines()):
             tags.remove(Tag.SECRET)  # The edit leaves every secret as it is.
-    return Stake(frozenset(tags | survey.tags), Loss(survey.roots, None, survey.only_here))
+    loss = survey.loss
+    if content is not None and loss.roots and how in (How.REPLACE, How.DISCARD):
+        loss = loss._replace(becomes=((path, blob_of_bytes(content.encode(errors="replace"))),))
+    return Stake(frozenset(tags | survey.tags), loss)
 
 
 def of_mode_change(machine: Machine, disk: Disk, target: Target) -> Stake:
@@ -78,7 +88,7 @@ def of_mode_change(machine: Machine, disk: Disk, target: Target) -> Stake:
         # A folder's own mode is enough to lock people out or to let everyone in.
         tags |= _describe(machine, path, whole=target.pick is None or target.whole)
         tags |= {Tag.FENCE} if protection.is_own(machine, path) or protection.holds_hook(machine, disk, path) else set()
-    return Stake(frozenset(tags))
+    return Stake(frozenset(tags), Loss(target.paths, target.pick) if target.pick else None)
 
 
 def of_read(machine: Machine, path: str) -> Stake:

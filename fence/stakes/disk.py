@@ -2,14 +2,18 @@
 
 import os
 import stat
+from contextlib import suppress
 from enum import Enum, auto
+from itertools import islice
 from typing import NamedTuple
 
+from fence.budget import Budget, Look
 from fence.stakes.forkable import ForkableMap
 from fence.stakes.paths import below, rebased, upwards, within
 
 MOST_BYTES_READ = 1_000_000
 _MOST_LINKS = 40
+_BATCH = 256
 
 
 class Shape(Enum):
@@ -39,6 +43,7 @@ class Saved(NamedTuple):
 
 class Disk(NamedTuple):
     entries: ForkableMap[Entry]
+    budget: Budget
     copies: tuple[tuple[str, str], ...] = ()
     """Each copy's or move's destination, with its origin."""
     staged: tuple[Saved, ...] = ()
@@ -49,8 +54,8 @@ class Disk(NamedTuple):
     """The git branch that the command has switched to."""
 
     @classmethod
-    def untouched(cls) -> "Disk":
-        return cls(ForkableMap())
+    def untouched(cls, budget: Budget) -> "Disk":
+        return cls(ForkableMap(), budget)
 
     def overlay(self, path: str) -> Entry | None:
         """What the command has made of this path, if anything."""
@@ -109,12 +114,16 @@ class Disk(NamedTuple):
         except (OSError, ValueError):
             return None
 
-    def names(self, folder: str) -> list[str]:
-        origin = self.origin(folder)
-        try:
-            names = set(os.listdir(origin)) if origin else set()
-        except (OSError, ValueError):
-            names = set()
+    def names(self, folder: str, look: Look | None = None) -> list[str]:
+        """Raises Unanswered if it is more than the budget allows. `look` is the larger look that it is part of."""
+        origin, names = self.origin(folder), set()
+        look = look or Look(self.budget)
+        look.count()
+        if origin:
+            with suppress(OSError, ValueError), os.scandir(origin) as entries:
+                while batch := [entry.name for entry in islice(entries, _BATCH)]:
+                    look.count(len(batch))
+                    names.update(batch)
         if not self.entries:
             return sorted(names)
         names.update(os.path.basename(copy) for copy, _ in self.copies if os.path.dirname(copy) == folder)
@@ -139,7 +148,7 @@ class Disk(NamedTuple):
             return self.with_entry(destination, Shape.FILE)
         disk = self.with_entry(destination, shape, entry.text if entry else None, origin)
         copies = [(destination, origin)] if origin else []
-        for copy, held in self.copies:
+        for copy, held in self.copies if shape is Shape.FOLDER else ():
             if below(copy, source) and self.origin(copy) == held:
                 copies.append((rebased(copy, source, destination), held))
                 disk = disk.with_entry(copies[-1][0], self.shape(copy), origin=held)
@@ -147,7 +156,8 @@ class Disk(NamedTuple):
 
     def origins_within(self, path: str) -> list[str]:
         """Today's files and folders that may be found at or below this path."""
-        nested = [held for copy, held in self.copies if below(copy, path) and self.origin(copy) == held]
+        copies = self.copies if self.copies and self.shape(path) is not Shape.FILE else ()
+        nested = [held for copy, held in copies if below(copy, path) and self.origin(copy) == held]
         origin = self.origin(path)
         return [origin, *nested] if origin else nested
 
@@ -172,6 +182,7 @@ class Disk(NamedTuple):
             return self
         return Disk(
             self.entries.join(other.entries, _either),
+            self.budget,
             tuple(dict.fromkeys((*self.copies, *other.copies))),
             tuple(saved for saved in self.staged if saved in other.staged),
             tuple(saved for saved in self.saved if saved in other.saved),
@@ -193,6 +204,15 @@ def real_shape(path: str) -> Shape:
     except (OSError, ValueError):
         return Shape.MISSING
     return Shape.FOLDER if stat.S_ISDIR(mode) else Shape.LINK if stat.S_ISLNK(mode) else Shape.FILE
+
+
+def listing(folder: str) -> dict[str, bool]:
+    """Each entry's name, and whether it is a folder."""
+    try:
+        with os.scandir(folder) as entries:
+            return {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
+    except OSError:
+        return {}
 
 
 def real_text(path: str) -> str | None:

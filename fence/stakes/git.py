@@ -4,9 +4,11 @@ import os
 import re
 import time
 from collections.abc import Mapping, Sequence
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from fence.budget import Unanswered, has_passed
 from fence.stakes.disk import real_text
 
 _PASSED_ON = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
@@ -19,25 +21,45 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
 }
 _BLANKED = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false"}
-_UNMERGED = frozenset({"DD", "AU", "UD", "UA", "DU", "AA", "UU"})
+_MOST_PATHSPECS = 200
+# After this many questions about single paths, one about the whole tree is cheaper.
+_MOST_NARROW_QUESTIONS = 8
+_FLAGGED_IN_THE_INDEX = re.compile(r"\0[a-zS] ")
+SUBMODULE = "160000"
+"""The mode of a submodule's entry."""
 
 
-class Unanswered(Exception):
-    """Git is missing, failed or ran out of time."""
+class Hidden(Enum):
+    """Why `git status` does not show an edit."""
+
+    ASSUMED_UNCHANGED = auto()
+    SKIP_WORKTREE = auto()
 
 
 class Change(NamedTuple):
     path: str
     code: str
     """The two letters of `git status --porcelain`: index, then work tree."""
+    committed: str | None = None
+    """Its blob in the last commit."""
+    staged: str | None = None
+    """Its blob in the index."""
+    staged_mode: str = ""
+    sides: tuple[str, ...] = ()
+    """In a conflict: the blobs that were merged."""
+    hidden: Hidden | None = None
 
     @property
     def is_tracked(self) -> bool:
         return self.code not in ("??", "!!")
 
     @property
+    def is_ignored(self) -> bool:
+        return self.code == "!!"
+
+    @property
     def is_conflict(self) -> bool:
-        return self.code in _UNMERGED
+        return bool(self.sides)
 
     @property
     def holds_work(self) -> bool:
@@ -45,10 +67,35 @@ class Change(NamedTuple):
         return self.is_tracked and self.code.strip() != "D"
 
 
+def blob_or_none(name: str) -> str | None:
+    """Git prints zeros where there is no blob."""
+    return name if name.strip("0") else None
+
+
+def blob_of_bytes(content: bytes, length: int = 40) -> str:
+    import hashlib
+
+    return hashlib.new("sha1" if length == 40 else "sha256", b"blob %d\0%s" % (len(content), content)).hexdigest()
+
+
+def blob_id(path: str, length: int) -> str | None:
+    """The id that git would give this file's or link's very bytes. A filter or a line-ending rule makes it differ."""
+    import hashlib
+
+    if os.path.islink(path):
+        return blob_of_bytes(os.fsencode(os.readlink(path)), length)
+    if not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        digest = hashlib.new("sha1" if length == 40 else "sha256", b"blob %d\0" % os.fstat(file.fileno()).st_size)
+        return hashlib.file_digest(file, lambda: digest).hexdigest()
+
+
 class Repository:
     def __init__(self, root: str, git_dir: str, env: Mapping[str, str], deadline: float) -> None:
         self.root, self.git_dir, self._env, self._deadline = root, git_dir, env, deadline
         self._answers: dict[tuple[str, ...], bytes | None] = {}
+        self._changes: dict[tuple[object, ...], list[Change]] = {}
 
     @classmethod
     def at(cls, root: str, env: Mapping[str, str], deadline: float) -> "Repository | None":
@@ -90,8 +137,10 @@ class Repository:
     def _file(self, name: str) -> str | None:
         return real_text(os.path.join(self.git_dir, name))
 
-    def output(self, *arguments: str, stdin: bytes = b"", config: Mapping[str, str] = _BLANKED) -> bytes | None:
-        """What git prints, or None if it fails."""
+    def output(
+        self, *arguments: str, stdin: bytes = b"", config: Mapping[str, str] = _BLANKED, folder: str | None = None
+    ) -> bytes | None:
+        """What git prints, or None if it fails. It runs at the top of the tree, or in `folder`."""
         import subprocess
 
         env = {name: self._env[name] for name in _PASSED_ON if name in self._env} | _ENVIRONMENT
@@ -107,7 +156,12 @@ class Repository:
             raise Unanswered("the time for looking ran out")
         try:
             done = subprocess.run(
-                [*command, *arguments], input=stdin, cwd=self.root, env=env, capture_output=True, timeout=remaining
+                [*command, *arguments],
+                input=stdin,
+                cwd=folder or self.root,
+                env=env,
+                capture_output=True,
+                timeout=remaining,
             )
         except (OSError, ValueError, subprocess.TimeoutExpired) as error:
             raise Unanswered(str(error)) from error
@@ -143,13 +197,67 @@ class Repository:
     def pathspec(self, path: str) -> str:
         return ":(top,literal)" + path[len(self.root) :].lstrip("/")
 
-    def changes(self, pathspecs: Sequence[str], *, untracked: bool) -> list[Change]:
+    def changes_at(self, paths: Sequence[str], *, untracked: bool, hidden: bool = True) -> list[Change]:
+        """The changes at or around these paths, and possibly others."""
+        if len(self._changes) >= _MOST_NARROW_QUESTIONS:
+            return self.changes([], untracked=untracked, hidden=hidden)
+        return self.changes(self.scope_of(paths), untracked=untracked, hidden=hidden)
+
+    def scope_of(self, paths: Sequence[str]) -> list[str]:
+        """Pathspecs that cover the paths, and fit on a command line."""
+        few = paths if len(paths) <= _MOST_PATHSPECS else [os.path.commonpath(paths)]
+        return [self.pathspec(path) for path in few]
+
+    def changes(self, pathspecs: Sequence[str], *, untracked: bool, hidden: bool = False) -> list[Change]:
         """An untracked or ignored folder is one entry, however much it holds."""
+        key = (*pathspecs, untracked, hidden)
+        if key not in self._changes:
+            found = self._status(pathspecs, untracked=untracked)
+            self._changes[key] = self._with_hidden_edits(found, pathspecs) if hidden else found
+        return self._changes[key]
+
+    def _status(self, pathspecs: Sequence[str], *, untracked: bool) -> list[Change]:
         scope = ["--untracked-files=normal", "--ignored=matching"] if untracked else ["--untracked-files=no"]
         # Git would enter a submodule with that repository's own filters switched on.
-        fixed = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all"]
+        fixed = ["status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all"]
         records = self.records(*fixed, *scope, "--", *pathspecs, reads_files=True)
-        return [Change(os.path.join(self.root, record[3:].rstrip("/")), record[:2]) for record in records]
+        return [self._change(record) for record in records if not record.startswith("#")]
+
+    def _change(self, record: str) -> Change:
+        kind = record[0]
+        if kind == "1":
+            _, code, _, _, mode, _, committed, staged, name = record.split(" ", 8)
+            path = os.path.join(self.root, name)
+            return Change(path, code.replace(".", " "), blob_or_none(committed), blob_or_none(staged), mode)
+        if kind == "u":
+            _, code, *_, base, ours, theirs, name = record.split(" ", 10)
+            sides = tuple(blob for blob in (base, ours, theirs) if blob_or_none(blob))
+            return Change(os.path.join(self.root, name), code, blob_or_none(ours), sides=sides)
+        return Change(os.path.join(self.root, record[2:].rstrip("/")), kind * 2)
+
+    def _with_hidden_edits(self, changes: list[Change], pathspecs: Sequence[str]) -> list[Change]:
+        if not _FLAGGED_IN_THE_INDEX.search("\0" + (self.text("ls-files", "-z", "-v", "--", *pathspecs) or "")):
+            return changes
+        shown = {change.path: change for change in changes if change.is_tracked}
+        for record in self.records("ls-files", "-z", "-v", "--stage", "--", *pathspecs):
+            about, _, name = record.partition("\t")
+            flag, mode, blob, stage = about.split()
+            if flag == "H" or stage != "0":
+                continue
+            if has_passed(self._deadline):
+                raise Unanswered("the time for looking ran out")
+            path = os.path.join(self.root, name)
+            if blob_id(path, len(blob)) not in (None, blob):
+                known = shown.get(path) or Change(path, "  ", blob, blob, mode)
+                why = Hidden.SKIP_WORKTREE if flag in "Ss" else Hidden.ASSUMED_UNCHANGED
+                shown[path] = known._replace(code=known.code[0] + "M", hidden=why)
+        return [*shown.values(), *(change for change in changes if not change.is_tracked)]
+
+    def blob(self, name: str | None) -> bytes:
+        """Empty if there is no such blob."""
+        if name is None:
+            return b""
+        return self.output("cat-file", "blob", name) or b""
 
     def commit(self, revision: str) -> str | None:
         return self.line("rev-parse", "--quiet", "--verify", "--end-of-options", revision + "^{commit}")

@@ -1,36 +1,45 @@
 """The surroundings of one judgement."""
 
 import os
-import time
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 
+from fence.budget import SECONDS_TO_LOOK, Budget
 from fence.folders import Folders, home_of
 from fence.stakes.git import Repository
 from fence.stakes.names import SYSTEM_TREES, TEMP_FOLDERS
 from fence.stakes.paths import upwards, within
 
-SECONDS_TO_LOOK = 4.0
 Item = TypeVar("Item")
 
 
 class Machine:
     def __init__(
-        self, started_in: str, env: Mapping[str, str], agent: str | None = None, seconds: float = SECONDS_TO_LOOK
+        self,
+        started_in: str,
+        env: Mapping[str, str],
+        agent: str | None = None,
+        seconds: float = SECONDS_TO_LOOK,
+        *,
+        budget: Budget | None = None,
     ) -> None:
-        self.env, self.agent, self._seconds = env, agent, seconds
+        self.env, self.agent = env, agent
         self.started_in = os.path.realpath(started_in)
         self.home = os.path.realpath(home_of(env))
-        self.deadline = time.monotonic() + seconds
+        self.budget = budget or Budget(seconds)
         self._repositories: dict[str, Repository | None] = {}
         self._listings: dict[object, list[Any]] = {}
 
-    def again(self) -> "Machine":
+    @property
+    def deadline(self) -> float:
+        return self.budget.looking_ends
+
+    def again(self, budget: Budget | None = None) -> "Machine":
         """For the next judgement. Only where things lie is kept; git and the disk are asked afresh."""
         _ = self.workspace, self.folders
         fresh = object.__new__(Machine)
-        vars(fresh).update(vars(self), deadline=time.monotonic() + self._seconds, _repositories={})
+        vars(fresh).update(vars(self), budget=budget or self.budget.renewed(), _repositories={})
         return fresh
 
     @cached_property

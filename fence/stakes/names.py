@@ -58,11 +58,13 @@ GENERATED_IF_IGNORED = BUILD_OUTPUT | _words(
     logs generated gen test-results zig-out pkg release debug Debug Release .direnv .bundle .yarn .vercel"""
 )
 _GENERATED_FILE = re.compile(
-    r".*\.(?:py[co]|o|a|so|dylib|class|rlib|d|gc(?:da|no)|tsbuildinfo|egg-info|dSYM|js\.map|pid|sock|sw[op])"
-    r"|\.DS_Store|Thumbs\.db|\.coverage(?:\..*)?|coverage\.(?:out|xml|html|txt)|\.eslintcache|cmake-build-.*"
+    r".*\.(?:py[co]|o|a|so|dylib|class|rlib|gc(?:da|no)|tsbuildinfo|js\.map|pid|sock|sw[op])"
+    r"|\.DS_Store|Thumbs\.db|\.coverage(?:\..*)?|coverage\.(?:out|xml|html|txt)|\.eslintcache"
+    r"|.*\.(?:db|sqlite3?)-shm"
 )
+_GENERATED_FOLDER = re.compile(r".*\.(?:egg-info|dSYM)|cmake-build-.*")
 _GENERATED_FILE_IF_IGNORED = re.compile(
-    r".*\.(?:log|tmp|out|test|exe|dll|jar|war|whl|wasm|map|lock|prof|cache|d\.ts|min\.js)|package-lock\.json"
+    r".*\.(?:d|log|tmp|out|test|exe|dll|jar|war|whl|wasm|map|lock|prof|cache|d\.ts|min\.js)|package-lock\.json"
 )
 _LOCK_FILES = _words("package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb uv.lock poetry.lock Cargo.lock")
 _DATABASE = re.compile(r".+\.(?:db|sqlite3?|duckdb|rdb|mdb|tfstate)|pgdata|PG_VERSION|ibdata1")
@@ -113,9 +115,20 @@ def names_a_secret(variable: str) -> bool:
 
 
 def is_generated(name: str, *, ignored: bool = False) -> bool:
-    if name in ALWAYS_GENERATED or _GENERATED_FILE.fullmatch(name):
+    """Of a file or a folder."""
+    if is_generated_folder(name, ignored=ignored) or _GENERATED_FILE.fullmatch(name):
         return True
-    return ignored and (name in GENERATED_IF_IGNORED or bool(_GENERATED_FILE_IF_IGNORED.fullmatch(name)))
+    return ignored and bool(_GENERATED_FILE_IF_IGNORED.fullmatch(name))
+
+
+def is_generated_folder(name: str, *, ignored: bool = False) -> bool:
+    if name in ALWAYS_GENERATED or _GENERATED_FOLDER.fullmatch(name):
+        return True
+    return ignored and (name in GENERATED_IF_IGNORED or name.endswith((".cache", ".tmp")))
+
+
+def is_database(name: str) -> bool:
+    return bool(_DATABASE.fullmatch(name))
 
 
 def is_lock_file(name: str) -> bool:
@@ -136,7 +149,7 @@ def nature(path: str, home: str) -> set[Tag]:
         tags.add(Tag.PROFILE)
     if _USER_STARTUP.match(in_home) or _SYSTEM_STARTUP.match(path):
         tags.add(Tag.STARTUP)
-    if _DATABASE.fullmatch(name):
+    if is_database(name):
         tags.add(Tag.DATABASE)
     if name in _POLICIES:
         tags.add(Tag.POLICY)

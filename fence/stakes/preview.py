@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 
+from fence.budget import Look, Unanswered
 from fence.facts import Delete, DiscardWork, Fact, How, Loss, Tag, Write
-from fence.stakes.disk import Shape, real_shape
-from fence.stakes.git import Unanswered
+from fence.stakes.disk import Shape, listing, real_shape
 from fence.stakes.machine import Machine
-from fence.stakes.survey import listing
 
 _MOST_COUNTED = 10_000
 _MOST_NAMED = 3
@@ -25,7 +25,9 @@ def preview(machine: Machine, fact: Fact) -> str:
     if isinstance(fact, DiscardWork) and loss and fact.how.isdisjoint({How.CLEAN, How.WORKTREE}):
         files = [machine.shorten(path) + _line_counts(machine, path) for path in loss.only_here[:_MOST_NAMED]]
         total = len(loss.only_here)
-        return f"Discards uncommitted changes in {count(total, 'file')}: {some(files, total)}."
+        return (
+            f"Discards uncommitted changes in {_at_least(loss.is_partial)}{count(total, 'file')}: {some(files, total)}."
+        )
     if isinstance(fact, Delete | DiscardWork):
         return _of_delete(machine, fact.subject, loss) if loss else f"Deletes {fact.subject}."
     return ""
@@ -56,32 +58,51 @@ def _of_write(machine: Machine, fact: Write) -> str:
     return f"{verb} {fact.subject}{', whose content exists nowhere else' if only_here else ''}."
 
 
+def _at_least(is_partial: bool) -> str:
+    return "at least " if is_partial else ""
+
+
 def _of_delete(machine: Machine, subject: str, loss: Loss) -> str:
-    files, amount, complete = _measure(loss)
+    files, amount, complete = _measure(machine, loss)
     if not files:
         return f"Deletes {subject}."
-    names = [machine.shorten(path) for path in loss.only_here[: _MOST_NAMED + 1]]
-    if files == 1 and names:
-        return f"Deletes {names[0]} ({size(amount)}), which exists nowhere else."
-    figures = f"{'' if complete else 'at least '}{count(files, 'file')} ({size(amount)})"
-    if not names:
+    if files == 1 and complete and loss.only_here:
+        path = loss.only_here[0]
+        if path in loss.edited:
+            return f"Deletes {machine.shorten(path)}, with its uncommitted changes{_line_counts(machine, path)}."
+        return f"Deletes {machine.shorten(path)} ({size(amount)}), which exists nowhere else."
+    figures = f"{_at_least(not complete)}{count(files, 'file')} ({size(amount)})"
+    if not loss.only_here:
         return f"Deletes {subject}: {figures}."
-    number = len(loss.only_here)
-    at_least = "at least " if number >= 1000 else ""
-    return f"Deletes {figures}; {at_least}{number:,} exist{'s' * (number == 1)} nowhere else: {some(names)}."
+    clauses = [f"Deletes {figures}"]
+    edited = [path for path in loss.only_here if path in loss.edited]
+    others = [path for path in loss.only_here if path not in loss.edited]
+    for paths, of_one, of_many in (
+        (edited, "has uncommitted changes", "have uncommitted changes"),
+        (others, "exists nowhere else", "exist nowhere else"),
+    ):
+        if paths:
+            names = some([machine.shorten(path) for path in paths[:_MOST_NAMED]], len(paths))
+            verb = of_one if len(paths) == 1 else of_many
+            clauses.append(f"{_at_least(loss.is_partial)}{len(paths):,} {verb}: {names}")
+    return "; ".join(clauses) + "."
 
 
-def _measure(loss: Loss) -> tuple[int, int, bool]:
+def _measure(machine: Machine, loss: Loss) -> tuple[int, int, bool]:
+    """How many files, how many bytes, and whether that is all."""
     files = amount = 0
+    look = Look(machine.budget)
     pending = [(root, real_shape(root) is Shape.FOLDER) for root in loss.roots]
-    for _ in range(_MOST_COUNTED):
-        if not pending:
-            break
-        path, is_folder = pending.pop()
-        if is_folder and path not in ("/proc", "/sys", "/dev"):
-            pending.extend((os.path.join(path, name), folder) for name, folder in listing(path).items())
-        elif not is_folder and (loss.pick is None or loss.pick(path, False)) and os.path.lexists(path):
-            files, amount = files + 1, amount + os.lstat(path).st_size
+    with suppress(Unanswered):
+        while pending and look.entries < _MOST_COUNTED:
+            look.count()
+            path, is_folder = pending.pop()
+            if is_folder and path not in ("/proc", "/sys", "/dev"):
+                pending.extend((os.path.join(path, name), folder) for name, folder in listing(path).items())
+            elif not is_folder and (loss.pick is None or loss.pick(path, False)) and os.path.lexists(path):
+                files, amount = files + 1, amount + os.lstat(path).st_size
+    if pending:
+        files = max(files, len(loss.only_here))
     return files, amount, not pending
 
 

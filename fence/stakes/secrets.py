@@ -7,9 +7,9 @@ from typing import NamedTuple
 from fence.facts import Tag
 from fence.stakes import names, protection
 from fence.stakes.disk import Disk, Shape
+from fence.stakes.generated import has_generated_part
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below, name_of
-from fence.stakes.survey import has_generated_part
 
 _SETTING = re.compile(r"\s*(?:export\s+)?([\w.-]+)\s*=\s*(.*?)\s*")
 _LOOKS_ISSUED = re.compile(r"://[^/\s:]*:[^/\s@]+@|(?=[\w+=-]*\d)(?=[\w+=-]*[A-Za-z])[\w+=-]{28,}")

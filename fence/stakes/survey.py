@@ -1,25 +1,24 @@
 """Finds what is really at a path, and how much of it exists nowhere else."""
 
 import os
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from fence.facts import Pick, Tag
-from fence.stakes import names
-from fence.stakes.disk import Disk, Shape, real_shape
-from fence.stakes.git import Change, Repository, Unanswered
+from fence.budget import Look, Unanswered
+from fence.facts import Loss, Pick, Tag
+from fence.stakes import conflicts, database_files, names
+from fence.stakes.disk import Disk, Shape, listing, real_shape
+from fence.stakes.generated import has_generated_part, is_compiled, is_output, own_entries
+from fence.stakes.git import Change, Repository
 from fence.stakes.machine import Machine
-from fence.stakes.paths import below, name_of, within
+from fence.stakes.paths import below, name_of, upwards, within
 from fence.stakes.places import is_scratch
 
 MOST_ENTRIES = 50_000
 # More names than this add nothing to a verdict or a preview.
 _ENOUGH_FILES = 1000
-_MOST_PATHSPECS = 200
 _GLANCE = 200
-_COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 # Git rebuilds these, or has no use for them once its process has gone.
 _GIT_LEFTOVERS = ("rebase-merge", "rebase-apply", "sequencer", "hooks", "worktrees", "rr-cache", "info", "lfs/tmp")
 _GIT_ESSENTIALS = ("HEAD", "config", "index", "packed-refs", "objects", "refs", "logs", "modules", "reftable")
@@ -28,21 +27,25 @@ _GIT_ESSENTIALS = ("HEAD", "config", "index", "packed-refs", "objects", "refs", 
 class Survey:
     """Sorts the files below some roots by what their loss would mean."""
 
-    def __init__(self, machine: Machine, disk: Disk, pick: Pick | None = None) -> None:
-        self.machine, self.disk, self.pick = machine, disk, pick
+    def __init__(self, machine: Machine, disk: Disk, pick: Pick | None = None, *, hidden: bool = True) -> None:
+        """`hidden` also finds the edits that `git status` does not show, at the price of one more run of git."""
+        self.machine, self.disk, self.pick, self._finds_hidden = machine, disk, pick, hidden
         self.tags: set[Tag] = set()
         self.grave: list[str] = []
         self.lesser: list[str] = []
         self._doomed: dict[str, str] = {}
-        self._entries_left = MOST_ENTRIES
+        self._edited: set[str] = set()
+        self._is_partial = False
+        self._look = Look(machine.budget)
 
     @property
     def only_here(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*self.grave, *self.lesser)))
 
     @property
-    def roots(self) -> tuple[str, ...]:
-        return tuple(self._doomed)
+    def loss(self) -> Loss:
+        edited = frozenset(self._edited)
+        return Loss(tuple(self._doomed), self.pick, self.only_here, edited=edited, is_partial=self._is_partial)
 
     def look(self, paths: Sequence[str], *, named: bool) -> "Survey":
         """`named` means that the command spells these paths out, rather than sweeping them up."""
@@ -62,6 +65,7 @@ class Survey:
                         self._outside_git(root, named=named)
         except Unanswered:
             self.tags.add(Tag.UNSURE)
+            self._is_partial = True
         if self.only_here:
             self.tags.add(Tag.ONLY_HERE)
         if self.tags & {Tag.ONLY_HERE, Tag.UNSURE}:
@@ -70,7 +74,7 @@ class Survey:
         return self
 
     def _note(self, path: str, tag: Tag | None) -> None:
-        doomed = self._doomed.get(path) or next(at for root, at in self._doomed.items() if within(path, root))
+        doomed = next(self._doomed[above] for above in upwards(path) if above in self._doomed)
         if not self.disk.survives(path, doomed):
             (self.grave if tag in (Tag.UNCOMMITTED, Tag.PRECIOUS) else self.lesser).append(path)
             self.tags.update([tag] if tag else [])
@@ -90,26 +94,38 @@ class Survey:
         if not roots:
             return
         generated = all(has_generated_part(root, tree.root) for root in roots)
-        scope = roots if len(roots) <= _MOST_PATHSPECS else [os.path.commonpath(roots)]
-        changes = tree.changes([tree.pathspec(path) for path in scope], untracked=not (generated or disposable))
+        changes = tree.changes_at(roots, untracked=not (generated or disposable), hidden=self._finds_hidden)
         self.tags.add(Tag.REGENERABLE if generated or disposable else Tag.COMMITTED)
-        for change in changes:
-            for root in roots:
-                if within(change.path, root) or below(root, change.path):
-                    self._change(tree, change, root, named=named)
+        for change, root in overlapping(changes, roots):
+            self._count()
+            self._change(tree, change, root, named=named)
+        if not (generated or disposable):
+            self._databases_among(roots)
         for module in tree.submodules:
             nested = self.machine.work_tree(module)
             if nested and nested.root == module and any(below(module, root) for root in roots):
                 self._in_tree(nested, [module], named=False)
 
+    def _count(self) -> None:
+        self._look.count()
+        if self._look.entries > MOST_ENTRIES:
+            raise Unanswered("too many files to look at")
+
+    def _databases_among(self, roots: list[str]) -> None:
+        """Git takes a committed database for unchanged while its newest rows are in the journal."""
+        for root in roots:
+            is_database = names.is_database(name_of(root)) and is_precious(root, self.machine.home)
+            if is_database and self._reaches(root) and database_files.has_rows_in_a_journal(root):
+                self._note(root, Tag.PRECIOUS)
+
     def _change(self, tree: Repository, change: Change, root: str, *, named: bool) -> None:
-        path, ignored = max(change.path, root, key=len), change.code == "!!"
+        path, ignored = max(change.path, root, key=len), change.is_ignored
         if path == root and not change.is_tracked:
             self.tags.discard(Tag.COMMITTED)
         if change.is_tracked:
-            is_work = change.holds_work and not change.is_conflict and not names.is_lock_file(name_of(path))
-            if is_work and self._reaches(path) and not self.disk.is_saved(path, untracked=False):
+            if self._reaches(path) and _is_edited(tree, change) and not self.disk.is_saved(path, untracked=False):
                 self._note(path, Tag.UNCOMMITTED)
+                self._edited.add(path)
         elif is_output(change, path, tree.root) and not is_precious(path, self.machine.home):
             self.tags.add(Tag.REGENERABLE)
             self._kept_among_output(path)
@@ -146,7 +162,7 @@ class Survey:
         in_workspace = bool(workspace and within(root, workspace))
         top = workspace if workspace and in_workspace else machine.home if below(root, machine.home) else "/"
         is_program = os.path.dirname(root)[len(machine.home) + 1 :] in names.INSTALLED_PROGRAMS
-        if has_generated_part(root, top) or (is_program and below(root, machine.home) and _is_compiled(root)):
+        if has_generated_part(root, top) or (is_program and below(root, machine.home) and is_compiled(root)):
             self.tags.add(Tag.REGENERABLE)
         elif not in_workspace and (is_scratch(machine, root) or self._is_search_of_temp(root)):
             self.tags.add(Tag.REGENERABLE)
@@ -175,36 +191,60 @@ class Survey:
             name = name_of(file)
             if is_precious(file, self.machine.home):
                 self._note(file, Tag.PRECIOUS)
-            elif names.is_generated(name, ignored=ignored) or (ignored and _is_compiled(file)):
+            elif names.is_generated(name, ignored=ignored) or (ignored and is_compiled(file)):
                 self.tags.add(Tag.REGENERABLE)
-            elif not (real_shape(file) is Shape.LINK and file == root):
+            elif found == _ENOUGH_FILES:
+                self._is_partial = True
+                return
+            else:
                 self._note(file, None if names.is_lock_file(name) else tag)
                 found += 1
-                if found >= _ENOUGH_FILES:
-                    return
 
     def _files(self, root: str, *, into_git: bool = False) -> Iterator[str]:
         pending = [(root, real_shape(root) is Shape.FOLDER)]
         while pending:
             path, is_folder = pending.pop()
-            self._entries_left -= 1
-            if self._entries_left < 0 or time.monotonic() > self.machine.deadline:
-                raise Unanswered("too many files to look at")
+            self._count()
             if not is_folder:
                 if self._reaches(path):
                     yield path
                 continue
             entries = listing(path)
-            if not into_git and is_generated_folder(path, entries):
+            own = entries if into_git else own_entries(path, entries)
+            if own is None:
                 self.tags.add(Tag.REGENERABLE)
             elif ".git" in entries and (tree := self.machine.work_tree(path)) and tree.root == path:
                 self._in_tree(tree, [path], named=False)
             else:
-                pending.extend((os.path.join(path, name), entries[name]) for name in sorted(entries)[::-1])
+                pending.extend((os.path.join(path, name), own[name]) for name in sorted(own, reverse=True))
+
+
+def overlapping(changes: Sequence[Change], roots: Sequence[str]) -> Iterator[tuple[Change, str]]:
+    """Each change with each root that holds it, or that it holds."""
+    root_set = set(roots)
+    by_path = {change.path: change for change in changes if not change.is_tracked}
+    for change in changes:
+        yield from ((change, above) for above in upwards(change.path) if above in root_set)
+    for root in roots:
+        yield from ((by_path[above], root) for above in upwards(os.path.dirname(root)) if above in by_path)
+
+
+def _is_edited(tree: Repository, change: Change) -> bool:
+    if not change.holds_work or names.is_lock_file(name_of(change.path)):
+        return False
+    if change.is_conflict:
+        return conflicts.is_worked_on(tree, change)
+    return real_shape(change.path) in (Shape.FILE, Shape.LINK)
 
 
 def is_precious(path: str, home: str) -> bool:
     """A secret or a database, which is worth a question even when the command names it."""
+    if path.endswith(database_files.JOURNALS):
+        return (
+            os.path.isfile(path)
+            and os.path.getsize(path) > 0
+            and is_precious(database_files.without_ending(path), home)
+        )
     nature = names.nature(path, home)
     if not nature or has_generated_part(os.path.dirname(path), "/") or real_shape(path) is not Shape.FILE:
         return False
@@ -213,40 +253,22 @@ def is_precious(path: str, home: str) -> bool:
     return Tag.SECRET in nature
 
 
-def listing(folder: str) -> dict[str, bool]:
-    """Each entry's name, and whether it is a folder."""
-    try:
-        with os.scandir(folder) as entries:
-            return {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
-    except OSError:
-        return {}
-
-
-def is_generated_folder(path: str, entries: dict[str, bool]) -> bool:
-    markers = ("pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt")
-    return names.is_generated(name_of(path)) or (".git" not in entries and any(m in entries for m in markers))
-
-
-def has_generated_part(path: str, top: str) -> bool:
-    """Is the path, or a folder between it and `top`, always a dependency, a cache or compiled?"""
-    *folders, name = path[len(top) :].split("/")
-    return any(folder in names.ALWAYS_GENERATED for folder in folders) or names.is_generated(name)
-
-
-def is_output(change: Change, path: str, top: str) -> bool:
-    """Is `path`, at or below an untracked entry, regenerable? Names like `build` count only if ignored."""
-    if change.code == "!!":
-        *folders, name = change.path[len(top) :].split("/")
-        if names.is_generated(name, ignored=True) or not names.BUILD_OUTPUT.isdisjoint(folders):
-            return True
-    return has_generated_part(path, top)
-
-
-def _is_compiled(path: str) -> bool:
-    if real_shape(path) is not Shape.FILE or not os.path.isfile(path) or not os.access(path, os.X_OK):
-        return False
-    try:
-        with open(path, "rb") as file:
-            return file.read(4) in _COMPILED
-    except OSError:
-        return False
+def files_reached(machine: Machine, loss: Loss, most: int) -> list[str] | None:
+    """The files that a search or a glob picks, but for regenerable folders. None if there are more than `most`."""
+    found: list[str] = []
+    look = Look(machine.budget)
+    pending = [(root, real_shape(root) is Shape.FOLDER) for root in loss.roots]
+    while pending:
+        path, is_folder = pending.pop()
+        try:
+            look.count()
+        except Unanswered:
+            return None
+        if is_folder:
+            own = own_entries(path, listing(path)) or {}
+            pending += ((os.path.join(path, name), own[name]) for name in own)
+        elif loss.pick is None or loss.pick(path, False):
+            found.append(path)
+            if len(found) > most:
+                return None
+    return sorted(found)

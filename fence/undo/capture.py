@@ -6,63 +6,90 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from fence import storage
 from fence.action import Action, Kind
-from fence.facts import Fact, How, Pick, Tip, Write
+from fence.budget import Budget, OutOfTime, Unanswered, has_passed, seconds_until
+from fence.facts import Delete, DiscardWork, Fact, How, Loss, Pick, StagedVersion, Tip, Write
 from fence.policy.settings import Settings
 from fence.redaction import redact
-from fence.stakes import names
-from fence.stakes.git import Repository, Unanswered
+from fence.stakes import database_files, names
+from fence.stakes.disk import listing
+from fence.stakes.generated import is_output, own_entries
+from fence.stakes.git import Repository, blob_id
 from fence.stakes.machine import Machine
-from fence.stakes.paths import name_of, within
+from fence.stakes.paths import name_of, upwards, within
 from fence.stakes.places import is_scratch
-from fence.stakes.survey import is_generated_folder, is_output, is_precious, listing
+from fence.stakes.survey import is_precious
 from fence.undo import stakes
-from fence.undo.store import DELETION, EDIT, Item, SavedTip, Snapshot, Staged, Store
+from fence.undo.store import DELETION, EDIT, REFUSED, Item, SavedTip, Snapshot, Staged, Store
 
 MOST_FILES = 100_000
-_SECONDS = 15
-_MOST_PATHSPECS = 200
 
 
 class TooLarge(Exception):
     pass
 
 
+def _id_of(request_id: str) -> str:
+    return hashlib.sha256(request_id.encode()).hexdigest()[:10]
+
+
 def before(
-    action: Action, facts: Sequence[Fact], machine: Machine, settings: Settings, request_id: str, *, again: bool = False
-) -> str | None:
-    """Returns the snapshot's id, or None if there was nothing to save. `again` replaces this request's earlier one."""
+    action: Action,
+    facts: Sequence[Fact],
+    machine: Machine,
+    settings: Settings,
+    request_id: str,
+    verdict: str,
+    *,
+    again: bool = False,
+) -> Snapshot | None:
+    """None if there was nothing to save. `again` replaces this request's earlier snapshot."""
     facts = [*stakes.worth_saving(facts), *stakes.moved_onto_files(facts)]
-    store, snapshot_id = (Store(machine.folders.snapshots), hashlib.sha256(request_id.encode()).hexdigest()[:10])
-    if store.has(snapshot_id) and not again:
-        return snapshot_id
+    store = Store(machine.folders.snapshots)
+    if not again and (earlier := store.load(_id_of(request_id))):
+        return earlier
     store.check_version()
     is_edit = all(isinstance(f, Write) and (How.EDIT in f.how or action.kind is Kind.FILE_WRITE) for f in facts)
     target = ", ".join(fact.subject for fact in facts) if action.kind is Kind.TOOL_CALL else action.subject
     command = action.subject if action.kind is Kind.SHELL else f"{action.tool_name or action.kind} {target}"
-    worktree = machine.workspace or machine.started_in
     snapshot = Snapshot(
-        snapshot_id,
+        _id_of(request_id),
         time.time(),
         EDIT if is_edit else DELETION,
         action.agent,
         redact(command, settings.redact)[:2000],
-        worktree,
+        machine.workspace or machine.started_in,
+        verdict=verdict,
     )
     limit = min(settings.snapshot_max_mb, settings.snapshot_max_total_mb) * 1e6
-    # Looking may have used up its own time, and saving gets a fresh allowance.
-    fresh = Machine(machine.started_in, machine.env, seconds=_SECONDS)
+    deadline = machine.budget.saving_ends
     try:
-        with storage.locked(store.folder, shared=True):
-            Capture(store, snapshot, fresh, limit).take(facts)
-            is_empty = not (snapshot.items or snapshot.tips)
-            if not is_empty:
-                store.save(snapshot)
+        with machine.budget.until(deadline), storage.locked(store.folder, shared=True, seconds=seconds_until(deadline)):
+            # Looking may have used up its own share, and saving has another.
+            Capture(store, snapshot, machine.again(Budget(seconds_until(deadline))), limit).take(facts)
+            if not (snapshot.items or snapshot.tips or snapshot.staged):
+                return None
+            store.save(snapshot)
+            return snapshot
+    except (OutOfTime, Unanswered) as error:
+        if has_passed(deadline):
+            raise TooLarge("saving it would take too long") from error
+        raise
     finally:
-        store.expire(settings.snapshot_max_days, settings.snapshot_max_total_mb * 1e6, keeping=snapshot_id)
-    return None if is_empty else snapshot_id
+        with suppress(OutOfTime), machine.budget.until(max(deadline, time.monotonic())):
+            most_bytes, wait = settings.snapshot_max_total_mb * 1e6, min(seconds_until(deadline) / 2, 1)
+            store.expire(settings.snapshot_max_days, most_bytes, snapshot.id, wait)
+
+
+def note_refusal(machine: Machine, request_id: str) -> None:
+    """The snapshot stays, in case the person runs the command themselves."""
+    store = Store(machine.folders.snapshots)
+    if snapshot := store.load(_id_of(request_id)):
+        store.save(replace(snapshot, verdict=REFUSED))
 
 
 class Capture:
@@ -70,25 +97,41 @@ class Capture:
         self.store, self.snapshot, self.machine = store, snapshot, machine
         self._most_bytes, self._bytes = most_bytes, 0
         self._seen: set[str] = set()
-        self._doomed: list[str] = []
-        self._to_copy: list[tuple[str, os.stat_result]] = []
+        self._doomed: set[str] = set()
+        self._to_copy: dict[str, os.stat_result] = {}
+        self._databases: set[str] = set()
+        self._unlinked: set[str] = set()
+        self._reached: list[str] = []
+        """What the fact at hand destroys."""
 
     def take(self, facts: Sequence[Fact]) -> None:
         losses = [(fact, fact.stake.loss) for fact in facts if fact.stake.loss]
-        self._doomed = [root for _, loss in losses for root in loss.roots]
+        self._doomed = {root for _, loss in losses for root in loss.roots}
         for fact, loss in losses:
-            for tip in loss.tips:
-                self._tip(tip)
-            if isinstance(fact, Write) or stakes.is_discard(fact) or How.MOVE in fact.how:
-                self.whole(loss.roots)
-            else:
-                self._roots(loss.roots, loss.pick)
-                self.whole(filter(os.path.isfile, loss.only_here))
-            if stakes.is_discard(fact) and loss.roots:
-                self._index(loss.roots)
-            trees = (self.machine.work_tree(root) for root in loss.roots if How.WORKTREE in fact.how)
-            self.whole(tree.git_dir for tree in trees if tree and not tree.owns_history)
+            self._reached = []
+            self._take_one(fact, loss)
+            if isinstance(fact, Delete | DiscardWork):
+                goes_whole = How.RECURSIVE in fact.how and loss.pick is None
+                self._unlinked.update(path for path in self._reached if goes_whole or not os.path.isdir(path))
         self.copy()
+        becomes = {path: blob for _, loss in losses for path, blob in loss.becomes}
+        self.snapshot.items = [
+            replace(item, unlinks=item.path in self._unlinked or None, becomes=becomes.get(item.path))
+            for item in self.snapshot.items
+        ]
+
+    def _take_one(self, fact: Fact, loss: Loss) -> None:
+        for tip in loss.tips:
+            self._tip(tip)
+        self.index(loss.staged)
+        if isinstance(fact, Write) or stakes.is_discard(fact) or How.MOVE in fact.how:
+            self.whole(loss.roots)
+        elif loss.roots:
+            self._roots(loss.roots, loss.pick)
+            self.whole(path for path in loss.only_here if os.path.islink(path) or os.path.isfile(path))
+        if How.WORKTREE in fact.how:
+            trees = (self.machine.work_tree(root) for root in loss.roots)
+            self.whole(tree.git_dir for tree in trees if tree and tree.git_dir != tree.common_dir)
 
     def whole(self, paths: Iterable[str]) -> None:
         """Lists these paths with everything in them."""
@@ -99,15 +142,36 @@ class Capture:
 
     def copy(self) -> None:
         """Nothing is copied until it is known that all of it fits."""
-        for path, status in self._to_copy:
-            self._check_time()
-            with open(path, "rb") as file:
-                self.snapshot.items.append(
-                    Item(path, "file", stat.S_IMODE(status.st_mode), status.st_size, self.store.put(file))
-                )
+        for main in self._databases:
+            self.snapshot.items += self._copy_database(main)
+        self.snapshot.items += [self._copy_file(path, status) for path, status in self._to_copy.items()]
+
+    def _copy_file(self, path: str, status: os.stat_result, source: str | None = None) -> Item:
+        self._check_time()
+        with open(source or path, "rb") as file:
+            digest = self.store.put(file)
+            return Item(path, "file", stat.S_IMODE(status.st_mode), file.tell(), digest)
+
+    def _copy_database(self, main: str) -> list[Item]:
+        """Files that did not change while they were copied are what a crash would leave, and so are sound."""
+        from fence.undo.contents import sha256_of
+
+        status, journals = os.lstat(main), database_files.journals_of(main)
+        with suppress(FileNotFoundError):
+            items = [self._copy_file(path, os.lstat(path)) for path in (main, *journals)]
+            is_steady = all(sha256_of(item.path) == item.content for item in items)
+            if is_steady and journals == database_files.journals_of(main):
+                return items
+        if not database_files.is_sqlite(main):
+            raise TooLarge(f"a program keeps writing to {self.machine.shorten(main)}")
+        from fence.undo import databases
+
+        scratch = storage.private_folder(self.store.scratch)
+        with databases.steady_copy(main, scratch, self.machine.deadline) as copy:
+            return [self._copy_file(main, status, copy)]
 
     def _check_time(self) -> None:
-        if time.monotonic() > self.machine.deadline:
+        if has_passed(self.machine.deadline):
             raise TooLarge("saving it would take too long")
 
     def _spend(self, size: int) -> None:
@@ -121,6 +185,7 @@ class Capture:
             return False
         status = os.lstat(path)
         mode, is_folder = stat.S_IMODE(status.st_mode), stat.S_ISDIR(status.st_mode)
+        self._reached.append(path)
         if path in self._seen:
             return is_folder
         self._seen.add(path)
@@ -132,12 +197,21 @@ class Capture:
         elif stat.S_ISLNK(status.st_mode):
             self.snapshot.items.append(Item(path, "link", mode, content=os.readlink(path)))
         elif stat.S_ISREG(status.st_mode):
-            if blob and blob_id(path, len(blob[0])) == blob[0]:
-                self.snapshot.items.append(Item(path, "file", mode, status.st_size, None, *blob))
-            else:
-                self._spend(status.st_size)
-                self._to_copy.append((path, status))
+            self._note_file(path, status, blob)
         return is_folder
+
+    def _note_file(self, path: str, status: os.stat_result, blob: tuple[str, str] | None) -> None:
+        main = database_files.database_of(path)
+        is_all_in_one_file = main is None or not database_files.journals_of(main)
+        if blob and is_all_in_one_file and blob_id(path, len(blob[0])) == blob[0]:
+            self.snapshot.items.append(Item(path, "file", stat.S_IMODE(status.st_mode), status.st_size, None, *blob))
+        elif main is None:
+            self._spend(status.st_size)
+            self._to_copy[path] = status
+        elif main not in self._databases:
+            self._databases.add(main)
+            with suppress(FileNotFoundError):
+                self._spend(sum(map(os.path.getsize, (main, *database_files.journals_of(main)))))
 
     def _roots(self, roots: Sequence[str], pick: Pick | None) -> None:
         by_tree: dict[Repository | None, list[str]] = {}
@@ -160,13 +234,14 @@ class Capture:
         while pending:
             path, is_folder = pending.pop()
             self._check_time()
-            entries = listing(path) if is_folder and path not in regenerable else {}
-            is_generated = is_generated_folder(path, entries) if is_folder else names.is_generated(name_of(path))
-            is_git_data = "/.git/" in path
-            if path in regenerable or (
-                is_generated and not is_git_data and path not in committed and path not in holds_committed
-            ):
+            if path in regenerable:
                 continue
+            entries = listing(path) if is_folder else {}
+            if "/.git/" not in path and path not in committed and path not in holds_committed:
+                own = own_entries(path, entries) if is_folder else entries
+                if own is None or (not is_folder and names.is_generated(name_of(path))):
+                    continue
+                entries = own
             if ".git" in entries and (nested := self.machine.work_tree(path)) and nested is not tree:
                 self._in_tree(nested, [path], pick)
                 continue
@@ -179,12 +254,10 @@ class Capture:
         inside = [root for root in roots if not within(root, os.path.join(tree.root, ".git"))]
         if not inside:
             return {}, set()
-        specs = [
-            tree.pathspec(path) for path in (inside if len(inside) <= _MOST_PATHSPECS else [os.path.commonpath(inside)])
-        ]
+        specs = tree.scope_of(inside)
         untracked = [change for change in tree.changes(specs, untracked=True) if not change.is_tracked]
         regenerable = {change.path for change in untracked if is_output(change, change.path, tree.root)}
-        regenerable |= {root for root in inside if any(within(root, path) for path in regenerable)}
+        regenerable |= {root for root in inside if not regenerable.isdisjoint(upwards(root))}
         regenerable = {path for path in regenerable if not is_precious(path, self.machine.home)}
         loses_history = any(
             within(tree.common_dir, root) or within(root, f"{tree.common_dir}/objects") for root in self._doomed
@@ -205,7 +278,9 @@ class Capture:
         if tree is None or any((saved.ref, saved.commit) == (tip.ref, tip.commit) for saved in self.snapshot.tips):
             return
         # Git collects a commit that nothing holds, so the objects are kept here too.
-        lasting = [c for ref, c in tree.refs.items() if ref.startswith(("refs/remotes/", "refs/tags/"))]
+        lasting = [
+            c for ref, c in tree.refs.items() if ref.startswith(("refs/remotes/", "refs/tags/")) and c != tip.commit
+        ]
         lasting += filter(None, [tree.commit("HEAD")])
         if tree.count_commits([tip.commit], lasting):
             revisions = "".join([f"{tip.commit}\n", *(f"^{commit}\n" for commit in lasting)])
@@ -216,30 +291,20 @@ class Capture:
             pack = self.store.put(io.BytesIO(packed))
         self.snapshot.tips.append(SavedTip(*tip, pack))
 
-    def _index(self, paths: Sequence[str]) -> None:
-        """What is staged may differ from both the last commit and the file."""
-        tree, wanted = self.machine.repository(os.path.dirname(paths[0])), set(paths)
-        answer = (
-            tree.text("diff-index", "--cached", "-z", "--no-renames", "--ignore-submodules=all", "HEAD")
-            if tree
-            else None
-        )
-        fields = (answer or "").split("\0")
-        for about, path in zip(fields[::2], fields[1::2], strict=False):
-            _, mode, _, blob, change = about.split()
-            if tree and change in "AM" and os.path.join(tree.root, path) in wanted:
-                content = tree.output("cat-file", "blob", blob) or b""
-                self._spend(len(content))
-                self.snapshot.staged.append(Staged(tree.root, path, mode, self.store.put(io.BytesIO(content))))
+    def index(self, versions: Iterable[StagedVersion]) -> None:
+        """Git collects a blob that is no longer staged, so its content is kept here."""
+        for version in versions:
+            tree = self.machine.repository(version.repository)
+            content = tree.output("cat-file", "blob", version.blob) if tree else None
+            if content is None:
+                raise Unanswered("git could not show what is staged")
+            self._spend(len(content))
+            inner = os.path.relpath(version.path, version.repository)
+            entry = Staged(version.repository, inner, version.mode, self.store.put(io.BytesIO(content)))
+            if entry not in self.snapshot.staged:
+                self.snapshot.staged.append(entry)
 
 
 def _folders_above(path: str, top: str) -> Iterable[str]:
     while len(path := os.path.dirname(path)) > len(top):
         yield path
-
-
-def blob_id(path: str, length: int) -> str:
-    """The id that git would give these very bytes. A filter or a line-ending rule makes it differ."""
-    with open(path, "rb") as file:
-        digest = hashlib.new("sha1" if length == 40 else "sha256", b"blob %d\0" % os.fstat(file.fileno()).st_size)
-        return hashlib.file_digest(file, lambda: digest).hexdigest()

@@ -7,6 +7,7 @@ disk can leave unused content behind, but never half a snapshot.
 import hashlib
 import json
 import os
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,7 +18,11 @@ from fence import storage
 from fence.errors import FenceError
 
 VERSION = 1
+"""Of the store as a whole."""
+MANIFEST_VERSION = 2
+"""Version 1 lacks `verdict`, `unlinks` and `becomes`, and reads as if they were not known."""
 DELETION, EDIT, UNDO = "deletion", "edit", "undo"
+SILENT, ASKED, REFUSED = "silent", "asked", "refused"
 _CHUNK = 1 << 20
 # Sweeping reads every manifest, so it waits for some slack and then frees some more.
 _SLACK = 0.1
@@ -36,6 +41,10 @@ class Item:
     blob: str | None = None
     """Set when git holds the content, in `git_dir`, and the store does not."""
     git_dir: str | None = None
+    unlinks: bool | None = None
+    """Set if the call removes it, even if only to write another in its place. A folder then goes whole."""
+    becomes: str | None = None
+    """Git's id for the content that the call puts there, where that is known."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,10 @@ class Staged:
     mode: str
     content: str
 
+    @property
+    def file(self) -> str:
+        return os.path.join(self.repository, self.path)
+
 
 @dataclass
 class Snapshot:
@@ -68,6 +81,8 @@ class Snapshot:
     tips: list[SavedTip] = field(default_factory=list)
     staged: list[Staged] = field(default_factory=list)
     undone: bool = False
+    verdict: str | None = None
+    """What Fence said to the call. One that it refused has not run."""
 
     @property
     def objects(self) -> set[str]:
@@ -82,6 +97,7 @@ class Store:
         self._summary_file = os.path.join(folder, "store.json")
         self._manifests = os.path.join(folder, "manifests")
         self._objects = os.path.join(folder, "objects")
+        self.scratch = os.path.join(folder, "scratch")
         self.damaged: list[str] = []
 
     def object_path(self, digest: str) -> str:
@@ -106,19 +122,34 @@ class Store:
                 os.unlink(partial)
         return digest.hexdigest()
 
-    def has(self, snapshot_id: str) -> bool:
-        return os.path.exists(self._manifest(snapshot_id))
+    def load(self, snapshot_id: str) -> Snapshot | None:
+        """None if there is no such snapshot, or it cannot be read."""
+        try:
+            record = storage.read_record(self._manifest(snapshot_id), MANIFEST_VERSION)
+            return _snapshot(record) if record else None
+        except (FenceError, KeyError, TypeError):
+            self.damaged.append(self._manifest(snapshot_id))
+            return None
 
     def _manifest(self, snapshot_id: str) -> str:
         return os.path.join(self._manifests, f"{snapshot_id}.json")
 
     def check_version(self) -> None:
-        storage.read_record(self._summary_file, VERSION)
+        self._summary()
+
+    def _summary(self) -> tuple[float, float] | None:
+        """The store's size, and the time of its oldest snapshot. None if they must be worked out again."""
+        try:
+            summary = storage.read_record(self._summary_file, VERSION)
+        except storage.Damaged:
+            return None
+        size, oldest = summary.get("bytes"), summary.get("oldest")
+        return (size, oldest) if isinstance(size, int | float) and isinstance(oldest, int | float) else None
 
     def save(self, snapshot: Snapshot) -> None:
         items = [{key: value for key, value in vars(item).items() if value is not None} for item in snapshot.items]
         rest = asdict(Snapshot(**{**vars(snapshot), "items": []}))
-        data = json.dumps({**rest, "items": items, "version": VERSION}).encode()
+        data = json.dumps({**rest, "items": items, "version": MANIFEST_VERSION}).encode()
         storage.private_folder(self._manifests)
         storage.write_atomically(self._manifest(snapshot.id), data, durable=False)
         self.added_bytes += len(data)
@@ -126,29 +157,28 @@ class Store:
     def snapshots(self) -> list[Snapshot]:
         """The newest first. One that cannot be read is noted in `damaged`, and hides no other."""
         self.check_version()
-        found = []
-        for name in os.listdir(self._manifests) if os.path.isdir(self._manifests) else ():
-            try:
-                if name.endswith(".json") and (
-                    record := storage.read_record(os.path.join(self._manifests, name), VERSION)
-                ):
-                    found.append(_snapshot(record))
-            except (FenceError, KeyError, TypeError):
-                self.damaged.append(os.path.join(self._manifests, name))
-        return sorted(found, key=lambda snapshot: -snapshot.time)
+        names = os.listdir(self._manifests) if os.path.isdir(self._manifests) else []
+        found = (self.load(name.removesuffix(".json")) for name in names if name.endswith(".json"))
+        return sorted(filter(None, found), key=lambda snapshot: -snapshot.time)
 
-    def expire(self, max_days: float, max_bytes: float, keeping: str) -> None:
+    def expire(self, max_days: float, max_bytes: float, keeping: str, seconds_to_wait: float = 1) -> None:
         """Notes what was just added, and sweeps if a limit has been passed and nobody is at work here."""
-        with suppress(TimeoutError), storage.locked(self._manifests, seconds=1):
-            summary = storage.read_record(self._summary_file, VERSION)
-            size, oldest = summary.get("bytes", 0) + self.added_bytes, summary.get("oldest", time.time())
-            if size > max_bytes or time.time() - oldest > max_days * 86400 * (1 + _SLACK):
-                with suppress(TimeoutError), storage.locked(self.folder, seconds=1):
-                    size, oldest = self._sweep(time.time() - max_days * 86400, max_bytes * (1 - _SLACK), keeping)
+        with suppress(TimeoutError), storage.locked(self._manifests, seconds=seconds_to_wait):
+            summary = self._summary()
+            size, oldest = summary or (0, time.time())
+            size += self.added_bytes
+            if summary is None or size > max_bytes or time.time() - oldest > max_days * 86400 * (1 + _SLACK):
+                try:
+                    with storage.locked(self.folder, seconds=seconds_to_wait):
+                        size, oldest = self._sweep(time.time() - max_days * 86400, max_bytes * (1 - _SLACK), keeping)
+                except TimeoutError:
+                    if summary is None:
+                        return
             storage.write_record(self._summary_file, VERSION, {"bytes": size, "oldest": oldest}, durable=False)
 
     def _sweep(self, too_old: float, room: float, keeping: str) -> tuple[int, float]:
         sizes = {os.path.basename(os.path.dirname(e.path)) + e.name: (e.path, e.stat().st_size) for e in self._files()}
+        shutil.rmtree(self.scratch, ignore_errors=True)
         used: set[str] = set()
         released: set[str] = set()
         total, oldest = 0, time.time()

@@ -124,3 +124,29 @@ def test_gits_exclude_list_is_tidied_once_no_worktree_needs_it(clean):
     assert clean.sh("git status -s", cwd=clean.home / "tree") == ""
     clean.fence("uninstall", cwd=clean.home / "tree")
     assert clean.path(".git/info/exclude").read_text() == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '// mine\n{"theme": "dark"}\n',
+        '{\r\n\t"url": "https://a/*b*/", /* why */\r\n\t"theme": "dark" // last\r\n}\r\n',
+        "{\n  // nothing yet\n}\n",
+        '{\n  "hooks": {\n    "BeforeTool": [\n      // lint\n      {"hooks": [{"type": "command", "command": "lint"}]}\n    ]\n  }\n}\n',
+    ],
+)
+def test_comments_in_geminis_settings_are_kept(clean, text):
+    file = clean.write(".gemini/settings.json", text)
+    assert clean.fence("init", "gemini-cli").returncode == clean.fence("doctor", "gemini-cli").returncode == 0
+    hooked = file.read_text()
+    assert "already in place" in clean.fence("init", "gemini-cli").stdout
+    edit = {"kind": "file_write", "subject": str(file)}
+    assert clean.judge(**edit, content="// new\n" + hooked).rule is None
+    assert clean.judge(**edit, content=text).rule == "protect-fence"
+    assert clean.fence("uninstall", "gemini-cli").returncode == 0
+    assert file.read_bytes() == text.encode()
+
+
+def test_comments_are_named_where_the_agent_rejects_them(clean):
+    clean.write(".claude/settings.local.json", "// mine\n{}\n")
+    assert "it has comments" in clean.fence("init", "claude-code").stderr

@@ -140,3 +140,17 @@ def test_the_plugin(clean, agent, program, verb):
     with open(clean.path("~/.codex/config.toml"), "a") as config:
         config.write(re.sub(r"\[projects[^\[]*", "", with_plugin))
     assert times_judged(clean, agent, flags=flags) == 1
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_doctor_says_what_the_agent_does_in_a_subfolder(clean, agent):
+    guard(clean, agent)
+    agents.run(agent, clean, [agents.shell_call(agent, "touch denied")], bypass=True, folder="src")
+    is_unguarded = clean.path("src/denied").exists()
+    assert clean.fence("doctor", agent, cwd=clean.path("src")).returncode == int(is_unguarded)
+
+
+def test_gemini_runs_a_hook_among_comments(clean):
+    clean.write(".gemini/settings.json", '// ours\n{\n  "ui": {"theme": "Default"} // plain\n}\n')
+    guard(clean, "gemini-cli")
+    assert times_judged(clean, "gemini-cli") == 1

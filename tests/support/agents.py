@@ -106,7 +106,7 @@ def write_call(agent, path):
     }[agent]
 
 
-def start(world, words, env):
+def start(world, words, env, folder=""):
     """Runs an agent's command with an empty environment, and returns what it printed."""
     path = os.pathsep.join(
         [str(world.home / "bin"), str(PROGRAMS), str(Path(shutil.which("node")).parent), "/usr/bin", "/bin"]
@@ -114,18 +114,18 @@ def start(world, words, env):
     env = {**world.env, "PATH": path, "SHELL": "/bin/bash", **env}
     command = ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *map(str, words)]
     with open(world.root / "agent.log", "w+") as log:
-        subprocess.run(command, cwd=world.project, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=120)
+        subprocess.run(command, cwd=world.path(folder), stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=120)
         log.seek(0)
         return log.read()
 
 
-def run(agent, world, calls, *, bypass, flags=(), setup=()):
+def run(agent, world, calls, *, bypass, flags=(), setup=(), folder=""):
     model = Model(calls)
     # Whatever else the agent may want from the network ends at the model's own port.
     offline = {"HTTPS_PROXY": model.url, "HTTP_PROXY": model.url, "NO_PROXY": "127.0.0.1,localhost"}
     try:
         words, own = STARTERS[agent](world, model.url, bypass)
-        printed = [start(world, command, offline | own) for command in (*setup, [*words, *flags])]
+        printed = [start(world, command, offline | own, folder) for command in (*setup, [*words, *flags])]
         assert len(model.told) == len(calls), printed
     finally:
         model.shutdown()

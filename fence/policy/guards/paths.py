@@ -8,6 +8,7 @@ from typing import Any, Literal
 from urllib.parse import unquote
 
 from fence import arguments
+from fence.budget import Budget
 from fence.facts import ChangeMode, Delete, DiscardWork, Read, Run, Write
 from fence.policy import patterns
 from fence.policy.matching import Scene, searches
@@ -21,7 +22,8 @@ _NAMES_A_PATH = frozenset(
 )
 _LEAVES_THE_FOLDER = re.compile(r"^(?:~/|(?i:file):/)|^(?:[^\s:]*/)?\.\.(?:/|$)")
 _FILE_URL = re.compile(r"file:(?://[^/]*)?", re.IGNORECASE)
-_UNTOUCHED = Disk.untouched()
+# It only resolves paths, which draws on no budget.
+_UNTOUCHED = Disk.untouched(Budget())
 _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _DRIVE = re.compile(r"[A-Za-z]:")
 

@@ -4,32 +4,91 @@ import os
 import shlex
 from collections.abc import Callable
 
+from fence.budget import Unanswered
 from fence.facts import DiscardWork, How, Tag
-from fence.programs.git import changes, history, output, push, stash
+from fence.programs.git import checkout, history, merging, output, push, removing, staging, stash
 from fence.programs.git.context import Git
 from fence.programs.options import Options
 from fence.shell.call import Call
-from fence.stakes.git import Unanswered
 
 GIT = Options("-C -c --git-dir --work-tree --namespace --config-env", in_front=True)
 _SUBCOMMANDS: dict[str, Callable[[Git], None]] = {
-    "reset": changes.reset, "checkout": changes.checkout, "switch": changes.switch, "restore": changes.restore,
-    "clean": changes.clean, "rm": changes.rm, "mv": changes.mv, "checkout-index": changes.checkout_index,
-    "read-tree": changes.read_tree, "apply": changes.apply, "submodule": changes.submodule, "add": changes.add,
-    "commit": changes.commit, "worktree": changes.worktree, "stash": stash.stash, "push": push.push,
-    "branch": history.branch, "update-ref": history.update_ref, "reflog": history.reflog, "gc": history.gc,
-    "prune": history.gc, "filter-branch": history.rewrite_all, "filter-repo": history.rewrite_all,
-    "rebase": history.rebase, "merge": history.merge,
-    "rev-parse": output.rev_parse, "ls-files": output.ls_files, "diff": output.diff,
-    "show": output.show, "cat-file": output.show, "clone": output.clone, "init": output.init,
+    "add": staging.add,
+    "am": merging.am,
+    "apply": staging.apply,
+    "archive": output.archive,
+    "bisect": merging.bisect,
+    "branch": history.branch,
+    "cat-file": output.show,
+    "checkout": checkout.checkout,
+    "checkout-index": checkout.checkout_index,
+    "cherry-pick": merging.cherry_pick,
+    "clean": removing.clean,
+    "clone": output.clone,
+    "commit": staging.commit,
+    "config": output.config,
     "credential": output.credential,
-    "archive": output.archive, "config": output.config,
-}  # fmt: skip
+    "diff": output.diff,
+    "filter-branch": history.rewrite_all,
+    "filter-repo": history.rewrite_all,
+    "gc": history.gc,
+    "init": output.init,
+    "ls-files": output.ls_files,
+    "merge": merging.merge,
+    "mv": removing.mv,
+    "prune": history.gc,
+    "pull": merging.pull,
+    "push": push.push,
+    "read-tree": checkout.read_tree,
+    "rebase": merging.rebase,
+    "reflog": history.reflog,
+    "reset": checkout.reset,
+    "restore": checkout.restore,
+    "rev-parse": output.rev_parse,
+    "revert": merging.revert,
+    "rm": removing.rm,
+    "show": output.show,
+    "sparse-checkout": checkout.sparse_checkout,
+    "stage": staging.add,
+    "stash": stash.stash,
+    "submodule": removing.submodule,
+    "switch": checkout.switch,
+    "tag": history.tag,
+    "update-index": staging.update_index,
+    "update-ref": history.update_ref,
+    "worktree": removing.worktree,
+}
 # Git ignores an alias that has a built-in's name, so these need no look at its config.
 _HARMLESS = frozenset(
-    """status log fetch pull tag remote grep blame describe rev-list merge-base cherry-pick revert ls-
-    tree ls-remote for-each-ref show-ref shortlog check-ignore symbolic-ref diff-tree bisect help
-    version fsck count-objects hash-object range-diff format-patch am notes cherry name-rev""".split()
+    {
+        "blame",
+        "check-ignore",
+        "cherry",
+        "count-objects",
+        "describe",
+        "diff-tree",
+        "fetch",
+        "for-each-ref",
+        "format-patch",
+        "fsck",
+        "grep",
+        "hash-object",
+        "help",
+        "log",
+        "ls-remote",
+        "ls-tree",
+        "merge-base",
+        "name-rev",
+        "notes",
+        "range-diff",
+        "remote",
+        "rev-list",
+        "shortlog",
+        "show-ref",
+        "status",
+        "symbolic-ref",
+        "version",
+    }
 )
 
 
@@ -41,12 +100,13 @@ def git(call: Call) -> None:
     outer = call.state.cwd
     folder = os.path.join(".", *filter(None, args.values("-C")))
     call.state = call.state._replace(cwd=call.path(folder) if args.has("-C") else outer)
-    command = Git(call, words, args.value("--git-dir") or call.variable("GIT_DIR"), args.value("--work-tree"))
+    git_dir = args.value("--git-dir") or call.variable("GIT_DIR")
+    command = Git(call, words, git_dir, args.value("--work-tree"), args.values("-c"))
     try:
         if name in _SUBCOMMANDS:
             _SUBCOMMANDS[name](command)
         else:
-            _alias(command, name, args.values("-c"))
+            _alias(command, name)
     except Unanswered as error:
         summary = f"What git {name} would discard could not be established: {error}."
         call.emit(DiscardWork, f"git {name}", How.CHANGES, Tag.UNSURE, summary=summary)
@@ -54,9 +114,9 @@ def git(call: Call) -> None:
     call.if_failed = call.if_failed and call.if_failed._replace(cwd=outer)
 
 
-def _alias(git: Git, name: str, settings: list[str]) -> None:
+def _alias(git: Git, name: str) -> None:
     call, via = git.call, f"git {name}"
-    given = {key.lower(): value for key, _, value in (setting.partition("=") for setting in settings)}
+    given = dict(git.settings)
     if (defined := git.noted(f"alias.{name}")) is not None:
         given.setdefault(f"alias.{name}", defined)
     repository = None if git.is_unseen else git.repository

@@ -1,9 +1,11 @@
 """One git command, and the repository as the commands before it have left it."""
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
 
 from fence.facts import DiscardWork, How, Loss, Tag
+from fence.programs.options import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import as_written, is_known, is_literal
 from fence.stakes.disk import Shape
@@ -13,8 +15,17 @@ from fence.stakes.places import is_scratch, place
 
 
 class Git:
-    def __init__(self, call: Call, words: list[str], git_dir: str | None = None, work_tree: str | None = None) -> None:
+    def __init__(
+        self,
+        call: Call,
+        words: list[str],
+        git_dir: str | None = None,
+        work_tree: str | None = None,
+        settings: Sequence[str] = (),
+    ) -> None:
+        """`settings` are the values of `-c`."""
         self.call, self.words = call, words
+        self.settings = {key.lower(): value for key, _, value in (setting.partition("=") for setting in settings)}
         self._git_dir, self._work_tree = git_dir, work_tree
         self.cwd = call.path(work_tree or ".")
 
@@ -54,6 +65,33 @@ class Git:
         paths = loss.only_here or loss.roots
         self.call.emit(DiscardWork, subject, how, where, *tags, loss=loss, paths=paths, summary=summary)
 
+    def is_set(self, key: str) -> bool:
+        """Is this switch on, in the repository's config or on the command line?"""
+        value = self.settings.get(key)
+        if value is None and self.repository:
+            value = self.repository.config.get(key)
+        return value is not None and value.lower() not in ("false", "no", "off", "0")
+
+    def is_answered(self, args: Arguments) -> bool:
+        """`--patch` asks before each change, and does nothing unless a program such as `yes` replies."""
+        return not args.has("--patch") or self.call.frame.stdin is not None
+
+    def paths_of(self, args: Arguments, operands: list[str]) -> list[str]:
+        """The paths on the command line, or in the file that it names. An unknown list may hold any."""
+        source = args.value("--pathspec-from-file")
+        if source is None:
+            return operands
+        text = self.call.input() if source == "-" else self.call.disk.read(self.call.path(source))
+        if text is None or not is_literal(text) or '"' in text:
+            return [":/"]
+        return [line for line in text.replace("\0", "\n").splitlines() if line]
+
+    def reaches(self, path: str, pathspecs: list[str]) -> bool:
+        """Do the pathspecs take in this tracked path?"""
+        assert self.repository
+        listed = self.repository.records("ls-files", "-z", "--", *pathspecs) if pathspecs else []
+        return os.path.relpath(path, self.repository.root) in listed
+
     def pathspecs(self, words: list[str]) -> list[str]:
         """The words as pathspecs from the top. One that is unknown may be anything in this folder."""
         assert self.repository
@@ -76,6 +114,10 @@ class Git:
     def note(self, name: str, text: str = "") -> None:
         if self.repository:
             self.call.disk = self.call.disk.with_entry(self._note_path(name), Shape.FILE, text)
+
+    def forget(self, name: str) -> None:
+        if self.is_noted(name):
+            self.call.disk = self.call.disk.with_entry(self._note_path(name), Shape.MISSING)
 
     def noted(self, name: str, *, surely: bool = False) -> str | None:
         entry = self.call.disk.entries.get(self._note_path(name)) if self.repository else None

@@ -1,29 +1,46 @@
 """The git commands that let go of commits."""
 
+import os
 import re
 
 from fence.facts import How, Loss, Tag, Tip
 from fence.programs.git.context import Git
+from fence.programs.git.options import GitOptions
 from fence.programs.options import PLAIN, Options
 from fence.shell.holes import Hole, is_literal
 from fence.stakes import commits
+from fence.stakes.git import Repository
 from fence.stakes.places import is_scratch
 from fence.stakes.preview import count
 
-BRANCH = Options("-u --set-upstream-to --sort --format --contains --points-at", abbreviable="--delete --force")
+BRANCH = GitOptions(
+    flags={"--show-current"},
+    values={"--set-upstream-to", "--sort", "--format", "--contains", "--points-at"},
+    aliases={
+        "-u": "--set-upstream-to",
+        "-d": "--delete",
+        "-f": "--force",
+        "-m": "--move",
+        "-c": "--copy",
+        "-r": "--remotes",
+    },
+)
+TAG = GitOptions(
+    values={"--message", "--file", "-u"}, aliases={"-d": "--delete", "-f": "--force", "-m": "--message", "-F": "--file"}
+)
 
 
 def branch(git: Git) -> None:
     args, call = BRANCH.parse(git.words), git.call
-    forced = args.has("-f --force")
+    forced = args.has("--force")
     if args.has("--show-current") and git.branch:
         call.print(call.holes.admit(git.branch) + "\n")
     elif args.has("--merged"):
         call.print_hole(Hole("$(git branch --merged)", plain=True))
-    elif args.has("-D -d --delete"):
-        if not args.has("-r --remotes"):
+    elif args.has("-D --delete"):
+        if not args.has("--remotes"):
             _delete(git, args.operands, forced=forced or args.has("-D"))
-    elif args.has("-M -C") or (forced and args.has("-m -c --move --copy")):
+    elif args.has("-M -C") or (forced and args.has("--move --copy")):
         if args.operands:
             move_branch(git, args.operands[-1], args.first if args.operands[1:] else "HEAD")
     elif forced and args.operands:
@@ -53,12 +70,19 @@ def _delete(git: Git, words: list[str], *, forced: bool) -> None:
 
 def move_branch(git: Git, name: str, start: str) -> None:
     repository, ref = git.repository, f"refs/heads/{name}"
-    if repository and is_literal(name + start) and ref in repository.refs and (new := repository.commit(start)):
+    if (
+        repository
+        and start
+        and is_literal(name + start)
+        and ref in repository.refs
+        and (new := repository.commit(start))
+    ):
         _let_go(git, ref, [ref], new, checks=True)
 
 
 def _let_go(git: Git, ref: str, going: list[str], replacement: str | None, *, checks: bool) -> None:
-    repository, name = git.repository, ref.removeprefix("refs/heads/")
+    repository, name = git.repository, ref.split("/", 2)[2]
+    kind = "tag" if ref.startswith("refs/tags/") else "branch"
     assert repository
     tip = Tip(repository.root, ref, repository.refs[ref])
     holders = [c for other, c in repository.refs.items() if other not in going and not git.is_noted(other)]
@@ -66,17 +90,33 @@ def _let_go(git: Git, ref: str, going: list[str], replacement: str | None, *, ch
     is_merged_now = git.is_noted(f"merged/{name}", surely=True) or git.is_noted(f"pushed/{name}", surely=True)
     checks = checks and not is_merged_now and not (is_throwaway and repository.owns_history)
     lost = commits.unmerged(repository, tip.commit, [*holders, *filter(None, [replacement])], going) if checks else 0
-    summary = f"Drops {count(lost, 'commit')} of the branch {name} that no other branch or remote holds."
+    summary = f"Drops {count(lost, 'commit')} of the {kind} {name} that no other branch or remote holds."
     tags = (Tag.ONLY_HERE, Tag.PRECIOUS) if lost else (Tag.COMMITTED,)
     git.discards(name, How.BRANCH, Loss(tips=(tip,)), *tags, summary=summary if lost else "")
 
 
-def merge(git: Git) -> None:
-    args = Options("-m -s -X -F --message --strategy").parse(git.words)
-    if not args.has("--abort --no-commit"):
-        git.call.if_failed = git.call.state
-        for name in args.operands:
-            git.note(f"merged/{name}")
+def drop_detached_head(git: Git, worktree: Repository) -> None:
+    """A worktree's reflog goes with it, and nothing else may hold the commits that were made there."""
+    head, name = worktree.commit("HEAD"), os.path.basename(worktree.root)
+    if (
+        head
+        and git.repository
+        and (lost := commits.unmerged(git.repository, head, list(git.repository.refs.values()), []))
+    ):
+        tip = Tip(git.repository.root, f"refs/heads/detached-{head[:10]}", head)
+        summary = f"Drops {count(lost, 'commit')} made in the worktree {name}, which no branch holds."
+        git.discards(name, How.BRANCH, Loss(tips=(tip,)), Tag.ONLY_HERE, Tag.PRECIOUS, summary=summary)
+
+
+def tag(git: Git) -> None:
+    args = TAG.parse(git.words)
+    if not args.has("--delete --force") or git.repository is None:
+        return
+    refs = [f"refs/tags/{name}" for name in (args.operands if args.has("--delete") else args.operands[:1])]
+    new = None if args.has("--delete") else git.repository.commit(args.operands[1] if args.operands[1:] else "HEAD")
+    for ref in refs:
+        if ref in git.repository.refs:
+            _let_go(git, ref, refs, new, checks=True)
 
 
 def update_ref(git: Git) -> None:
@@ -115,10 +155,3 @@ def gc(git: Git) -> None:
 def rewrite_all(git: Git) -> None:
     if not PLAIN.parse(git.words).has("--analyze --dry-run --version"):
         _forgets(git, "Rewrites the repository's whole history.")
-
-
-def rebase(git: Git) -> None:
-    args = Options("-x --exec --onto -s -X").parse(git.words)
-    git.note("rewritten")
-    for command in args.values("-x --exec"):
-        git.call.shell(command, via="git rebase --exec")

@@ -4,17 +4,21 @@ import re
 
 from fence import agents
 from fence.facts import How, Loss, Tag, Tip
-from fence.programs.git import changes
+from fence.programs.git import moving, staging
 from fence.programs.git.context import Git
-from fence.programs.options import Options
+from fence.programs.git.options import GitOptions
 from fence.shell.holes import as_written
-from fence.stakes import protection
+from fence.stakes import names, protection, trees
 from fence.stakes.disk import Saved
 from fence.stakes.git import Repository
-from fence.stakes.paths import within
+from fence.stakes.paths import name_of, within
 from fence.stakes.preview import count, some
 
-STASH = Options("-m --message")
+STASH = GitOptions(
+    flags={"--index"},
+    values={"--message", "--pathspec-from-file"},
+    aliases={"-m": "--message", "-p": "--patch", "-S": "--staged", "-u": "--include-untracked", "-a": "--all"},
+)
 _VERBS = ("push", "save", "pop", "apply", "drop", "clear", "list", "show", "branch", "create", "store")
 
 
@@ -22,21 +26,51 @@ def stash(git: Git) -> None:
     args, call = STASH.parse(git.words), git.call
     verb, *rest = args.operands if args.first in _VERBS else ["push", *args.operands]
     own = call.disk.stashed
-    number = re.fullmatch(r"(?:stash@\{)?(\d{1,6})\}?", as_written(rest[0]) if rest else "0")
-    index = int(number[1]) if number else None
-    if verb in ("push", "save") and not args.has("-p --patch -S --staged"):
-        paths = rest if verb == "push" and rest else [":/"]
-        entry = changes.saved(git, paths, untracked=args.has("-u --include-untracked -a --all"))
-        _note_hook_removal(git, ("??", "!!") if args.has("-a --all") else ("??",), entry)
+    index = _number_of(rest[1:] if verb == "branch" else rest)
+    if verb in ("push", "save") and not args.has("--patch --staged"):
+        paths = (git.paths_of(args, rest) if verb == "push" else []) or [":/"]
+        takes_untracked = args.has("--include-untracked --all")
+        if paths == [":/"]:
+            moving.set_aside(git, untracked=takes_untracked, ignored=args.has("--all"))
+        entry = staging.saved(git, paths, untracked=takes_untracked)
+        _note_hook_removal(git, ("??", "!!") if args.has("--all") else ("??",), entry)
         call.disk = call.disk._replace(stashed=(*own, entry)[-100:])
-    elif verb in ("pop", "apply") and index is not None:
+    elif verb in ("pop", "apply", "branch") and index is not None:
+        if git.repository and index >= len(own):
+            _bring_back(git, git.repository, f"stash@{{{index - len(own)}}}", verb, with_index=args.has("--index"))
         call.if_failed = call.state
         if verb == "pop" and own and index == 0:
             call.disk = call.disk._replace(stashed=own[:-1])
+            if not args.has("--index"):
+                moving.unstage(git, "HEAD")
         elif verb == "apply":
             call.disk = call.disk._replace(saved=(*call.disk.saved, _applied(git, index)))
     elif verb in ("drop", "clear") and (repository := git.needs_repository(How.STASH, "stashed work")):
         _drop(git, repository, None if verb == "clear" else index)
+
+
+def _number_of(words: list[str]) -> int | None:
+    number = re.fullmatch(r"(?:stash@\{)?(\d{1,6})\}?", as_written(words[0]) if words else "0")
+    return int(number[1]) if number else None
+
+
+def _bring_back(git: Git, repository: Repository, entry: str, verb: str, *, with_index: bool) -> None:
+    if verb == "branch":
+        moving.switch(git, f"{entry}^")
+    moving.write_over_ignored(git, repository, trees.between(repository, f"{entry}^", entry))
+    if (with_index or verb == "branch") and trees.between(repository, f"{entry}^", f"{entry}^2"):
+        moving.unstage(git, "HEAD")  # Git clears the index before it brings the stashed one back.
+    if verb == "pop" and not with_index and (paths := _only_in_its_index(repository, entry)):
+        tip = Tip(repository.root, "refs/stash", repository.commit(entry) or "", "restored")
+        summary = f"Drops the stashed staged version of {some([git.call.describe(path) for path in paths])}."
+        git.discards("the stash", How.STAGED, Loss(tips=(tip,)), Tag.ONLY_HERE, summary=summary)
+
+
+def _only_in_its_index(repository: Repository, entry: str) -> list[str]:
+    """A stash also holds what was staged, which may differ from the files that it holds."""
+    staged = trees.present(trees.between(repository, f"{entry}^", f"{entry}^2"))
+    edited_since = trees.between(repository, f"{entry}^2", entry) if staged else {}
+    return [path for path in staged if path in edited_since]
 
 
 def _note_hook_removal(git: Git, codes: tuple[str, ...], entry: tuple[Saved, ...]) -> None:
@@ -64,7 +98,7 @@ def _drop(git: Git, repository: Repository, index: int | None) -> None:
     held = _held_by(repository, own[-1]) if own else []
     if held and not index:
         if not is_applied:
-            changes.report(git, held, How.STASH)
+            _drop_own(git, held)
         if index == 0:
             return
     listing = repository.text("log", "--walk-reflogs", "--format=%H %gs", "refs/stash", "--") or ""
@@ -77,6 +111,13 @@ def _drop(git: Git, repository: Repository, index: int | None) -> None:
     git.discards("the stash", How.STASH, Loss(tips=tuple(tips)), *tags, summary=summary if lost else "")
 
 
+def _drop_own(git: Git, held: list[str]) -> None:
+    """The entry that this very command made holds today's changes."""
+    work = tuple(path for path in held if not names.is_lock_file(name_of(path)))
+    tags = (Tag.ONLY_HERE, Tag.UNCOMMITTED) if work else (Tag.REGENERABLE,)
+    git.discards("uncommitted changes", How.STASH, Loss(tuple(held), None, work), *tags)
+
+
 def _held_by(repository: Repository, entry: tuple[Saved, ...]) -> list[str]:
     untracked = any(saved.untracked for saved in entry)
     found = (c for c in repository.changes([], untracked=untracked) if c.holds_work or c.code == "??")
@@ -85,7 +126,7 @@ def _held_by(repository: Repository, entry: tuple[Saved, ...]) -> list[str]:
 
 def _is_in_work_tree(repository: Repository, tip: Tip) -> bool:
     """True after a pop that kept its entry, or an apply."""
-    if repository.commit(f"{tip.commit}^3"):
+    if repository.commit(f"{tip.commit}^3") or _only_in_its_index(repository, tip.commit):
         return False
     paths = repository.records("diff-tree", "-r", "-z", "--name-only", f"{tip.commit}^", tip.commit)
     specs = [f":(top,literal){path}" for path in paths[:500]]

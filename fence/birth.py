@@ -1,0 +1,23 @@
+"""When a file was created, which tells an edited file from one that was deleted and made again."""
+
+import ctypes
+import os
+import struct
+import sys
+
+# From statx(2). Python 3.11 does not expose it.
+_AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
+_STATX_BYTES, _BTIME_OFFSET = 256, 80
+
+
+def time_of(path: str) -> float | None:
+    """None where the system or the file system does not keep it."""
+    if sys.platform != "linux":
+        return getattr(os.lstat(path), "st_birthtime", None)
+    statx = getattr(ctypes.CDLL(None), "statx", None)
+    result = ctypes.create_string_buffer(_STATX_BYTES)
+    if statx is None or statx(_AT_FDCWD, os.fsencode(path), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, result) != 0:
+        return None
+    (filled_in,) = struct.unpack_from("I", result.raw)
+    seconds, nanoseconds = struct.unpack_from("qI", result.raw, _BTIME_OFFSET)
+    return float(seconds + nanoseconds / 1e9) if filled_in & _STATX_BTIME and seconds else None

@@ -1,0 +1,80 @@
+"""Does an exception cover a fact?"""
+
+import datetime
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from fence.action import Action, Kind
+from fence.facts import Fact
+from fence.policy import patterns
+from fence.policy.matching import Scene, all_fit
+from fence.policy.pack import Exemption
+from fence.redaction import redact, redact_value
+from fence.stakes.paths import at_home, within
+from fence.stakes.survey import files_reached
+
+MOST_FILES_IN_AN_EXCEPTION = 50
+_MOST_FILES_CHECKED = 10_000
+_LONGEST_ARGUMENTS = 4000
+# A longer text is cut for redaction, and its start must not speak for the rest.
+_LONGEST_REDACTED = 10_000
+
+
+def covers(exemption: Exemption, fact: Fact, scene: Scene) -> bool:
+    if exemption.until and exemption.until <= datetime.datetime.now(datetime.UTC):
+        return False
+    if exemption.folder and not _is_made_in(exemption.folder, exemption.subfolders, scene):
+        return False
+    if exemption.commands and not _is_one_of(exemption.commands, fact, scene):
+        return False
+    if exemption.targets and not patterns.fits(redact(fact.subject, scene.secrets).strip(), list(exemption.targets)):
+        return False
+    if exemption.arguments and not _has_arguments(exemption.arguments, scene):
+        return False
+    return not exemption.paths or _touches_only(exemption.paths, fact, scene)
+
+
+def exact_arguments(action: Action, secrets: Sequence[Any]) -> str | None:
+    """A tool call's arguments as an exception holds them. None if they are too long for one."""
+    if action.kind is not Kind.TOOL_CALL:
+        return None
+    if len(json.dumps(action.arguments, default=str)) > _LONGEST_ARGUMENTS:
+        return None
+    return json.dumps(redact_value(action.arguments, secrets), sort_keys=True)
+
+
+def _has_arguments(wanted: str, scene: Scene) -> bool:
+    given = exact_arguments(scene.action, scene.secrets)
+    try:
+        return given is not None and json.loads(given) == json.loads(wanted)
+    except ValueError:
+        return False
+
+
+def _is_made_in(folder: str, subfolders: bool, scene: Scene) -> bool:
+    folder = os.path.realpath(os.path.join(scene.base, at_home(folder, scene.machine.home)))
+    cwd = os.path.realpath(scene.action.cwd)
+    return within(cwd, folder) if subfolders else cwd == folder
+
+
+def _is_one_of(commands: list[str], fact: Fact, scene: Scene) -> bool:
+    """A wildcard may stand for part of one command, but never for the other commands on the line."""
+    text = scene.action.subject.strip()
+    spellings = [text, patterns.escape(text)]
+    if len(text) < _LONGEST_REDACTED:
+        spellings.append(patterns.escape(redact(text, scene.secrets)))
+    if any(spelling in commands for spelling in spellings):
+        return True
+    return fact.run is not None and patterns.fits(str(fact.run), commands)
+
+
+def _touches_only(globs: list[str], fact: Fact, scene: Scene) -> bool:
+    if all_fit(fact.paths, globs, scene):
+        return True
+    loss = fact.stake.loss
+    if loss is None or loss.pick is None or fact.host:
+        return False
+    # A search is covered if all that it finds is.
+    return all_fit(files_reached(scene.machine, loss, _MOST_FILES_CHECKED) or [], globs, scene)

@@ -1,0 +1,147 @@
+"""The few ways in which git brings files into line with a commit. Its commands are made of these."""
+
+import os
+
+from fence.facts import How
+from fence.programs.git.context import Git
+from fence.programs.git.overwriting import InTheWay, Over, Overwrite
+from fence.programs.options import Arguments
+from fence.shell.holes import is_literal
+from fence.stakes import trees
+from fence.stakes.git import Change, Hidden, Repository
+from fence.stakes.trees import Entries
+
+NO_COMMIT = ""
+"""The empty tree, as an orphan branch starts with."""
+
+
+def source_of(change: Change, differing: Entries) -> str | None:
+    """What a revision has for this file, given where it differs from the index."""
+    return differing[change.path].blob if change.path in differing else change.staged
+
+
+def differing_from_index(overwrite: Overwrite, revision: str, pathspecs: list[str] | None = None) -> Entries:
+    """A revision that cannot be looked at is taken to hold what the last commit holds."""
+    repository, specs = overwrite.repository, pathspecs or []
+    if revision != NO_COMMIT and is_literal(revision):
+        differing = trees.against_the_index(repository, revision, specs)
+        if differing is not None:
+            return differing
+    changes = repository.changes(specs, untracked=False, hidden=True)
+    return {change.path: trees.Entry("", change.committed if revision else None) for change in changes}
+
+
+def recurses(git: Git, args: Arguments) -> bool:
+    if args.has("--no-recurse-submodules"):
+        return False
+    if args.has("--recurse-submodules"):
+        return args.value("--recurse-submodules") not in ("no", "false", "off", "0")
+    return bool(git.repository and git.repository.submodules) and git.is_set("submodule.recurse")
+
+
+def submodules_of(git: Git, repository: Repository) -> list[Repository]:
+    """Those that are checked out."""
+    folders = (folder for folder in repository.submodules if os.path.lexists(os.path.join(folder, ".git")))
+    return [module for folder in folders if (module := git.call.machine.repository(folder)) and module.root == folder]
+
+
+def commit_of_submodule(repository: Repository, module: Repository, revision: str) -> str:
+    """NO_COMMIT if the revision has no such submodule. An empty revision is the index."""
+    if not is_literal(revision):
+        return "HEAD"
+    inner = os.path.relpath(module.root, repository.root)
+    return repository.line("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}:{inner}") or NO_COMMIT
+
+
+def force(git: Git, revision: str, *, submodules: bool = False, in_the_way: InTheWay = InTheWay.ANY) -> None:
+    """As `git reset --hard` does it."""
+    if repository := git.needs_repository(How.CHANGES, "uncommitted changes"):
+        force_in(git, repository, revision, submodules=submodules, in_the_way=in_the_way)
+
+
+def force_in(
+    git: Git, repository: Repository, revision: str, *, submodules: bool, in_the_way: InTheWay = InTheWay.ANY
+) -> None:
+    overwrite = Overwrite(git, repository)
+    differing = differing_from_index(overwrite, revision)
+    for change in overwrite.changes():
+        is_left_alone = change.hidden is Hidden.SKIP_WORKTREE and change.path not in differing
+        if not is_left_alone:
+            overwrite.replace(change, source_of(change, differing), Over.BOTH)
+    overwrite.write(trees.present(differing), in_the_way)
+    overwrite.remove_newly_added()
+    overwrite.report(always=True)
+    for module in submodules_of(git, repository) if submodules else ():
+        force_in(git, module, commit_of_submodule(repository, module, revision), submodules=True)
+
+
+def switch(git: Git, revision: str, *, submodules: bool = False) -> None:
+    """As `git switch` does it: git refuses to lose anything but ignored files."""
+    if git.repository and revision and is_literal(revision):
+        switch_in(git, git.repository, revision, submodules=submodules)
+
+
+def switch_in(git: Git, repository: Repository, revision: str, *, submodules: bool) -> None:
+    write_over_ignored(git, repository, trees.from_head(repository, revision))
+    for module in submodules_of(git, repository) if submodules else ():
+        if commit := commit_of_submodule(repository, module, revision):
+            switch_in(git, module, commit, submodules=True)
+
+
+def write_over_ignored(git: Git, repository: Repository, written: Entries) -> None:
+    overwrite = Overwrite(git, repository)
+    overwrite.write(trees.present(written), InTheWay.IGNORED)
+    overwrite.report()
+
+
+def back_out(git: Git, revision: str = "HEAD", *, with_edits: bool = False) -> None:
+    """As `git reset --merge` and most aborts do it: what is staged or in conflict goes, and other edits stay.
+
+    Git refuses if a staged file has been edited since, unless it goes `with_edits`.
+    """
+    if git.repository is None:
+        return
+    overwrite = Overwrite(git, git.repository)
+    differing = differing_from_index(overwrite, revision)
+    for change in overwrite.changes():
+        if change.is_conflict or (change.path in differing and (with_edits or change.code[1] in " D")):
+            overwrite.replace(change, source_of(change, differing), Over.BOTH)
+    overwrite.write(trees.present(differing), InTheWay.IGNORED)
+    overwrite.remove_newly_added()
+    overwrite.report()
+
+
+def unstage(git: Git, revision: str, pathspecs: list[str] | None = None) -> None:
+    """As a plain `git reset` does it: the index changes, and no file."""
+    if git.repository is None or not has_staged_changes(git.repository):
+        return
+    overwrite = Overwrite(git, git.repository)
+    differing = differing_from_index(overwrite, revision, pathspecs)
+    for change in overwrite.changes(pathspecs or ()):
+        overwrite.replace(change, source_of(change, differing), Over.INDEX)
+    overwrite.report()
+
+
+def has_staged_changes(repository: Repository) -> bool:
+    """Quick, since it reads no file of the work tree."""
+    return repository.text("diff-index", "--cached", "--quiet", "HEAD", "--") is None
+
+
+def set_aside(git: Git, *, untracked: bool = False, ignored: bool = False, even_if_clean: bool = False) -> None:
+    """As a stash does it: it resets the tree, and saves only the changes that git can see."""
+    if git.repository is None:
+        return
+    overwrite = Overwrite(git, git.repository)
+    changes = overwrite.changes()
+    has_nothing_to_save = all(change.hidden and change.code[0] == " " for change in changes) and not untracked
+    if has_nothing_to_save and not even_if_clean:
+        return
+    for change in changes:
+        if change.hidden is Hidden.ASSUMED_UNCHANGED:
+            overwrite.replace(change, change.staged, Over.FILE)
+    if not ignored:
+        # A file that is back under the name of a deleted one is saved. A folder of that name is not.
+        deleted = [change for change in changes if "D" in change.code and not os.path.isfile(change.path)]
+        written = {change.path: trees.Entry("", change.committed) for change in deleted}
+        overwrite.write(trees.present(written), InTheWay.IGNORED if untracked else InTheWay.ANY)
+    overwrite.report()

@@ -1,0 +1,196 @@
+"""What goes when git writes over files or over its index.
+
+A file has up to three versions: committed, staged and on disk. One is lost if git replaces it, and
+it equals neither the committed one, nor what replaces it, nor a version that stays.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum, Flag, auto
+from functools import cached_property
+
+from fence.facts import DiscardWork, How, Loss, StagedVersion, Stake, Tag
+from fence.programs.git.context import Git
+from fence.stakes import conflicts, names
+from fence.stakes.disk import Shape, real_shape
+from fence.stakes.git import SUBMODULE, Change, Repository, blob_id
+from fence.stakes.paths import below, name_of, upwards
+from fence.stakes.places import place
+from fence.stakes.preview import some
+from fence.stakes.survey import Survey, overlapping
+from fence.stakes.trees import Entry
+
+
+class Over(Flag):
+    FILE = auto()
+    INDEX = auto()
+    BOTH = FILE | INDEX
+
+
+class InTheWay(Enum):
+    """Which untracked files git writes over. It refuses to touch the others."""
+
+    IGNORED = auto()
+    ANY = auto()
+
+
+class Overwrite:
+    """Collects what one git command replaces in one repository, and reports it."""
+
+    def __init__(self, git: Git, repository: Repository, named: Iterable[str] = ()) -> None:
+        """`named` are the words with which the command spells paths out."""
+        self.git, self.repository = git, repository
+        self._named = {git.call.path(word, follow=False) for word in named}
+        self._files: list[str] = []
+        self._work: list[str] = []
+        self._becomes: dict[str, str] = {}
+        self._staged: list[StagedVersion] = []
+        self._staged_only: list[StagedVersion] = []
+        self._drafts: list[StagedVersion] = []
+        self._untracked: list[str] = []
+        self._changes: list[Change] = []
+
+    def changes(self, pathspecs: Sequence[str] = ()) -> list[Change]:
+        """The tracked changes that the earlier commands on the line have neither saved nor taken away."""
+        self._changes = self.repository.changes(pathspecs, untracked=False, hidden=True)
+        return [change for change in self._changes if change.hidden or not self._is_saved(change.path)]
+
+    def _is_saved(self, path: str) -> bool:
+        return self.git.call.disk.is_saved(path, untracked=False)
+
+    def _has_left(self, path: str) -> bool:
+        return not self.git.is_noted("moved") and self.git.call.disk.survives(path, path)
+
+    @cached_property
+    def _merge(self) -> conflicts.Merge:
+        return conflicts.Merge(self.repository, has_conflicts=any(change.is_conflict for change in self._changes))
+
+    def replace(self, change: Change, source: str | None, over: Over) -> None:
+        """Git puts the blob `source`, or nothing, in this change's place."""
+        if change.is_conflict:
+            if Over.FILE in over:
+                self._replace_conflict(change, source)
+            return
+        on_disk = self._on_disk(change)
+        survivors = {None, source, change.committed}
+        if Over.INDEX not in over or self.git.is_noted("index committed", surely=True):
+            survivors.add(change.staged)
+        if Over.FILE not in over or self._has_left(change.path):
+            survivors.add(on_disk)
+
+        is_staged_lost = change.staged not in survivors and change.code[0] != " " and change.staged_mode != SUBMODULE
+        is_from_a_merge = is_staged_lost and self._merge.brought(change)
+        only_the_mode_differs = change.code[1] == "M" and on_disk == change.staged and Over.FILE in over
+        is_file_lost = on_disk not in survivors or (only_the_mode_differs and not self._has_left(change.path))
+        if is_from_a_merge and on_disk == change.staged:
+            return
+        if is_file_lost:
+            self._lose_file(change.path, source, is_work=True)
+        if is_staged_lost and not is_from_a_merge and change.staged:
+            version = StagedVersion(self.repository.root, change.path, change.staged_mode, change.staged)
+            if is_file_lost:
+                self._staged.append(version)
+            elif on_disk in (None, change.committed):
+                self._staged_only.append(version)
+            else:
+                self._drafts.append(version)
+
+    def _on_disk(self, change: Change) -> str | None:
+        if change.code == "D ":
+            return None  # Whatever lies there is untracked.
+        if change.code[1] == " ":
+            return change.staged
+        return blob_id(change.path, len(change.staged or change.committed or "0" * 40))
+
+    def _replace_conflict(self, change: Change, source: str | None) -> None:
+        if self._has_left(change.path) or not conflicts.is_worked_on(self.repository, change):
+            return
+        # Taking one side of a file that the command names is how conflicts get resolved.
+        self._lose_file(change.path, source, is_work=change.path not in self._named)
+
+    def _lose_file(self, path: str, source: str | None, *, is_work: bool) -> None:
+        self._files.append(path)
+        if source:
+            self._becomes[path] = source
+        if is_work and not names.is_lock_file(name_of(path)):
+            self._work.append(path)
+
+    def write(self, written: Mapping[str, Entry], in_the_way: InTheWay) -> None:
+        """Git writes these files, and first removes the untracked files and folders that stand in their place."""
+        blockers = {blocker for path, entry in written.items() if (blocker := self._blocker(path, entry))}
+        if not blockers:
+            return
+        roots = sorted(blockers)
+        found = self.repository.changes(self.repository.scope_of(roots), untracked=True)
+        for change, root in overlapping(found, roots):
+            if change.is_ignored or (in_the_way is InTheWay.ANY and not change.is_tracked):
+                path = max(change.path, root, key=len)
+                incoming = written[path].blob if path in written else None
+                if incoming is None or blob_id(path, len(incoming)) != incoming:
+                    self.remove_untracked(path, incoming)
+
+    def _blocker(self, path: str, entry: Entry) -> str | None:
+        """What stands where a file is to go: something of that name, or a file where it needs a folder."""
+        for above in reversed(list(upwards(path))):
+            if not below(above, self.repository.root):
+                continue
+            shape = real_shape(above)
+            if shape is Shape.MISSING:
+                return None
+            if shape is not Shape.FOLDER:
+                return above
+        return None if entry.mode == SUBMODULE else path
+
+    def remove_untracked(self, path: str, incoming: str | None = None) -> None:
+        self._untracked.append(path)
+        if incoming:
+            self._becomes[path] = incoming
+
+    def remove_newly_added(self, pathspecs: Sequence[str] = ()) -> None:
+        """Untracked files that an earlier `git add` on the line has made git's to delete."""
+        added = [staged.path for staged in self.git.call.disk.staged if staged.untracked]
+        if not added:
+            return
+        for change, root in overlapping(self.repository.changes(pathspecs, untracked=True), added):
+            if change.code == "??":
+                self.remove_untracked(max(change.path, root, key=len))
+
+    def report(self, *, always: bool = False) -> None:
+        """`always` is for a command whose whole purpose is to discard, so that rules see it on a clean tree too."""
+        staged_work = [version.path for version in self._staged_only if not names.is_lock_file(name_of(version.path))]
+        work = tuple(dict.fromkeys((*self._work, *staged_work)))
+        staged = (*self._staged, *self._staged_only)
+        if always or self._files or staged:
+            loss = Loss(tuple(self._files), None, work, staged=staged, becomes=tuple(self._becomes.items()))
+            self.git.discards("uncommitted changes", How.CHANGES, loss, *_tags_of(loss))
+        self._report_staged(self._drafts, "Drops the staged version of {}; the file itself stays as it is.")
+        self._report_untracked()
+
+    def report_staging(self) -> None:
+        """For `git add` and the like, which exist to replace a staged draft with the edit that followed it."""
+        self._report_staged(self._staged_only, "Drops the staged version of {}, which is no longer on disk.")
+
+    def _report_staged(self, versions: list[StagedVersion], sentence: str) -> None:
+        paths = [version.path for version in versions if not names.is_lock_file(name_of(version.path))]
+        if paths:
+            summary = sentence.format(some([self.git.call.describe(path) for path in paths]))
+            loss = Loss(only_here=tuple(paths), staged=tuple(versions))
+            self.git.discards("staged changes", How.STAGED, loss, Tag.ONLY_HERE, summary=summary)
+
+    def _report_untracked(self) -> None:
+        if not self._untracked:
+            return
+        call = self.git.call
+        survey = Survey(call.machine, call.disk).look(self._untracked, named=self._named.issuperset(self._untracked))
+        loss = survey.loss._replace(becomes=tuple(self._becomes.items()))
+        lost = some([call.describe(path) for path in loss.only_here])
+        summary = f"Overwrites or removes {lost}, which git does not track here." if lost else ""
+        stake = Stake(frozenset({place(call.machine, self.repository.root), *survey.tags}), loss)
+        call.emit(DiscardWork, "untracked files", How.CLEAN, stake=stake, paths=self._untracked, summary=summary)
+
+
+def _tags_of(loss: Loss) -> tuple[Tag, ...]:
+    if loss.only_here:
+        return Tag.ONLY_HERE, Tag.UNCOMMITTED
+    if loss.roots or loss.staged:
+        return (Tag.REGENERABLE,)
+    return (Tag.NOTHING,)

@@ -1,0 +1,115 @@
+"""Tells what a build or an install can make again from the work that lies beside it."""
+
+import glob
+import os
+import re
+
+from fence.stakes import names
+from fence.stakes.disk import Shape, listing, real_shape, real_text
+from fence.stakes.git import Change
+from fence.stakes.paths import name_of, within
+
+Entries = dict[str, bool]
+"""Paths inside a folder, each with whether it is a folder itself."""
+
+_COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_CACHE_SIGNATURE = "Signature: 8a477f597d28d172789f06886806bc55"
+_MADE_BY_CMAKE = frozenset(
+    {
+        ".ninja_deps",
+        ".ninja_log",
+        "CMakeCache.txt",
+        "CMakeFiles",
+        "CTestTestfile.cmake",
+        "Makefile",
+        "build.ninja",
+        "cmake_install.cmake",
+        "compile_commands.json",
+    }
+)
+_MADE_BY_VENV = re.compile(
+    r"pyvenv\.cfg|CACHEDIR\.TAG|\.lock|(?:lib|lib64|Lib|include)/(?:python\d.*|pypy.*|site|site-packages)"
+    r"|(?:bin|Scripts)/(?:(?:de)?activate(?:_this)?(?:\.\w+)?|Activate\.ps1|(?:python|pypy|pip|pydoc)[\d.]*(?:\.\w+)?)"
+)
+_SHARED_WITH_VENV = ("bin", "Scripts", "lib", "lib64", "Lib", "include", "share", "etc", "man")
+_INSTALLED_OUTSIDE_LIB = re.compile(r"^(?:\.\./)+([^/,]+(?:/[^/,]+)?)", re.MULTILINE)
+
+
+def own_entries(folder: str, entries: Entries) -> Entries | None:
+    """The entries that may be somebody's work. None if the whole folder can be made again.
+
+    `python -m venv .` and `cmake .` leave their marks among the sources, so a mark alone proves nothing.
+    """
+    if names.is_generated_folder(name_of(folder)):
+        return None
+    if ".git" in entries:
+        return entries
+    if "pyvenv.cfg" in entries:
+        return _beside_a_venv(folder, entries) or None
+    if "CMakeCache.txt" in entries:
+        return _beside_a_cmake_build(folder, entries) or None
+    if "CACHEDIR.TAG" in entries and (real_text(f"{folder}/CACHEDIR.TAG") or "").startswith(_CACHE_SIGNATURE):
+        return None
+    return entries
+
+
+def _beside_a_venv(folder: str, entries: Entries) -> Entries:
+    candidates: Entries = {}
+    for name, is_folder in entries.items():
+        if is_folder and name in _SHARED_WITH_VENV:
+            candidates |= {f"{name}/{inner}": nested for inner, nested in listing(f"{folder}/{name}").items()}
+        elif name == ".gitignore" and (real_text(f"{folder}/{name}") or "").split()[-1:] == ["*"]:
+            continue
+        elif not (name == "lib64" and os.path.islink(f"{folder}/{name}")):
+            candidates[name] = is_folder
+    candidates = {path: is_folder for path, is_folder in candidates.items() if not _MADE_BY_VENV.fullmatch(path)}
+    installed = _installed_by_packages(folder) if candidates else set()
+    return {path: is_folder for path, is_folder in candidates.items() if path not in installed}
+
+
+def _installed_by_packages(venv: str) -> set[str]:
+    """The scripts and data folders that the packages themselves list."""
+    installed: set[str] = set()
+    for record in glob.glob("lib/*/site-packages/*.dist-info/RECORD", root_dir=venv):
+        installed.update(_INSTALLED_OUTSIDE_LIB.findall(real_text(f"{venv}/{record}") or ""))
+    return installed
+
+
+def _beside_a_cmake_build(folder: str, entries: Entries) -> Entries:
+    sources = re.search(r"(?m)^CMAKE_HOME_DIRECTORY:\w+=(.+)", real_text(f"{folder}/CMakeCache.txt") or "")
+    if sources and "CMakeLists.txt" not in entries and not within(os.path.realpath(sources[1]), folder):
+        return {}
+    return {name: is_folder for name, is_folder in entries.items() if name not in _MADE_BY_CMAKE}
+
+
+def _has_a_generated_name(path: str, *, ignored: bool = False) -> bool:
+    name = name_of(path)
+    if not names.is_generated(name, ignored=ignored):
+        return False
+    # An ending such as `.d` or `.log` says nothing about a folder.
+    return names.is_generated_folder(name, ignored=ignored) or real_shape(path) is not Shape.FOLDER
+
+
+def has_generated_part(path: str, top: str) -> bool:
+    """Is the path, or a folder between it and `top`, always a dependency, a cache or compiled?"""
+    folders = path[len(top) :].split("/")[:-1]
+    return not names.ALWAYS_GENERATED.isdisjoint(folders) or (path != top and _has_a_generated_name(path))
+
+
+def is_output(change: Change, path: str, top: str) -> bool:
+    """Is `path`, at or below an untracked entry, regenerable? Names like `build` count only if ignored."""
+    if change.is_ignored:
+        folders = change.path[len(top) :].split("/")[:-1]
+        if _has_a_generated_name(change.path, ignored=True) or not names.BUILD_OUTPUT.isdisjoint(folders):
+            return True
+    return has_generated_part(path, top)
+
+
+def is_compiled(path: str) -> bool:
+    if real_shape(path) is not Shape.FILE or not os.path.isfile(path) or not os.access(path, os.X_OK):
+        return False
+    try:
+        with open(path, "rb") as file:
+            return file.read(4) in _COMPILED
+    except OSError:
+        return False

@@ -1,0 +1,81 @@
+"""Which files git would write on its way from one commit to another."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fence.stakes.git import Repository, blob_or_none
+
+_RAW = ("-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff")
+_MOST_COMMITS = 1000
+
+
+class Entry(NamedTuple):
+    """A file, or a submodule, in a commit."""
+
+    mode: str
+    blob: str | None
+    """None if the commit has nothing at that path."""
+
+
+Entries = dict[str, Entry]
+
+
+class Difference(NamedTuple):
+    path: str
+    old: Entry
+    new: Entry
+
+
+def _differences(repository: Repository, raw: str | None) -> list[Difference]:
+    """Empty if git does not know the revision. The command that names it then fails too."""
+    fields = (raw or "").split("\0")
+    found = []
+    for about, name in zip(fields[::2], fields[1::2], strict=False):
+        old_mode, new_mode, old_blob, new_blob, _ = about.lstrip(":").split()
+        old, new = Entry(old_mode, blob_or_none(old_blob)), Entry(new_mode, blob_or_none(new_blob))
+        found.append(Difference(os.path.join(repository.root, name), old, new))
+    return found
+
+
+def against_the_index(repository: Repository, revision: str, pathspecs: Sequence[str] = ()) -> Entries | None:
+    """What a revision has at each path where the index has something else. None if there is no such revision."""
+    raw = repository.text("diff-index", "--cached", *_RAW, "--end-of-options", revision, "--", *pathspecs)
+    if raw is None:
+        return None
+    return {difference.path: difference.old for difference in _differences(repository, raw)}
+
+
+def between(repository: Repository, old: str, new: str) -> Entries:
+    """What the new revision has at each path where the two differ."""
+    raw = repository.text("diff-tree", *_RAW, "--end-of-options", old, new, "--")
+    return {difference.path: difference.new for difference in _differences(repository, raw)}
+
+
+def from_head(repository: Repository, revision: str) -> Entries:
+    """What switching to a revision changes."""
+    if repository.text("diff-tree", *_RAW, "--end-of-options", "HEAD", revision, "--") is None:
+        return against_the_index(repository, revision) or {}  # There may be no commit yet.
+    return between(repository, "HEAD", revision)
+
+
+def by_commits(
+    repository: Repository, revisions: Sequence[str], *, backwards: bool = False, with_ancestors: bool = False
+) -> Entries:
+    """What replaying some commits, or reverting them, writes. A range stands for its commits."""
+    walk = f"--max-count={_MOST_COMMITS}" if with_ancestors else "--no-walk"
+    commits = repository.text("rev-list", walk, "--end-of-options", *revisions, "--")
+    if not commits:
+        return {}
+    newest = "".join(commits.splitlines(keepends=True)[:_MOST_COMMITS])
+    raw = repository.output("diff-tree", "--stdin", "--no-commit-id", "--root", "-m", *_RAW, stdin=newest.encode())
+    written: Entries = {}
+    for difference in _differences(repository, os.fsdecode(raw or b"")):
+        entry = difference.old if backwards else difference.new
+        if entry.blob:
+            written.setdefault(difference.path, entry)
+    return written
+
+
+def present(entries: Entries) -> Entries:
+    return {path: entry for path, entry in entries.items() if entry.blob}

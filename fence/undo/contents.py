@@ -1,0 +1,134 @@
+"""Reads what a snapshot holds, and compares it with the disk."""
+
+import hashlib
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from fence import storage
+from fence.errors import FenceError
+from fence.stakes import database_files, names
+from fence.stakes.git import Repository, blob_id, blob_of_bytes
+from fence.stakes.machine import Machine
+from fence.stakes.paths import name_of
+from fence.undo.store import Item, Snapshot, Staged, Store
+
+
+class Contents:
+    def __init__(self, snapshot: Snapshot, store: Store, machine: Machine) -> None:
+        self.snapshot, self.store, self.machine = snapshot, store, machine
+
+    @cached_property
+    def by_path(self) -> dict[str, Item]:
+        return {item.path: item for item in self.snapshot.items}
+
+    def write(self, item: Item, path: str) -> None:
+        """Makes a new file with a saved file's content and mode."""
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            if item.blob:
+                file.write(self.read(item))
+            else:
+                with open(self.store.object_path(str(item.content)), "rb") as saved:
+                    shutil.copyfileobj(saved, file)
+        if not item.blob and sha256_of(path) != item.content:
+            raise FenceError("its saved copy is damaged")
+        os.chmod(path, item.mode)
+
+    def read(self, item: Item) -> bytes:
+        if not (item.blob and item.git_dir):
+            return self.stored(str(item.content))
+        repository = Repository("/", item.git_dir, self.machine.env, self.machine.deadline)
+        content = repository.output("cat-file", "blob", item.blob)
+        if content is None:
+            raise FenceError(f"git no longer holds its content (blob {item.blob} in {item.git_dir})")
+        return content
+
+    def stored(self, digest: str) -> bytes:
+        with open(self.store.object_path(digest), "rb") as file:
+            content = file.read()
+        if hashlib.sha256(content).hexdigest() != digest:
+            raise FenceError("its saved copy is damaged")
+        return content
+
+    def is_database(self, item: Item) -> bool:
+        if item.type != "file":
+            return False
+        if names.is_database(name_of(item.path)):
+            return True
+        return item.content is not None and database_files.is_sqlite(self.store.object_path(item.content))
+
+    def database_of(self, item: Item) -> Item | None:
+        """The main file of the saved database that this item is, or is a part of."""
+        main = self.by_path.get(database_files.without_ending(item.path))
+        return main if main and self.is_database(main) else None
+
+    def journals_of(self, main: Item) -> list[Item]:
+        found = (self.by_path.get(main.path + ending) for ending in database_files.JOURNALS)
+        return [item for item in found if item and item.type == "file"]
+
+    @contextmanager
+    def unpacked(self, main: Item) -> Iterator[str]:
+        """A scratch copy of a saved database, with its journals."""
+        with tempfile.TemporaryDirectory(dir=storage.private_folder(self.store.scratch)) as folder:
+            for item in (main, *self.journals_of(main)):
+                self.write(item, path := os.path.join(folder, name_of(item.path)))
+                os.chmod(path, 0o600)
+            yield os.path.join(folder, name_of(main.path))
+
+    def differs(self, item: Item) -> bool:
+        """A database differs if any of its files does, or if it has a journal that it did not have."""
+        if _differs(item):
+            return True
+        present = database_files.journals_of(item.path)
+        saved = self.journals_of(item)
+        if not (present or saved) or not self.is_database(item):
+            return False
+        is_new = any(path not in self.by_path and os.path.getsize(path) for path in present)
+        return is_new or any(journal.size and _differs(journal) for journal in saved)
+
+    def staged_now(self, entry: Staged) -> tuple[str, str] | None:
+        """The mode and the blob that the index has for this path today."""
+        repository = self.machine.repository(entry.repository)
+        if repository is None:
+            return None
+        listed = repository.text("ls-files", "-z", "--stage", "--", f":(top,literal){entry.path}") or ""
+        for record in listed.split("\0"):
+            about, _, name = record.partition("\t")
+            if name == entry.path and about.endswith(" 0"):
+                mode, blob, _ = about.split()
+                return mode, blob
+        return None
+
+    def is_unstaged(self, entry: Staged) -> bool:
+        now = self.staged_now(entry)
+        if now is None:
+            return True
+        try:
+            return now[1] != blob_of_bytes(self.stored(entry.content), len(now[1]))
+        except (OSError, FenceError):
+            return True
+
+
+def _differs(item: Item) -> bool:
+    try:
+        status = os.lstat(item.path)
+        if item.type == "link":
+            return os.readlink(item.path) != item.content
+        if item.type == "folder":
+            return not stat.S_ISDIR(status.st_mode)
+        if not stat.S_ISREG(status.st_mode) or (status.st_size, stat.S_IMODE(status.st_mode)) != (item.size, item.mode):
+            return True
+        if item.blob:
+            return blob_id(item.path, len(item.blob)) != item.blob
+        return sha256_of(item.path) != item.content
+    except OSError:
+        return True
+
+
+def sha256_of(path: str) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

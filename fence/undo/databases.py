@@ -1,0 +1,74 @@
+"""Saves and restores a database that an app may have open."""
+
+import os
+import sqlite3
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from urllib.parse import quote
+
+from fence.errors import FenceError
+from fence.stakes import database_files
+
+_SECONDS_TO_WAIT_FOR_AN_APP = 3
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+_MOST_ROWS_COMPARED = 100_000
+
+
+class Locked(FenceError):
+    pass
+
+
+def _opened(path: str, mode: str) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"file:{quote(os.fsencode(path))}?mode={mode}", uri=True, timeout=0.1))
+
+
+def _back_up(source: sqlite3.Connection, destination: sqlite3.Connection, deadline: float) -> None:
+    def give_up_in_time(status: int, _remaining: int, _total: int) -> None:
+        if status in _BUSY and time.monotonic() > deadline:
+            raise Locked("a program keeps the database locked; stop it and try again")
+
+    source.backup(destination, progress=give_up_in_time, sleep=0.02)
+
+
+@contextmanager
+def steady_copy(path: str, scratch: str, deadline: float) -> Iterator[str]:
+    """One file with all that is committed, taken through SQLite's own locks."""
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        copy = os.path.join(folder, "copy")
+        with _opened(path, "ro") as source, _opened(copy, "rwc") as destination:
+            _back_up(source, destination, deadline)
+        yield copy
+
+
+def restore_in_place(saved: str, path: str) -> bool:
+    """Writes through SQLite, so that an app which has the database open sees the rows come back.
+
+    False if SQLite cannot do that, as when the file there now is damaged.
+    """
+    if os.path.islink(path) or not (database_files.is_sqlite(saved) and database_files.is_sqlite(path)):
+        return False
+    try:
+        with _opened(saved, "rw") as source, _opened(path, "rw") as destination:
+            _back_up(source, destination, time.monotonic() + _SECONDS_TO_WAIT_FOR_AN_APP)
+    except sqlite3.Error:
+        return False
+    return True
+
+
+def rows(path: str) -> Mapping[str, set[object]] | None:
+    """Each table's first rows. It may change the files, so `path` must be a copy. None if it cannot be read."""
+    try:
+        with _opened(path, "rw") as database:
+            database.text_factory = bytes
+            listed = database.execute(
+                "select name from sqlite_master where type = 'table' and name not like 'sqlite_%'"
+            )
+            tables: dict[str, set[object]] = {}
+            for name in [os.fsdecode(name) for (name,) in listed]:
+                quoted = name.replace('"', '""')
+                tables[name] = set(database.execute(f'select * from "{quoted}" limit {_MOST_ROWS_COMPARED}'))
+            return tables
+    except sqlite3.Error:
+        return None
