@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from fence import storage, wording
 from fence.action import Action
 from fence.audit.trail import action_digest
+from fence.budget import has_passed
 from fence.errors import FenceError
 from fence.facts import Send
 from fence.folders import Folders
@@ -68,7 +69,8 @@ def _scope(finding: Finding, machine: Machine, redacted: Sequence[Any]) -> dict[
     }
     if scope["paths"] and loss and loss.pick:
         # Its paths are the folders in which it searches, and say nothing of what it finds.
-        files = files_reached(machine, loss, MOST_FILES_IN_AN_EXCEPTION)
+        is_late = has_passed(machine.budget.saving_ends)
+        files = None if is_late else files_reached(machine, loss, MOST_FILES_IN_AN_EXCEPTION)
         scope |= {"paths": files} if files else {"is_search": True}
     return scope
 

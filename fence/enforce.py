@@ -90,7 +90,11 @@ def enforce(guard: Guard, actions: Sequence[Action], request_id: str, terms: Ter
         return Outcome(Decision.ALLOW, Verdict())
     machine = guard.machine(actions[0])
     verdict = _combined([judge(action, machine, guard.policy(machine)) for action in actions])
-    return Enforcement(guard, machine, actions, request_id, terms).of(verdict)
+    enforcement = Enforcement(guard, machine, actions, request_id, terms)
+    try:
+        return enforcement.of(verdict)
+    except OutOfTime:
+        return enforcement.cut_short(verdict)
 
 
 def _combined(verdicts: list[Verdict]) -> Verdict:
@@ -143,6 +147,17 @@ class Enforcement:
                 return self._decided(verdict)
             notice = "\n".join(filter(None, [outcome.notice, wording.printable(f"Fence failed: {problem}")]))
             return outcome._replace(notice=notice, verdict=verdict)
+        return outcome
+
+    def cut_short(self, verdict: Verdict) -> Outcome:
+        """The findings stand, and nothing that may be unsaved or uncounted goes through unasked."""
+        finding = Finding(FAILED_RULE, Decision.ASK, "Fence ran out of time.", Unknown(), code="failure")
+        verdict = with_findings(verdict, [finding])
+        if verdict.decision is Decision.ASK and self.terms.agent_asks and self.settings.on_ask == "prompt":
+            outcome = self._outcome(verdict, Decision.ASK, Approval.PROMPTED, "Fence asks:", "")
+        else:
+            outcome = self._outcome(verdict, Decision.DENY, None, "Fence refused this.", "")
+        self.record(outcome)
         return outcome
 
     @property

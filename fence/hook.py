@@ -16,9 +16,9 @@ from fence.policy.settings import Settings
 from fence.stakes.machine import Machine
 from fence.verdict import Decision
 
-SECONDS_TO_ANSWER = 9.4
+SECONDS_TO_ANSWER = 9.1
 """From the moment that the client has the call, with any wait for the resident."""
-_LEAST_SECONDS = 1.0
+_LEAST_SECONDS = 0.9
 PROBE_SESSION = "fence-doctor"
 """Calls of this session are judged, but leave no record."""
 

@@ -150,9 +150,8 @@ def _touches(globs: list[str], fact: Fact, scene: Scene) -> bool:
     folders = [path for path in fact.paths if patterns.may_fit_below(path, anchored)]
     look = Look(scene.machine.budget)
     for folder in folders:
-        for name, is_folder in listing(folder).items():
+        for name, is_folder in listing(folder, look).items():
             path = os.path.join(folder, name)
-            look.count()
             if not is_folder and patterns.path_fits(path, anchored) and (pick is None or pick(path, False)):
                 return True
             if is_folder and name not in (".git", "node_modules") and patterns.may_fit_below(path, anchored):

@@ -24,6 +24,7 @@ RSYNC = Options(
 SCP = Options("-i -P -o -F -c -l -S -J")
 _REMOTE = re.compile(r"(?:\w+://)?(?:[^/@:]+@)?([^/:]+):(.*)", re.DOTALL)
 _MOST_MERGED = 300
+_MOST_FOLLOWED = 500
 
 
 def _pairs(call: Call, args: Arguments, sources: list[str], destination: str) -> Iterator[tuple[str, str]]:
@@ -32,9 +33,13 @@ def _pairs(call: Call, args: Arguments, sources: list[str], destination: str) ->
     into_folder |= call.shape(destination) is Shape.FOLDER and not args.has("-T --no-target-directory")
     for word in sources:
         is_set = not is_literal(word)
-        for source in files.one_by_one(call, word) if is_set else [call.path(word, follow=word.endswith(("/", "/.")))]:
+        paths = files.one_by_one(call, word) if is_set else [call.path(word, follow=word.endswith(("/", "/.")))]
+        for number, source in enumerate(paths):
             name = "" if name_of(word) == "." else name_of(source if is_set else word)
-            yield source, os.path.join(destination, name) if into_folder else destination
+            landing = os.path.join(destination, name) if into_folder else destination
+            # Of a large set, only what lands on something is followed.
+            if number < _MOST_FOLLOWED or call.shape(landing) is not Shape.MISSING:
+                yield source, landing
 
 
 def _split(args: Arguments) -> tuple[list[str], str]:

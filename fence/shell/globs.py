@@ -41,6 +41,18 @@ def matches(text: str, pattern: str) -> bool:
     return bool(_compiled(pattern).match(text))
 
 
+def leads_to(parts: list[str], names: list[str], *, or_inside: bool) -> bool:
+    """Do a pattern's parts match the names along a path, or with `or_inside` those of a folder above it?"""
+    if not parts:
+        return or_inside or not names
+    if not names:
+        return False
+    if parts[0] == STAR * 2 and parts[1:]:
+        return any(leads_to(parts[1:], names[skipped:], or_inside=or_inside) for skipped in range(len(names)))
+    is_visible = parts[0].startswith(".") or not names[0].startswith(".")
+    return is_visible and matches(names[0], parts[0]) and leads_to(parts[1:], names[1:], or_inside=or_inside)
+
+
 @functools.lru_cache(maxsize=512)
 def _compiled(pattern: str) -> re.Pattern[str]:
     escaped = re.sub(r"[*?[]", r"[\g<0>]", pattern).translate(WILDCARDS).replace("[^", "[!")

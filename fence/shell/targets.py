@@ -37,10 +37,23 @@ def of_path(disk: Disk, path: str, *, recursive: bool) -> Target:
         found = globs.expand(disk, path)
     except globs.TooMany:
         folder = disk.resolve(known_folder(path))
-        return Target(shown, (folder,), lambda _path, _is_folder: True, named=False)
+        pattern = path[len(known_folder(path)) :]
+        return Target(shown, (folder,), _matching_below(folder, pattern, recursive=recursive), named=False)
     paths = tuple(match for match in found if recursive or disk.shape(match) is not Shape.FOLDER)
     # `debug-*.png` names its files nearly as well as spelling them out.
     return Target(shown, paths, whole=recursive, named=bool(_STEM.match(os.path.basename(path))))
+
+
+def _matching_below(folder: str, pattern: str, *, recursive: bool) -> Pick:
+    """For a glob that is too wide to expand: each file is held against it instead."""
+    parts = [part for part in pattern.split("/") if part not in ("", ".")]
+
+    def pick(path: str, _is_folder: bool) -> bool:
+        if ".." in parts or not below(path, folder):
+            return path != folder
+        return globs.leads_to(parts, path[len(folder) :].strip("/").split("/"), or_inside=recursive)
+
+    return pick
 
 
 def _entries_of(disk: Disk, folders: list[str], *, hidden: bool, folders_only: bool) -> Pick:

@@ -57,6 +57,8 @@ class Walk:
 
     def spend(self, steps: int) -> None:
         self._steps_left -= steps
+        if has_passed(self.machine.budget.following_ends):
+            raise OutOfTime
 
     def is_exhausted(self, frame: Frame) -> bool:
         """Past this point each command is still judged once, but no loop goes round again."""
@@ -156,8 +158,6 @@ class Walk:
         return Result(failed, ok) if node.negated else Result(ok, failed)
 
     def _guarded(self, node: Command, state: State, frame: Frame) -> Result:
-        if has_passed(self.machine.budget.following_ends):
-            raise OutOfTime
         try:
             return self._command(node, state, frame)
         except Unanswered:

@@ -116,14 +116,10 @@ class Disk(NamedTuple):
 
     def names(self, folder: str, look: Look | None = None) -> list[str]:
         """Raises Unanswered if it is more than the budget allows. `look` is the larger look that it is part of."""
-        origin, names = self.origin(folder), set()
         look = look or Look(self.budget)
         look.count()
-        if origin:
-            with suppress(OSError, ValueError), os.scandir(origin) as entries:
-                while batch := [entry.name for entry in islice(entries, _BATCH)]:
-                    look.count(len(batch))
-                    names.update(batch)
+        origin = self.origin(folder)
+        names = set(listing(origin, look)) if origin else set()
         if not self.entries:
             return sorted(names)
         names.update(os.path.basename(copy) for copy, _ in self.copies if os.path.dirname(copy) == folder)
@@ -206,13 +202,15 @@ def real_shape(path: str) -> Shape:
     return Shape.FOLDER if stat.S_ISDIR(mode) else Shape.LINK if stat.S_ISLNK(mode) else Shape.FILE
 
 
-def listing(folder: str) -> dict[str, bool]:
-    """Each entry's name, and whether it is a folder."""
-    try:
-        with os.scandir(folder) as entries:
-            return {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
-    except OSError:
-        return {}
+def listing(folder: str, look: Look | None = None) -> dict[str, bool]:
+    """Each entry's name, and whether it is a folder. With a `look`, raises Unanswered if they are too many."""
+    found: dict[str, bool] = {}
+    with suppress(OSError, ValueError), os.scandir(folder) as entries:
+        while batch := list(islice(entries, _BATCH)):
+            if look:
+                look.count(len(batch))
+            found.update((entry.name, entry.is_dir(follow_symlinks=False)) for entry in batch)
+    return found
 
 
 def real_text(path: str) -> str | None:

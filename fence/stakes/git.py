@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fence.budget import Unanswered, has_passed
-from fence.stakes.disk import real_text
+from fence.stakes.disk import Shape, real_shape, real_text
 
 _PASSED_ON = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 _ENVIRONMENT = {
@@ -163,7 +163,9 @@ class Repository:
                 capture_output=True,
                 timeout=remaining,
             )
-        except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+        except subprocess.TimeoutExpired as error:
+            raise Unanswered("git took too long") from error
+        except (OSError, ValueError) as error:
             raise Unanswered(str(error)) from error
         return None if done.returncode else done.stdout
 
@@ -213,7 +215,13 @@ class Repository:
         key = (*pathspecs, untracked, hidden)
         if key not in self._changes:
             found = self._status(pathspecs, untracked=untracked)
-            self._changes[key] = self._with_hidden_edits(found, pathspecs) if hidden else found
+            if hidden:
+                found = self._with_hidden_edits(found, pathspecs)
+            if untracked:
+                # Git says nothing of a folder that stands where it tracks a file.
+                deleted = [change.path for change in found if change.code[1] == "D"]
+                found += [Change(path, "??") for path in deleted if real_shape(path) is Shape.FOLDER]
+            self._changes[key] = found
         return self._changes[key]
 
     def _status(self, pathspecs: Sequence[str], *, untracked: bool) -> list[Change]:
@@ -247,10 +255,11 @@ class Repository:
             if has_passed(self._deadline):
                 raise Unanswered("the time for looking ran out")
             path = os.path.join(self.root, name)
-            if blob_id(path, len(blob)) not in (None, blob):
+            is_now_a_folder = real_shape(path) is Shape.FOLDER and mode != SUBMODULE
+            if is_now_a_folder or blob_id(path, len(blob)) not in (None, blob):
                 known = shown.get(path) or Change(path, "  ", blob, blob, mode)
                 why = Hidden.SKIP_WORKTREE if flag in "Ss" else Hidden.ASSUMED_UNCHANGED
-                shown[path] = known._replace(code=known.code[0] + "M", hidden=why)
+                shown[path] = known._replace(code=known.code[0] + ("D" if is_now_a_folder else "M"), hidden=why)
         return [*shown.values(), *(change for change in changes if not change.is_tracked)]
 
     def blob(self, name: str | None) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 def within(path: str, folder: str) -> bool:
     """Is `path` the folder, or anything in it?"""
-    return path == folder or below(path, folder)
+    return path.startswith(folder) and (path == folder or below(path, folder))
 
 
 def below(path: str, folder: str) -> bool:

@@ -94,16 +94,16 @@ def _measure(machine: Machine, loss: Loss) -> tuple[int, int, bool]:
     look = Look(machine.budget)
     pending = [(root, real_shape(root) is Shape.FOLDER) for root in loss.roots]
     with suppress(Unanswered):
-        while pending and look.entries < _MOST_COUNTED:
+        for _ in range(_MOST_COUNTED + len(loss.roots)):
+            if not pending:
+                return files, amount, True
             look.count()
             path, is_folder = pending.pop()
             if is_folder and path not in ("/proc", "/sys", "/dev"):
-                pending.extend((os.path.join(path, name), folder) for name, folder in listing(path).items())
+                pending.extend((os.path.join(path, name), folder) for name, folder in listing(path, look).items())
             elif not is_folder and (loss.pick is None or loss.pick(path, False)) and os.path.lexists(path):
                 files, amount = files + 1, amount + os.lstat(path).st_size
-    if pending:
-        files = max(files, len(loss.only_here))
-    return files, amount, not pending
+    return max(files, len(loss.only_here)), amount, False
 
 
 def _line_counts(machine: Machine, path: str) -> str:

@@ -63,6 +63,10 @@ def _unwraps_a_server(disk: Disk, path: str, content: str | None) -> bool:
     return len(_WRAPPER.findall(content or "")) < len(_WRAPPER.findall(disk.read(path) or ""))
 
 
+def _settings_files(machine: Machine) -> Iterator[str]:
+    return agents.settings_files(machine.workspace, machine.env)
+
+
 def is_removed_with(machine: Machine, disk: Disk, path: str, pick: Pick | None) -> bool:
     """Would Fence or its hook go when this file or folder does?"""
 
@@ -72,7 +76,7 @@ def is_removed_with(machine: Machine, disk: Disk, path: str, pick: Pick | None) 
     # Whoever deletes the whole project is asked about that, not accused of removing a hook.
     if machine.workspace and within(machine.workspace, path):
         return False
-    settings = filter(goes, agents.settings_files(machine.workspace, machine.env))
+    settings = filter(goes, machine.remember(_settings_files))
     return any(map(goes, machine.remember(own_folders))) or any(
         holds_hook(machine, disk, file) for file in (path, *settings)
     )

@@ -36,7 +36,7 @@ class Survey:
         self._doomed: dict[str, str] = {}
         self._edited: set[str] = set()
         self._is_partial = False
-        self._look = Look(machine.budget)
+        self._look, self._entries_left = Look(machine.budget), MOST_ENTRIES
 
     @property
     def only_here(self) -> tuple[str, ...]:
@@ -108,7 +108,8 @@ class Survey:
 
     def _count(self) -> None:
         self._look.count()
-        if self._look.entries > MOST_ENTRIES:
+        self._entries_left -= 1
+        if self._entries_left < 0:
             raise Unanswered("too many files to look at")
 
     def _databases_among(self, roots: list[str]) -> None:
@@ -209,7 +210,7 @@ class Survey:
                 if self._reaches(path):
                     yield path
                 continue
-            entries = listing(path)
+            entries = listing(path, self._look)
             own = entries if into_git else own_entries(path, entries)
             if own is None:
                 self.tags.add(Tag.REGENERABLE)
@@ -260,12 +261,11 @@ def files_reached(machine: Machine, loss: Loss, most: int) -> list[str] | None:
     pending = [(root, real_shape(root) is Shape.FOLDER) for root in loss.roots]
     while pending:
         path, is_folder = pending.pop()
-        try:
-            look.count()
-        except Unanswered:
-            return None
         if is_folder:
-            own = own_entries(path, listing(path)) or {}
+            try:
+                own = own_entries(path, listing(path, look)) or {}
+            except Unanswered:
+                return None
             pending += ((os.path.join(path, name), own[name]) for name in own)
         elif loss.pick is None or loss.pick(path, False):
             found.append(path)

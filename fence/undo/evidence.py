@@ -13,7 +13,7 @@ from fence import birth, storage
 from fence.errors import FenceError
 from fence.stakes import database_files
 from fence.stakes.git import Repository, blob_id, blob_of_bytes
-from fence.stakes.paths import name_of
+from fence.stakes.paths import name_of, upwards
 from fence.undo import databases
 from fence.undo.contents import Contents
 from fence.undo.store import ASKED, Item, Staged
@@ -29,20 +29,25 @@ class Evidence:
 
     def lost_among(self, items: Sequence[Item]) -> list[Item]:
         """Of the items that differ from the disk, those that the call itself has destroyed."""
-        spared = self._in_spared_folders(items)
+        spared = self._in_spared_folders()
         return [item for item in items if item.path not in spared and self._is_lost(item)]
 
-    def _in_spared_folders(self, differing: Sequence[Item]) -> set[str]:
-        """If a folder was to go whole and most of its files are untouched, the rest went some other way."""
+    def _in_spared_folders(self) -> set[str]:
+        """If a folder was to go whole and half of its files are untouched, the rest went some other way."""
         whole = {item.path for item in self.snapshot.items if item.type == "folder" and item.unlinks}
-        inside = {
-            item.path for item in self.snapshot.items if item.type != "folder" and os.path.dirname(item.path) in whole
-        }
-        changed = inside.intersection(item.path for item in differing)
-        is_any_gone = any(not os.path.isdir(folder) for folder in whole if os.path.dirname(folder) not in whole)
-        if is_any_gone or 2 * len(changed) > len(inside):
-            return set()
-        return inside | whole
+        contents: dict[str, list[Item]] = {}
+        for item in self.snapshot.items:
+            if folders := [above for above in upwards(item.path) if above in whole]:
+                contents.setdefault(folders[-1], []).append(item)
+        spared: set[str] = set()
+        for items in contents.values():
+            files = [item for item in items if item.type != "folder"]
+            if files and 2 * sum(map(self._is_untouched, files)) >= len(files):
+                spared.update(item.path for item in items)
+        return spared
+
+    def _is_untouched(self, item: Item) -> bool:
+        return os.path.lexists(item.path) and os.lstat(item.path).st_ctime < self.snapshot.time - _CLOCK_SLACK
 
     def _is_lost(self, item: Item) -> bool:
         if item.type != "file" or os.path.islink(item.path) or not os.path.isfile(item.path):

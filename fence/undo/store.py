@@ -23,7 +23,7 @@ MANIFEST_VERSION = 2
 """Version 1 lacks `verdict`, `unlinks` and `becomes`, and reads as if they were not known."""
 DELETION, EDIT, UNDO = "deletion", "edit", "undo"
 SILENT, ASKED, REFUSED = "silent", "asked", "refused"
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16
 # Sweeping reads every manifest, so it waits for some slack and then frees some more.
 _SLACK = 0.1
 
@@ -98,6 +98,7 @@ class Store:
         self._manifests = os.path.join(folder, "manifests")
         self._objects = os.path.join(folder, "objects")
         self.scratch = os.path.join(folder, "scratch")
+        self._folders_made: set[str] = set()
         self.damaged: list[str] = []
 
     def object_path(self, digest: str) -> str:
@@ -105,7 +106,7 @@ class Store:
 
     def put(self, source: IO[bytes]) -> str:
         digest = hashlib.sha256()
-        partial = os.path.join(storage.private_folder(self._objects), f"{os.urandom(8).hex()}.partial")
+        partial = os.path.join(self._made(self._objects), f"{os.urandom(8).hex()}.partial")
         try:
             with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as copy:
                 while chunk := source.read(_CHUNK):
@@ -115,12 +116,18 @@ class Store:
             path = self.object_path(digest.hexdigest())
             if not os.path.exists(path):
                 self.added_bytes += size
-            storage.private_folder(os.path.dirname(path))
+            self._made(os.path.dirname(path))
             os.replace(partial, path)
-        finally:
+        except BaseException:
             with suppress(FileNotFoundError):
                 os.unlink(partial)
+            raise
         return digest.hexdigest()
+
+    def _made(self, folder: str) -> str:
+        if folder not in self._folders_made:
+            self._folders_made.add(storage.private_folder(folder))
+        return folder
 
     def load(self, snapshot_id: str) -> Snapshot | None:
         """None if there is no such snapshot, or it cannot be read."""

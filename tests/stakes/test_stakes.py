@@ -31,7 +31,7 @@ def test_stake(world, target, stake):
 @pytest.mark.parametrize(
     ("command", "preview"),
     [
-        ("rm -rf src", "Deletes 2 files (35 bytes); 1 exists nowhere else: src/app.py."),
+        ("rm -rf src", "Deletes 2 files (35 bytes); 1 has uncommitted changes: src/app.py."),
         (
             "rm -rf ~/Documents",
             "Deletes 2 files (10 bytes); 2 exist nowhere else: ~/Documents/plan.txt, ~/Documents/tax.pdf.",

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from fence.undo.store import Store
+from support.undoing import destroy, listed, undo
 
 ODD = [
     "odd/with space.txt",
@@ -27,22 +28,6 @@ def picture(folder):
             content = os.readlink(path) if path.is_symlink() else None if path.is_dir() else path.read_bytes()
             found[str(path)] = (path.lstat().st_mode, content)
     return found
-
-
-def destroy(world, command):
-    reply = world.hook(command)
-    assert reply.decision != "deny" and not reply.notice
-    world.sh(command)
-
-
-def undo(world, *words):
-    done = world.fence("undo", *words, "--yes")
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def listed(world, *words, cwd=None):
-    return json.loads(world.fence("undo", "--list", *words, "--output", "json", cwd=cwd).stdout)
 
 
 @pytest.fixture
@@ -234,3 +219,24 @@ def test_damage_is_reported_and_a_newer_store_is_left_alone(dirty):
     dirty.write(dirty.state / "snapshots/store.json", '{"version": 99}')
     assert "newer Fence" in dirty.fence("undo").stderr
     assert dirty.hook("rm -r drafts").decision == "ask"
+
+
+@pytest.mark.parametrize("summary", ["", "[]", '{"version": 1, "bytes": "many"}'])
+def test_a_damaged_summary_is_worked_out_again(dirty, summary):
+    destroy(dirty, "rm notes.txt")
+    file = dirty.write(dirty.state / "snapshots/store.json", summary)
+    undo(dirty)
+    destroy(dirty, "rm -r drafts")
+    assert dirty.path("notes.txt").exists()
+    stored = [path for path in (dirty.state / "snapshots").glob("*/**/*") if path.is_file()]
+    assert json.loads(file.read_text())["bytes"] == sum(path.stat().st_size for path in stored)
+
+
+@pytest.mark.parametrize("link", ["current", "~/current"])
+@pytest.mark.parametrize("command", ["rm LINK", "ln -sfn elsewhere LINK", "echo x > new; mv new LINK"])
+def test_a_link_that_is_named_goes_silently_and_comes_back(dirty, link, command):
+    dirty.path(link).symlink_to(dirty.path("src/app.py"))
+    assert dirty.rule(command.replace("LINK", link)) is None
+    destroy(dirty, command.replace("LINK", link))
+    undo(dirty)
+    assert dirty.path(link).readlink() == dirty.path("src/app.py")

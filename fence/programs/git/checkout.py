@@ -1,10 +1,12 @@
 """The git commands that put a commit's files into the work tree or the index."""
 
 import os
+from contextlib import suppress
 
+from fence.budget import Unanswered
 from fence.facts import How
 from fence.programs.git import history, moving
-from fence.programs.git.context import Git
+from fence.programs.git.context import Git, as_far_as_seen
 from fence.programs.git.options import GitOptions
 from fence.programs.git.overwriting import InTheWay, Over, Overwrite
 from fence.programs.options import Arguments
@@ -88,12 +90,9 @@ def _is_path(git: Git, word: str) -> bool:
     repository = git.repository
     if repository is None or word in ("", "-", "HEAD"):
         return False
-    if git.call.shape(word) is Shape.MISSING and "." not in word:
-        return False
-    is_file = git.call.shape(word) is not Shape.MISSING or repository.text(
-        "ls-files", "--", *git.pathspecs([word]) or ["/"]
-    )
-    return bool(is_file) and repository.commit(word) is None
+    # A tracked file may have been deleted.
+    is_file = git.call.shape(word) is not Shape.MISSING or git.is_tracked(word)
+    return is_file and repository.commit(word) is None
 
 
 def checkout(git: Git) -> None:
@@ -134,10 +133,13 @@ def _checked_out_as(git: Git, word: str) -> str:
     repository = git.repository
     if repository is None or word in ("HEAD", moving.NO_COMMIT) or not is_literal(word):
         return word
-    if os.path.isfile(os.path.join(repository.common_dir, "refs/heads", word)) or repository.commit(word):
+    if os.path.isfile(os.path.join(repository.common_dir, "refs/heads", word)):
         return word
-    remote = (ref for ref in repository.refs if ref.startswith("refs/remotes/") and ref.split("/", 3)[3:] == [word])
-    return next(remote, word)
+    with suppress(Unanswered):
+        for ref in repository.refs if repository.commit(word) is None else ():
+            if ref.startswith("refs/remotes/") and ref.split("/", 3)[3:] == [word]:
+                return ref
+    return word
 
 
 def restore(git: Git) -> None:
@@ -177,17 +179,20 @@ def discard(
     if repository is None or not (specs := git.pathspecs(words)):
         return
     overwrite = Overwrite(git, repository, named=words)
-    changes = [change for change in overwrite.changes(specs) if _is_reached(git, change, words, args)]
+    differing = {} if revision is None else moving.differing_from_index(overwrite, revision, specs)
+    changes = [change for change in overwrite.changes(specs) if _is_meant(git, words, change.path)]
+    if not args.has("--ignore-skip-worktree-bits"):
+        changes = [change for change in changes if not moving.is_skipped(change, differing)]
     if revision is None:
         _discard_from_index(overwrite, changes, args)
     else:
-        differing = moving.differing_from_index(overwrite, revision, specs)
         for change in changes:
             source = moving.source_of(change, differing)
             if source or removes:
                 overwrite.replace(change, source, over)
         written = {path: entry for path, entry in trees.present(differing).items() if _is_meant(git, words, path)}
-        overwrite.write(written | _deleted(changes), InTheWay.ANY)
+        overwrite.write(written, InTheWay.ANY)
+        overwrite.bring_back_deleted(changes)
         if removes:
             overwrite.remove_newly_added(specs)
     overwrite.report(always=True)
@@ -197,24 +202,23 @@ def discard(
 
 def _discard_from_index(overwrite: Overwrite, changes: list[Change], args: Arguments) -> None:
     just_staged = [staged.path for staged in overwrite.git.call.disk.staged]
+    resolved = _resolved_conflicts(overwrite.repository) if args.has("--merge --conflict") else set()
     for change in changes:
-        if change.is_conflict and not args.has(_TAKES_A_SIDE):
+        if change.path in resolved:
+            overwrite.replace(change, None, Over.BOTH)  # The conflict comes back, in the file and in the index.
+        elif change.is_conflict:
+            if args.has(_TAKES_A_SIDE):
+                overwrite.replace(change, None, Over.FILE)
+        elif args.has("--stage"):
             continue
-        if change.hidden or not any(within(change.path, path) for path in just_staged):
+        elif change.hidden or not any(within(change.path, path) for path in just_staged):
             overwrite.replace(change, change.staged, Over.FILE)
-    if args.has("--merge --conflict"):
-        # A conflict that was resolved and added comes back, in the file and in the index.
-        listed = overwrite.repository.records("ls-files", "-z", "--resolve-undo")
-        resolved = {os.path.join(overwrite.repository.root, record.partition("\t")[2]) for record in listed}
-        for change in changes:
-            if change.path in resolved:
-                overwrite.replace(change, None, Over.BOTH)
-    overwrite.write(_deleted(changes), InTheWay.ANY)
+    overwrite.bring_back_deleted(changes)
 
 
-def _deleted(changes: list[Change]) -> trees.Entries:
-    """Something else may have been put where one of these was."""
-    return {change.path: trees.Entry(change.staged_mode, change.staged) for change in changes if change.code[1] == "D"}
+def _resolved_conflicts(repository: Repository) -> set[str]:
+    listed = repository.records("ls-files", "-z", "--resolve-undo")
+    return {os.path.join(repository.root, record.partition("\t")[2]) for record in listed}
 
 
 def _discard_in_submodules(git: Git, repository: Repository, specs: list[str], revision: str | None) -> None:
@@ -223,12 +227,6 @@ def _discard_in_submodules(git: Git, repository: Repository, specs: list[str], r
             moving.force_in(
                 git, module, moving.commit_of_submodule(repository, module, revision or ""), submodules=True
             )
-
-
-def _is_reached(git: Git, change: Change, words: list[str], args: Arguments) -> bool:
-    if change.hidden is Hidden.SKIP_WORKTREE and not args.has("--ignore-skip-worktree-bits"):
-        return False
-    return _is_meant(git, words, change.path)
 
 
 def _is_meant(git: Git, words: list[str], path: str) -> bool:
@@ -244,12 +242,15 @@ def read_tree(git: Git) -> None:
     revision = args.operands[-1] if args.operands else moving.NO_COMMIT
     if args.has("--reset") and args.has("-u"):
         moving.force(git, revision, submodules=moving.recurses(git, args))
+    elif args.has("-u") and len(args.operands) == 2:
+        moving.switch(git, revision)
     elif args.has("-u"):
         moving.back_out(git, revision)
     else:
         moving.unstage(git, revision)
 
 
+@as_far_as_seen
 def sparse_checkout(git: Git) -> None:
     """Git removes a folder that leaves the cone, and with it the ignored files in it."""
     args, repository = SPARSE_CHECKOUT.parse(git.words), git.repository
@@ -260,7 +261,7 @@ def sparse_checkout(git: Git) -> None:
     overwrite = Overwrite(git, repository)
     for change in repository.changes([], untracked=True, hidden=True):
         folder = _leaving_the_cone(repository, change.path, cone)
-        if folder and change.hidden:
+        if folder and change.hidden is Hidden.ASSUMED_UNCHANGED:
             overwrite.replace(change, None, Over.FILE)
         elif folder and change.is_ignored and repository.text("ls-files", "--", repository.pathspec(folder)):
             overwrite.remove_untracked(change.path)

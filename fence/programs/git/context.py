@@ -1,9 +1,12 @@
 """One git command, and the repository as the commands before it have left it."""
 
 import os
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property, wraps
+from typing import ParamSpec
 
+from fence.budget import Unanswered
 from fence.facts import DiscardWork, How, Loss, Tag
 from fence.programs.options import Arguments
 from fence.shell.call import Call
@@ -12,6 +15,19 @@ from fence.stakes.disk import Shape
 from fence.stakes.git import Repository
 from fence.stakes.paths import upwards, within
 from fence.stakes.places import is_scratch, place
+
+Given = ParamSpec("Given")
+
+
+def as_far_as_seen(describe: Callable[Given, None]) -> Callable[Given, None]:
+    """For a step in which git refuses to lose work in all but rare cases. A look that fails is no reason to ask."""
+
+    @wraps(describe)
+    def described(*given: Given.args, **named: Given.kwargs) -> None:
+        with suppress(Unanswered):
+            describe(*given, **named)
+
+    return described
 
 
 class Git:
@@ -69,7 +85,8 @@ class Git:
         """Is this switch on, in the repository's config or on the command line?"""
         value = self.settings.get(key)
         if value is None and self.repository:
-            value = self.repository.config.get(key)
+            with suppress(Unanswered):
+                value = self.repository.config.get(key)
         return value is not None and value.lower() not in ("false", "no", "off", "0")
 
     def is_answered(self, args: Arguments) -> bool:
@@ -85,6 +102,14 @@ class Git:
         if text is None or not is_literal(text) or '"' in text:
             return [":/"]
         return [line for line in text.replace("\0", "\n").splitlines() if line]
+
+    def is_tracked(self, word: str) -> bool:
+        """False if git does not say."""
+        assert self.repository
+        specs = self.pathspecs([word])
+        with suppress(Unanswered):
+            return bool(specs and self.repository.text("ls-files", "--", *specs))
+        return False
 
     def reaches(self, path: str, pathspecs: list[str]) -> bool:
         """Do the pathspecs take in this tracked path?"""

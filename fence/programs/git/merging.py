@@ -4,7 +4,7 @@ import os
 import re
 
 from fence.programs.git import moving
-from fence.programs.git.context import Git
+from fence.programs.git.context import Git, as_far_as_seen
 from fence.programs.git.options import GitOptions
 from fence.programs.options import Arguments
 from fence.shell.holes import is_literal
@@ -74,6 +74,7 @@ def _stash_first(git: Git, args: Arguments, setting: str) -> None:
         moving.unstage(git, "HEAD")  # The files come back afterwards, but not the index.
 
 
+@as_far_as_seen
 def _merge_in(git: Git, revision: str) -> None:
     repository = git.repository
     if repository is None or not is_literal(revision):
@@ -134,6 +135,7 @@ def rebase(git: Git) -> None:
         git.call.shell(command, via="git rebase --exec")
 
 
+@as_far_as_seen
 def _rebase_onto(git: Git, base: str, upstream: str, branch: str) -> None:
     """Git checks the new base out, and then writes what each replayed commit changed."""
     repository = git.repository
@@ -166,8 +168,12 @@ def _state(repository: Repository, name: str) -> str:
 def _remaining_steps(git: Git, repository: Repository, todo: str) -> None:
     steps = _COMMIT_TO_DO.findall(_state(repository, todo))
     if steps:
-        written = trees.by_commits(repository, [commit for _, commit in steps], backwards=steps[0][0] == "revert")
-        moving.write_over_ignored(git, repository, written)
+        _write_commits(git, repository, [commit for _, commit in steps], backwards=steps[0][0] == "revert")
+
+
+@as_far_as_seen
+def _write_commits(git: Git, repository: Repository, revisions: list[str], *, backwards: bool) -> None:
+    moving.write_over_ignored(git, repository, trees.by_commits(repository, revisions, backwards=backwards))
 
 
 def cherry_pick(git: Git) -> None:
@@ -185,7 +191,7 @@ def _replay(git: Git, *, backwards: bool) -> None:
     if not args.has("--abort --skip --continue"):
         revisions = ["@{-1}" if word == "-" else word for word in args.operands if is_literal(word)]
         if revisions:
-            moving.write_over_ignored(git, repository, trees.by_commits(repository, revisions, backwards=backwards))
+            _write_commits(git, repository, revisions, backwards=backwards)
     elif _is_under_way(git, "CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer"):
         if args.has("--abort"):
             moving.back_out(git, _state(repository, "sequencer/head") or "HEAD")
@@ -201,6 +207,7 @@ def am(git: Git) -> None:
         moving.back_out(git, "ORIG_HEAD" if args.has("--abort") else "HEAD", with_edits=True)
 
 
+@as_far_as_seen
 def bisect(git: Git) -> None:
     """Any commit between the good ones and the bad one may be checked out next."""
     args, repository = BISECT.parse(git.words), git.repository

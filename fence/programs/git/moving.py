@@ -3,7 +3,7 @@
 import os
 
 from fence.facts import How
-from fence.programs.git.context import Git
+from fence.programs.git.context import Git, as_far_as_seen
 from fence.programs.git.overwriting import InTheWay, Over, Overwrite
 from fence.programs.options import Arguments
 from fence.shell.holes import is_literal
@@ -18,6 +18,11 @@ NO_COMMIT = ""
 def source_of(change: Change, differing: Entries) -> str | None:
     """What a revision has for this file, given where it differs from the index."""
     return differing[change.path].blob if change.path in differing else change.staged
+
+
+def is_skipped(change: Change, differing: Entries) -> bool:
+    """Git leaves a skip-worktree file alone, unless its entry in the index has to change."""
+    return change.hidden is Hidden.SKIP_WORKTREE and change.path not in differing
 
 
 def differing_from_index(overwrite: Overwrite, revision: str, pathspecs: list[str] | None = None) -> Entries:
@@ -53,34 +58,34 @@ def commit_of_submodule(repository: Repository, module: Repository, revision: st
     return repository.line("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}:{inner}") or NO_COMMIT
 
 
-def force(git: Git, revision: str, *, submodules: bool = False, in_the_way: InTheWay = InTheWay.ANY) -> None:
+def force(git: Git, revision: str, *, submodules: bool = False) -> None:
     """As `git reset --hard` does it."""
     if repository := git.needs_repository(How.CHANGES, "uncommitted changes"):
-        force_in(git, repository, revision, submodules=submodules, in_the_way=in_the_way)
+        force_in(git, repository, revision, submodules=submodules)
 
 
-def force_in(
-    git: Git, repository: Repository, revision: str, *, submodules: bool, in_the_way: InTheWay = InTheWay.ANY
-) -> None:
+def force_in(git: Git, repository: Repository, revision: str, *, submodules: bool) -> None:
     overwrite = Overwrite(git, repository)
     differing = differing_from_index(overwrite, revision)
-    for change in overwrite.changes():
-        is_left_alone = change.hidden is Hidden.SKIP_WORKTREE and change.path not in differing
-        if not is_left_alone:
-            overwrite.replace(change, source_of(change, differing), Over.BOTH)
-    overwrite.write(trees.present(differing), in_the_way)
+    changes = [change for change in overwrite.changes() if not is_skipped(change, differing)]
+    for change in changes:
+        overwrite.replace(change, source_of(change, differing), Over.BOTH)
+    overwrite.write(trees.present(differing), InTheWay.ANY)
+    overwrite.bring_back_deleted(changes)
     overwrite.remove_newly_added()
     overwrite.report(always=True)
     for module in submodules_of(git, repository) if submodules else ():
         force_in(git, module, commit_of_submodule(repository, module, revision), submodules=True)
 
 
+@as_far_as_seen
 def switch(git: Git, revision: str, *, submodules: bool = False) -> None:
     """As `git switch` does it: git refuses to lose anything but ignored files."""
     if git.repository and revision and is_literal(revision):
         switch_in(git, git.repository, revision, submodules=submodules)
 
 
+@as_far_as_seen
 def switch_in(git: Git, repository: Repository, revision: str, *, submodules: bool) -> None:
     write_over_ignored(git, repository, trees.from_head(repository, revision))
     for module in submodules_of(git, repository) if submodules else ():
@@ -88,6 +93,7 @@ def switch_in(git: Git, repository: Repository, revision: str, *, submodules: bo
             switch_in(git, module, commit, submodules=True)
 
 
+@as_far_as_seen
 def write_over_ignored(git: Git, repository: Repository, written: Entries) -> None:
     overwrite = Overwrite(git, repository)
     overwrite.write(trees.present(written), InTheWay.IGNORED)
@@ -111,6 +117,7 @@ def back_out(git: Git, revision: str = "HEAD", *, with_edits: bool = False) -> N
     overwrite.report()
 
 
+@as_far_as_seen
 def unstage(git: Git, revision: str, pathspecs: list[str] | None = None) -> None:
     """As a plain `git reset` does it: the index changes, and no file."""
     if git.repository is None or not has_staged_changes(git.repository):
@@ -127,6 +134,7 @@ def has_staged_changes(repository: Repository) -> bool:
     return repository.text("diff-index", "--cached", "--quiet", "HEAD", "--") is None
 
 
+@as_far_as_seen
 def set_aside(git: Git, *, untracked: bool = False, ignored: bool = False, even_if_clean: bool = False) -> None:
     """As a stash does it: it resets the tree, and saves only the changes that git can see."""
     if git.repository is None:

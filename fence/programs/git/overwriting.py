@@ -48,6 +48,7 @@ class Overwrite:
         self._drafts: list[StagedVersion] = []
         self._untracked: list[str] = []
         self._changes: list[Change] = []
+        self._replaced: set[str] = set()
 
     def changes(self, pathspecs: Sequence[str] = ()) -> list[Change]:
         """The tracked changes that the earlier commands on the line have neither saved nor taken away."""
@@ -66,6 +67,9 @@ class Overwrite:
 
     def replace(self, change: Change, source: str | None, over: Over) -> None:
         """Git puts the blob `source`, or nothing, in this change's place."""
+        if change.path in self._replaced:
+            return
+        self._replaced.add(change.path)
         if change.is_conflict:
             if Over.FILE in over:
                 self._replace_conflict(change, source)
@@ -120,13 +124,22 @@ class Overwrite:
         if not blockers:
             return
         roots = sorted(blockers)
-        found = self.repository.changes(self.repository.scope_of(roots), untracked=True)
+        found = self.repository.changes(self.repository.scope_of(roots), untracked=True, hidden=True)
         for change, root in overlapping(found, roots):
-            if change.is_ignored or (in_the_way is InTheWay.ANY and not change.is_tracked):
+            # A tracked file goes if it lies in a folder that becomes a file, or the other way round.
+            is_displaced = change.is_tracked and (change.path != root or root not in written)
+            if is_displaced and in_the_way is InTheWay.ANY and not self._is_saved(change.path):
+                self.replace(change, None, Over.BOTH)
+            elif change.is_ignored or (in_the_way is InTheWay.ANY and not change.is_tracked):
                 path = max(change.path, root, key=len)
                 incoming = written[path].blob if path in written else None
                 if incoming is None or blob_id(path, len(incoming)) != incoming:
                     self.remove_untracked(path, incoming)
+
+    def bring_back_deleted(self, changes: Sequence[Change]) -> None:
+        """Something else may have been put where a deleted file was."""
+        deleted = {change.path: Entry(change.staged_mode, change.staged) for change in changes if change.code[1] == "D"}
+        self.write(deleted, InTheWay.ANY)
 
     def _blocker(self, path: str, entry: Entry) -> str | None:
         """What stands where a file is to go: something of that name, or a file where it needs a folder."""
@@ -180,7 +193,8 @@ class Overwrite:
         if not self._untracked:
             return
         call = self.git.call
-        survey = Survey(call.machine, call.disk).look(self._untracked, named=self._named.issuperset(self._untracked))
+        is_named = all(path in self._named and real_shape(path) is not Shape.FOLDER for path in self._untracked)
+        survey = Survey(call.machine, call.disk).look(self._untracked, named=is_named)
         loss = survey.loss._replace(becomes=tuple(self._becomes.items()))
         lost = some([call.describe(path) for path in loss.only_here])
         summary = f"Overwrites or removes {lost}, which git does not track here." if lost else ""

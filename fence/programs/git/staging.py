@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fence.facts import How, Send, Tag
 from fence.programs.git import checkout, moving
-from fence.programs.git.context import Git
+from fence.programs.git.context import Git, as_far_as_seen
 from fence.programs.git.options import GitOptions
 from fence.programs.git.overwriting import Over, Overwrite
 from fence.programs.options import Arguments
@@ -64,6 +64,7 @@ def apply(git: Git) -> None:
             checkout.discard(git, paths, Arguments(), revision="HEAD", over=Over.BOTH, removes=True)
 
 
+@as_far_as_seen
 def _restage(git: Git, words: list[str]) -> None:
     """The index takes these files as they are on disk."""
     repository = git.repository

@@ -5,7 +5,7 @@ import re
 from fence import agents
 from fence.facts import How, Loss, Tag, Tip
 from fence.programs.git import moving, staging
-from fence.programs.git.context import Git
+from fence.programs.git.context import Git, as_far_as_seen
 from fence.programs.git.options import GitOptions
 from fence.shell.holes import as_written
 from fence.stakes import names, protection, trees
@@ -54,6 +54,7 @@ def _number_of(words: list[str]) -> int | None:
     return int(number[1]) if number else None
 
 
+@as_far_as_seen
 def _bring_back(git: Git, repository: Repository, entry: str, verb: str, *, with_index: bool) -> None:
     if verb == "branch":
         moving.switch(git, f"{entry}^")

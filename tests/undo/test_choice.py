@@ -1,0 +1,95 @@
+"""A bare undo takes back the newest call that really ran, and an ask promises undo only for what is held."""
+
+import pytest
+
+from support.undoing import destroy, listed, undo
+
+PROMISE = "`fence undo` can bring it back"
+
+
+@pytest.mark.parametrize(
+    ("declined", "meanwhile"),
+    [
+        ("git reset --hard", "echo newer >> src/app.py"),
+        ("git reset --hard", "sed -i '$a newer' src/app.py"),
+        ("git checkout .", "git commit -qam saved; sed -i s/unsaved/newer/ src/app.py"),
+        ("git reset --hard", "git stash -q"),
+        ("git clean -fd", "sed -i '$a newer' drafts/one.md"),
+        ("rm .env", "sed -i s/3000/4000/ .env"),
+        ("rm -rf src", "rm src/util.py"),
+        ("> src/app.py", "echo newer >> src/app.py"),
+    ],
+)
+def test_a_declined_call_is_passed_over(dirty, declined, meanwhile):
+    destroy(dirty, "rm notes.txt")
+    assert dirty.hook(declined).decision == "ask"
+    dirty.sh(meanwhile)
+    look = "git diff HEAD; cat .env drafts/one.md"
+    before = dirty.sh(look)
+    assert f"If it did: fence undo {listed(dirty)[0]['id']}" in undo(dirty)
+    assert (dirty.path("notes.txt").read_text(), dirty.sh(look)) == ("ideas\n", before)
+
+
+@pytest.mark.parametrize(
+    ("command", "meanwhile", "file"),
+    [
+        ("git reset --hard", "echo newer >> src/app.py", "src/app.py"),
+        ("rm .env", "echo OTHER=1 > .env", ".env"),
+        ("rm -rf src", "git checkout src", "src/app.py"),
+        ("git show HEAD:src/app.py > src/app.py", "true", "src/app.py"),
+    ],
+)
+def test_a_call_that_ran_is_undone_whatever_came_after(dirty, command, meanwhile, file):
+    before = dirty.path(file).read_text()
+    destroy(dirty, command)
+    dirty.sh(meanwhile)
+    undo(dirty)
+    assert dirty.path(file).read_text() == before
+
+
+def test_an_overwrite_with_nearly_the_same_text_is_undone(dirty):
+    lines = "".join(f"line {number}\n" for number in range(20))
+    plan = dirty.write("~/Documents/plan.txt", lines + "mine\n")
+    dirty.write("draft.txt", lines + "theirs\n")
+    destroy(dirty, "cp draft.txt ~/Documents/plan.txt")
+    undo(dirty)
+    assert plan.read_text() == lines + "mine\n"
+
+
+def test_a_call_that_fence_refused_is_passed_over_but_kept(dirty):
+    assert dirty.hook("rm .env", agent="codex").decision == "deny"
+    dirty.sh("rm .env")
+    assert "Nothing to undo" in undo(dirty)
+    undo(dirty, listed(dirty)[0]["id"])
+    assert dirty.path(".env").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "promise"),
+    [
+        ("git reset --hard", PROMISE),
+        ("git branch -D unmerged; rm .env", PROMISE),
+        ("rm .env; terraform destroy", "`fence undo` can bring back only .env, and not the rest."),
+        ("rm README.md && terraform destroy", None),
+        ("rm README.md; git push -f", None),
+        ("rm README.md; git reflog expire --expire=now --all", None),
+        ("rm README.md; echo x >> ~/.bashrc", None),
+        ("rm README.md; chmod 777 src", None),
+        ("rm README.md; git switch -c a && git commit -am a && git switch main && git branch -D a", None),
+    ],
+)
+def test_undo_is_promised_for_each_loss_by_itself(dirty, command, promise):
+    reply = dirty.hook(command)
+    assert reply.decision == "ask"
+    assert promise in reply.reason if promise else "`fence undo`" not in reply.reason
+
+
+def test_the_promise_for_an_edit_names_its_snapshot(dirty):
+    reply = dirty.hook(tool="Write", file_path=".env", content="x")
+    assert f"`fence undo {listed(dirty)[0]['id']}` can bring it back" in reply.reason
+
+
+def test_a_rule_on_a_command_promises_undo_only_for_that_commands_files(dirty):
+    dirty.write(dirty.config, "schema: 2\nrules: [{id: mine, effect: ask, match: {run: [rm, deploy]}}]")
+    assert PROMISE in dirty.hook("rm notes.txt").reason
+    assert "`fence undo`" not in dirty.hook("unlink notes.txt; deploy").reason
