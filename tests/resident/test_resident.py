@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -184,3 +185,21 @@ def test_the_setting_turns_it_off_and_the_cold_path_imports_little(warm):
     assert heavy.isdisjoint(imported(warm.envelope(tool="Read", file_path="README.md")))
     assert heavy & imported(warm.envelope("if a; then b; fi")) == {"bashlex"}
     assert not residents(warm)
+
+
+def test_a_resident_that_is_alive_but_never_answers_is_given_up(clean):
+    def keep_beating():
+        connection, _ = stuck.accept()
+        with connection, pytest.raises(OSError):
+            while True:
+                connection.send(relay.ALIVE)
+                time.sleep(0.2)
+
+    clean.write(clean.config, "resident: false")
+    Path(socket_of(clean)).parent.mkdir(mode=0o700)
+    with socket.socket(socket.AF_UNIX) as stuck, ThreadPoolExecutor(1) as pool:
+        stuck.bind(socket_of(clean))
+        stuck.listen()
+        beating = pool.submit(keep_beating)
+        assert decide(clean, "rm -rf ~") == "deny"
+        beating.result()
