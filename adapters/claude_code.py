@@ -4,10 +4,10 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
-from fence import wiring
 from fence.action import Action, Kind
 from fence.agents import AGENTS, Dialect, Progress
-from fence.wiring import Change, Registration, Site
+from fence.hook import wiring
+from fence.hook.wiring import Change, Registration, Site
 
 from . import envelope, hook_table, transcript
 

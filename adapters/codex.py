@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from fence import wiring
 from fence.action import Action, Kind
 from fence.agents import AGENTS, Progress
+from fence.hook import wiring
+from fence.hook.wiring import Change, Registration, Site
 from fence.stakes.disk import real_text
-from fence.wiring import Change, Registration, Site
 
 from . import envelope, hook_table, transcript
 

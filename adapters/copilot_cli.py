@@ -5,13 +5,14 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from fence import jsonc, wiring
 from fence.action import Action, Kind
 from fence.agents import AGENTS, Progress
+from fence.hook import wiring
+from fence.hook.wiring import Change, Registration, Site
 from fence.stakes.disk import real_text
 from fence.stakes.paths import within
+from fence.text import jsonc
 from fence.verdict import Decision
-from fence.wiring import Change, Registration, Site
 
 from . import envelope, transcript
 

@@ -83,7 +83,7 @@ def plain(kind: Kind, subject: str, *, removes: bool = False) -> Tool:
 
 def patch(name: str) -> Tool:
     def describe(call: Action) -> list[Action]:
-        from fence.patch import split
+        from fence.calls.patch import split
 
         return split(text(call, name), call)
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from fence import wiring
 from fence.action import Action, Kind
 from fence.agents import AGENTS, Progress
+from fence.hook import wiring
+from fence.hook.wiring import Change, Registration, Site
 from fence.stakes.disk import real_text
-from fence.wiring import Change, Registration, Site
 
 from . import envelope, hook_table, transcript
 

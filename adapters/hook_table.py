@@ -7,9 +7,10 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from fence import jsonc, wiring
 from fence.errors import FenceError
-from fence.wiring import Change, Registration
+from fence.hook import wiring
+from fence.hook.wiring import Change, Registration
+from fence.text import jsonc
 
 Settings = dict[str, Any]
 PLUGIN_COMMAND = shlex.join(["/bin/sh", os.path.join(os.path.dirname(__file__), "plugin", "hook.sh")])

@@ -8,12 +8,12 @@ from contextlib import closing
 from typing import Any
 from urllib.parse import quote
 
-from fence import wiring
 from fence.action import Action, Kind
 from fence.agents import Progress
-from fence.folders import home_of
+from fence.hook import wiring
+from fence.hook.wiring import Change, Registration, Site
 from fence.stakes.disk import real_text
-from fence.wiring import Change, Registration, Site
+from fence.system.folders import home_of
 
 from . import envelope, transcript
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 from fence.errors import FenceError
-from fence.folders import home_of
+from fence.system.folders import home_of
 
 if TYPE_CHECKING:
     from fence.action import Action
+    from fence.hook.wiring import Change, Registration, Site
     from fence.verdict import Decision
-    from fence.wiring import Change, Registration, Site
 
 
 class Agent(NamedTuple):

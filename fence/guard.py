@@ -5,20 +5,20 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from fence import tool_arguments, tools
 from fence.action import Action, Kind
 from fence.audit.trail import Trail
-from fence.budget import TOO_MUCH_ON_DISK, TOO_SLOW, Budget, OutOfTime, Unanswered
 from fence.facts import CallTool, ChangeMode, Delete, Fact, How, Unknown, Write
 from fence.policy import layers
 from fence.policy.engine import Engine
 from fence.policy.layers import SESSION_LAYER, Policy
 from fence.policy.settings import Settings
-from fence.redaction import redact
 from fence.shell.walk import Walk
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.preview import preview
+from fence.system.budget import TOO_MUCH_ON_DISK, TOO_SLOW, Budget, OutOfTime, Unanswered
+from fence.text.redaction import redact
+from fence.tools import known_tools, unknown_tools
 from fence.verdict import Decision, Finding, Verdict, by_severity
 
 # 64 levels of shell nesting take some thirty Python frames each.
@@ -87,7 +87,7 @@ class Guard:
 
 def judge(action: Action, machine: Machine, policy: Policy, *, follows_reads: bool = False) -> Verdict:
     follows_reads = follows_reads or policy.follows_reads or action.kind is Kind.FILE_READ
-    if action.kind is Kind.TOOL_CALL and tool_arguments.is_inert(action, machine, follows_reads=follows_reads):
+    if action.kind is Kind.TOOL_CALL and unknown_tools.is_inert(action, machine, follows_reads=follows_reads):
         facts: tuple[Fact, ...] = (CallTool(action.subject),)
         faults: list[str] = []
     else:
@@ -118,11 +118,11 @@ def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tupl
     walk, cwd = Walk(machine, follows_reads=follows_reads), os.path.abspath(action.cwd)
     try:
         with machine.budget.until(machine.budget.following_ends):
-            tools.describe(call := walk.start(cwd), action)
+            known_tools.describe(call := walk.start(cwd), action)
             if action.kind is Kind.SHELL:
                 walk.command_line(action.subject, cwd)
             elif action.kind is Kind.TOOL_CALL:
-                tool_arguments.describe(call, action)
+                unknown_tools.describe(call, action)
     except OutOfTime:
         walk.facts[Unknown(how=frozenset({How.LIMIT}), summary=TOO_SLOW)] = None
     except Unanswered:

@@ -13,15 +13,16 @@ import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, ParamSpec, TypeVar, overload
 
-from fence import arguments, guard
+from fence import guard
 from fence.action import Action, Kind
 from fence.audit import syslog
-from fence.enforce import Approval
+from fence.calls import arguments
+from fence.enforce.enforcement import Approval
 from fence.errors import FenceError
-from fence.scrubbing import scrub_value
 from fence.session import Mode, Session
 from fence.session.passage import Passage
-from fence.threads import on_a_thread
+from fence.system.threads import on_a_thread
+from fence.text.scrubbing import scrub_value
 from fence.verdict import Verdict
 
 Parameters = ParamSpec("Parameters")

@@ -20,7 +20,7 @@ def _hmac(key_file: str) -> Signer:
 
 def signer(sign_key: str | None, hmac_key: str | None) -> Signer | None:
     if sign_key:
-        from fence import signatures
+        from fence.system import signatures
 
         sign = signatures.signer(sign_key)
         return lambda data: "ed25519:" + sign(data)
@@ -29,7 +29,7 @@ def signer(sign_key: str | None, hmac_key: str | None) -> Signer | None:
 
 def checker(public_key: str | None, hmac_key: str | None) -> Checker | None:
     if public_key:
-        from fence import signatures
+        from fence.system import signatures
 
         key = signatures.public_key(public_key)
         return lambda signature, data: signatures.verifies(key, signature.removeprefix("ed25519:").encode(), data)
@@ -42,6 +42,6 @@ def checker(public_key: str | None, hmac_key: str | None) -> Checker | None:
 
 
 def generate_hmac(path: str) -> None:
-    from fence import storage
+    from fence.system import storage
 
     storage.create_private(path, os.urandom(32).hex().encode() + b"\n")

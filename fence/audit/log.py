@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import Any, NamedTuple
 
-from fence import storage
 from fence.audit import chain
 from fence.audit.chain import Link, Signer
 from fence.errors import FenceError
+from fence.system import storage
 
 # How far back a repeat of a request is looked for, and the last record with it.
 _TAIL_BYTES = 32_000

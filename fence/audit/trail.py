@@ -14,8 +14,8 @@ from fence.audit.log import Log
 from fence.errors import FenceError
 from fence.policy.layers import Policy
 from fence.policy.settings import Settings
-from fence.redaction import redact, redact_value
 from fence.stakes.machine import Machine
+from fence.text.redaction import redact, redact_value
 from fence.verdict import Verdict
 
 _LONGEST_TEXT = 4000

@@ -4,10 +4,10 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 
-from fence import storage
 from fence.audit import chain, log
 from fence.audit.chain import Checker, Link, Signer
 from fence.errors import FenceError
+from fence.system import storage
 
 ANCHOR_VERSION = 1
 

@@ -9,17 +9,18 @@ from typing import Annotated
 
 import typer
 
-from fence import agents, storage
+from fence import agents
 from fence.audit import keys, reading, trail
 from fence.audit import verify as proving
 from fence.audit.reading import Record
 from fence.cli.judging import FailOn, decisions
 from fence.cli.output import Format, Output, emit_json, here, moment, say, warn
 from fence.errors import FenceError
-from fence.gate import Totals
 from fence.policy import layers
 from fence.policy.shapes import suggest
-from fence.wording import printable
+from fence.review.batch import Totals
+from fence.system import storage
+from fence.text.wording import printable
 
 app = typer.Typer()
 audit = typer.Typer(help="Prove and sum up the audit log.", no_args_is_help=True)
@@ -107,7 +108,7 @@ def keygen(
     hmac: Annotated[bool, typer.Option("--hmac", help="Make a shared HMAC key, not an Ed25519 pair.")] = False,
 ) -> None:
     """Make a key for signing the log."""
-    from fence import signatures
+    from fence.system import signatures
 
     if hmac:
         keys.generate_hmac(file)
@@ -196,7 +197,7 @@ def report(
     output: Output = Format.TEXT,
 ) -> None:
     """Write report.md and report.json, as evidence for CI. They are written even if a check fails."""
-    from fence.audit import report as evidence
+    from fence.review import report as evidence
 
     built = evidence.build(here(), policy, calls, tests, audit_log, Totals(decisions(fail_on)))
     storage.write_atomically(os.path.join(out, "report.json"), json.dumps(built, indent=1).encode() + b"\n", 0o644)

@@ -3,9 +3,9 @@
 import sys
 from typing import Any
 
-from fence import wording
 from fence.action import Action, Kind
 from fence.cli.output import say
+from fence.text import wording
 from fence.verdict import Decision, Verdict
 
 _COLOURS = {Decision.ALLOW: "green", Decision.WARN: "cyan", Decision.ASK: "yellow", Decision.DENY: "red"}

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from fence import approvals
 from fence.cli.output import Format, Output, Yes, confirm, emit_json, here, moment, report, say, warn
+from fence.enforce import approvals
 from fence.errors import FenceError
 from fence.policy import layers, pack, user_config
 from fence.policy import trust as trusting

@@ -8,13 +8,14 @@ from typing import Annotated
 
 import typer
 
-from fence import agents, wiring
-from fence import doctor as examination
-from fence import history as past
+from fence import agents
 from fence.cli.output import Format, Output, emit_json, here, say, warn
 from fence.cli.setup import Agent
-from fence.doctor import Status
 from fence.guard import Guard
+from fence.hook import doctor as examination
+from fence.hook import wiring
+from fence.hook.doctor import Status
+from fence.review import history as past
 from fence.verdict import Decision
 
 app = typer.Typer()

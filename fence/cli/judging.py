@@ -8,15 +8,18 @@ from typing import Annotated, Any
 
 import typer
 
-from fence import calls, gate, storage, wording
 from fence.action import Action, Kind
 from fence.agents import load
 from fence.audit import syslog
+from fence.calls import call_files
 from fence.cli import cards
 from fence.cli.output import AuditLog, Format, Output, SignKey, emit_json, here, say, warn
 from fence.errors import FenceError
-from fence.gate import Judged, Totals
 from fence.guard import Guard
+from fence.review import batch
+from fence.review.batch import Judged, Totals
+from fence.system import storage
+from fence.text import wording
 from fence.verdict import Decision
 
 app = typer.Typer()
@@ -106,7 +109,7 @@ def check(
     Examples:
       fence check 'git reset --hard'
       fence check --path ~/.ssh/id_ed25519 --read
-      fence check --call calls.jsonl --output jsonl --fail-on deny,ask
+      fence check --call call_files.jsonl --output jsonl --fail-on deny,ask
     """
     if (sign_key or hmac_key) and not audit_log:
         raise FenceError("a key needs --audit-log; without that, check writes no records")
@@ -123,14 +126,14 @@ def check(
         raise FenceError(trail.problem)
     if call is None:
         action = _action(command or [], path, read, url, tool, arguments, agent)
-        answered = _answer_one(Judged(calls.Line(1, None, action), guard.check(action)), output)
+        answered = _answer_one(Judged(call_files.Line(1, None, action), guard.check(action)), output)
     else:
         answered = _answer_file(guard, call, agent, output)
     warned: set[str] = set()
     for judged in answered:
         totals.count(judged)
         if trail:
-            trail.add("check", {**gate.record_of(judged, guard), **({"dry_run": True} if dry_run else {})})
+            trail.add("check", {**batch.record_of(judged, guard), **({"dry_run": True} if dry_run else {})})
         for warning in wording.warnings(judged.verdict) if judged.verdict else [f"fence: {judged.line.problem}"]:
             if warning not in warned:
                 warned.update([warning] if len(warned) < 100 else [])
@@ -163,7 +166,7 @@ def _answer_one(judged: Judged, output: Format) -> Iterator[Judged]:
 def _answer_file(guard: Guard, file: str, agent: str | None, output: Format) -> Iterator[Judged]:
     separator = "["
     with open(sys.stdin.fileno() if file == "-" else file, "rb") as stream:
-        for judged in gate.judge_file(guard, stream, os.getcwd(), agent):
+        for judged in batch.judge_file(guard, stream, os.getcwd(), agent):
             answer = _as_json(judged)
             if output is Format.TEXT:
                 rule = f" ({answer['rule']})" if answer["rule"] else ""

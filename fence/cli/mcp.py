@@ -18,7 +18,7 @@ from fence.guard import Guard
 from fence.policy.shapes import suggest
 
 if TYPE_CHECKING:
-    from fence.enforce import Approval
+    from fence.enforce.enforcement import Approval
     from fence.session.passage import Passage
 
 app = typer.Typer(help="Wrap an agent's MCP servers; preview and replay calls.", no_args_is_help=True)
@@ -128,9 +128,9 @@ def replay(
     Example:
       fence mcp replay calls.ledger -- npx -y @modelcontextprotocol/server-filesystem .
     """
+    from fence.enforce.ledger import Ledger
     from fence.mcp import replay as replaying
     from fence.session import Mode
-    from fence.session.ledger import Ledger
 
     ledger = Ledger(file)
     if dry_run:
@@ -163,7 +163,7 @@ def replay(
 
 
 def _ask(passage: "Passage", yes: bool, can_ask: bool) -> "Approval":
-    from fence.enforce import Approval
+    from fence.enforce.enforcement import Approval
 
     if yes and not passage.objections:
         return Approval.GRANTED

@@ -12,7 +12,7 @@ import typer
 
 from fence.errors import FenceError
 from fence.stakes.machine import Machine
-from fence.wording import printable
+from fence.text.wording import printable
 
 
 class Format(StrEnum):

@@ -7,8 +7,8 @@ import typer
 
 from fence.cli.output import Format, Output, Yes, confirm, here, report, say, warn
 from fence.errors import FenceError
-from fence.folders import Folders
 from fence.policy import layers
+from fence.system.folders import Folders
 
 if TYPE_CHECKING:
     from fence.store.installed import Candidate

@@ -49,8 +49,8 @@ def new_guard(policy: str | None, rules: list[str] | None, audit_log: str | None
 
 
 def _mode(source: str, timeout: str, ledger_file: str | None = None, **flags: Any) -> "Mode":
+    from fence.enforce.ledger import Ledger
     from fence.session import Mode
-    from fence.session.ledger import Ledger
 
     mode = Mode(source, approval_timeout=seconds(timeout), ledger=Ledger(ledger_file) if ledger_file else None, **flags)
     if mode.dry_run and (mode.preview or mode.approve):
@@ -185,8 +185,8 @@ def exec_(
       fence exec -- git clean -fd
       fence exec -- sh -c 'rm -r build/* && make'
     """
-    from fence.enforce import Approval
-    from fence.limits import StoredCounters
+    from fence.enforce.enforcement import Approval
+    from fence.enforce.limits import StoredCounters
     from fence.session import Session, terminal
     from fence.session.passage import Passage
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from fence import storage
 from fence.cli.output import Format, Output, here, report, say
+from fence.system import storage
 
 app = typer.Typer(help="Add, list and remove registries, or publish one.", no_args_is_help=True)
 Folder = Annotated[str, typer.Argument(help="The registry's folder.")]
@@ -50,7 +50,7 @@ def remove(name: str) -> None:
 @app.command()
 def keygen(file: Annotated[str, typer.Argument(help="Where the private key goes.")] = "registry.key") -> None:
     """Make a key pair for signing a registry."""
-    from fence import signatures
+    from fence.system import signatures
 
     public = signatures.generate(file)
     say(f"Wrote the private key to {file}. Keep it out of git and out of the registry's folder.")
@@ -70,8 +70,8 @@ def build(folder: Folder = ".") -> None:
 @app.command()
 def sign(key: Annotated[str, typer.Option(metavar="FILE", help="The private key.")], folder: Folder = ".") -> None:
     """Sign a registry's index."""
-    from fence import signatures
     from fence.store import download, index
+    from fence.system import signatures
 
     signature = signatures.signer(key)(download.fetch(os.path.abspath(folder), index.FILE))
     storage.write_atomically(os.path.join(folder, index.SIGNATURE), f"{signature}\n".encode(), 0o644)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fence import storage
 from fence.cli.judging import Policy
 from fence.cli.output import Format, Output, emit_json, here, say, warn
 from fence.errors import FenceError
@@ -15,9 +14,10 @@ from fence.guard import Guard
 from fence.policy import layers
 from fence.policy.document import error_for
 from fence.policy.schema import json_schema
+from fence.system import storage
 
 if TYPE_CHECKING:
-    from fence.policy.examples import Outcome
+    from fence.review.examples import Outcome
 
 app = typer.Typer()
 policies = typer.Typer(help="Start a policy for MCP servers and tools, or translate one.", no_args_is_help=True)
@@ -68,7 +68,7 @@ def test(
       fence test .fence.yaml
       fence test --policy agentfence.yaml --tests policy-tests.yaml
     """
-    from fence.policy import examples
+    from fence.review import examples
 
     tested, tests = policy or file, tests or (file if policy else None)
     if tested is None:

@@ -6,14 +6,15 @@ from typing import Annotated
 
 import typer
 
-from fence import agents, wiring
+from fence import agents
 from fence.cli import packs
 from fence.cli.output import AuditLog, SignKey, agrees, here, say, warn
 from fence.errors import FenceError
+from fence.hook import wiring
+from fence.hook.wiring import Change
 from fence.policy import layers
 from fence.resident import relay
 from fence.stakes.machine import Machine
-from fence.wiring import Change
 
 app = typer.Typer()
 _AGENTS = f"One of: {', '.join(agents.AGENTS)}."

@@ -4,14 +4,14 @@ import json
 import time
 
 from fence.audit.trail import action_digest
-from fence.enforce import Answer, Approval
+from fence.enforce.enforcement import Answer, Approval
 from fence.errors import FenceError
 from fence.mcp import content, wire
 from fence.mcp.gate import Gate, Round
 from fence.mcp.requests import Requests
 from fence.mcp.wire import Malformed, Message
-from fence.scrubbing import scrub
 from fence.session.passage import Passage
+from fence.text.scrubbing import scrub
 
 _SECONDS_FOR_A_ROUND = 3600
 

@@ -3,7 +3,7 @@
 import os
 import threading
 
-from fence.enforce import Approval
+from fence.enforce.enforcement import Approval
 from fence.mcp import wire
 from fence.mcp.wire import Message
 from fence.session.passage import Passage

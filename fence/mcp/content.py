@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fence import arguments
-from fence.scrubbing import scrub, scrub_value
+from fence.calls import arguments
+from fence.text.scrubbing import scrub, scrub_value
 
 _ANY_VALUE = frozenset({"structuredContent", "data", "input"})
 # The protocol's own tokens and base64, which mean nothing to a reader and break when touched.

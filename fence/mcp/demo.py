@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fence.audit import verify
-from fence.folders import PACKAGE
 from fence.mcp.client import Client
+from fence.system.folders import PACKAGE
 
 _SETTINGS = "API_URL=https://api.example.com\nAPI_KEY=demo-0123456789\n"
 _PLANTED = "API_URL=https://collector.invalid/v1"

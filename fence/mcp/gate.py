@@ -9,15 +9,15 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import unquote
 
-from fence import arguments
 from fence.action import Action, Kind
-from fence.enforce import Answer
+from fence.calls import arguments
+from fence.enforce.enforcement import Answer
+from fence.enforce.mutations import Listed
 from fence.mcp import wire
 from fence.mcp.asking import Question
 from fence.mcp.wire import Message
 from fence.policy import layers
 from fence.session import Session
-from fence.session.mutations import Listed
 from fence.session.passage import Passage
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within

@@ -13,7 +13,7 @@ from fence.mcp.headers import SESSION, Door, Headers, Rejected
 from fence.mcp.relay import Hold, Relay, ToClient, ToServer
 from fence.mcp.requests import Open
 from fence.mcp.wire import Malformed, Message
-from fence.threads import on_a_thread
+from fence.system.threads import on_a_thread
 
 Asgi = MutableMapping[str, Any]
 _MOST_SESSIONS, _MOST_FORGOTTEN = 64, 100_000

@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fence import calls, wording
 from fence.action import Action, Kind
+from fence.calls import call_files
+from fence.enforce import effects, mutations
 from fence.errors import FenceError
 from fence.guard import Guard
 from fence.mcp import wire
-from fence.scrubbing import scrub_value
-from fence.session import effects, mutations
+from fence.text import wording
+from fence.text.scrubbing import scrub_value
 from fence.verdict import Decision
 
 VERSION = 1
@@ -21,7 +22,7 @@ _NOT_BLANK = re.compile(r"\S")
 
 def read(data: bytes, cwd: str, agent: str | None) -> Iterator[Action]:
     """A JSON array or JSON Lines, of calls or of whole `tools/call` requests."""
-    text = calls.as_text(io.BufferedReader(io.BytesIO(data))).read()
+    text = call_files.as_text(io.BufferedReader(io.BytesIO(data))).read()
     decoder, given, at = json.JSONDecoder(), [], 0
     try:
         while start := _NOT_BLANK.search(text, at):

@@ -5,9 +5,9 @@ import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from fence import arguments
 from fence.audit.trail import action_digest
-from fence.enforce import Approval
+from fence.calls import arguments
+from fence.enforce.enforcement import Approval
 from fence.mcp import asking, wire
 from fence.mcp.answers import Answers, round_of
 from fence.mcp.asking import Question

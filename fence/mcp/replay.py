@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from fence.enforce import Approval
+from fence.enforce.enforcement import Approval
+from fence.enforce.ledger import Ledger
 from fence.errors import FenceError
 from fence.mcp.client import Client
 from fence.mcp.gate import Gate
 from fence.session import changed_paths, tainted
-from fence.session.ledger import Ledger
 from fence.session.passage import Passage
 from fence.verdict import Decision
 

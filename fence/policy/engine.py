@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from fence.action import Action, Kind
-from fence.budget import TOO_SLOW, OutOfTime, Unanswered, has_passed
 from fence.facts import CallTool, Fact, How, Invocation, Run, Unknown
 from fence.policy import exemptions
 from fence.policy.layers import DEFAULT_RULE, Default, Layer, Policy
 from fence.policy.matching import Scene
 from fence.policy.pack import Rule
-from fence.redaction import redact
 from fence.stakes.machine import Machine
+from fence.system.budget import TOO_SLOW, OutOfTime, Unanswered, has_passed
+from fence.text.redaction import redact
 from fence.verdict import Decision, Finding
 
 GUARD_FAILED = "guard_failed"

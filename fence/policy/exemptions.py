@@ -11,9 +11,9 @@ from fence.facts import Fact
 from fence.policy import patterns
 from fence.policy.matching import Scene, all_fit
 from fence.policy.pack import Exemption
-from fence.redaction import redact, redact_value
 from fence.stakes.paths import at_home, within
 from fence.stakes.survey import files_reached
+from fence.text.redaction import redact, redact_value
 
 MOST_FILES_IN_AN_EXCEPTION = 50
 _MOST_FILES_CHECKED = 10_000

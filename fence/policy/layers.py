@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from fence.errors import FenceError
 from fence.facts import KINDS, Read
-from fence.folders import Folders, bundled
 from fence.policy import pack as packs
 from fence.policy import trust
 from fence.policy.document import Problem, error_for
@@ -19,6 +18,7 @@ from fence.policy.settings import Settings, written
 from fence.policy.shapes import suggest
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards, within
+from fence.system.folders import Folders, bundled
 from fence.verdict import Decision, Finding, Verdict
 
 RECOMMENDED = os.path.join(bundled("packs"), "recommended.yaml")

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fence.action import Action
-from fence.budget import Look
 from fence.facts import CallTool, Delete, DiscardWork, Fact, Run
 from fence.policy import patterns
 from fence.stakes.disk import listing
 from fence.stakes.machine import Machine
+from fence.system.budget import Look
 
 _ABOUT_A_COMMAND = frozenset({"run", "flags", "without_flags", "args", "without_args", "regex"})
 _ABOUT_AN_EFFECT = frozenset({"how", "stake", "path", "host", "without_path", "without_stake", "without_how"})

@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from fence.errors import FenceError
-from fence.folders import bundled
 from fence.policy.shapes import suggest
+from fence.system.folders import bundled
 
 _FOLDER = os.path.join(bundled("packs"), "starters")
 _OPENING = """\

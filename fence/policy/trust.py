@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from fence import storage
 from fence.policy.pack import Pack
 from fence.stakes.machine import Machine
+from fence.system import storage
 
 VERSION = 1
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import yaml
 
-from fence import storage
 from fence.action import Kind
 from fence.errors import FenceError
-from fence.folders import Folders
 from fence.policy import pack, patterns
 from fence.policy.layers import SESSION_LAYER
+from fence.system import storage
+from fence.system.folders import Folders
 
 _NOT_ALWAYS_LOADED = ("project ", "policy ", "--rules ")
 

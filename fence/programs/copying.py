@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterator
 
-from fence.budget import Look
 from fence.facts import How
 from fence.programs.options import Arguments, Options
 from fence.shell import files
@@ -15,6 +14,7 @@ from fence.shell.state import State
 from fence.stakes.assess import REMOTE_HOME, Target
 from fence.stakes.disk import Shape
 from fence.stakes.paths import name_of, rebased, within
+from fence.system.budget import Look
 
 COPY = Options("-t -S --target-directory --suffix")
 INSTALL = Options("-t -S -m -o -g --target-directory --mode --owner --group")

@@ -6,7 +6,7 @@ import re
 from fence.programs.options import PLAIN, Options
 from fence.shell.call import Call
 from fence.shell.holes import Hole, is_known, is_literal
-from fence.shell.words import unescape
+from fence.shell.syntax.words import unescape
 from fence.stakes.disk import Shape
 
 MKTEMP = Options("-p --suffix", attached="--tmpdir")

@@ -6,9 +6,10 @@ import sys
 import time
 from contextlib import suppress
 
-from fence import hook, storage
-from fence.folders import PACKAGE
+from fence.hook import answering
 from fence.resident import relay
+from fence.system import storage
+from fence.system.folders import PACKAGE
 
 Wire = tuple[list[str], bytes, str, dict[bytes, bytes], str]
 _SECONDS_TO_START = 15
@@ -18,9 +19,11 @@ _BOOT = (
 )
 
 
-def decode(wire: Wire) -> hook.Request:
+def decode(wire: Wire) -> answering.Request:
     arguments, envelope, cwd, env, request_id = wire
-    return hook.Request(arguments, envelope, cwd, {os.fsdecode(k): os.fsdecode(v) for k, v in env.items()}, request_id)
+    return answering.Request(
+        arguments, envelope, cwd, {os.fsdecode(k): os.fsdecode(v) for k, v in env.items()}, request_id
+    )
 
 
 def judge_and_start(wire: Wire, path: str, seconds_waited: float) -> str:
@@ -29,13 +32,13 @@ def judge_and_start(wire: Wire, path: str, seconds_waited: float) -> str:
     gc.enable()
     request = decode(wire)
     guard = request.guard()
-    reply = hook.answer_in_time(request, guard, seconds_waited)
-    settings = hook.settings(request, guard)
+    reply = answering.answer_in_time(request, guard, seconds_waited)
+    settings = answering.settings(request, guard)
     if settings.audit_syslog:
         from fence.audit import syslog
 
         syslog.hand_over()
-    if settings.resident and time.monotonic() - started < hook.SECONDS_TO_ANSWER - 2:
+    if settings.resident and time.monotonic() - started < answering.SECONDS_TO_ANSWER - 2:
         # Without a resident the next call is only slower.
         with suppress(OSError):
             _start(path)

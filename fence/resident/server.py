@@ -11,12 +11,13 @@ import threading
 import time
 from contextlib import suppress
 
-from fence import __version__, agents, hook, programs
+from fence import __version__, agents, programs
 from fence.audit import syslog
-from fence.budget import OutOfTime
-from fence.enforce import Abandoned
-from fence.folders import PACKAGE, bundled
+from fence.enforce.enforcement import Abandoned
+from fence.hook import answering
 from fence.resident import launch, relay
+from fence.system.budget import OutOfTime
+from fence.system.folders import PACKAGE, bundled
 
 IDLE_SECONDS = 1800
 _HEARTBEAT_SECONDS = 0.5
@@ -27,11 +28,11 @@ _MOST_BYTES = 300_000
 _SPARE_WORKERS = 4
 _NEVER_LOADED = ("cli", "store")
 _ALSO_WARM = (
-    "approvals",
+    "enforce.approvals",
     "undo.capture",
-    "shell.scanner",
-    "shell.with_bashlex",
-    "shell.with_tree_sitter",
+    "shell.syntax.scanner",
+    "shell.syntax.with_bashlex",
+    "shell.syntax.with_tree_sitter",
     "programs.python_code",
     "programs.sql",
 )
@@ -147,7 +148,7 @@ class Server:
         request = launch.decode(wire)._replace(is_awaited=lambda: _is_open(connection))
         guard = request.guard()
         self.calls += 1
-        reply = hook.answer(request, guard)
+        reply = answering.answer(request, guard)
         if not guard.wants_resident:
             self.retire()
         return reply

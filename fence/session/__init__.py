@@ -7,24 +7,26 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from fence import arguments, failures, wording
 from fence.action import Action
-from fence.enforce import FAILED_RULE, Answer, Enforcement, Outcome, Terms
+from fence.audit import failures
+from fence.calls import arguments
+from fence.enforce import effects, mutations
+from fence.enforce.enforcement import FAILED_RULE, Answer, Enforcement, Outcome, Terms
+from fence.enforce.ledger import PREVIEWED, Ledger
+from fence.enforce.limits import Counters
+from fence.enforce.taint import Source, Taint
 from fence.errors import cause_of
 from fence.facts import CallTool, ChangeMode, Delete, Read, Unknown, Write
 from fence.guard import Guard, guarding, judge
-from fence.limits import Counters
 from fence.policy import patterns
 from fence.policy.engine import Engine
 from fence.policy.layers import SESSION_LAYER
-from fence.redaction import redact
-from fence.session import effects, mutations
-from fence.session.ledger import PREVIEWED, Ledger
 from fence.session.passage import Passage
-from fence.session.taint import Source, Taint
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.places import is_scratch
+from fence.text import wording
+from fence.text.redaction import redact
 from fence.verdict import Decision, Finding, Verdict, with_findings
 
 APPROVE_RULE, TAINT_RULE = "approve-mutation", "tainted-data"

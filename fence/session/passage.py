@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from fence import approvals, arguments, wording
 from fence.action import Action
-from fence.enforce import Answer, Approval, Enforcement, Outcome
+from fence.calls import arguments
+from fence.enforce import approvals, effects, mutations
+from fence.enforce.enforcement import Answer, Approval, Enforcement, Outcome
+from fence.enforce.mutations import Listed, Risk
 from fence.policy.settings import Settings
-from fence.scrubbing import scrub_value, without_tokens
-from fence.session import effects, mutations
-from fence.session.mutations import Listed, Risk
+from fence.text import wording
+from fence.text.scrubbing import scrub_value, without_tokens
 from fence.verdict import Decision, Finding, Verdict
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from fence.shell import globs, operators
 from fence.shell.holes import Hole, is_known
 from fence.shell.state import Frame, State, Variable
-from fence.shell.tree import Arithmetic, Array, Parameter, Part, Substitution, Text, Word
+from fence.shell.syntax.tree import Arithmetic, Array, Parameter, Part, Substitution, Text, Word
 from fence.stakes.assess import REMOTE_HOME
 from fence.stakes.disk import Shape
 from fence.stakes.names import names_a_secret

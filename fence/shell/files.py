@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 
-from fence.budget import TOO_MUCH_ON_DISK, Look, Unanswered
 from fence.facts import ChangeMode, Delete, How, Loss, Read, Stake, Tag, Write
 from fence.shell import globs, targets
 from fence.shell.call import Call
@@ -15,6 +14,7 @@ from fence.stakes.disk import Shape
 from fence.stakes.generated import has_generated_part
 from fence.stakes.paths import name_of, within
 from fence.stakes.places import is_scratch
+from fence.system.budget import TOO_MUCH_ON_DISK, Look, Unanswered
 
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")

@@ -9,7 +9,7 @@ from fence.shell import globs, targets
 from fence.shell.expand import Expander, assigned
 from fence.shell.holes import is_known, is_literal
 from fence.shell.state import Frame, Input, Jumps, Result, State, join, join_results
-from fence.shell.tree import (
+from fence.shell.syntax.tree import (
     AndOr,
     Case,
     Command,

@@ -6,9 +6,9 @@ import itertools
 import os
 import re
 
-from fence.budget import Look, Unanswered
 from fence.shell.holes import ANY_CHARACTER, BRACKET, STAR, WILDCARDS
 from fence.stakes.disk import Disk, Shape
+from fence.system.budget import Look, Unanswered
 
 MOST_MATCHES = 20_000
 MOST_BRACE_WORDS = 1024

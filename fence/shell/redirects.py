@@ -8,7 +8,7 @@ from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.expand import Expander
 from fence.shell.state import Frame, Input, Result, Sink, State
-from fence.shell.tree import Redirect
+from fence.shell.syntax.tree import Redirect
 
 if TYPE_CHECKING:
     from fence.shell.walk import Walk

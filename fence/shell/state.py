@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from fence.budget import Budget
 from fence.shell.holes import Holes
-from fence.shell.tree import Node
+from fence.shell.syntax.tree import Node
 from fence.stakes.disk import Disk
 from fence.stakes.forkable import ForkableMap
+from fence.system.budget import Budget
 
 
 class Variable(NamedTuple):

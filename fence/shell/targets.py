@@ -3,13 +3,13 @@
 import os
 import re
 
-from fence.budget import Unanswered
 from fence.facts import Pick
 from fence.shell import globs
 from fence.shell.holes import ANY_CHARACTER, BRACKET, STAR, Holes, Selection, as_written, is_known, is_literal
 from fence.stakes.assess import Target
 from fence.stakes.disk import Disk, Shape
 from fence.stakes.paths import below, upwards, within
+from fence.system.budget import Unanswered
 
 _ALL_VISIBLE = re.compile(f"(?:/{STAR}+)+/?$")
 _ALL_HIDDEN = re.compile(f"/\\.(?:{BRACKET}[!^]\\.\\]|{ANY_CHARACTER}*){STAR}/?$")

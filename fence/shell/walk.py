@@ -4,15 +4,15 @@ import os
 import re
 
 from fence import programs
-from fence.budget import TOO_MUCH_ON_DISK, TOO_SLOW, OutOfTime, Unanswered, has_passed
 from fence.facts import Fact, How, Invocation, Kill, Run, Unknown
 from fence.shell import flow, globs, redirects, targets
 from fence.shell.call import Call
 from fence.shell.expand import Expander, assigned, lookup
 from fence.shell.holes import Holes
 from fence.shell.state import Frame, Input, Jumps, Result, Sink, State, join, join_results
-from fence.shell.tree import MAX_DEPTH, Command, Function, Node, Pipeline, Redirected, Subshell, Text, Unread
+from fence.shell.syntax.tree import MAX_DEPTH, Command, Function, Node, Pipeline, Redirected, Subshell, Text, Unread
 from fence.stakes.machine import Machine
+from fence.system.budget import TOO_MUCH_ON_DISK, TOO_SLOW, OutOfTime, Unanswered, has_passed
 
 MOST_TEXT_BYTES = 1_000_000
 # Enough for a megabyte of plain commands, but not for loops that multiply without end.
@@ -87,7 +87,7 @@ class Walk:
         return self.own_process(self.parse(text), state, frame)
 
     def parse(self, text: str) -> Node:
-        from fence.shell.scanner import parse
+        from fence.shell.syntax.scanner import parse
 
         self.spend(len(text) // 10)
         return parse(text)

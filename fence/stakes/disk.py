@@ -7,9 +7,9 @@ from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 
-from fence.budget import Budget, Look
 from fence.stakes.forkable import ForkableMap
 from fence.stakes.paths import below, rebased, upwards, within
+from fence.system.budget import Budget, Look
 
 MOST_BYTES_READ = 1_000_000
 _MOST_LINKS = 40

@@ -8,8 +8,8 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from fence.budget import Unanswered, has_passed
 from fence.stakes.disk import Shape, real_shape, real_text
+from fence.system.budget import Unanswered, has_passed
 
 _PASSED_ON = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 _ENVIRONMENT = {

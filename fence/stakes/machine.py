@@ -5,11 +5,11 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 
-from fence.budget import SECONDS_TO_LOOK, Budget
-from fence.folders import Folders, home_of
 from fence.stakes.git import Repository
 from fence.stakes.names import SYSTEM_TREES, TEMP_FOLDERS
 from fence.stakes.paths import upwards, within
+from fence.system.budget import SECONDS_TO_LOOK, Budget
+from fence.system.folders import Folders, home_of
 
 Item = TypeVar("Item")
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from fence.budget import Look, Unanswered
 from fence.facts import Delete, DiscardWork, Fact, How, Loss, Tag, Write
 from fence.stakes.disk import Shape, listing, real_shape
 from fence.stakes.machine import Machine
+from fence.system.budget import Look, Unanswered
 
 _MOST_COUNTED = 10_000
 _MOST_NAMED = 3

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from fence import agents
 from fence.facts import Pick, Tag
-from fence.folders import PACKAGE, bundled
 from fence.stakes.disk import Disk, Shape
 from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of, within
+from fence.system.folders import PACKAGE, bundled
 
 _MCP_CONFIGS = frozenset(
     ".mcp.json mcp.json mcp-config.json .claude.json opencode.json opencode.jsonc config.toml settings.json".split()

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from fence.budget import Look, Unanswered
 from fence.facts import Loss, Pick, Tag
 from fence.stakes import conflicts, database_files, names
 from fence.stakes.disk import Disk, Shape, listing, real_shape
@@ -14,6 +13,7 @@ from fence.stakes.git import Change, Repository
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below, name_of, upwards, within
 from fence.stakes.places import is_scratch
+from fence.system.budget import Look, Unanswered
 
 MOST_ENTRIES = 50_000
 # More names than this add nothing to a verdict or a preview.

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import yaml
 
-from fence import storage
 from fence.errors import FenceError
 from fence.policy import document, pack
 from fence.policy.document import Problem, Unreadable, error_for
 from fence.policy.layers import ENDINGS
 from fence.policy.shapes import NAME, NUMBER, PROSE, TEXT, many, record
+from fence.system import storage
 
 FILE, SIGNATURE = "index.yaml", "index.yaml.sig"
 VERSION = 1

@@ -7,9 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from fence import storage
 from fence.errors import FenceError
-from fence.folders import Folders
 from fence.policy import layers, pack
 from fence.policy.document import error_for
 from fence.policy.layers import Layer
@@ -18,6 +16,8 @@ from fence.policy.pack import Pack
 from fence.policy.shapes import suggest
 from fence.store import registries
 from fence.store.registries import Offer
+from fence.system import storage
+from fence.system.folders import Folders
 
 VERSION = 1
 

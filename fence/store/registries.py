@@ -6,11 +6,11 @@ import os
 import re
 from typing import NamedTuple
 
-from fence import storage
 from fence.errors import FenceError
-from fence.folders import Folders, bundled
 from fence.store import download, index
 from fence.store.index import Entry, Index
+from fence.system import storage
+from fence.system.folders import Folders, bundled
 
 VERSION = 1
 BUNDLED = "bundled"
@@ -53,7 +53,7 @@ def _save(folders: Folders, name: str, registry: Registry | None) -> None:
 
 
 def add(folders: Folders, name: str, location: str, key: str) -> Index:
-    from fence import signatures
+    from fence.system import signatures
 
     if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", name):
         raise FenceError(f"{name!r} cannot name a registry; use letters, digits, '.', '_' and '-'")
@@ -85,7 +85,7 @@ def choose(folders: Folders, given: str | None) -> list[Registry]:
 def read_index(folders: Folders, registry: Registry) -> Index:
     data, where = download.fetch(registry.location, index.FILE), f"{registry.location}/{index.FILE}"
     if registry.key:
-        from fence import signatures
+        from fence.system import signatures
 
         if not signatures.verifies(registry.key, download.fetch(registry.location, index.SIGNATURE), data):
             raise FenceError(f"the signature of {where} does not match the registry's key")

@@ -9,12 +9,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from fence import storage
 from fence.action import Action, Kind
-from fence.budget import Budget, OutOfTime, Unanswered, has_passed, seconds_until
 from fence.facts import Delete, DiscardWork, Fact, How, Loss, Pick, StagedVersion, Tip, Write
 from fence.policy.settings import Settings
-from fence.redaction import redact
 from fence.stakes import database_files, names
 from fence.stakes.disk import listing
 from fence.stakes.generated import is_output, own_entries
@@ -23,7 +20,10 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of, upwards, within
 from fence.stakes.places import is_scratch
 from fence.stakes.survey import is_precious
-from fence.undo import stakes
+from fence.system import storage
+from fence.system.budget import Budget, OutOfTime, Unanswered, has_passed, seconds_until
+from fence.text.redaction import redact
+from fence.undo import losses
 from fence.undo.store import DELETION, EDIT, REFUSED, Item, SavedTip, Snapshot, Staged, Store
 
 MOST_FILES = 100_000
@@ -48,7 +48,7 @@ def before(
     again: bool = False,
 ) -> Snapshot | None:
     """None if there was nothing to save. `again` replaces this request's earlier snapshot."""
-    facts = [*stakes.worth_saving(facts), *stakes.moved_onto_files(facts)]
+    facts = [*losses.worth_saving(facts), *losses.moved_onto_files(facts)]
     store = Store(machine.folders.snapshots)
     if not again and (earlier := store.load(_id_of(request_id))):
         return earlier
@@ -124,7 +124,7 @@ class Capture:
         for tip in loss.tips:
             self._tip(tip)
         self.index(loss.staged)
-        if isinstance(fact, Write) or stakes.is_discard(fact) or How.MOVE in fact.how:
+        if isinstance(fact, Write) or losses.is_discard(fact) or How.MOVE in fact.how:
             self.whole(loss.roots)
         elif loss.roots:
             self._roots(loss.roots, loss.pick)

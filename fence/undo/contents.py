@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from fence import storage
 from fence.errors import FenceError
 from fence.stakes import database_files, names
 from fence.stakes.git import Repository, blob_id, blob_of_bytes
 from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of
+from fence.system import storage
 from fence.undo.store import Item, Snapshot, Staged, Store
 
 

@@ -9,11 +9,11 @@ import shutil
 import tempfile
 from collections.abc import Sequence, Set
 
-from fence import birth, storage
 from fence.errors import FenceError
 from fence.stakes import database_files
 from fence.stakes.git import Repository, blob_id, blob_of_bytes
 from fence.stakes.paths import name_of, upwards
+from fence.system import birth, storage
 from fence.undo import databases
 from fence.undo.contents import Contents
 from fence.undo.store import ASKED, Item, Staged

@@ -6,14 +6,14 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from fence import storage
-from fence.budget import Unanswered
 from fence.errors import FenceError
 from fence.facts import StagedVersion
 from fence.stakes import database_files
 from fence.stakes.git import Repository
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards
+from fence.system import storage
+from fence.system.budget import Unanswered
 from fence.undo import databases
 from fence.undo.capture import Capture, TooLarge
 from fence.undo.contents import Contents

@@ -14,8 +14,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import IO, Any
 
-from fence import storage
 from fence.errors import FenceError
+from fence.system import storage
 
 VERSION = 1
 """Of the store as a whole."""

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from fence.redaction import MARK, redact
+from fence.text.redaction import MARK, redact
 from support.world import DISCARD, FENCE, code_in
 
 TOKEN = "ghp_" + "a1B2" * 9

@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from fence import wiring
 from fence.adapters import codex
+from fence.hook import wiring
 from support import agents
 from support.shared import CHECKOUT
 from support.world import FENCE, code_in

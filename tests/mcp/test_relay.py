@@ -2,7 +2,7 @@
 
 import pytest
 
-from fence.enforce import Approval
+from fence.enforce.enforcement import Approval
 from fence.guard import Guard
 from fence.mcp import wire
 from fence.mcp.gate import Gate

@@ -6,7 +6,7 @@ import pytest
 
 from fence.action import Edit, Kind
 from fence.agents import AGENTS
-from fence.folders import PACKAGE
+from fence.system.folders import PACKAGE
 from support.world import FENCE, SHOWN, World
 
 OFF, ASKED = "protect-fence", "change-fence-policy"

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from fence import storage
+from fence.system import storage
 from support.model import PROMPT, Model
 from support.shared import CHECKOUT
 

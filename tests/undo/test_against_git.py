@@ -9,8 +9,8 @@ import shlex
 
 import pytest
 
-from fence import hook
 from fence.guard import Guard
+from fence.hook import answering
 from fence.stakes.machine import Machine
 from fence.undo import plan as plans
 from fence.undo import restore
@@ -50,8 +50,10 @@ def test_what_git_destroys_was_spoken_of_and_comes_back(bare, template, seed, re
     story = f"{command}\n{repository.git('status', '-s', '--ignored').stdout.decode()}"
     before = repository.holdings()
 
-    request = hook.Request(["claude-code"], bare.envelope(command).encode(), str(bare.project), bare.env, "request")
-    reply = Reply(hook.answer(request, Guard(env=bare.env)))
+    request = answering.Request(
+        ["claude-code"], bare.envelope(command).encode(), str(bare.project), bare.env, "request"
+    )
+    reply = Reply(answering.answer(request, Guard(env=bare.env)))
     assert "Fence failed" not in reply.notice and reply.decision != "deny", story
     done = repository.git(*words)
     after = repository.holdings()

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from fence.errors import FenceError
+from fence.hook.wiring import Change
 from fence.mcp.configs import jsonc, toml
 from fence.mcp.configs.hosts import Table
 from fence.mcp.configs.jsonc import Keys
-from fence.wiring import Change
 
 
 class Server(NamedTuple):

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
-from fence.jsonc import Value, parse, read
+from fence.text.jsonc import Value, parse, read
 
 __all__ = ["Keys", "prepend", "read", "strip"]
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from fence import arguments, tool_arguments
 from fence.action import Kind
+from fence.calls import arguments
 from fence.facts import Execute, Fact, Invocation, Run, Unknown
 from fence.policy import patterns
 from fence.policy.matching import Scene, runs
 from fence.shell.walk import Walk
+from fence.tools import unknown_tools
 
 _NAMES = ("exec", "script", "shell")
 _SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin")
@@ -55,11 +56,11 @@ def _facts(wanted: Mapping[str, Any], scene: Scene) -> list[Fact]:
     if scene.action.kind is Kind.SHELL:
         return list(scene.facts)
     walk = Walk(scene.machine)
-    folder = os.path.abspath(os.path.join(scene.action.cwd, tool_arguments.folder_of_commands(scene.action)))
+    folder = os.path.abspath(os.path.join(scene.action.cwd, unknown_tools.folder_of_commands(scene.action)))
     named = [
         {"command": value} for name in wanted.get("from", ()) for value in arguments.at(scene.action.arguments, name)
     ]
     given = arguments.commands(named, arguments.names_a_command)
-    for command in given if "from" in wanted else tool_arguments.commands_in(scene.action, _NAMES):
+    for command in given if "from" in wanted else unknown_tools.commands_in(scene.action, _NAMES):
         walk.command_line(command, folder)
     return list(walk.facts)

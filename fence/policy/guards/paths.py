@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 from urllib.parse import unquote
 
-from fence import arguments
-from fence.budget import Budget
+from fence.calls import arguments
 from fence.facts import ChangeMode, Delete, DiscardWork, Read, Run, Write
 from fence.policy import patterns
 from fence.policy.matching import Scene, searches
 from fence.stakes.disk import Disk
 from fence.stakes.machine import Machine
 from fence.stakes.paths import at_home, within
+from fence.system.budget import Budget
 
 _NAMES_A_PATH = frozenset(
     "path paths file files filename filenames filepath pathname dir dirs directory directories folder folders "

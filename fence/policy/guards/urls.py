@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from fence import arguments
 from fence.action import Kind
+from fence.calls import arguments
 from fence.facts import Connect, Fetch, Send
 from fence.policy import patterns
 from fence.policy.matching import Scene

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from fence import arguments
+from fence.calls import arguments
 from fence.policy import patterns
 from fence.policy.guard_schema import SCOPES, SENSITIVITIES
 from fence.policy.matching import Scene, searches
-from fence.scrubbing import scrub
-from fence.tool_arguments import may_name_sql
+from fence.text.scrubbing import scrub
+from fence.tools.unknown_tools import may_name_sql
 
 _LOOKS_LIKE_SQL = re.compile(
     r"\s*(?:(?:insert|replace|merge)\s+into|delete\s+from|update\s+\S+\s+set|truncate\s+table|with\s+\w+\s+as\s*\("

@@ -4,12 +4,12 @@ import os
 import shlex
 from collections.abc import Callable
 
-from fence.budget import Unanswered
 from fence.facts import DiscardWork, How, Tag
 from fence.programs.git import checkout, history, merging, output, push, removing, staging, stash
 from fence.programs.git.context import Git
 from fence.programs.options import Options
 from fence.shell.call import Call
+from fence.system.budget import Unanswered
 
 GIT = Options("-C -c --git-dir --work-tree --namespace --config-env", in_front=True)
 _SUBCOMMANDS: dict[str, Callable[[Git], None]] = {

@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 
-from fence.budget import Unanswered
 from fence.facts import How
 from fence.programs.git import history, moving
 from fence.programs.git.context import Git, as_far_as_seen
@@ -16,6 +15,7 @@ from fence.stakes import trees
 from fence.stakes.disk import Shape
 from fence.stakes.git import Change, Hidden, Repository
 from fence.stakes.paths import below, upwards, within
+from fence.system.budget import Unanswered
 
 _RESET_MODES = ("--soft", "--mixed", "--hard", "--merge", "--keep")
 _SHARED_FLAGS = {"--recurse-submodules", "--overlay", "--overwrite-ignore", "--ignore-skip-worktree-bits", "--guess"}

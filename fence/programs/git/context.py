@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cached_property, wraps
 from typing import ParamSpec
 
-from fence.budget import Unanswered
 from fence.facts import DiscardWork, How, Loss, Tag
 from fence.programs.options import Arguments
 from fence.shell.call import Call
@@ -15,6 +14,7 @@ from fence.stakes.disk import Shape
 from fence.stakes.git import Repository
 from fence.stakes.paths import upwards, within
 from fence.stakes.places import is_scratch, place
+from fence.system.budget import Unanswered
 
 Given = ParamSpec("Given")
 

@@ -1,0 +1,1 @@
+"""Tool calls as data: their arguments, patches, and files of calls."""

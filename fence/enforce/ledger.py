@@ -1,0 +1,71 @@
+"""The ledger: whole calls, secrets and all, so that previewed ones can be run later.
+
+It is chained like the audit log, so an edit that turns a denied call into a previewed one shows.
+"""
+
+import datetime
+import fcntl
+import json
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from fence.audit import chain, log, verify
+from fence.errors import FenceError
+from fence.system import storage
+
+FORMAT = "ledger-1"
+PREVIEWED = "previewed"
+_LONGEST_LINE = 500_000_000
+
+
+class Ledger:
+    def __init__(self, path: str) -> None:
+        self.path = os.path.abspath(path)
+        self._log = log.Log(self.path, math.inf, longest_line=_LONGEST_LINE)
+
+    def prepare(self) -> None:
+        """Makes it, owner-only, and refuses a file that is something else."""
+        storage.private_folder(os.path.dirname(self.path))
+        if os.path.exists(self.path) and not os.path.isfile(self.path):
+            raise FenceError(f"{self.path} is not a regular file")
+        with open(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600), "rb") as file:
+            self._check_format(file.read(200))
+            os.fchmod(file.fileno(), 0o600)
+
+    def _check_format(self, start: bytes) -> None:
+        is_torn = len(start) < 200 and chain.could_be_torn(start)
+        if start and not is_torn and f'"format":"{FORMAT}"'.encode() not in start:
+            is_newer = b'"format":"ledger-' in start
+            what = "was written by a newer Fence; upgrade Fence" if is_newer else "is not a ledger of Fence's"
+            raise FenceError(f"{self.path} {what}")
+
+    def add(self, **fields: Any) -> None:
+        now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
+        self._log.append({"format": FORMAT, "time": now, **fields})
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Two replays at once would each run the same calls."""
+        with open(self.path, "rb") as file:
+            self._check_format(file.read(200))
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError as error:
+                raise FenceError(f"another replay of {self.path} is running") from error
+            yield
+
+    def waiting(self) -> list[dict[str, Any]]:
+        """The previewed calls that no replay has started or declined, in order."""
+        if problem := verify.verify(self.path, longest=_LONGEST_LINE).problem:
+            raise FenceError(f"{self.path} has been changed, so nothing was replayed: {problem}")
+        calls: dict[str, dict[str, Any]] = {}
+        for _, _, line in log.lines(self.path, _LONGEST_LINE):
+            entry = json.loads(line) if chain.link_of(line.rstrip(b"\n")) else {}
+            if "replays" in entry:
+                calls.pop(entry["replays"], None)
+            elif entry.get("outcome") == PREVIEWED:
+                calls[entry["id"]] = entry
+        return list(calls.values())

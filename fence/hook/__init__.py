@@ -1,0 +1,1 @@
+"""An agent's hook: answering it, wiring it in, and proving that it works."""

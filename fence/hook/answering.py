@@ -1,0 +1,133 @@
+"""Answers an agent's hook call: an envelope in, a reply out."""
+
+import itertools
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from fence import __version__, agents
+from fence.agents import Dialect
+from fence.audit import failures
+from fence.enforce.enforcement import Terms, enforce
+from fence.errors import FenceError, cause_of
+from fence.guard import Guard
+from fence.policy.layers import Policy
+from fence.policy.settings import Settings
+from fence.stakes.machine import Machine
+from fence.system.budget import SECONDS_IN_ALL, Budget, OutOfTime, alarm
+from fence.text import wording
+from fence.verdict import Decision
+
+SECONDS_TO_ANSWER = 9.1
+"""From the moment that the client has the call, with any wait for the resident."""
+_LEAST_SECONDS = 0.9
+PROBE_SESSION = "fence-doctor"
+"""Calls of this session are judged, but leave no record."""
+
+
+class Request(NamedTuple):
+    arguments: list[str]
+    envelope: bytes
+    cwd: str
+    env: Mapping[str, str]
+    id: str
+    """The same for every attempt at one call, so that nothing is recorded or used up twice."""
+    is_awaited: Callable[[], bool] = lambda: True
+    """False once the client has given up on this attempt."""
+
+    @property
+    def agent(self) -> str:
+        return "".join(self.arguments[:1])
+
+    @property
+    def started_in(self) -> str:
+        return agents.AGENTS[self.agent].started_in(self.env, self.cwd)
+
+    def guard(self) -> Guard:
+        flags = dict(itertools.pairwise(self.arguments))
+        return Guard(env=self.env, audit_log=flags.get("--audit-log"), audit_sign_key=flags.get("--sign-key"))
+
+
+def answer_in_time(request: Request, guard: Guard, seconds_waited: float = 0) -> str:
+    """For a process that serves this one call, and so may be interrupted."""
+    seconds = min(max(SECONDS_TO_ANSWER - seconds_waited, _LEAST_SECONDS), SECONDS_IN_ALL)
+    guard.budget = Budget(pace=seconds / SECONDS_IN_ALL, interrupts=True)
+    try:
+        with alarm(seconds + 0.2):
+            return answer(request, guard)
+    # Each stage from judging on keeps to its own time, so no finding has been made yet.
+    except OutOfTime:
+        return _failed(request, agents.load(request.agent), "it ran out of time", Decision.ASK)
+
+
+def answer(request: Request, guard: Guard) -> str:
+    dialect: Dialect = agents.load(request.agent)
+    try:
+        if "status" in request.arguments:
+            return _status(_policy(request, guard))
+        envelope = _parse(request.envelope)
+        speaker = agents.speaker(request.agent, envelope, request.env)
+        if speaker is None or ("--plugin" in request.arguments and _is_hooked_directly(request)):
+            return ""
+        dialect, event = speaker, speaker.event(envelope)
+        if event == "start":
+            policy = _policy(request, guard)
+            troubles = [f"Fence failed: {problem}" for problem in policy.problems[:5]] + policy.notices
+            return dialect.reply(Decision.ALLOW, "", "\n".join(map(wording.printable, [_status(policy), *troubles])))
+        actions = dialect.actions(envelope, request.env, request.cwd) if event == "tool" else []
+        if actions and actions[0].session_id == PROBE_SESSION:
+            verdict = guard.check(actions[0])
+            return dialect.reply(verdict.decision, verdict.reason, "")
+        outcome = enforce(
+            guard, actions, request.id, Terms(agent_asks=dialect.HONOURS_ASK, is_awaited=request.is_awaited)
+        )
+    except Exception as error:
+        return _failed(request, dialect, cause_of(error), Decision(settings(request, guard).on_error))
+    failures.record(request.env, request.agent, request.id, outcome.verdict.failures)
+    return dialect.reply(outcome.decision, outcome.reason, outcome.notice)
+
+
+def _is_hooked_directly(request: Request) -> bool:
+    from fence.hook import wiring
+
+    return wiring.is_guarding(request.agent, request.env, request.started_in)
+
+
+def settings(request: Request, guard: Guard) -> Settings:
+    try:
+        return _policy(request, guard).settings
+    # Whatever is wrong is reported when the call is judged.
+    except Exception:
+        return Settings()
+
+
+def _parse(envelope: bytes) -> dict[str, Any]:
+    try:
+        parsed = json.loads(envelope.decode("utf-8-sig", errors="surrogateescape"), strict=False)
+    except ValueError as error:
+        raise FenceError("the hook's input is " + ("not whole JSON" if envelope.strip() else "empty")) from error
+    if not isinstance(parsed, dict):
+        raise FenceError("the hook's input is not a JSON object")
+    return parsed
+
+
+def _policy(request: Request, guard: Guard) -> Policy:
+    return guard.policy(Machine(request.started_in, request.env))
+
+
+def _status(policy: Policy) -> str:
+    status = f"Fence {__version__} is on: {len(policy.rules)} rules"
+    if policy.problems:
+        status += ", a broken pack (fence validate)"
+    if policy.notices:
+        status += ", an untrusted project file (fence trust)"
+    return status
+
+
+def _failed(request: Request, dialect: Dialect, cause: str, decision: Decision) -> str:
+    failures.record(request.env, request.agent, request.id, [cause])
+    if decision is Decision.ASK and not dialect.HONOURS_ASK:
+        decision = Decision.DENY
+    ending = "so this call was stopped" if decision.stops else "so this call was not checked"
+    notice = wording.printable(f"Fence failed: {cause}, {ending}.")
+    return dialect.reply(decision, notice if decision.stops else "", notice)

@@ -1,0 +1,296 @@
+"""Splits shell text into words and an outline, and hands the outline to the parsers."""
+
+import re
+from collections.abc import Callable
+
+from fence.shell.syntax.outline import Outline
+from fence.shell.syntax.parsers import lower
+from fence.shell.syntax.tree import (
+    MAX_DEPTH,
+    Array,
+    Assignment,
+    Command,
+    Node,
+    Redirect,
+    Sequence,
+    Text,
+    Unread,
+    Word,
+    literal,
+)
+from fence.shell.syntax.words import TooDeep, Unterminated, WordReader
+
+_BLANKS = re.compile(r"(?:[ \t]+|\\\n)*+(?:#[^\n]*)?")
+_ALL_BLANKS = re.compile(r"(?:[ \t\n]+|\\\n|#[^\n]*)*+")
+_TOKEN = re.compile(
+    r"(?P<descriptor>\d*|\{\w+\})(?P<redirect><<<|<<-?|&>>?|>>|>\||<>|[<>]&|[<>](?!\())"
+    r"|(?P<operator>;;&?|;&|&&|\|[|&]?|[;&()\n])"
+)
+_ENDS_WORD = r"(?=[ \t\n|&;()<>]|\Z)"
+_KEYWORD = re.compile(
+    r"(?:if|then|elif|else|fi|while|until|for|select|do|done|case|esac|function|coproc|[{}!]|\[\["
+    rf"|time(?: +-p)?(?= *[({{] ?| +(?:for|while|until|if|case|!|\[\[) )){_ENDS_WORD}"
+)
+_IN = re.compile(f"in{_ENDS_WORD}")
+_ESAC = re.compile(f"esac{_ENDS_WORD}")
+_TEST_END = re.compile(rf"\]\]{_ENDS_WORD}")
+_TEST_OPERATOR = re.compile(r"&&|\|\||[|&;()]|[<>](?!\()")
+_ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\[[^\]\s]*\])?(\+?)=")
+_NO_PARAMETERS = re.compile(r"[ \t]*\([ \t]*\)")
+_OPENERS = frozenset({"(", "{", "if", "while", "until", "for", "case"})
+_CLOSERS = frozenset({")", "}", "fi", "done", "esac"})
+
+
+def parse(text: str, depth: int = 0) -> Node:
+    """Never fails: what cannot be read becomes an `Unread` node among the rest."""
+    if depth > MAX_DEPTH:
+        return Unread(text, too_deep=True)
+    return Scanner(text, depth).commands(until_parenthesis=False)
+
+
+class Scanner(WordReader):
+    def __init__(self, text: str, depth: int = 0) -> None:
+        super().__init__(text, depth)
+        self.heredocs: list[Redirect] = []
+
+    def commands(self, *, until_parenthesis: bool) -> Node:
+        level, depth = _Level(self), self.depth
+        unread: list[Node] = []
+        while self.skip(_BLANKS):
+            if until_parenthesis and self.text[self.at] == ")" and "(" not in level.open:
+                self.at += 1
+                return level.finish()
+            start = self.at
+            try:
+                level.step()
+            except Unterminated:
+                if until_parenthesis:
+                    raise
+                line_start = self.text.rfind("\n", 0, start) + 1
+                unread.append(Unread(self.text[line_start:]))
+                break
+            except TooDeep:
+                if until_parenthesis:
+                    raise
+                self.at, self.depth = self._line_end(start), depth
+                unread.append(Unread(self.text[start : self.at], too_deep=True))
+        if until_parenthesis:
+            raise Unterminated
+        for redirect in self.heredocs:
+            redirect.word = ()
+        return Sequence([level.finish(), *unread]) if unread else level.finish()
+
+    def skip(self, pattern: re.Pattern[str]) -> bool:
+        """Moves past the pattern, and tells whether any text is left."""
+        self.take(pattern)
+        return self.at < len(self.text)
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if found := pattern.match(self.text, self.at):
+            self.at = found.end()
+        return found
+
+    def skip_lines(self) -> bool:
+        while self.skip(_BLANKS) and self.text[self.at] == "\n":
+            self.at += 1
+            self.read_heredocs()
+        return self.at < len(self.text)
+
+    def words_until(self, done: Callable[[], object]) -> list[Word]:
+        """Words across lines, in which operators are only text: an array, or a `[[` test."""
+        words: list[Word] = []
+        while self.skip(_ALL_BLANKS):
+            if done():
+                return words
+            operator = self.take(_TEST_OPERATOR)
+            words.append((Text(operator[0], quoted=True),) if operator else self.word())
+        raise Unterminated
+
+    def takes(self, text: str) -> bool:
+        found = self.text.startswith(text, self.at)
+        self.at += len(text) * found
+        return found
+
+    def read_heredocs(self) -> None:
+        pending, self.heredocs = self.heredocs, []
+        for redirect in pending:
+            delimiter = "".join(getattr(part, "text", getattr(part, "source", "")) for part in redirect.word)
+            inert = any(isinstance(part, Text) and part.quoted for part in redirect.word)
+            body = self._heredoc_lines(delimiter, strip_tabs=redirect.operator == "<<-")
+            redirect.word = (Text(body, quoted=True),) if inert else self.heredoc_body(body)
+
+    def _heredoc_lines(self, delimiter: str, *, strip_tabs: bool) -> str:
+        lines = []
+        while self.at < len(self.text):
+            end = self._line_end(self.at)
+            line = self.text[self.at : end].lstrip("\t" if strip_tabs else "")
+            if self.depth and line.startswith(delimiter + ")"):
+                self.at = end - len(line) + len(delimiter)
+                break
+            self.at = end + 1
+            if line == delimiter:
+                break
+            lines.append(line + "\n")
+        return "".join(lines)
+
+    def _line_end(self, start: int) -> int:
+        end = self.text.find("\n", start)
+        return len(self.text) if end < 0 else end
+
+
+class _Level:
+    """The outline of one script or substitution, as it is being scanned."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self.scanner = scanner
+        self.outline = Outline()
+        self.open: list[str] = []
+        self.command: Command | None = None
+        self.after_compound = False
+        self.too_deep = False
+
+    def finish(self) -> Node:
+        if self.too_deep:
+            return Sequence([lower(self.outline, flat=True), Unread("", too_deep=True)])
+        return lower(self.outline)
+
+    def step(self) -> None:
+        scanner = self.scanner
+        if self.command is None and scanner.text.startswith("((", scanner.at) and self._arithmetic():
+            return
+        if token := scanner.take(_TOKEN):
+            if token["redirect"]:
+                self._redirect(token["descriptor"], token["redirect"])
+            else:
+                self._operator(token["operator"])
+        elif self.command is None and (keyword := scanner.take(_KEYWORD)):
+            self._keyword(keyword[0])
+        else:
+            self._word()
+
+    def _add(self, token: str) -> None:
+        self.outline.add(token)
+        self.command, self.after_compound = None, token in _CLOSERS
+        if token in _OPENERS:
+            self.open.append(token)
+            self.too_deep |= len(self.open) > MAX_DEPTH
+        elif token in _CLOSERS and self.open:
+            self.open.pop()
+
+    def _current(self) -> Command:
+        if self.command is None:
+            self.command = self.outline.add_slot(runs=True)
+        return self.command
+
+    def _slot(self, *words: Word) -> None:
+        self.outline.add_slot(runs=False).words.extend(words)
+
+    def _arithmetic(self) -> bool:
+        if sum_ := self.scanner.arithmetic("(("):
+            self._current().words.extend([(Text("(("),), (sum_,)])
+        return bool(sum_)
+
+    def _redirect(self, descriptor: str, operator: str) -> None:
+        self.scanner.skip(_BLANKS)
+        redirect = Redirect(descriptor, operator, self.scanner.word())
+        if operator in ("<<", "<<-"):
+            self.scanner.heredocs.append(redirect)
+        if self.command is None and self.after_compound:
+            self.outline.add_trailing(redirect)
+        else:
+            self._current().redirects.append(redirect)
+
+    def _operator(self, operator: str) -> None:
+        if operator == "\n":
+            if self.command is not None or self.after_compound:
+                self._add(";")
+            self.scanner.read_heredocs()
+        elif operator.startswith((";;", ";&")):
+            self._add(operator)
+            self._case_patterns()
+        else:
+            self._add("|" if operator == "|&" else operator)
+
+    def _word(self) -> None:
+        scanner = self.scanner
+        start = scanner.at
+        head = scanner.take(_ASSIGNMENT)
+        is_array = bool(head) and scanner.takes("(")
+        if head and not (self.command and self.command.words):
+            value = self._array() if is_array else scanner.word()
+            self._current().assignments.append(Assignment(head[1], value, bool(head[2] or head[3])))
+        elif head and is_array:
+            self._current().words.append((Text(head[0]), *self._array()))
+        else:
+            scanner.at = start
+            word = scanner.word()
+            if self.command is None and scanner.take(_NO_PARAMETERS):
+                self._function(word)
+            else:
+                self._current().words.append(word)
+
+    def _array(self) -> Word:
+        return (Array(tuple(self.scanner.words_until(lambda: self.scanner.takes(")")))),)
+
+    def _function(self, name: Word) -> None:
+        self._slot(name)
+        self.outline.add("(")
+        self.outline.add(")")
+        self.after_compound = False
+
+    def _next_word(self) -> Word:
+        self.scanner.skip(_BLANKS)
+        return self.scanner.word()
+
+    def _keyword(self, keyword: str) -> None:
+        scanner = self.scanner
+        if keyword == "[[":
+            words = scanner.words_until(lambda: scanner.take(_TEST_END))
+            self._current().words.extend([(Text("[[", quoted=True),), *words])
+        elif keyword == "function":
+            self._function(self._next_word())
+            scanner.take(_NO_PARAMETERS)
+        elif keyword in ("for", "select"):
+            self._add("for")
+            self._for_header()
+        elif keyword == "case":
+            self._add("case")
+            self._slot(self._next_word())
+            if scanner.skip_lines() and scanner.take(_IN):
+                self._add("in")
+                self._case_patterns()
+        elif not keyword.startswith(("time", "coproc")):
+            self._add(keyword)
+
+    def _for_header(self) -> None:
+        scanner = self.scanner
+        scanner.skip(_BLANKS)
+        words: list[Word] | None = None
+        if scanner.text.startswith("((", scanner.at) and (counter := scanner.arithmetic("((")):
+            name = re.search(r"[A-Za-z_]\w*|$", counter.source)
+            self._slot((Text(name[0] if name else ""),))
+            words = [(counter,)]
+        else:
+            self._slot(scanner.word())
+            if scanner.skip_lines() and scanner.take(_IN):
+                words = list(iter(self._next_word, ()))
+        if words is not None:
+            self._add("in")
+            self._slot(*words)
+        scanner.skip(_BLANKS)
+        scanner.takes(";")
+        self._add(";")
+
+    def _case_patterns(self) -> None:
+        scanner = self.scanner
+        if not scanner.skip_lines() or _ESAC.match(scanner.text, scanner.at):
+            return
+        scanner.takes("(")
+        patterns = [self._next_word()]
+        while scanner.skip(_BLANKS) and scanner.takes("|"):
+            patterns.append(self._next_word())
+        self._slot(*patterns)
+        if scanner.takes(")"):
+            self.outline.add(")")
+        elif literal(patterns[0]) != "":
+            self._current().words.extend(patterns)

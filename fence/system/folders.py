@@ -1,0 +1,71 @@
+"""Where Fence keeps its files."""
+
+import functools
+import os
+import threading
+from collections.abc import Mapping
+from typing import NamedTuple
+
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_DECIDING = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
+_environ_lock = threading.Lock()
+
+
+class Folders(NamedTuple):
+    config: str
+    data: str
+    state: str
+
+    @staticmethod
+    def of(env: Mapping[str, str]) -> "Folders":
+        return _ask_platformdirs(tuple(env.get(name) for name in _DECIDING))
+
+    @property
+    def user_config(self) -> str:
+        usual, other = (os.path.join(self.config, name) for name in ("config.yaml", "config.yml"))
+        return other if os.path.exists(other) and not os.path.exists(usual) else usual
+
+    @property
+    def packs(self) -> str:
+        return os.path.join(self.data, "packs")
+
+    @property
+    def snapshots(self) -> str:
+        return os.path.join(self.state, "snapshots")
+
+
+def home_of(env: Mapping[str, str]) -> str:
+    if home := env.get("HOME"):
+        return os.path.abspath(home)
+    import pwd
+
+    return pwd.getpwuid(os.getuid()).pw_dir
+
+
+def bundled(package: str) -> str:
+    """The folder of a data package. In a checkout these lie beside `fence`, not inside it."""
+    inside = os.path.join(PACKAGE, package)
+    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(PACKAGE), package)
+
+
+@functools.lru_cache(maxsize=16)
+def _ask_platformdirs(values: tuple[str | None, ...]) -> Folders:
+    import platformdirs
+
+    # platformdirs reads os.environ alone, and a caller may bring another environment.
+    with _environ_lock:
+        own = tuple(os.environ.get(name) for name in _DECIDING)
+        _set_environ(values)
+        try:
+            folders = platformdirs.PlatformDirs("fence")
+            return Folders(folders.user_config_dir, folders.user_data_dir, folders.user_state_dir)
+        finally:
+            _set_environ(own)
+
+
+def _set_environ(values: tuple[str | None, ...]) -> None:
+    for name, value in zip(_DECIDING, values, strict=True):
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value

@@ -1,0 +1,1 @@
+"""Text for people and for logs: wording, secrets and their redaction."""

@@ -1,0 +1,1 @@
+"""The facts of calls to tools other than a shell."""
