@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
 from fence.action import Action, Kind
-from fence.agents import AGENTS, Dialect, Progress
+from fence.agents import AGENTS, Dialect, FileChange, Progress, Registration, Site
 from fence.hook import wiring
-from fence.hook.wiring import Change, Registration, Site
 
 from . import envelope, hook_table, transcript
 
@@ -76,7 +75,7 @@ def _files(site: Site) -> list[str]:
     return [site.file(name) for name in (["settings.local.json"] if site.project else []) + ["settings.json"]]
 
 
-def install(site: Site) -> list[Change]:
+def install(site: Site) -> list[FileChange]:
     personal, *shared = map(hook_table.SettingsFile, _files(site))
     for file in shared:
         file.remove_fence()
@@ -97,7 +96,7 @@ def install(site: Site) -> list[Change]:
     return [*personal.changes(f"hooked every tool, with {sign}"), *replaced]
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: Site) -> list[FileChange]:
     return hook_table.unhook(*map(hook_table.SettingsFile, _files(site)))
 
 

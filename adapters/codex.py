@@ -6,9 +6,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from fence.action import Action, Kind
-from fence.agents import AGENTS, Progress
+from fence.agents import AGENTS, FileChange, Progress, Registration, Site
 from fence.hook import wiring
-from fence.hook.wiring import Change, Registration, Site
 from fence.stakes.disk import real_text
 
 from . import envelope, hook_table, transcript
@@ -53,11 +52,11 @@ def past_calls(path: str, progress: Progress) -> transcript.Calls:
     return transcript.read_lines(path, markers, calls_in, progress)
 
 
-def install(site: Site) -> list[Change]:
+def install(site: Site) -> list[FileChange]:
     return hook_table.hook_everything(hook_table.SettingsFile(site.file("hooks.json")), NAME, "PreToolUse")
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: Site) -> list[FileChange]:
     return hook_table.unhook(hook_table.SettingsFile(site.file("hooks.json")))
 
 

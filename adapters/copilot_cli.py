@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fence.action import Action, Kind
-from fence.agents import AGENTS, Progress
+from fence.agents import AGENTS, MARKER, TIMEOUT_SECONDS, FileChange, Progress, Registration, Site
 from fence.hook import wiring
-from fence.hook.wiring import Change, Registration, Site
 from fence.stakes.disk import real_text
 from fence.stakes.paths import within
 from fence.text import jsonc
@@ -86,18 +85,18 @@ def past_calls(path: str, progress: Progress) -> transcript.Calls:
 
 
 def _is_fence(content: str | None) -> bool:
-    return wiring.MARKER in (content or "")
+    return MARKER in (content or "")
 
 
-def install(site: Site) -> list[Change]:
+def install(site: Site) -> list[FileChange]:
     if_missing = _progress(wiring.NOT_INSTALLED) + json.dumps({"additionalContext": wiring.NOT_INSTALLED})
-    handler = {"type": "command", "bash": wiring.hook_line(NAME, if_missing), "timeoutSec": wiring.TIMEOUT_SECONDS}
+    handler = {"type": "command", "bash": wiring.hook_line(NAME, if_missing), "timeoutSec": TIMEOUT_SECONDS}
     # No matcher: here "*" matches nothing.
     content = json.dumps({"version": 1, "hooks": {"preToolUse": [handler], "sessionStart": [handler]}}, indent=2) + "\n"
     return wiring.write_own_file(site.file(_HOOKS), content, _is_fence)
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: Site) -> list[FileChange]:
     return wiring.remove_own_file(site.file(_HOOKS), _is_fence)
 
 

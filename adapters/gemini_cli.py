@@ -8,9 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from fence.action import Action, Kind
-from fence.agents import AGENTS, Progress
-from fence.hook import wiring
-from fence.hook.wiring import Change, Registration, Site
+from fence.agents import AGENTS, MARKER, FileChange, Progress, Registration, Site
 from fence.stakes.disk import real_text
 
 from . import envelope, hook_table, transcript
@@ -77,11 +75,11 @@ def _parsed(content: str | None) -> dict[str, Any] | None:
     return hook_table.parse_if_sound(content, comments=True)
 
 
-def install(site: Site) -> list[Change]:
+def install(site: Site) -> list[FileChange]:
     return hook_table.hook_everything(_settings_file(site), NAME, _EVENT, _PER_SECOND)
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: Site) -> list[FileChange]:
     return hook_table.unhook(_settings_file(site))
 
 
@@ -91,7 +89,7 @@ def registered(site: Site) -> list[Registration]:
 
 def _is_disabled(settings: dict[str, Any] | None) -> bool:
     config = (settings or {}).get("hooksConfig")
-    return isinstance(config, dict) and (config.get("enabled") is False or wiring.MARKER in str(config.get("disabled")))
+    return isinstance(config, dict) and (config.get("enabled") is False or MARKER in str(config.get("disabled")))
 
 
 def steps_left(site: Site) -> list[str]:

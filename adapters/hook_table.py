@@ -7,9 +7,9 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
+from fence.agents import MARKER, TIMEOUT_SECONDS, FileChange, Registration
 from fence.errors import FenceError
 from fence.hook import wiring
-from fence.hook.wiring import Change, Registration
 from fence.text import jsonc
 
 Settings = dict[str, Any]
@@ -22,9 +22,7 @@ _PLAIN_HOOK = re.compile(
 
 def is_fence(handler: object) -> bool:
     command = handler.get("command") if isinstance(handler, dict) else None
-    return isinstance(command, str) and (
-        f" {wiring.MARKER} " in command or bool(_PLAIN_HOOK.fullmatch(command.strip()))
-    )
+    return isinstance(command, str) and (f" {MARKER} " in command or bool(_PLAIN_HOOK.fullmatch(command.strip())))
 
 
 def handler(agent: str, event: str, per_second: int = 1) -> dict[str, Any]:
@@ -33,7 +31,7 @@ def handler(agent: str, event: str, per_second: int = 1) -> dict[str, Any]:
     return {
         "type": "command",
         "command": wiring.hook_line(agent, if_missing),
-        "timeout": wiring.TIMEOUT_SECONDS * per_second,
+        "timeout": TIMEOUT_SECONDS * per_second,
     }
 
 
@@ -86,19 +84,19 @@ def registered(file: "SettingsFile", event: str, per_second: int = 1) -> list[Re
             file.path,
             each["command"],
             matcher in (None, "", "*", ".*") and "if" not in each and not each.get("async"),
-            each["timeout"] / per_second if isinstance(each.get("timeout"), int | float) else wiring.TIMEOUT_SECONDS,
+            each["timeout"] / per_second if isinstance(each.get("timeout"), int | float) else TIMEOUT_SECONDS,
         )
         for matcher, each in protection(file.settings, event)
     ]
 
 
-def hook_everything(file: "SettingsFile", agent: str, event: str, per_second: int = 1) -> list[Change]:
+def hook_everything(file: "SettingsFile", agent: str, event: str, per_second: int = 1) -> list[FileChange]:
     file.set_hook(event, handler(agent, event, per_second), "*")
     file.set_hook("SessionStart", handler(agent, "SessionStart", per_second))
     return file.changes("hooked every tool, with a banner at start")
 
 
-def unhook(*files: "SettingsFile") -> list[Change]:
+def unhook(*files: "SettingsFile") -> list[FileChange]:
     for file in files:
         file.remove_fence()
     return [change for file in files for change in file.changes("removed the hook")]
@@ -147,7 +145,7 @@ class SettingsFile:
         if is_fence(self.settings.get("statusLine")):
             del self.settings["statusLine"]
 
-    def changes(self, description: str) -> list[Change]:
+    def changes(self, description: str) -> list[FileChange]:
         if self.settings == parse(self._raw, comments=True):
             return []
         before = self._raw.decode(json.detect_encoding(self._raw))
@@ -156,8 +154,8 @@ class SettingsFile:
         if jsonc.without_comments(before) != before:
             text = jsonc.rewritten(before, self.settings, indent)
         elif not self.settings and not os.path.islink(self.path):
-            return [Change(self.path, None, description)]
+            return [FileChange(self.path, None, description)]
         else:
             text = json.dumps(self.settings, indent=indent, ensure_ascii=False) + "\n"
             text = text.replace("\n", "\r\n") if "\r\n" in before else text
-        return [Change(self.path, text.encode(errors="backslashreplace"), description)]
+        return [FileChange(self.path, text.encode(errors="backslashreplace"), description)]

@@ -9,9 +9,8 @@ from typing import Any
 from urllib.parse import quote
 
 from fence.action import Action, Kind
-from fence.agents import Progress
+from fence.agents import TIMEOUT_SECONDS, FileChange, Progress, Registration, Site
 from fence.hook import wiring
-from fence.hook.wiring import Change, Registration, Site
 from fence.stakes.disk import real_text
 from fence.system.folders import home_of
 
@@ -90,18 +89,18 @@ def _is_fence(plugin: str | None) -> bool:
     return plugin is not None and all(word in plugin for word in ("fence", "hook", "opencode"))
 
 
-def install(site: Site) -> list[Change]:
+def install(site: Site) -> list[FileChange]:
     with open(os.path.join(os.path.dirname(__file__), "opencode_plugin.js")) as template:
         settings = {
             "command": wiring.client_command(),
-            "seconds": wiring.TIMEOUT_SECONDS,
+            "seconds": TIMEOUT_SECONDS,
             "missing": wiring.NOT_INSTALLED,
         }
         plugin = template.read().replace("__SETTINGS__", json.dumps(settings))
     return wiring.write_own_file(site.file(_PLUGIN), plugin, _is_fence)
 
 
-def uninstall(site: Site) -> list[Change]:
+def uninstall(site: Site) -> list[FileChange]:
     return wiring.remove_own_file(site.file(_PLUGIN), _is_fence)
 
 

@@ -1,9 +1,11 @@
 """Fence judges an agent's tool calls by what would be lost."""
 
-__version__ = "0.1.0"
+from fence.system.release import RELEASE
+
+__version__ = RELEASE
 __all__ = ["Action", "Decision", "FenceError", "Guard", "Kind", "Question", "Refused", "Verdict", "__version__"]
 
-# Every hook call imports this file, so it imports nothing, not even `typing`.
+# Every hook call imports this file, so it imports next to nothing, not even `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from fence.action import Action, Kind

@@ -2,16 +2,14 @@
 
 import importlib
 import os
+import shlex
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
+from fence.action import Action
 from fence.errors import FenceError
 from fence.system.folders import home_of
-
-if TYPE_CHECKING:
-    from fence.action import Action
-    from fence.hook.wiring import Change, Registration, Site
-    from fence.verdict import Decision
+from fence.verdict import Decision
 
 
 class Agent(NamedTuple):
@@ -65,7 +63,52 @@ AGENTS = {
 }  # fmt: skip
 
 
+MARKER = "fence-hook"
+"""The word by which Fence knows its own hook in an agent's settings."""
+TIMEOUT_SECONDS = 60
 Progress = Callable[[int], None]
+
+
+class Site(NamedTuple):
+    """Where one agent's hook goes."""
+
+    agent: str
+    project: str | None
+    """None for the user's own settings, which hold in every project."""
+    env: Mapping[str, str]
+
+    @property
+    def folder(self) -> str:
+        agent = AGENTS[self.agent]
+        return os.path.join(self.project, agent.project_folder) if self.project else agent.folder(self.env)
+
+    @property
+    def init_command(self) -> str:
+        return f"fence init {self.agent}" if self.project else f"fence init {self.agent} --global"
+
+    def file(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
+
+class FileChange(NamedTuple):
+    path: str
+    content: bytes | None
+    """None removes the file."""
+    description: str
+
+
+class Registration(NamedTuple):
+    file: str
+    command: str
+    covers_every_tool: bool = True
+    seconds: float = TIMEOUT_SECONDS
+    is_plugin: bool = False
+
+    @property
+    def missing_files(self) -> list[str]:
+        words = shlex.split(self.command)
+        named = words[words.index(MARKER) + 1 :][:2] if MARKER in words else []
+        return [path for path in named if not os.path.exists(path)]
 
 
 class Dialect(Protocol):
@@ -76,21 +119,21 @@ class Dialect(Protocol):
     def event(self, envelope: dict[str, Any]) -> str:
         """`tool`, `start`, or anything else for an event that Fence has no opinion on."""
 
-    def actions(self, envelope: dict[str, Any], env: Mapping[str, str], cwd: str) -> list["Action"]: ...
+    def actions(self, envelope: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]: ...
 
-    def reply(self, decision: "Decision", reason: str, notice: str) -> str:
+    def reply(self, decision: Decision, reason: str, notice: str) -> str:
         """`reason` explains an ask or a deny; `notice` is for the person, whatever the decision."""
 
 
 class Adapter(Dialect, Protocol):
-    def install(self, site: "Site") -> list["Change"]: ...
+    def install(self, site: Site) -> list[FileChange]: ...
 
-    def uninstall(self, site: "Site") -> list["Change"]: ...
+    def uninstall(self, site: Site) -> list[FileChange]: ...
 
-    def registered(self, site: "Site") -> list["Registration"]:
+    def registered(self, site: Site) -> list[Registration]:
         """Fence's hooks, as the agent's settings have them today."""
 
-    def steps_left(self, site: "Site") -> list[str]:
+    def steps_left(self, site: Site) -> list[str]:
         """What the person still has to do before the hook runs."""
 
     def probe(self, command: str, cwd: str, session: str) -> dict[str, Any]:
@@ -101,7 +144,7 @@ class Adapter(Dialect, Protocol):
 
     def transcripts(self, env: Mapping[str, str]) -> list[str]: ...
 
-    def past_calls(self, path: str, progress: Progress) -> Iterator[list["Action"] | None]:
+    def past_calls(self, path: str, progress: Progress) -> Iterator[list[Action] | None]:
         """Each call in a transcript, and None for each line that cannot be read."""
 
 

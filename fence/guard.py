@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from fence import programs
 from fence.action import Action, Kind
 from fence.audit.trail import Trail
 from fence.facts import CallTool, ChangeMode, Delete, Fact, How, Unknown, Write
@@ -26,8 +27,8 @@ _FRAMES_NEEDED = 5000
 _MOST_PREVIEWS = 8
 
 
-class Guard:
-    """Reads the packs once for each project that it meets."""
+class Judge:
+    """Gives verdicts. It reads the packs once for each project that it meets."""
 
     def __init__(
         self,
@@ -82,10 +83,10 @@ class Guard:
 
     def check(self, action: Action) -> Verdict:
         machine = self.machine(action)
-        return judge(action, machine, self.policy(machine))
+        return verdict_on(action, machine, self.policy(machine))
 
 
-def judge(action: Action, machine: Machine, policy: Policy, *, follows_reads: bool = False) -> Verdict:
+def verdict_on(action: Action, machine: Machine, policy: Policy, *, follows_reads: bool = False) -> Verdict:
     follows_reads = follows_reads or policy.follows_reads or action.kind is Kind.FILE_READ
     if action.kind is Kind.TOOL_CALL and unknown_tools.is_inert(action, machine, follows_reads=follows_reads):
         facts: tuple[Fact, ...] = (CallTool(action.subject),)
@@ -115,7 +116,7 @@ def guarding(files: Sequence[str], facts: Sequence[Fact], machine: Machine) -> I
 
 
 def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tuple[Fact, ...], list[str]]:
-    walk, cwd = Walk(machine, follows_reads=follows_reads), os.path.abspath(action.cwd)
+    walk, cwd = Walk(machine, programs, follows_reads=follows_reads), os.path.abspath(action.cwd)
     try:
         with machine.budget.until(machine.budget.following_ends):
             known_tools.describe(call := walk.start(cwd), action)

@@ -13,12 +13,12 @@ import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, ParamSpec, TypeVar, overload
 
-from fence import guard
 from fence.action import Action, Kind
 from fence.audit import syslog
 from fence.calls import arguments
 from fence.enforce.enforcement import Approval
 from fence.errors import FenceError
+from fence.guard import Judge
 from fence.session import Mode, Session
 from fence.session.passage import Passage
 from fence.system.threads import on_a_thread
@@ -70,11 +70,11 @@ class Guard:
     ) -> None:
         files = [os.path.abspath(file) for file in ([rules] if isinstance(rules, str | os.PathLike) else rules)]
         policy_file, log = (None if file is None else os.path.abspath(file) for file in (policy, audit_log))
-        self._guard = guard.Guard(files, None, policy_file, audit_log=log)
-        self._session = Session(self._guard, Mode("python", dry_run, taint=taint))
+        self._judge = Judge(files, None, policy_file, audit_log=log)
+        self._session = Session(self._judge, Mode("python", dry_run, taint=taint))
         self._approve, self._seconds, self._agent = approve, approval_timeout, agent
         self._started_in, self._id = os.getcwd(), os.urandom(8).hex()
-        self._guard.policy(self._guard.machine(self._action("", {})))
+        self._judge.policy(self._judge.machine(self._action("", {})))
         if not syslog.in_background:
             syslog.in_background = True
             atexit.register(syslog.flush)
@@ -84,7 +84,7 @@ class Guard:
         if not isinstance(action, Action):
             raise TypeError(f"check takes an Action, such as Action(Kind.SHELL, 'ls'), not {type(action).__name__}")
         self._session.refresh()
-        return self._guard.check(dataclasses.replace(action, agent=action.agent or self._agent))
+        return self._judge.check(dataclasses.replace(action, agent=action.agent or self._agent))
 
     @overload
     def wrap(self, tool: Callable[Parameters, Result], *, name: str | None = None) -> Callable[Parameters, Result]: ...

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from fence.audit import chain
 from fence.audit.chain import Link, Signer
 from fence.errors import FenceError
-from fence.system import storage
+from fence.system import locks
 
 # How far back a repeat of a request is looked for, and the last record with it.
 _TAIL_BYTES = 32_000
@@ -19,7 +19,7 @@ LONGEST_LINE = 2_000_000
 
 def locked(path: str, *, shared: bool = False, seconds: float = 5) -> AbstractContextManager[None]:
     """The lock is on the folder, which unlike the log outlasts a rotation."""
-    return storage.locked(os.path.dirname(os.path.abspath(path)), shared=shared, seconds=seconds)
+    return locks.locked(os.path.dirname(os.path.abspath(path)), shared=shared, seconds=seconds)
 
 
 class _Tail(NamedTuple):

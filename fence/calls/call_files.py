@@ -19,8 +19,7 @@ class Line(NamedTuple):
 
 
 def as_text(stream: io.BufferedReader) -> io.TextIOWrapper:
-    encoding = "utf-16" if stream.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    return io.TextIOWrapper(stream, encoding, errors="replace")
+    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), errors="replace")
 
 
 def read(stream: io.BufferedReader, cwd: str) -> Iterator[Line]:

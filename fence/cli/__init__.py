@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from fence import __version__
 from fence.cli import audit, controls, insight, judging, mcp, packs, proxying, registry, resident, rules, setup
 from fence.cli.output import Format, Output, emit_json, say, warn
 from fence.errors import FenceError
+from fence.system.release import RELEASE
 
 app = typer.Typer(
     name="fence",
@@ -53,9 +53,9 @@ def fence(
 def version(output: Output = Format.TEXT) -> None:
     """Print the version."""
     if output is Format.TEXT:
-        say(f"fence {__version__}")
+        say(f"fence {RELEASE}")
     else:
-        emit_json({"version": __version__})
+        emit_json({"version": RELEASE})
 
 
 def run() -> None:

@@ -11,7 +11,7 @@ import typer
 from fence import agents
 from fence.cli.output import Format, Output, emit_json, here, say, warn
 from fence.cli.setup import Agent
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.hook import doctor as examination
 from fence.hook import wiring
 from fence.hook.doctor import Status
@@ -53,16 +53,16 @@ def history(
       fence history
       fence history claude-code --rules draft.yaml
     """
-    guard, draft = Guard(), Guard(rules) if rules else None
+    judge, draft = Judge(), Judge(rules) if rules else None
     if draft:
         draft.policy(here())
-    found = past.transcripts(guard, [agent] if agent else list(agents.AGENTS))
+    found = past.transcripts(judge, [agent] if agent else list(agents.AGENTS))
     size = sum(os.path.getsize(path) for _, path in found if os.path.exists(path))
     steps = max(size // 200, 1)
     with typer.progressbar(
         length=size, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty(), update_min_steps=steps
     ) as bar:
-        tally = past.replay(found, guard, draft, bar.update)
+        tally = past.replay(found, judge, draft, bar.update)
     for problem in tally.problems:
         warn(f"fence: {problem}")
     if output is Format.TEXT:

@@ -15,7 +15,7 @@ from fence.calls import call_files
 from fence.cli import cards
 from fence.cli.output import AuditLog, Format, Output, SignKey, emit_json, here, say, warn
 from fence.errors import FenceError
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.review import batch
 from fence.review.batch import Judged, Totals
 from fence.system import storage
@@ -118,22 +118,22 @@ def check(
     files = {"audit_log": audit_log, "audit_sign_key": sign_key, "audit_hmac_key": hmac_key}
     if agent and not policy and call is None:
         load(agent)
-    guard = Guard(rules or (), None, policy, **{name: file and os.path.abspath(file) for name, file in files.items()})
+    judge = Judge(rules or (), None, policy, **{name: file and os.path.abspath(file) for name, file in files.items()})
     totals = Totals(decisions(fail_on), dry_run)
-    guard.policy(here())
-    trail = guard.trail(here()) if audit_log else None
+    judge.policy(here())
+    trail = judge.trail(here()) if audit_log else None
     if trail and trail.problem:
         raise FenceError(trail.problem)
     if call is None:
         action = _action(command or [], path, read, url, tool, arguments, agent)
-        answered = _answer_one(Judged(call_files.Line(1, None, action), guard.check(action)), output)
+        answered = _answer_one(Judged(call_files.Line(1, None, action), judge.check(action)), output)
     else:
-        answered = _answer_file(guard, call, agent, output)
+        answered = _answer_file(judge, call, agent, output)
     warned: set[str] = set()
     for judged in answered:
         totals.count(judged)
         if trail:
-            trail.add("check", {**batch.record_of(judged, guard), **({"dry_run": True} if dry_run else {})})
+            trail.add("check", {**batch.record_of(judged, judge), **({"dry_run": True} if dry_run else {})})
         for warning in wording.warnings(judged.verdict) if judged.verdict else [f"fence: {judged.line.problem}"]:
             if warning not in warned:
                 warned.update([warning] if len(warned) < 100 else [])
@@ -163,10 +163,10 @@ def _answer_one(judged: Judged, output: Format) -> Iterator[Judged]:
     yield judged
 
 
-def _answer_file(guard: Guard, file: str, agent: str | None, output: Format) -> Iterator[Judged]:
+def _answer_file(judge: Judge, file: str, agent: str | None, output: Format) -> Iterator[Judged]:
     separator = "["
     with open(sys.stdin.fileno() if file == "-" else file, "rb") as stream:
-        for judged in batch.judge_file(guard, stream, os.getcwd(), agent):
+        for judged in batch.judge_file(judge, stream, os.getcwd(), agent):
             answer = _as_json(judged)
             if output is Format.TEXT:
                 rule = f" ({answer['rule']})" if answer["rule"] else ""
@@ -203,7 +203,7 @@ def explain(
     action = _action(command or [], path, read, url, tool, arguments, agent)
     if agent and not policy:
         load(agent)
-    verdict = Guard(rules or (), None, policy).check(action)
+    verdict = Judge(rules or (), None, policy).check(action)
     if output is Format.TEXT:
         cards.explain(action, verdict)
     else:

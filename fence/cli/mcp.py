@@ -14,7 +14,7 @@ from fence.cli.output import AuditLog, Format, Output, SignKey, emit_json, here,
 from fence.cli.proxying import Approve, Cwd, LedgerFile, NoInteractive, Preview, Taint
 from fence.cli.setup import DryRun, carry_out
 from fence.errors import FenceError
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.policy.shapes import suggest
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def wrap(
     Example:
       fence mcp wrap claude-code --taint
     """
-    Guard(policy_file=policy).policy(here())
+    Judge(policy_file=policy).policy(here())
     files = {"--policy": policy, "--ledger": ledger}
     flags = {"--preview": preview, "--approve": approve, "--taint": taint, "--no-interactive": no_interactive}
     options = [word for flag, file in files.items() if file for word in (flag, os.path.abspath(file))]
@@ -144,8 +144,8 @@ def replay(
     if not server:
         raise FenceError("name the server after --, or pass --dry-run to list the calls")
     can_ask = sys.stdin.isatty() and output is Format.TEXT
-    guard, mode = proxying.new_guard(policy, rules, audit_log, sign_key), Mode("replay", approve=can_ask and not yes)
-    gate, done = proxying.new_gate(guard, mode, "mcp", cwd, server), []
+    judge, mode = proxying.new_judge(policy, rules, audit_log, sign_key), Mode("replay", approve=can_ask and not yes)
+    gate, done = proxying.new_gate(judge, mode, "mcp", cwd, server), []
     for each in replaying.run(ledger, gate, server, lambda call: _ask(call, yes, can_ask), proxying.seconds(timeout)):
         done.append(each)
         if output is Format.TEXT:
@@ -192,10 +192,10 @@ def plan(
     """
     from fence.mcp import plan as planning
 
-    guard = Guard(rules or (), None, policy)
-    guard.policy(here())
+    judge = Judge(rules or (), None, policy)
+    judge.policy(here())
     with open(sys.stdin.fileno() if file == "-" else file, "rb") as stream:
-        entries = [planning.entry(guard, action) for action in list(planning.read(stream.read(), os.getcwd(), agent))]
+        entries = [planning.entry(judge, action) for action in list(planning.read(stream.read(), os.getcwd(), agent))]
     summary = planning.summary(entries)
     if as_json or output is not Format.TEXT:
         for value in entries if output is Format.JSONL else [summary]:

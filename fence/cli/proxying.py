@@ -14,7 +14,7 @@ from fence.audit import syslog
 from fence.cli.judging import Policy, Rules
 from fence.cli.output import AuditLog, Format, Output, SignKey, emit_json, say, warn
 from fence.errors import FenceError
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.policy import user_config
 from fence.policy.document import error_for
 
@@ -43,9 +43,9 @@ def seconds(text: str) -> float:
     return user_config.duration(f"{text}s" if re.fullmatch(r"[\d.]+", text) else text).total_seconds()
 
 
-def new_guard(policy: str | None, rules: list[str] | None, audit_log: str | None, sign_key: str | None) -> Guard:
+def new_judge(policy: str | None, rules: list[str] | None, audit_log: str | None, sign_key: str | None) -> Judge:
     log, key = (file and os.path.abspath(file) for file in (audit_log, sign_key))
-    return Guard(rules or (), None, policy, audit_log=log, audit_sign_key=key)
+    return Judge(rules or (), None, policy, audit_log=log, audit_sign_key=key)
 
 
 def _mode(source: str, timeout: str, ledger_file: str | None = None, **flags: Any) -> "Mode":
@@ -63,21 +63,21 @@ def tell(text: str) -> None:
         warn(line)
 
 
-def new_gate(guard: Guard, mode: "Mode", agent: str, cwd: str | None, command: list[str]) -> "Gate":
+def new_gate(judge: Judge, mode: "Mode", agent: str, cwd: str | None, command: list[str]) -> "Gate":
     """Fails now for what would otherwise refuse every call."""
     from fence.mcp.gate import Gate, served_folders
     from fence.session import Session
 
     if cwd is not None and not os.path.isdir(cwd):
         raise FenceError(f"--cwd {cwd} is not a folder")
-    gate = Gate(Session(guard, mode, served_folders(command)), agent, tell, cwd and os.path.realpath(cwd))
-    machine = guard.machine(gate.action("", {}))
-    if (problems := guard.policy(machine).problems) and not mode.dry_run:
+    gate = Gate(Session(judge, mode, served_folders(command)), agent, tell, cwd and os.path.realpath(cwd))
+    machine = judge.machine(gate.action("", {}))
+    if (problems := judge.policy(machine).problems) and not mode.dry_run:
         raise error_for(problems)
-    if problem := guard.trail(machine).problem:
+    if problem := judge.trail(machine).problem:
         raise FenceError(problem)
     if mode.ledger:
-        if os.path.realpath(mode.ledger.path) == os.path.realpath(guard.trail(machine).log.path):
+        if os.path.realpath(mode.ledger.path) == os.path.realpath(judge.trail(machine).log.path):
             raise FenceError("the ledger holds secrets, so it cannot be the audit log too")
         mode.ledger.prepare()
     syslog.in_background = True
@@ -113,7 +113,7 @@ def proxy(
 
     flags = {"preview": preview, "approve": approve, "taint": taint, "dry_run": dry_run}
     mode = _mode("proxy", approval_timeout, ledger, interactive=not no_interactive, overlaps_reads=True, **flags)
-    gate = new_gate(new_guard(policy, rules, audit_log, sign_key), mode, agent, cwd, server)
+    gate = new_gate(new_judge(policy, rules, audit_log, sign_key), mode, agent, cwd, server)
     status = stdio.Proxy(gate, server, int(most_mb * 1e6)).run()
     syslog.flush()
     raise typer.Exit(status)
@@ -157,7 +157,7 @@ def proxy_http(
     flags = {"preview": preview, "approve": approve, "taint": taint, "dry_run": dry_run}
     mode = _mode("proxy-http", approval_timeout, ledger, interactive=not no_interactive, **flags)
     url, extra = listening.checked_upstream(upstream), headers.given(header or [])
-    gate = new_gate(new_guard(policy, rules, audit_log, sign_key), mode, agent, cwd, [])
+    gate = new_gate(new_judge(policy, rules, audit_log, sign_key), mode, agent, cwd, [])
     door = headers.Door([origin.rstrip("/") for origin in origins or ()], token)
     listening.serve(http.Proxy(gate, url, door, extra, int(most_mb * 1e6)), listening.bind(listen), warn)
 
@@ -190,12 +190,12 @@ def exec_(
     from fence.session import Session, terminal
     from fence.session.passage import Passage
 
-    guard, line = new_guard(policy, rules, audit_log, sign_key), shlex.join(command)
+    judge, line = new_judge(policy, rules, audit_log, sign_key), shlex.join(command)
     kind, given = (Kind.TOOL_CALL, {"command": line}) if tool else (Kind.SHELL, {})
     action = Action(kind, tool or line, agent=agent, session_id=session, arguments=given)
-    guard.policy(machine := guard.machine(action))
+    judge.policy(machine := judge.machine(action))
     mode = _mode("exec", approval_timeout, dry_run=dry_run, interactive=not no_interactive)
-    checkpoint = Session(guard, mode, counters=StoredCounters(machine.folders))
+    checkpoint = Session(judge, mode, counters=StoredCounters(machine.folders))
     passage = checkpoint.admit(Passage(action), can_ask=terminal.is_free)
     if passage.waits:
         approval = terminal.ask(passage.question, mode.approval_timeout)

@@ -10,14 +10,14 @@ import typer
 from fence.cli.judging import Policy
 from fence.cli.output import Format, Output, emit_json, here, say, warn
 from fence.errors import FenceError
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.policy import layers
 from fence.policy.document import error_for
 from fence.policy.schema import json_schema
 from fence.system import storage
 
 if TYPE_CHECKING:
-    from fence.review.examples import Outcome
+    from fence.review.examples import TestResult
 
 app = typer.Typer()
 policies = typer.Typer(help="Start a policy for MCP servers and tools, or translate one.", no_args_is_help=True)
@@ -79,7 +79,7 @@ def test(
     outcomes, untested = examples.run(chain), []
     if tests:
         is_policy = policy or chain[-1].translation
-        outcomes += examples.run_file(tests, Guard(policy_file=tested) if is_policy else Guard([tested]), os.getcwd())
+        outcomes += examples.run_file(tests, Judge(policy_file=tested) if is_policy else Judge([tested]), os.getcwd())
     else:
         exercised = {outcome.rule for outcome in outcomes}
         untested = list(dict.fromkeys(rule.id for each in chain for rule in each.rules if rule.id not in exercised))
@@ -96,7 +96,7 @@ def test(
     raise typer.Exit(1 if failed else 0)
 
 
-def _tell(outcome: "Outcome") -> None:
+def _tell(outcome: "TestResult") -> None:
     if outcome.id and outcome.passed:
         say(f"PASS: {outcome.id}")
     elif outcome.id:

@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from fence import agents
+from fence.agents import FileChange
 from fence.cli import packs
 from fence.cli.output import AuditLog, SignKey, agrees, here, say, warn
 from fence.errors import FenceError
 from fence.hook import wiring
-from fence.hook.wiring import Change
 from fence.policy import layers
 from fence.resident import relay
 from fence.stakes.machine import Machine
@@ -25,7 +25,7 @@ Everywhere = Annotated[bool, typer.Option("--global", help="Use your own setting
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
 
 
-def carry_out(title: str, changes: list[Change], machine: Machine, dry_run: bool) -> None:
+def carry_out(title: str, changes: list[FileChange], machine: Machine, dry_run: bool) -> None:
     for change in changes:
         if not dry_run:
             wiring.apply(change)

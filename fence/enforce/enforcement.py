@@ -11,7 +11,7 @@ from fence.action import Action
 from fence.audit import trail
 from fence.errors import FenceError
 from fence.facts import Loss, Stake, Unknown
-from fence.guard import Guard, judge
+from fence.guard import Judge, verdict_on
 from fence.policy.engine import Engine
 from fence.policy.layers import NO_UNDO_RULE
 from fence.stakes.machine import Machine
@@ -84,13 +84,13 @@ class Outcome(NamedTuple):
     approval: Approval | None = None
 
 
-def enforce(guard: Guard, actions: Sequence[Action], request_id: str, terms: Terms) -> Outcome:
+def enforce(judge: Judge, actions: Sequence[Action], request_id: str, terms: Terms) -> Outcome:
     """`actions` are the parts of one call, which runs whole or not at all."""
     if not actions:
         return Outcome(Decision.ALLOW, Verdict())
-    machine = guard.machine(actions[0])
-    verdict = _combined([judge(action, machine, guard.policy(machine)) for action in actions])
-    enforcement = Enforcement(guard, machine, actions, request_id, terms)
+    machine = judge.machine(actions[0])
+    verdict = _combined([verdict_on(action, machine, judge.policy(machine)) for action in actions])
+    enforcement = Enforcement(judge, machine, actions, request_id, terms)
     try:
         return enforcement.of(verdict)
     except OutOfTime:
@@ -114,11 +114,11 @@ def _failed(verdict: Verdict, failure: str) -> Verdict:
 
 class Enforcement:
     def __init__(
-        self, guard: Guard, machine: Machine, actions: Sequence[Action], request_id: str, terms: Terms
+        self, judge: Judge, machine: Machine, actions: Sequence[Action], request_id: str, terms: Terms
     ) -> None:
-        self.guard, self.machine = guard, machine
+        self.judge, self.machine = judge, machine
         self.actions, self.request_id, self.terms = actions, request_id, terms
-        self.policy, self.settings = guard.policy(machine), guard.settings(machine)
+        self.policy, self.settings = judge.policy(machine), judge.settings(machine)
         self.snapshot: Snapshot | None = None
         self.owes_a_record = False
 
@@ -314,7 +314,7 @@ class Enforcement:
                 fields["dry_run"] = True
             elif self.terms.previews and outcome.decision is not Decision.DENY:
                 fields["previewed"] = True
-            log = self.guard.trail(self.machine)
+            log = self.judge.trail(self.machine)
             seconds = self._seconds_for_a_lock
             with self.machine.budget.until(time.monotonic() + seconds):
                 log.add(self.terms.source, {"request": self.request_id, **fields}, seconds)

@@ -14,7 +14,7 @@ from typing import Any
 from fence.action import Action
 from fence.calls import arguments
 from fence.policy.pack import Rule
-from fence.system import storage
+from fence.system import locks, storage
 from fence.system.folders import Folders
 from fence.verdict import Decision, Finding
 
@@ -77,7 +77,7 @@ class StoredCounters(Counters):
     @contextmanager
     def _opened(self) -> Iterator[dict[str, Tally]]:
         path = os.path.join(self._folder, "counters.json")
-        with storage.locked(self._folder, seconds=self._seconds_to_wait):
+        with locks.locked(self._folder, seconds=self._seconds_to_wait):
             try:
                 stored = storage.read_record(path, VERSION).get("tallies", {})
             # The counts are gone either way, and the file must not stop all counting for good.

@@ -5,16 +5,17 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from fence import __version__, agents
+from fence import agents
 from fence.agents import Dialect
 from fence.audit import failures
 from fence.enforce.enforcement import Terms, enforce
 from fence.errors import FenceError, cause_of
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.policy.layers import Policy
 from fence.policy.settings import Settings
 from fence.stakes.machine import Machine
 from fence.system.budget import SECONDS_IN_ALL, Budget, OutOfTime, alarm
+from fence.system.release import RELEASE
 from fence.text import wording
 from fence.verdict import Decision
 
@@ -43,46 +44,46 @@ class Request(NamedTuple):
     def started_in(self) -> str:
         return agents.AGENTS[self.agent].started_in(self.env, self.cwd)
 
-    def guard(self) -> Guard:
+    def judge(self) -> Judge:
         flags = dict(itertools.pairwise(self.arguments))
-        return Guard(env=self.env, audit_log=flags.get("--audit-log"), audit_sign_key=flags.get("--sign-key"))
+        return Judge(env=self.env, audit_log=flags.get("--audit-log"), audit_sign_key=flags.get("--sign-key"))
 
 
-def answer_in_time(request: Request, guard: Guard, seconds_waited: float = 0) -> str:
+def answer_in_time(request: Request, judge: Judge, seconds_waited: float = 0) -> str:
     """For a process that serves this one call, and so may be interrupted."""
     seconds = min(max(SECONDS_TO_ANSWER - seconds_waited, _LEAST_SECONDS), SECONDS_IN_ALL)
-    guard.budget = Budget(pace=seconds / SECONDS_IN_ALL, interrupts=True)
+    judge.budget = Budget(pace=seconds / SECONDS_IN_ALL, interrupts=True)
     try:
         with alarm(seconds + 0.2):
-            return answer(request, guard)
+            return answer(request, judge)
     # Each stage from judging on keeps to its own time, so no finding has been made yet.
     except OutOfTime:
         return _failed(request, agents.load(request.agent), "it ran out of time", Decision.ASK)
 
 
-def answer(request: Request, guard: Guard) -> str:
+def answer(request: Request, judge: Judge) -> str:
     dialect: Dialect = agents.load(request.agent)
     try:
         if "status" in request.arguments:
-            return _status(_policy(request, guard))
+            return _status(_policy(request, judge))
         envelope = _parse(request.envelope)
         speaker = agents.speaker(request.agent, envelope, request.env)
         if speaker is None or ("--plugin" in request.arguments and _is_hooked_directly(request)):
             return ""
         dialect, event = speaker, speaker.event(envelope)
         if event == "start":
-            policy = _policy(request, guard)
+            policy = _policy(request, judge)
             troubles = [f"Fence failed: {problem}" for problem in policy.problems[:5]] + policy.notices
             return dialect.reply(Decision.ALLOW, "", "\n".join(map(wording.printable, [_status(policy), *troubles])))
         actions = dialect.actions(envelope, request.env, request.cwd) if event == "tool" else []
         if actions and actions[0].session_id == PROBE_SESSION:
-            verdict = guard.check(actions[0])
+            verdict = judge.check(actions[0])
             return dialect.reply(verdict.decision, verdict.reason, "")
         outcome = enforce(
-            guard, actions, request.id, Terms(agent_asks=dialect.HONOURS_ASK, is_awaited=request.is_awaited)
+            judge, actions, request.id, Terms(agent_asks=dialect.HONOURS_ASK, is_awaited=request.is_awaited)
         )
     except Exception as error:
-        return _failed(request, dialect, cause_of(error), Decision(settings(request, guard).on_error))
+        return _failed(request, dialect, cause_of(error), Decision(settings(request, judge).on_error))
     failures.record(request.env, request.agent, request.id, outcome.verdict.failures)
     return dialect.reply(outcome.decision, outcome.reason, outcome.notice)
 
@@ -93,9 +94,9 @@ def _is_hooked_directly(request: Request) -> bool:
     return wiring.is_guarding(request.agent, request.env, request.started_in)
 
 
-def settings(request: Request, guard: Guard) -> Settings:
+def settings(request: Request, judge: Judge) -> Settings:
     try:
-        return _policy(request, guard).settings
+        return _policy(request, judge).settings
     # Whatever is wrong is reported when the call is judged.
     except Exception:
         return Settings()
@@ -111,12 +112,12 @@ def _parse(envelope: bytes) -> dict[str, Any]:
     return parsed
 
 
-def _policy(request: Request, guard: Guard) -> Policy:
-    return guard.policy(Machine(request.started_in, request.env))
+def _policy(request: Request, judge: Judge) -> Policy:
+    return judge.policy(Machine(request.started_in, request.env))
 
 
 def _status(policy: Policy) -> str:
-    status = f"Fence {__version__} is on: {len(policy.rules)} rules"
+    status = f"Fence {RELEASE} is on: {len(policy.rules)} rules"
     if policy.problems:
         status += ", a broken pack (fence validate)"
     if policy.notices:

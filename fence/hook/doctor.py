@@ -10,11 +10,11 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from fence import agents
+from fence.agents import Registration
 from fence.audit import failures
 from fence.errors import FenceError
 from fence.hook import wiring
 from fence.hook.answering import PROBE_SESSION
-from fence.hook.wiring import Registration
 from fence.policy import layers
 from fence.stakes.machine import Machine
 from fence.system import storage

@@ -6,62 +6,18 @@ import shutil
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import NamedTuple
 
 from fence import agents
+from fence.agents import MARKER, FileChange, Site
 from fence.errors import FenceError
 from fence.stakes.disk import real_text
 from fence.stakes.machine import Machine
 from fence.system import storage
 from fence.system.folders import PACKAGE
 
-MARKER = "fence-hook"
-TIMEOUT_SECONDS = 60
 NOT_INSTALLED = "Fence is not installed here, so tool calls are not checked. Install it and run fence init."
 NOT_TRUSTED = "NOT PROTECTED YET"
 _EXCLUDE_COMMENT = "# Fence's hook names paths on this machine"
-
-
-class Site(NamedTuple):
-    """Where one agent's hook goes."""
-
-    agent: str
-    project: str | None
-    """None for the user's own settings, which hold in every project."""
-    env: Mapping[str, str]
-
-    @property
-    def folder(self) -> str:
-        agent = agents.AGENTS[self.agent]
-        return os.path.join(self.project, agent.project_folder) if self.project else agent.folder(self.env)
-
-    @property
-    def init_command(self) -> str:
-        return f"fence init {self.agent}" if self.project else f"fence init {self.agent} --global"
-
-    def file(self, name: str) -> str:
-        return os.path.join(self.folder, name)
-
-
-class Change(NamedTuple):
-    path: str
-    content: bytes | None
-    """None removes the file."""
-    description: str
-
-
-class Registration(NamedTuple):
-    file: str
-    command: str
-    covers_every_tool: bool = True
-    seconds: float = TIMEOUT_SECONDS
-    is_plugin: bool = False
-
-    @property
-    def missing_files(self) -> list[str]:
-        words = shlex.split(self.command)
-        named = words[words.index(MARKER) + 1 :][:2] if MARKER in words else []
-        return [path for path in named if not os.path.exists(path)]
 
 
 def sites(agent: str, env: Mapping[str, str], cwd: str) -> list[Site]:
@@ -127,7 +83,7 @@ def installed_agents(env: Mapping[str, str]) -> list[str]:
     ]
 
 
-def keep_out_of_git(machine: Machine, changes: list[Change]) -> list[Change]:
+def keep_out_of_git(machine: Machine, changes: list[FileChange]) -> list[FileChange]:
     """New hook files are excluded from git, and removed ones no longer."""
     tree = machine.work_tree(machine.started_in)
     if tree is None:
@@ -145,22 +101,24 @@ def keep_out_of_git(machine: Machine, changes: list[Change]) -> list[Change]:
         elif change.content and not os.path.lexists(change.path) and entry not in text:
             text += entry if text[-1:] in ("", "\n") else f"\n{entry}"
     description = "kept the hook's file out of git" if len(text) > len(before) else "removed its entry"
-    return [] if text == before else [Change(path, text.encode(), description)]
+    return [] if text == before else [FileChange(path, text.encode(), description)]
 
 
-def write_own_file(path: str, content: str, is_fence: Callable[[str | None], bool]) -> list[Change]:
+def write_own_file(path: str, content: str, is_fence: Callable[[str | None], bool]) -> list[FileChange]:
     """For an agent in which Fence's hook has a file to itself."""
     current = real_text(path)
     if os.path.exists(path) and not is_fence(current):
         raise FenceError(f"{path} is not Fence's, so it was left as it is. Rename it and try again.")
-    return [] if current == content else [Change(path, content.encode(), "hooked every tool, with a banner at start")]
+    return (
+        [] if current == content else [FileChange(path, content.encode(), "hooked every tool, with a banner at start")]
+    )
 
 
-def remove_own_file(path: str, is_fence: Callable[[str | None], bool]) -> list[Change]:
-    return [Change(path, None, "removed the hook")] if is_fence(real_text(path)) else []
+def remove_own_file(path: str, is_fence: Callable[[str | None], bool]) -> list[FileChange]:
+    return [FileChange(path, None, "removed the hook")] if is_fence(real_text(path)) else []
 
 
-def apply(change: Change) -> None:
+def apply(change: FileChange) -> None:
     if change.content is not None:
         storage.write_atomically(change.path, change.content, 0o644)
         return

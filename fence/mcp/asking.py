@@ -43,7 +43,7 @@ def without_ours(request: Message) -> Message:
     return {**request, "params": params}
 
 
-class Question:
+class OpenQuestion:
     """A call that waits. Its token cannot be guessed, by the server or by the model."""
 
     def __init__(self, request: Message, data: bytes, passage: Passage) -> None:

@@ -7,13 +7,13 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from fence import __version__
 from fence.errors import FenceError
 from fence.mcp import content, wire
 from fence.mcp.child import Child, lines
 from fence.mcp.wire import Message
+from fence.system.release import RELEASE
 
-_SELF = {"name": "fence", "version": __version__}
+_SELF = {"name": "fence", "version": RELEASE}
 _SECONDS_TO_START = 60
 
 

@@ -14,7 +14,7 @@ from fence.calls import arguments
 from fence.enforce.enforcement import Answer
 from fence.enforce.mutations import Listed
 from fence.mcp import wire
-from fence.mcp.asking import Question
+from fence.mcp.asking import OpenQuestion
 from fence.mcp.wire import Message
 from fence.policy import layers
 from fence.session import Session
@@ -88,7 +88,7 @@ class Gate:
         self.tasks = Recent[str, Passage](1000)
         self.rounds = Recent[str, Round](1000)
         self.asked_for_roots = Recent[wire.Id, bool](10)
-        self.questions: dict[str, Question] = {}
+        self.questions: dict[str, OpenQuestion] = {}
         self.expired = Recent[str, str](1000)
         """The refusals for modern clients that answer too late."""
         self._tools: dict[str, Listed] = {}
@@ -97,7 +97,7 @@ class Gate:
     def _place(self) -> None:
         here, served = os.getcwd(), self.session.served
         self.cwd = self._cwd or (served[0] if served else here)
-        machine = Machine(here, self.session.guard.env)
+        machine = Machine(here, self.session.judge.env)
         # A desktop app starts its servers in `/` or the home folder, which say nothing about the work.
         # And in a temp folder nothing is saved, unless it is the workspace.
         is_project = any(layers.project_files(machine)) or (
@@ -107,7 +107,7 @@ class Gate:
 
     def another(self) -> "Gate":
         """For a new session with the same server."""
-        session = Session(self.session.guard, self.session.mode, counters=self.session.counters)
+        session = Session(self.session.judge, self.session.mode, counters=self.session.counters)
         return Gate(session, self.agent, self.tell, self._cwd)
 
     def close(self) -> None:

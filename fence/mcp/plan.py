@@ -1,16 +1,14 @@
 """Previews a batch of tool calls, with no server and no record."""
 
-import io
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from fence.action import Action, Kind
-from fence.calls import call_files
 from fence.enforce import effects, mutations
 from fence.errors import FenceError
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.mcp import wire
 from fence.text import wording
 from fence.text.scrubbing import scrub_value
@@ -22,7 +20,7 @@ _NOT_BLANK = re.compile(r"\S")
 
 def read(data: bytes, cwd: str, agent: str | None) -> Iterator[Action]:
     """A JSON array or JSON Lines, of calls or of whole `tools/call` requests."""
-    text = call_files.as_text(io.BufferedReader(io.BytesIO(data))).read()
+    text = data.decode(json.detect_encoding(data), errors="replace")
     decoder, given, at = json.JSONDecoder(), [], 0
     try:
         while start := _NOT_BLANK.search(text, at):
@@ -38,9 +36,9 @@ def read(data: bytes, cwd: str, agent: str | None) -> Iterator[Action]:
         yield Action(Kind.TOOL_CALL, name, cwd, agent=agent, arguments=call.get("arguments") or {})
 
 
-def entry(guard: Guard, action: Action) -> dict[str, Any]:
-    verdict, machine = guard.check(action), guard.machine(action)
-    secrets, is_mutation = guard.settings(machine).redact, mutations.is_mutation(action, verdict, mutations.Listed())
+def entry(judge: Judge, action: Action) -> dict[str, Any]:
+    verdict, machine = judge.check(action), judge.machine(action)
+    secrets, is_mutation = judge.settings(machine).redact, mutations.is_mutation(action, verdict, mutations.Listed())
     effect = effects.of(action, verdict, machine, lambda _: True, secrets) or wording.arguments(action, secrets)
     return {
         "tool": action.subject,

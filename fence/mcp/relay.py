@@ -10,7 +10,7 @@ from fence.calls import arguments
 from fence.enforce.enforcement import Approval
 from fence.mcp import asking, wire
 from fence.mcp.answers import Answers, round_of
-from fence.mcp.asking import Question
+from fence.mcp.asking import OpenQuestion
 from fence.mcp.gate import GATED, Gate
 from fence.mcp.requests import Open, Requests
 from fence.mcp.wire import Malformed, Message
@@ -37,7 +37,7 @@ class Hold(NamedTuple):
     """Send `prompt`, if there is one, to the client, and call `Relay.wait` on a thread of its own."""
 
     request: Open
-    question: Question
+    question: OpenQuestion
     prompt: Message | None
 
 
@@ -111,7 +111,7 @@ class Relay:
         passage = gate.session.admit(passage, can_ask=can_ask, answer=answer)
         if not passage.waits:
             return self._carried_out(message, data, request, passage)
-        question = Question(message, data, passage)
+        question = OpenQuestion(message, data, passage)
         gate.questions[question.token] = question
         if elicits and is_modern:
             threading.Thread(target=self._expire, args=[question], daemon=True).start()
@@ -119,7 +119,7 @@ class Relay:
         self.requests.hold(request, question)
         return Hold(request, question, question.as_request if elicits and not request.is_cancelled else None)
 
-    def _answered(self, message: Message, request: Open, question: Question) -> ToServer | ToClient | None:
+    def _answered(self, message: Message, request: Open, question: OpenQuestion) -> ToServer | ToClient | None:
         """A modern client repeats the call with the answer. What runs is the call that was shown."""
         params = message["params"]
         if not question.settle(asking.approval_in(wire.part(params, "inputResponses").get(asking.KEY))):
@@ -128,7 +128,7 @@ class Relay:
         shown = {**question.request, "id": request.id, "params": question.request["params"] | meta}
         return self._carried_out(shown, wire.encode(shown), request, self._settled(question))
 
-    def _expire(self, question: Question) -> None:
+    def _expire(self, question: OpenQuestion) -> None:
         question.settled.wait(self.gate.session.mode.approval_timeout)
         if question.settle(Approval.TIMED_OUT) or question.approval is Approval.CANCELLED:
             self.gate.expired.put(question.token, self._settled(question).refusal)
@@ -145,7 +145,7 @@ class Relay:
         step = self._carried_out(question.request, question.data, hold.request, self._settled(question))
         return question.withdrawal if is_withdrawn else None, step
 
-    def _settled(self, question: Question) -> Passage:
+    def _settled(self, question: OpenQuestion) -> Passage:
         approval = Approval.CANCELLED if question.cancelled.is_set() else question.approval or Approval.REFUSED
         try:
             return self.gate.session.admit(question.passage, answer=question.passage.answer(approval))
@@ -175,6 +175,6 @@ class Relay:
         return ToServer(wire.encode({**message, "params": message["params"] | {"arguments": sent}}), request, replaced)
 
 
-def _is_repeat_of(message: Message, passage: Passage, question: Question) -> bool:
+def _is_repeat_of(message: Message, passage: Passage, question: OpenQuestion) -> bool:
     is_same_call = action_digest([passage.action]) == action_digest([question.passage.action])
     return is_same_call and message["method"] == question.request["method"]

@@ -51,7 +51,7 @@ def _replay(
     seconds: float,
 ) -> tuple[str, str]:
     session, action = gate.session, gate.action(entry["tool"], entry["arguments"])
-    if entry["cwd"] != action.cwd and changed_paths(session.guard.check(action)) != entry["paths"]:
+    if entry["cwd"] != action.cwd and changed_paths(session.judge.check(action)) != entry["paths"]:
         return "waiting", f"Its paths started at {entry['cwd']}, and would now start at {action.cwd}. See --cwd."
     objections = [tainted(action, entry["taint"], Decision.ASK)] if entry["taint"] else []
     passage = session.admit(Passage(action, objections=objections), can_ask=lambda: True)

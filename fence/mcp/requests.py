@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass
 
 from fence.mcp import wire
-from fence.mcp.asking import Question
+from fence.mcp.asking import OpenQuestion
 from fence.mcp.gate import Recent
 from fence.mcp.wire import Id, Malformed, Message
 from fence.session.passage import Passage
@@ -19,7 +19,7 @@ class Open:
     method: str
     passage: Passage | None = None
     """The call whose result the answer is."""
-    question: Question | None = None
+    question: OpenQuestion | None = None
     is_sent: bool = False
     is_cancelled: bool = False
 
@@ -46,7 +46,7 @@ class Requests:
             raise Malformed(wire.BAD_ENVELOPE, "its id is already in use", request.id)
         return request
 
-    def hold(self, request: Open, question: Question) -> None:
+    def hold(self, request: Open, question: OpenQuestion) -> None:
         with self.lock:
             request.question = question
             if request.is_cancelled:

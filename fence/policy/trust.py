@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fence.policy.pack import Pack
 from fence.stakes.machine import Machine
-from fence.system import storage
+from fence.system import locks, storage
 
 VERSION = 1
 
@@ -34,7 +34,7 @@ def is_trusted(machine: Machine, path: str, chain: Sequence[Pack]) -> bool:
 
 def set_trust(machine: Machine, path: str, chain: Sequence[Pack] | None) -> None:
     """Trusts this content in place of what this worktree had before; None withdraws all trust."""
-    with storage.locked(machine.folders.data):
+    with locks.locked(machine.folders.data):
         projects = storage.read_record(_record_file(machine), VERSION).get("projects", {})
         if chain is None:
             projects.pop(_identity(machine, path), None)

@@ -11,7 +11,7 @@ from fence.action import Kind
 from fence.errors import FenceError
 from fence.policy import pack, patterns
 from fence.policy.layers import SESSION_LAYER
-from fence.system import storage
+from fence.system import locks, storage
 from fence.system.folders import Folders
 
 _NOT_ALWAYS_LOADED = ("project ", "policy ", "--rules ")
@@ -67,11 +67,11 @@ def duration(text: str) -> datetime.timedelta:
 
 def add_exceptions(folders: Folders, exceptions: list[dict[str, Any]]) -> None:
     path, entries = folders.user_config, as_yaml(exceptions)
-    with storage.locked(folders.config):
+    with locks.locked(folders.config):
         before = pack.load(path) if os.path.lexists(path) else pack.parse(b"schema: 2\n", path)
         if before.problems:
             raise FenceError(f"{before.problems[0]}\nNothing was changed. Correct that first.")
-        encoding = "utf-16" if before.data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
+        encoding = yaml.reader.Reader(before.data).encoding
         text = before.data.decode(encoding)
         edited = _inserted(text.replace("\r\n", "\n"), entries)
         data = (edited.replace("\n", "\r\n") if "\r\n" in text else edited).encode(encoding)

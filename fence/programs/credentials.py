@@ -6,8 +6,9 @@ from fence.programs.options import PLAIN, Options
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import HOLE, Hole
-from fence.stakes import names, secrets
+from fence.stakes import secrets
 from fence.stakes.secrets import Secret
+from fence.text.secret_names import names_a_secret
 
 SSH_KEYGEN = Options("-t -b -C -f -N -P -m -a -F -R -E -s -I -n -V -Y -O")
 _PRINTS_A_SECRET = {
@@ -25,7 +26,7 @@ def environment(call: Call) -> str:
     lines = [
         f"{name}={value}"
         for name, value in ({} if call.frame.host else call.machine.env).items()
-        if name not in own and secrets.is_secret_setting(name, value) and names.names_a_secret(name)
+        if name not in own and secrets.is_secret_setting(name, value) and names_a_secret(name)
     ]
     for name, variable in own.items():
         if isinstance(variable.value, str) and call.holes.secrets(variable.value):
@@ -55,7 +56,7 @@ def printenv(call: Call) -> None:
     if not wanted:
         call.print(environment(call))
     for name in wanted:
-        unknown = call.holes.token(f"${name}") if names.names_a_secret(name) else call.holes.add(Hole(f"${name}"))
+        unknown = call.holes.token(f"${name}") if names_a_secret(name) else call.holes.add(Hole(f"${name}"))
         call.print((call.variable(name) or unknown) + "\n")
 
 

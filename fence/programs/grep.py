@@ -14,6 +14,7 @@ from fence.shell.holes import Hole, Selection, as_written, is_known, is_literal
 from fence.stakes import names
 from fence.stakes.disk import Shape, real_text
 from fence.stakes.paths import name_of
+from fence.text.secret_names import names_a_secret
 
 _SHARED = "-e -f -m -A -B -C --regexp --file --max-count --after-context --before-context --context"
 GREP = Options(f"{_SHARED} -d -D --include --exclude --exclude-dir")
@@ -77,7 +78,7 @@ def matching(call: Call, text: str, patterns: list[str], args: Arguments) -> str
         return line if bool(pattern.search(line)) != inverted else ""
 
     words = re.findall(r"[A-Za-z_]\w*", as_written(" ".join(patterns)))
-    sought = next((word for word in words if names.names_a_secret(word) and not inverted), None)
+    sought = next((word for word in words if names_a_secret(word) and not inverted), None)
     return masking.filtered(call, text, apply, seeks=sought)
 
 

@@ -3,8 +3,8 @@
 from fence.action import Action, Kind
 from fence.calls import patch
 from fence.programs.options import Options
+from fence.shell import file_edits
 from fence.shell.call import Call
-from fence.tools import known_tools
 
 PATCH = Options("-p -i -d -o")
 
@@ -12,7 +12,7 @@ PATCH = Options("-p -i -d -o")
 def apply_patch(call: Call) -> None:
     text = call.words[0] if call.words else call.input() or ""
     for action in patch.split(text, Action(Kind.FILE_WRITE, "", call.state.cwd)):
-        known_tools.write(call, action)
+        file_edits.apply(call, action)
 
 
 def patch_(call: Call) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from fence.hook import answering
 from fence.resident import relay
-from fence.system import storage
+from fence.system import locks, storage
 from fence.system.folders import PACKAGE
 
 Wire = tuple[list[str], bytes, str, dict[bytes, bytes], str]
@@ -31,9 +31,9 @@ def judge_and_start(wire: Wire, path: str, seconds_waited: float) -> str:
     gc.freeze()
     gc.enable()
     request = decode(wire)
-    guard = request.guard()
-    reply = answering.answer_in_time(request, guard, seconds_waited)
-    settings = answering.settings(request, guard)
+    judge = request.judge()
+    reply = answering.answer_in_time(request, judge, seconds_waited)
+    settings = answering.settings(request, judge)
     if settings.audit_syslog:
         from fence.audit import syslog
 
@@ -49,7 +49,7 @@ def _start(path: str) -> None:
     folder, marker = os.path.dirname(path), path + ".starting"
     if not relay.is_private(storage.private_folder(folder)):
         return
-    with storage.locked(folder, seconds=1):
+    with locks.locked(folder, seconds=1):
         is_starting = os.path.exists(marker) and abs(time.time() - os.path.getmtime(marker)) < _SECONDS_TO_START
         if is_starting or _answers(path):
             return

@@ -11,13 +11,14 @@ import threading
 import time
 from contextlib import suppress
 
-from fence import __version__, agents, programs
+from fence import agents, programs
 from fence.audit import syslog
 from fence.enforce.enforcement import Abandoned
 from fence.hook import answering
 from fence.resident import launch, relay
 from fence.system.budget import OutOfTime
 from fence.system.folders import PACKAGE, bundled
+from fence.system.release import RELEASE
 
 IDLE_SECONDS = 1800
 _HEARTBEAT_SECONDS = 0.5
@@ -142,14 +143,12 @@ class Server:
         if isinstance(wire, str):
             if wire == "stop":
                 self.retire()
-            return json.dumps(
-                {"pid": os.getpid(), "version": __version__, "started": self.started, "calls": self.calls}
-            )
+            return json.dumps({"pid": os.getpid(), "version": RELEASE, "started": self.started, "calls": self.calls})
         request = launch.decode(wire)._replace(is_awaited=lambda: _is_open(connection))
-        guard = request.guard()
+        judge = request.judge()
         self.calls += 1
-        reply = answering.answer(request, guard)
-        if not guard.wants_resident:
+        reply = answering.answer(request, judge)
+        if not judge.wants_resident:
             self.retire()
         return reply
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from fence.audit import trail
 from fence.calls import call_files
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.verdict import Decision, Verdict
 
 SUMMARY_VERSION = 1
@@ -24,17 +24,17 @@ class Judged(NamedTuple):
         return self.verdict.decision if self.verdict else Decision.DENY
 
 
-def judge_file(guard: Guard, stream: io.BufferedReader, cwd: str, agent: str | None = None) -> Iterator[Judged]:
+def judge_file(judge: Judge, stream: io.BufferedReader, cwd: str, agent: str | None = None) -> Iterator[Judged]:
     for line in call_files.read(stream, cwd):
         if line.action and agent:
             line = line._replace(action=replace(line.action, agent=agent))
-        yield Judged(line, guard.check(line.action) if line.action else None)
+        yield Judged(line, judge.check(line.action) if line.action else None)
 
 
-def record_of(judged: Judged, guard: Guard) -> dict[str, Any]:
+def record_of(judged: Judged, judge: Judge) -> dict[str, Any]:
     line, verdict = judged
     if line.action and verdict:
-        return trail.record([line.action], verdict, guard.policy(guard.machine(line.action)))
+        return trail.record([line.action], verdict, judge.policy(judge.machine(line.action)))
     unread = {"kind": None, "subject": f"line {line.number}"}
     return {
         "action": unread,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from fence.action import Action, Kind
 from fence.errors import FenceError
-from fence.guard import Guard, judge
+from fence.guard import Judge, verdict_on
 from fence.policy import document, layers, pack
 from fence.policy.document import Problem, Unreadable, error_for
 from fence.policy.engine import GUARD_FAILED
@@ -24,7 +24,7 @@ _COMMITTED = "README.md src/app.py src/util.py .env.example"
 _IGNORED = "node_modules/left-pad/index.js build/main.o"
 
 
-class Outcome(NamedTuple):
+class TestResult(NamedTuple):
     rule: str
     line: int
     expects: str
@@ -42,11 +42,11 @@ class Outcome(NamedTuple):
         return {**self._asdict(), "tool": self.example, "expect": self.expects, "pass": self.passed}
 
 
-def run(chain: Sequence[Pack]) -> list[Outcome]:
+def run(chain: Sequence[Pack]) -> list[TestResult]:
     """The tests of a pack and of all that it extends, which come out the same on every machine."""
     if not any(rule.tests for each in chain for rule in each.rules):
         return []
-    outcomes: list[Outcome] = []
+    outcomes: list[TestResult] = []
     with sample_machine() as (project, env):
         for position, tested in enumerate(chain, 1):
             # A pack may lift or redefine what it extends, and that is no failure of the earlier pack's tests.
@@ -64,7 +64,7 @@ def _policy_of(chain: Sequence[Pack]) -> Policy:
     return policy
 
 
-def run_file(path: str, guard: Guard, cwd: str) -> list[Outcome]:
+def run_file(path: str, judge: Judge, cwd: str) -> list[TestResult]:
     """A file of calls with their expected decisions, judged here."""
     problems: list[Problem] = []
     try:
@@ -74,9 +74,9 @@ def run_file(path: str, guard: Guard, cwd: str) -> list[Outcome]:
     tests = TEST_FILE.read(root, "the file", lambda line, text: problems.append(Problem(path, line, text)))
     if problems:
         raise error_for(problems)
-    judged = ((test, action := _action(test, cwd), guard.check(action)) for test in tests["tests"])
+    judged = ((test, action := _action(test, cwd), judge.check(action)) for test in tests["tests"])
     return [
-        Outcome(
+        TestResult(
             verdict.rule or next((finding.rule for finding in verdict.findings), ""),
             test.line,
             test["expect"],
@@ -90,7 +90,7 @@ def run_file(path: str, guard: Guard, cwd: str) -> list[Outcome]:
     ]
 
 
-def _test(rule: Rule, policy: Policy, project: str, env: dict[str, str]) -> Iterator[Outcome]:
+def _test(rule: Rule, policy: Policy, project: str, env: dict[str, str]) -> Iterator[TestResult]:
     home = env["HOME"]
     paths = (
         os.path.normpath(os.path.join(project, name.replace("~", home, name.startswith("~/"))))
@@ -102,11 +102,11 @@ def _test(rule: Rule, policy: Policy, project: str, env: dict[str, str]) -> Iter
     for expects in ("catches", "passes", "refuses"):
         for example in rule.tests.get(expects, ()):
             action = _action({"command": example} if isinstance(example, str) else example, project)
-            verdict = judge(action, Machine(project, env, action.agent), policy)
+            verdict = verdict_on(action, Machine(project, env, action.agent), policy)
             own = [finding for finding in verdict.findings if finding.rule == rule.id and not finding.excepted_by]
             refusal = next((finding.message for finding in own if finding.code == GUARD_FAILED), "")
             does = "refuses" if refusal else "catches" if own else "passes"
-            yield Outcome(rule.id, rule.line, expects, action.subject, does == expects, reason=refusal)
+            yield TestResult(rule.id, rule.line, expects, action.subject, does == expects, reason=refusal)
     for path in added:
         os.unlink(path)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from fence import agents
 from fence.action import Action
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.text.redaction import redact
 from fence.verdict import Decision, Verdict
 
@@ -35,19 +35,19 @@ class Tally:
     problems: list[str] = field(default_factory=list)
 
 
-def transcripts(guard: Guard, names: Sequence[str]) -> list[tuple[str, str]]:
-    return [(name, path) for name in names for path in agents.load(name).transcripts(guard.env)]
+def transcripts(judge: Judge, names: Sequence[str]) -> list[tuple[str, str]]:
+    return [(name, path) for name in names for path in agents.load(name).transcripts(judge.env)]
 
 
-def replay(found: Sequence[tuple[str, str]], guard: Guard, draft: Guard | None, progress: agents.Progress) -> Tally:
+def replay(found: Sequence[tuple[str, str]], judge: Judge, draft: Judge | None, progress: agents.Progress) -> Tally:
     tally = Tally()
     for name, actions in _calls(found, tally, progress):
-        action, verdict = _worst(draft or guard, actions)
+        action, verdict = _worst(draft or judge, actions)
         tally.decisions[verdict.decision] += 1
         tally.by_agent[name] += 1
         if verdict.rule:
             _count(tally.rules, Group(verdict.rule, verdict.decision), action)
-        if draft and (before := _worst(guard, actions)[1]).decision is not verdict.decision:
+        if draft and (before := _worst(judge, actions)[1]).decision is not verdict.decision:
             rule = max(verdict, before, key=lambda each: each.decision.severity).rule or ""
             _count(tally.changes, Group(rule, verdict.decision, before.decision), action)
         tally.problems += [failure for failure in verdict.failures if failure not in tally.problems]
@@ -69,8 +69,8 @@ def _calls(
             tally.problems.append(f"a transcript was skipped: {error}")
 
 
-def _worst(guard: Guard, actions: list[Action]) -> tuple[Action, Verdict]:
-    return max(((action, guard.check(action)) for action in actions), key=lambda pair: pair[1].decision.severity)
+def _worst(judge: Judge, actions: list[Action]) -> tuple[Action, Verdict]:
+    return max(((action, judge.check(action)) for action in actions), key=lambda pair: pair[1].decision.severity)
 
 
 def _count(groups: dict[object, Group], like: Group, action: Action) -> None:

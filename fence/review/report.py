@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from fence import __version__
 from fence.audit import verify
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.policy import layers
 from fence.review import batch, examples
 from fence.review.batch import Totals
 from fence.stakes.machine import Machine
+from fence.system.release import RELEASE
 from fence.text.redaction import redact
 from fence.text.wording import printable
 
@@ -36,29 +36,29 @@ def build(
     machine: Machine, policy_file: str, calls_file: str, tests_file: str | None, audit_log: str | None, totals: Totals
 ) -> dict[str, Any]:
     chain, problems = layers.examined(machine, policy_file)
-    report: dict[str, Any] = {"version": VERSION, "fence": __version__, "policy": {"file": policy_file, "digest": None}}
+    report: dict[str, Any] = {"version": VERSION, "fence": RELEASE, "policy": {"file": policy_file, "digest": None}}
     report |= {"decisions": [], "tests": [], "rules_never_exercised": [], "limitations": LIMITATIONS}
     if problems:
         checks = [_check("policy_validation", FAILED, "; ".join(map(str, problems)))]
         later = ("call_decisions", "action_policy_binding", "policy_tests", "rule_coverage")
         checks += [_check(name, NOT_EVALUATED, "The policy is not valid.") for name in later]
     else:
-        guard = Guard((), machine.env, policy_file) if chain[-1].translation else Guard([policy_file], machine.env)
+        judge = Judge((), machine.env, policy_file) if chain[-1].translation else Judge([policy_file], machine.env)
         if not any("default" in each.fields for each in chain):
             report["limitations"] = (*LIMITATIONS, NO_DEFAULT)
-        report["policy"]["digest"] = guard.policy(machine).digest
+        report["policy"]["digest"] = judge.policy(machine).digest
         exercised: set[str] = set()
         with open(calls_file, "rb") as stream:
-            for judged in batch.judge_file(guard, stream, machine.started_in):
+            for judged in batch.judge_file(judge, stream, machine.started_in):
                 totals.count(judged)
                 exercised.update(finding.rule for finding in (judged.verdict.findings if judged.verdict else ()))
-                record = batch.record_of(judged, guard)
+                record = batch.record_of(judged, judge)
                 keys = ("action", "decision", "rule", "reason_code", "reason", "action_digest", "policy_digest")
                 report["decisions"].append(
                     {"id": redact(str(judged.line.id)), **{key: record.get(key) for key in keys}}
                 )
         outcomes = examples.run(chain) + (
-            examples.run_file(tests_file, guard, machine.started_in) if tests_file else []
+            examples.run_file(tests_file, judge, machine.started_in) if tests_file else []
         )
         report["tests"] = [outcome._replace(example=redact(outcome.example))._asdict() for outcome in outcomes]
         exercised.update(outcome.rule for outcome in outcomes if outcome.passed and outcome.expects != "passes")
@@ -89,7 +89,7 @@ def _about_calls(totals: Totals) -> list[dict[str, str]]:
     ]
 
 
-def _about_tests(outcomes: list[examples.Outcome]) -> dict[str, str]:
+def _about_tests(outcomes: list[examples.TestResult]) -> dict[str, str]:
     failed = sum(not outcome.passed for outcome in outcomes)
     status = FAILED if failed else OBSERVED if outcomes else NOT_EVALUATED
     return _check(

@@ -17,7 +17,7 @@ from fence.enforce.limits import Counters
 from fence.enforce.taint import Source, Taint
 from fence.errors import cause_of
 from fence.facts import CallTool, ChangeMode, Delete, Read, Unknown, Write
-from fence.guard import Guard, guarding, judge
+from fence.guard import Judge, guarding, verdict_on
 from fence.policy import patterns
 from fence.policy.engine import Engine
 from fence.policy.layers import SESSION_LAYER
@@ -50,9 +50,9 @@ class Mode(NamedTuple):
 
 
 class Session:
-    def __init__(self, guard: Guard, mode: Mode, served: Sequence[str] = (), counters: Counters | None = None) -> None:
+    def __init__(self, judge: Judge, mode: Mode, served: Sequence[str] = (), counters: Counters | None = None) -> None:
         """`served` are the folders that the tools are known to reach."""
-        self.guard, self.mode, self.counters, self.served = guard, mode, counters or Counters(), served
+        self.judge, self.mode, self.counters, self.served = judge, mode, counters or Counters(), served
         self._taint = Taint()
         self._fresh_until = 0.0
         self._log_works = False
@@ -74,7 +74,7 @@ class Session:
         if not passage.runs:
             # The person may now add an exception, or mend a pack.
             self._fresh_until = 0
-        failures.record(self.guard.env, self.mode.source, passage.id, passage.outcome.verdict.failures)
+        failures.record(self.judge.env, self.mode.source, passage.id, passage.outcome.verdict.failures)
         return passage
 
     def record(self, passage: Passage) -> None:
@@ -82,23 +82,23 @@ class Session:
         with self._recording:
             if passage.owed and (problem := passage.owed.record(passage.outcome)):
                 passage.failure, self._log_works = None if self.mode.dry_run else problem, False
-                failures.record(self.guard.env, self.mode.source, passage.id, [problem])
+                failures.record(self.judge.env, self.mode.source, passage.id, [problem])
             passage.owed = None
 
     def refresh(self) -> None:
         """An edit to a pack counts within a second."""
         if time.monotonic() > self._fresh_until:
-            self.guard.forget()
+            self.judge.forget()
             self._fresh_until = time.monotonic() + _SECONDS_FRESH
 
     def _admit(self, passage: Passage, can_ask: Callable[[], bool] | None, answer: Answer | None) -> None:
         action, mode = passage.action, self.mode
         self.refresh()
-        machine = self.guard.machine(action)
-        policy, settings = self.guard.policy(machine), self.guard.settings(machine)
+        machine = self.judge.machine(action)
+        policy, settings = self.judge.policy(machine), self.judge.settings(machine)
         if mode.taint and settings.taint == "off":
             settings = settings._replace(taint="ask")
-        verdict, passage.settings = judge(action, machine, policy, follows_reads=settings.taint != "off"), settings
+        verdict, passage.settings = verdict_on(action, machine, policy, follows_reads=settings.taint != "off"), settings
         if mode.preview or mode.approve or mode.ledger or mode.overlaps_reads or settings.taint != "off":
             passage.is_mutation = mutations.is_mutation(action, verdict, passage.listed)
         if passage.is_mutation or passage.objections or settings.taint_scope == "everything":
@@ -115,7 +115,7 @@ class Session:
             is_counted=passage.is_counted,
             records_later=mode.overlaps_reads and self._log_works and not passage.is_mutation,
         )
-        enforcement = Enforcement(self.guard, machine, [action], passage.id, terms)
+        enforcement = Enforcement(self.judge, machine, [action], passage.id, terms)
         passage.outcome = enforcement.of(verdict)
         passage.owed = enforcement if enforcement.owes_a_record else None
         self._log_works = not passage.outcome.verdict.failures and (self._log_works or passage.runs)
@@ -139,7 +139,7 @@ class Session:
         changes = [fact for fact in verdict.facts if isinstance(fact, Write | Delete | ChangeMode) and not fact.host]
         if changes:
             own = [self.mode.ledger.path] if self.mode.ledger else []
-            own += [self.guard.trail(machine).log.path] if settings.audit_log else []
+            own += [self.judge.trail(machine).log.path] if settings.audit_log else []
             yield from guarding(own, changes, machine)
         if settings.taint != "off" and (passage.is_mutation or settings.taint_scope == "everything"):
             only_edits = all(isinstance(fact, CallTool | Write) for fact in verdict.facts)
@@ -170,8 +170,8 @@ class Session:
         self._taint.remember(texts, source, settings, [*paths, *(others if passage.is_mutation else []), *source.paths])
 
     def hides(self, action: Action) -> bool:
-        machine = self.guard.machine(action)
-        return not self.mode.dry_run and Engine(self.guard.policy(machine), machine, action, ()).denies_by_name()
+        machine = self.judge.machine(action)
+        return not self.mode.dry_run and Engine(self.judge.policy(machine), machine, action, ()).denies_by_name()
 
 
 def tainted(action: Action, message: str, decision: Decision) -> Finding:

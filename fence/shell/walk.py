@@ -2,8 +2,8 @@
 
 import os
 import re
+from typing import Protocol
 
-from fence import programs
 from fence.facts import Fact, How, Invocation, Kill, Run, Unknown
 from fence.shell import flow, globs, redirects, targets
 from fence.shell.call import Call
@@ -23,8 +23,19 @@ _STEERING = (
 ).split()
 
 
+class Catalogue(Protocol):
+    """What the walk needs to know about programs. `fence.programs` is the one that Fence has."""
+
+    DESTRUCTIVE: re.Pattern[str]
+    """Finds the name of a destructive program in text that cannot be parsed."""
+
+    def describe(self, call: Call, name: str) -> None:
+        """Works out what one run of a program does."""
+
+
 class Walk:
-    def __init__(self, machine: Machine, *, follows_reads: bool = False) -> None:
+    def __init__(self, machine: Machine, catalogue: Catalogue, *, follows_reads: bool = False) -> None:
+        self._catalogue = catalogue
         self.machine, self.holes = machine, Holes(machine.env)
         self.follows_reads = follows_reads
         """Whether reads of ordinary files become facts. Only a team's own rules ask about those."""
@@ -141,7 +152,7 @@ class Walk:
     def _unread(self, node: Unread, call: Call) -> None:
         if node.too_deep:
             self.note_limit(f"It is nested more than {MAX_DEPTH} levels deep.", call.frame)
-        elif named := programs.DESTRUCTIVE.search(node.text):
+        elif named := self._catalogue.DESTRUCTIVE.search(node.text):
             summary = f"A quote or bracket is never closed, in text that names {named[0]}."
             call.emit(Unknown, node.text[:200], How.SYNTAX, summary=summary)
 
@@ -236,7 +247,7 @@ class Walk:
         self.facts[Run(program, host=frame.host, run=run, branch=state.disk.branch, reached=state.reached)] = None
         call = Call(self, state, frame, run)
         call.words = words[1:]
-        programs.describe(call, name)
+        self._catalogue.describe(call, name)
         self.last_run = run
         return call.result
 

@@ -10,6 +10,7 @@ from fence.stakes.disk import Disk, Shape
 from fence.stakes.generated import has_generated_part
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below, name_of
+from fence.text.secret_names import names_a_secret
 
 _SETTING = re.compile(r"\s*(?:export\s+)?([\w.-]+)\s*=\s*(.*?)\s*")
 _LOOKS_ISSUED = re.compile(r"://[^/\s:]*:[^/\s@]+@|(?=[\w+=-]*\d)(?=[\w+=-]*[A-Za-z])[\w+=-]{28,}")
@@ -36,7 +37,7 @@ def setting(line: str) -> tuple[str, str] | None:
 def is_secret_setting(name: str, value: str) -> bool:
     if not value or value.startswith(("/", "~", "$", "op://")):
         return False
-    return names.names_a_secret(name) or bool(_LOOKS_ISSUED.search(value))
+    return names_a_secret(name) or bool(_LOOKS_ISSUED.search(value))
 
 
 def secret_lines(text: str) -> tuple[str, ...]:

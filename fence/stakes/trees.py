@@ -10,7 +10,7 @@ _RAW = ("-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff")
 _MOST_COMMITS = 1000
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     """A file, or a submodule, in a commit."""
 
     mode: str
@@ -18,13 +18,13 @@ class Entry(NamedTuple):
     """None if the commit has nothing at that path."""
 
 
-Entries = dict[str, Entry]
+Entries = dict[str, TreeEntry]
 
 
 class Difference(NamedTuple):
     path: str
-    old: Entry
-    new: Entry
+    old: TreeEntry
+    new: TreeEntry
 
 
 def _differences(repository: Repository, raw: str | None) -> list[Difference]:
@@ -33,7 +33,7 @@ def _differences(repository: Repository, raw: str | None) -> list[Difference]:
     found = []
     for about, name in zip(fields[::2], fields[1::2], strict=False):
         old_mode, new_mode, old_blob, new_blob, _ = about.lstrip(":").split()
-        old, new = Entry(old_mode, blob_or_none(old_blob)), Entry(new_mode, blob_or_none(new_blob))
+        old, new = TreeEntry(old_mode, blob_or_none(old_blob)), TreeEntry(new_mode, blob_or_none(new_blob))
         found.append(Difference(os.path.join(repository.root, name), old, new))
     return found
 

@@ -16,7 +16,7 @@ from fence.policy.pack import Pack
 from fence.policy.shapes import suggest
 from fence.store import registries
 from fence.store.registries import Offer
-from fence.system import storage
+from fence.system import locks, storage
 from fence.system.folders import Folders
 
 VERSION = 1
@@ -125,7 +125,7 @@ def _given_up(old: Pack, new: Pack) -> Iterator[str]:
 
 
 def install(folders: Folders, candidate: Candidate) -> None:
-    with storage.locked(folders.data):
+    with locks.locked(folders.data):
         entries = lock(folders)
         entries[candidate.name] = {
             "version": candidate.version,
@@ -143,7 +143,7 @@ def remove(folders: Folders, name: str) -> None:
     files = layers.installed(folders)
     if name not in files:
         raise FenceError(f"no installed pack is named {name!r}{suggest(name, files)}")
-    with storage.locked(folders.data):
+    with locks.locked(folders.data):
         entries = lock(folders)
         entries.pop(name, None)
         os.unlink(files[name])

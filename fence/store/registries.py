@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fence.errors import FenceError
 from fence.store import download, index
 from fence.store.index import Entry, Index
-from fence.system import storage
+from fence.system import locks, storage
 from fence.system.folders import Folders, bundled
 
 VERSION = 1
@@ -44,7 +44,7 @@ def configured(folders: Folders) -> list[Registry]:
 
 
 def _save(folders: Folders, name: str, registry: Registry | None) -> None:
-    with storage.locked(folders.data):
+    with locks.locked(folders.data):
         added = storage.read_record(_file(folders), VERSION).get("registries", {})
         added.pop(name, None)
         if registry:

@@ -1,11 +1,8 @@
 """Writing files so that a crash or a second writer loses nothing."""
 
-import fcntl
 import json
 import os
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 from fence.errors import FenceError
@@ -51,32 +48,6 @@ def create_private(path: str, data: bytes) -> None:
             file.write(data)
     except FileExistsError as error:
         raise FenceError(f"{path} exists, and a key is never overwritten") from error
-
-
-@contextmanager
-def locked(folder: str, *, shared: bool = False, seconds: float = 5) -> Iterator[None]:
-    """Hold a lock on a folder, making it if need be. The wait is bounded, as the holder may be frozen."""
-    try:
-        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    except OSError:
-        descriptor = os.open(private_folder(folder), os.O_RDONLY)
-    deadline = time.monotonic() + seconds
-    try:
-        while not _try_lock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX):
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"another process keeps {folder} locked")
-            time.sleep(0.001)
-        yield
-    finally:
-        os.close(descriptor)
-
-
-def _try_lock(descriptor: int, kind: int) -> bool:
-    try:
-        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def read_record(path: str, version: int) -> dict[str, Any]:

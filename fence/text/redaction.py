@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from fence.stakes.names import names_a_secret
+from fence.text.secret_names import names_a_secret
 
 Span = tuple[int, int]
 

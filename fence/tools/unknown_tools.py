@@ -9,7 +9,7 @@ from dataclasses import replace
 from fence.action import Action, Edit, Kind
 from fence.calls import arguments
 from fence.calls.arguments import own_words, texts, words
-from fence.shell import files
+from fence.shell import file_edits, files
 from fence.shell.call import Call
 from fence.stakes import secrets
 from fence.stakes.disk import Disk
@@ -162,4 +162,4 @@ def _on_files(call: Call, action: Action, verb: str, found: list[tuple[str, str]
             content = content_of(action)
             edits = tuple(Edit(admit(edit.old), admit(edit.new)) for edit in edits_of(action))
             change = replace(action, kind=Kind.FILE_WRITE, subject=path, content=content and admit(content))
-            known_tools.write(call, replace(change, edits=edits) if verb == "edit" else change)
+            file_edits.apply(call, replace(change, edits=edits) if verb == "edit" else change)

@@ -20,7 +20,7 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of, upwards, within
 from fence.stakes.places import is_scratch
 from fence.stakes.survey import is_precious
-from fence.system import storage
+from fence.system import locks, storage
 from fence.system.budget import Budget, OutOfTime, Unanswered, has_passed, seconds_until
 from fence.text.redaction import redact
 from fence.undo import losses
@@ -68,7 +68,7 @@ def before(
     limit = min(settings.snapshot_max_mb, settings.snapshot_max_total_mb) * 1e6
     deadline = machine.budget.saving_ends
     try:
-        with machine.budget.until(deadline), storage.locked(store.folder, shared=True, seconds=seconds_until(deadline)):
+        with machine.budget.until(deadline), locks.locked(store.folder, shared=True, seconds=seconds_until(deadline)):
             # Looking may have used up its own share, and saving has another.
             Capture(store, snapshot, machine.again(Budget(seconds_until(deadline))), limit).take(facts)
             if not (snapshot.items or snapshot.tips or snapshot.staged):
@@ -105,16 +105,16 @@ class Capture:
         """What the fact at hand destroys."""
 
     def take(self, facts: Sequence[Fact]) -> None:
-        losses = [(fact, fact.stake.loss) for fact in facts if fact.stake.loss]
-        self._doomed = {root for _, loss in losses for root in loss.roots}
-        for fact, loss in losses:
+        at_stake = [(fact, fact.stake.loss) for fact in facts if fact.stake.loss]
+        self._doomed = {root for _, loss in at_stake for root in loss.roots}
+        for fact, loss in at_stake:
             self._reached = []
             self._take_one(fact, loss)
             if isinstance(fact, Delete | DiscardWork):
                 goes_whole = How.RECURSIVE in fact.how and loss.pick is None
                 self._unlinked.update(path for path in self._reached if goes_whole or not os.path.isdir(path))
         self.copy()
-        becomes = {path: blob for _, loss in losses for path, blob in loss.becomes}
+        becomes = {path: blob for _, loss in at_stake for path, blob in loss.becomes}
         self.snapshot.items = [
             replace(item, unlinks=item.path in self._unlinked or None, becomes=becomes.get(item.path))
             for item in self.snapshot.items

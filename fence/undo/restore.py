@@ -12,7 +12,7 @@ from fence.stakes import database_files
 from fence.stakes.git import Repository
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards
-from fence.system import storage
+from fence.system import locks
 from fence.system.budget import Unanswered
 from fence.undo import databases
 from fence.undo.capture import Capture, TooLarge
@@ -27,7 +27,7 @@ _FAULTS = (OSError, Unanswered, FenceError)
 def apply(plan: Plan, store: Store, machine: Machine) -> None:
     """Restores all that it can, and lists the rest in `plan.problems`."""
     contents = Contents(plan.snapshot, store, machine)
-    with storage.locked(store.folder, shared=True):
+    with locks.locked(store.folder, shared=True):
         obstacles = _save_obstacles(plan, contents)
         for item in plan.items:
             try:

@@ -15,7 +15,7 @@ from dataclasses import asdict, dataclass, field
 from typing import IO, Any
 
 from fence.errors import FenceError
-from fence.system import storage
+from fence.system import locks, storage
 
 VERSION = 1
 """Of the store as a whole."""
@@ -170,13 +170,13 @@ class Store:
 
     def expire(self, max_days: float, max_bytes: float, keeping: str, seconds_to_wait: float = 1) -> None:
         """Notes what was just added, and sweeps if a limit has been passed and nobody is at work here."""
-        with suppress(TimeoutError), storage.locked(self._manifests, seconds=seconds_to_wait):
+        with suppress(TimeoutError), locks.locked(self._manifests, seconds=seconds_to_wait):
             summary = self._summary()
             size, oldest = summary or (0, time.time())
             size += self.added_bytes
             if summary is None or size > max_bytes or time.time() - oldest > max_days * 86400 * (1 + _SLACK):
                 try:
-                    with storage.locked(self.folder, seconds=seconds_to_wait):
+                    with locks.locked(self.folder, seconds=seconds_to_wait):
                         size, oldest = self._sweep(time.time() - max_days * 86400, max_bytes * (1 - _SLACK), keeping)
                 except TimeoutError:
                     if summary is None:

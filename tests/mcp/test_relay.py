@@ -3,7 +3,7 @@
 import pytest
 
 from fence.enforce.enforcement import Approval
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.mcp import wire
 from fence.mcp.gate import Gate
 from fence.mcp.relay import Relay, ToServer
@@ -18,7 +18,7 @@ CANCEL = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"req
 def relay(bare, monkeypatch):
     monkeypatch.chdir(bare.project)
     rules = bare.write("r.yaml", "schema: 2\nrules: [{id: r, effect: allow, match: {tool: '*'}, redact: results}]")
-    relay = Relay(Gate(Session(Guard([str(rules)], bare.env), Mode("proxy", approve=True)), "mcp", print))
+    relay = Relay(Gate(Session(Judge([str(rules)], bare.env), Mode("proxy", approve=True)), "mcp", print))
     relay.gate.can_elicit = True
     return relay
 

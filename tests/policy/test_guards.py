@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fence.action import Action, Kind
-from fence.guard import Guard
+from fence.guard import Judge
 from support.world import World
 
 TOKEN = "ghp_" + "a1" * 18
@@ -33,11 +33,11 @@ def passes(tmp_path_factory):
     rules = [
         {"id": name, "effect": "allow", "match": {"tool": name}, "require": require} for name, require in GUARDS.items()
     ]
-    guard = Guard((), world.env, str(world.write("~/policy.yaml", json.dumps({"schema": 2, "rules": rules}))))
+    with_policy = Judge((), world.env, str(world.write("~/policy.yaml", json.dumps({"schema": 2, "rules": rules}))))
 
     def judge(tool, /, **arguments):
         arguments = json.loads(json.dumps(arguments).replace("$PROJECT", str(world.project)))
-        verdict = guard.check(Action(Kind.TOOL_CALL, tool, str(world.project), arguments=arguments))
+        verdict = with_policy.check(Action(Kind.TOOL_CALL, tool, str(world.project), arguments=arguments))
         assert not verdict.failures
         return all(finding.code != "guard_failed" for finding in verdict.findings)
 

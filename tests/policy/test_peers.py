@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fence.action import Action, Kind
-from fence.guard import Guard
+from fence.guard import Judge
 from support.proxy import Wire, received
 
 AGENTFENCE = """version: "0.1"
@@ -200,7 +200,7 @@ def test_the_most_specific_rule_decides(world, rules, default):
         fitting = [glob for glob in globs if fnmatch.fnmatch(name.lower(), glob.lower())]
         return max((3 if glob == name else 1 if glob == "*" else 2 for glob in fitting), default=None)
 
-    guard = Guard(
+    judge = Judge(
         (),
         world.env,
         str(world.write(world.root / "ranked.json", json.dumps({"defaultAction": default, "rules": rules}))),
@@ -213,7 +213,7 @@ def test_the_most_specific_rule_decides(world, rules, default):
         expected = max((pair for pair in ranks if None not in pair[0]), key=lambda pair: pair[0], default=(0, default))[
             1
         ]
-        assert guard.check(Action(Kind.TOOL_CALL, tool, str(world.project), agent=agent)).decision == expected
+        assert judge.check(Action(Kind.TOOL_CALL, tool, str(world.project), agent=agent)).decision == expected
 
 
 @pytest.mark.parametrize(("text", "cause"), [

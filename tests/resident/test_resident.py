@@ -13,10 +13,10 @@ from pathlib import Path
 
 import pytest
 
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.hook import answering
 from fence.resident import relay
-from fence.system import storage
+from fence.system import locks
 from support.shared import CHECKOUT, incidents, needs_shared
 from support.world import Reply, wait_until
 
@@ -61,7 +61,7 @@ def test_warm_and_cold_verdicts_are_equal_on_the_shared_cases(warm):
     envelopes = [warm.envelope(case["command"].replace("/home/dev", str(warm.home))) for case in incidents()]
     for number, envelope in enumerate(envelopes):
         request = answering.Request(["claude-code"], envelope.encode(), str(warm.project), warm.env, str(number))
-        cold, hot = Reply(answering.answer(request, Guard(env=warm.env))), Reply(client(warm, envelope).stdout)
+        cold, hot = Reply(answering.answer(request, Judge(env=warm.env))), Reply(client(warm, envelope).stdout)
         # A count of the home's files takes in the snapshots made meanwhile.
         assert (cold.decision, cold.reason.partition("rule:")[2]) == (hot.decision, hot.reason.partition("rule:")[2])
     assert warm.resident()["calls"] == len(envelopes)
@@ -98,7 +98,7 @@ def test_killing_or_freezing_it_under_load_loses_no_verdict(warm, blow):
 
 
 def test_a_frozen_holder_of_the_logs_lock_loses_no_verdict(clean):
-    with storage.locked(str(clean.state)):
+    with locks.locked(str(clean.state)):
         reply = clean.hook("rm -rf ~")
     assert (reply.decision, "keeps" in reply.notice) == ("deny", True)
 
@@ -108,7 +108,7 @@ def test_a_request_that_is_tried_twice_happens_once(dirty):
         request = answering.Request(
             ["codex"], dirty.envelope("rm -rf src").encode(), str(dirty.project), dirty.env, request_id
         )
-        return Reply(answering.answer(request, Guard(env=dirty.env))).decision
+        return Reply(answering.answer(request, Judge(env=dirty.env))).decision
 
     dirty.write(dirty.config, "mistyped: key")
     attempt("first")

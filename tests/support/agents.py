@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from fence.system import storage
+from fence.system import locks
 from support.model import PROMPT, Model
 from support.shared import CHECKOUT
 
@@ -16,7 +16,7 @@ PROGRAMS = FOLDER / "node_modules/.bin"
 
 def install(folder=FOLDER):
     wanted, stamp = (folder / "package.json").read_text(), folder / "node_modules/.installed"
-    with storage.locked(str(folder), seconds=600):
+    with locks.locked(str(folder), seconds=600):
         if not stamp.exists() or stamp.read_text() != wanted:
             subprocess.run(["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"], cwd=folder, check=True)
             stamp.write_text(wanted)

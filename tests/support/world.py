@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from fence.action import Action, Kind
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.resident import relay
 
 FENCE = str(Path(sys.executable).with_name("fence"))
@@ -119,7 +119,7 @@ class World:
         return self
 
     def judge(self, kind, subject, cwd=None, rules=(), env=None, **details):
-        return Guard(rules, {**self.env, **(env or {})}).check(
+        return Judge(rules, {**self.env, **(env or {})}).check(
             Action(kind, subject, str(cwd or self.project), **details)
         )
 

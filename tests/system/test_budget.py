@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fence.enforce.enforcement import Abandoned, Enforcement
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.hook import answering
 from fence.policy.engine import Engine
 from fence.programs import files
@@ -83,21 +83,21 @@ def test_a_stage_that_hangs_drops_no_finding_and_no_record(clean, monkeypatch, s
     else:
         monkeypatch.setattr(Engine, "_of_defaults", lambda _: iter(hang, None))
     request = request_for(clean, f"{first}; truncate -s0 x")
-    assert Reply(answering.answer_in_time(request, request.guard(), seconds_waited=6.5)).decision == decision
+    assert Reply(answering.answer_in_time(request, request.judge(), seconds_waited=6.5)).decision == decision
     assert decisions(clean) == [decision]
 
 
 def test_an_attempt_that_was_given_up_leaves_no_record(clean):
     with pytest.raises(Abandoned):
-        answering.answer(request_for(clean, "rm -rf ~", is_awaited=lambda: False), Guard(env=clean.env))
+        answering.answer(request_for(clean, "rm -rf ~", is_awaited=lambda: False), Judge(env=clean.env))
     assert not (clean.state / "audit.jsonl").exists()
 
 
 def test_the_last_record_of_a_call_is_the_reply_that_was_given(clean):
     for _ in range(2):
-        answering.answer(request_for(clean, "git reset --hard"), Guard(env=clean.env))
+        answering.answer(request_for(clean, "git reset --hard"), Judge(env=clean.env))
     clean.write("README.md", "edited meanwhile")
-    answering.answer(request_for(clean, "git reset --hard"), Guard(env=clean.env))
+    answering.answer(request_for(clean, "git reset --hard"), Judge(env=clean.env))
     assert [json.loads(line)["decision"] for line in (clean.state / "audit.jsonl").open()] == ["allow", "ask"]
 
 

@@ -9,7 +9,7 @@ import shlex
 
 import pytest
 
-from fence.guard import Guard
+from fence.guard import Judge
 from fence.hook import answering
 from fence.stakes.machine import Machine
 from fence.undo import plan as plans
@@ -53,7 +53,7 @@ def test_what_git_destroys_was_spoken_of_and_comes_back(bare, template, seed, re
     request = answering.Request(
         ["claude-code"], bare.envelope(command).encode(), str(bare.project), bare.env, "request"
     )
-    reply = Reply(answering.answer(request, Guard(env=bare.env)))
+    reply = Reply(answering.answer(request, Judge(env=bare.env)))
     assert "Fence failed" not in reply.notice and reply.decision != "deny", story
     done = repository.git(*words)
     after = repository.holdings()

@@ -1,5 +1,6 @@
 """Puts `fence proxy` in front of the servers in an agent's config, and takes it away again."""
 
+import json
 import os
 import shlex
 import shutil
@@ -7,8 +8,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from fence.agents import FileChange
 from fence.errors import FenceError
-from fence.hook.wiring import Change
 from fence.mcp.configs import jsonc, toml
 from fence.mcp.configs.hosts import Table
 from fence.mcp.configs.jsonc import Keys
@@ -31,10 +32,10 @@ class Server(NamedTuple):
         return self.words[: self.words.index("--") + 1] if is_fence and "--" in self.words[:-1] else []
 
 
-class Plan(NamedTuple):
+class Rewrite(NamedTuple):
     file: str
     servers: list[Server]
-    change: Change | None
+    change: FileChange | None
 
 
 def own_program() -> str:
@@ -66,7 +67,7 @@ def _local(keys: Keys, command: str | list[Any], args: object) -> Server:
     return Server(keys, words)
 
 
-def plan(tables: Sequence[Table], names: Sequence[str], options: list[str] | None) -> list[Plan]:
+def plan(tables: Sequence[Table], names: Sequence[str], options: list[str] | None) -> list[Rewrite]:
     """`options` None unwraps. With no options, a server that is wrapped keeps those that it has."""
     files: dict[str, list[Table]] = {}
     for table in (table for table in tables if os.path.exists(table.file)):
@@ -82,10 +83,10 @@ def plan(tables: Sequence[Table], names: Sequence[str], options: list[str] | Non
     return plans
 
 
-def _plan_file(file: str, tables: list[Keys], names: Sequence[str], options: list[str] | None) -> Plan:
+def _plan_file(file: str, tables: list[Keys], names: Sequence[str], options: list[str] | None) -> Rewrite:
     with open(file, "rb") as stream:
         data = stream.read()
-    encoding = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(data[:2], "utf-8")
+    encoding = json.detect_encoding(data)
     text, form = data.decode(encoding), toml if file.endswith(".toml") else jsonc
     servers = [server for server in _servers(form.read(text), tables) if not names or server.name in names]
     wanted = {
@@ -94,7 +95,7 @@ def _plan_file(file: str, tables: list[Keys], names: Sequence[str], options: lis
     }
     changed = [server for server in servers if server.words and wanted[server.keys] != server.wrapper]
     if not changed:
-        return Plan(file, servers, None)
+        return Rewrite(file, servers, None)
     text = form.strip(text, {server.keys: len(server.wrapper) for server in changed if server.wrapper})
     text = form.prepend(text, {server.keys: wanted[server.keys] for server in changed if wanted[server.keys]})
     after = {server.keys: server.words for server in _servers(form.read(text), tables)}
@@ -102,4 +103,4 @@ def _plan_file(file: str, tables: list[Keys], names: Sequence[str], options: lis
         raise ValueError("its layout is one that Fence cannot edit safely")
     description = f"{'unwrapped' if options is None else 'wrapped'} {', '.join(server.name for server in changed)}"
     description += f", with only {shlex.join(options)}" if options else ""
-    return Plan(file, servers, Change(file, text.encode(encoding), description))
+    return Rewrite(file, servers, FileChange(file, text.encode(encoding), description))

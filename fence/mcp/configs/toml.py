@@ -12,7 +12,7 @@ _ADDED = "added by fence mcp wrap"
 
 
 def read(text: str) -> Any:
-    return tomllib.loads(text.removeprefix("\ufeff"))
+    return tomllib.loads(text)
 
 
 def _server(document: Any, keys: Keys) -> Any:
@@ -26,11 +26,11 @@ def _is_from_windows(text: str) -> bool:
 
 
 def _opened(text: str) -> tomlkit.TOMLDocument:
-    return tomlkit.parse((text.replace("\r\n", "\n") if _is_from_windows(text) else text).removeprefix("\ufeff"))
+    return tomlkit.parse(text.replace("\r\n", "\n") if _is_from_windows(text) else text)
 
 
 def _saved(document: tomlkit.TOMLDocument, before: str) -> str:
-    text = ("\ufeff" if before.startswith("\ufeff") else "") + document.as_string()
+    text = document.as_string()
     text = text if before.endswith("\n") else text.removesuffix("\n")
     return text.replace("\n", "\r\n") if _is_from_windows(before) else text
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from fence import programs
 from fence.action import Kind
 from fence.calls import arguments
 from fence.facts import Execute, Fact, Invocation, Run, Unknown
@@ -55,7 +56,7 @@ def _is_exactly(entry: str, run: Invocation) -> bool:
 def _facts(wanted: Mapping[str, Any], scene: Scene) -> list[Fact]:
     if scene.action.kind is Kind.SHELL:
         return list(scene.facts)
-    walk = Walk(scene.machine)
+    walk = Walk(scene.machine, programs)
     folder = os.path.abspath(os.path.join(scene.action.cwd, unknown_tools.folder_of_commands(scene.action)))
     named = [
         {"command": value} for name in wanted.get("from", ()) for value in arguments.at(scene.action.arguments, name)

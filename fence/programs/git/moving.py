@@ -33,7 +33,7 @@ def differing_from_index(overwrite: Overwrite, revision: str, pathspecs: list[st
         if differing is not None:
             return differing
     changes = repository.changes(specs, untracked=False, hidden=True)
-    return {change.path: trees.Entry("", change.committed if revision else None) for change in changes}
+    return {change.path: trees.TreeEntry("", change.committed if revision else None) for change in changes}
 
 
 def recurses(git: Git, args: Arguments) -> bool:
@@ -150,6 +150,6 @@ def set_aside(git: Git, *, untracked: bool = False, ignored: bool = False, even_
     if not ignored:
         # A file that is back under the name of a deleted one is saved. A folder of that name is not.
         deleted = [change for change in changes if "D" in change.code and not os.path.isfile(change.path)]
-        written = {change.path: trees.Entry("", change.committed) for change in deleted}
+        written = {change.path: trees.TreeEntry("", change.committed) for change in deleted}
         overwrite.write(trees.present(written), InTheWay.IGNORED if untracked else InTheWay.ANY)
     overwrite.report()

@@ -17,7 +17,7 @@ from fence.stakes.paths import below, name_of, upwards
 from fence.stakes.places import place
 from fence.stakes.preview import some
 from fence.stakes.survey import Survey, overlapping
-from fence.stakes.trees import Entry
+from fence.stakes.trees import TreeEntry
 
 
 class Over(Flag):
@@ -118,7 +118,7 @@ class Overwrite:
         if is_work and not names.is_lock_file(name_of(path)):
             self._work.append(path)
 
-    def write(self, written: Mapping[str, Entry], in_the_way: InTheWay) -> None:
+    def write(self, written: Mapping[str, TreeEntry], in_the_way: InTheWay) -> None:
         """Git writes these files, and first removes the untracked files and folders that stand in their place."""
         blockers = {blocker for path, entry in written.items() if (blocker := self._blocker(path, entry))}
         if not blockers:
@@ -138,10 +138,12 @@ class Overwrite:
 
     def bring_back_deleted(self, changes: Sequence[Change]) -> None:
         """Something else may have been put where a deleted file was."""
-        deleted = {change.path: Entry(change.staged_mode, change.staged) for change in changes if change.code[1] == "D"}
+        deleted = {
+            change.path: TreeEntry(change.staged_mode, change.staged) for change in changes if change.code[1] == "D"
+        }
         self.write(deleted, InTheWay.ANY)
 
-    def _blocker(self, path: str, entry: Entry) -> str | None:
+    def _blocker(self, path: str, entry: TreeEntry) -> str | None:
         """What stands where a file is to go: something of that name, or a file where it needs a folder."""
         for above in reversed(list(upwards(path))):
             if not below(above, self.repository.root):
