@@ -7,7 +7,6 @@ from typing import Any
 
 from fence import programs
 from fence.action import Action, Kind
-from fence.audit.trail import Trail
 from fence.facts import CallTool, ChangeMode, Delete, Fact, How, Unknown, Write
 from fence.policy import layers
 from fence.policy.engine import Engine
@@ -44,7 +43,6 @@ class Judge:
         self.budget: Budget | None = None
         """Set for a guard that serves one call, whose time is already running."""
         self._policies: dict[str, Policy] = {}
-        self._trails: dict[str, Trail] = {}
         self._last_machine: tuple[object, Machine] | None = None
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_NEEDED))
 
@@ -64,18 +62,11 @@ class Judge:
 
     def forget(self) -> None:
         """The packs are read, and the workspace is found, again for the next call."""
-        self._policies, self._trails, self._last_machine = {}, {}, None
+        self._policies, self._last_machine = {}, None
 
     @property
     def wants_resident(self) -> bool:
         return all(policy.settings.resident for policy in self._policies.values())
-
-    def trail(self, machine: Machine) -> Trail:
-        """Its signing key is read once."""
-        trail = self._trails.get(machine.started_in)
-        if trail is None or trail.problem:
-            trail = self._trails[machine.started_in] = Trail(machine, self.settings(machine))
-        return trail
 
     def settings(self, machine: Machine) -> Settings:
         settings = self.policy(machine).settings

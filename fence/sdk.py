@@ -10,17 +10,20 @@ import logging
 import os
 import queue
 import threading
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from typing import Any, ParamSpec, TypeVar, overload
 
 from fence.action import Action, Kind
 from fence.audit import syslog
 from fence.calls import arguments
-from fence.enforce.enforcement import Approval
+from fence.enforce import after, before, holding
+from fence.enforce.after_a_call import ResultForm
+from fence.enforce.enforcer import Enforcer
+from fence.enforce.limits import Counters
+from fence.enforce.terms import Approval, Asker, Mode, Ruling, Terms, ToolCall
 from fence.errors import FenceError
 from fence.guard import Judge
-from fence.session import Mode, Session
-from fence.session.passage import Passage
+from fence.session import questions
 from fence.system.threads import on_a_thread
 from fence.text.scrubbing import scrub_value
 from fence.verdict import Verdict
@@ -71,7 +74,9 @@ class Guard:
         files = [os.path.abspath(file) for file in ([rules] if isinstance(rules, str | os.PathLike) else rules)]
         policy_file, log = (None if file is None else os.path.abspath(file) for file in (policy, audit_log))
         self._judge = Judge(files, None, policy_file, audit_log=log)
-        self._session = Session(self._judge, Mode("python", dry_run, taint=taint))
+        asker = Asker.NOBODY if approve is None else Asker.FENCE
+        mode = Mode.REHEARSED if dry_run else Mode.REAL
+        self._enforcer = Enforcer(self._judge, Terms("python", asker, mode, taint=taint), Counters())
         self._approve, self._seconds, self._agent = approve, approval_timeout, agent
         self._started_in, self._id = os.getcwd(), os.urandom(8).hex()
         self._judge.policy(self._judge.machine(self._action("", {})))
@@ -83,7 +88,7 @@ class Guard:
         """Only judges: nothing is asked, counted, saved or recorded."""
         if not isinstance(action, Action):
             raise TypeError(f"check takes an Action, such as Action(Kind.SHELL, 'ls'), not {type(action).__name__}")
-        self._session.refresh()
+        self._enforcer.refresh()
         return self._judge.check(dataclasses.replace(action, agent=action.agent or self._agent))
 
     @overload
@@ -113,41 +118,41 @@ class Guard:
         @functools.wraps(tool)
         def guarded(*args: Any, **kwargs: Any) -> Any:
             bound = bind(*args, **kwargs)
-            passage = self._admitted(action(bound))
-            if passage.waits:
-                passage = self._settled(passage, self._ask(passage), action(bound))
-            _let_through(passage, bound)
-            return self._returned(passage, tool(*bound.args, **bound.kwargs))
+            ruling = self._admitted(action(bound))
+            if ruling.waits:
+                ruling = self._settled(ruling, self._ask(ruling), action(bound))
+            _let_through(ruling, bound)
+            return self._returned(ruling, tool(*bound.args, **bound.kwargs))
 
         @functools.wraps(tool)
         async def guarded_async(*args: Any, **kwargs: Any) -> Any:
             bound = bind(*args, **kwargs)
-            passage = await asyncio.to_thread(self._admitted, action(bound))
-            if passage.waits:
-                approval = await self._ask_async(passage)
-                passage = await asyncio.to_thread(self._settled, passage, approval, action(bound))
-            _let_through(passage, bound)
-            return self._returned(passage, await tool(*bound.args, **bound.kwargs))
+            ruling = await asyncio.to_thread(self._admitted, action(bound))
+            if ruling.waits:
+                approval = await self._ask_async(ruling)
+                ruling = await asyncio.to_thread(self._settled, ruling, approval, action(bound))
+            _let_through(ruling, bound)
+            return self._returned(ruling, await tool(*bound.args, **bound.kwargs))
 
         return guarded_async if _is_async(tool) else guarded
 
     def _action(self, name: str, given: dict[str, Any]) -> Action:
         return Action(Kind.TOOL_CALL, name, os.getcwd(), self._started_in, self._agent, self._id, arguments=given)
 
-    def _admitted(self, action: Action) -> Passage:
-        return self._session.admit(Passage(action), can_ask=lambda: self._approve is not None)
+    def _admitted(self, action: Action) -> Ruling:
+        return before(self._enforcer, ToolCall([action]))
 
-    def _settled(self, passage: Passage, approval: Approval, now: Action) -> Passage:
+    def _settled(self, ruling: Ruling, approval: Approval, now: Action) -> Ruling:
         """`now` is the call as it stands. If its arguments were changed meanwhile, the yes does not cover it."""
-        return self._session.admit(dataclasses.replace(passage, action=now), answer=passage.answer(approval))
+        return before(self._enforcer, dataclasses.replace(ruling.answered(approval), actions=[now]))
 
-    def _callback(self, passage: Passage) -> Any:
-        return self._approve and self._approve(Question(passage.action, passage.outcome.verdict, passage.question))
+    def _callback(self, ruling: Ruling) -> Any:
+        return self._approve and self._approve(Question(ruling.action, ruling.verdict, questions.question(ruling)))
 
-    def _ask(self, passage: Passage) -> Approval:
+    def _ask(self, ruling: Ruling) -> Approval:
         def answer() -> Approval:
             try:
-                said = self._callback(passage)
+                said = self._callback(ruling)
                 return _approval(asyncio.run(_awaited(said)) if inspect.isawaitable(said) else said)
             except Exception:
                 _log.exception("the approval callback failed")
@@ -163,33 +168,34 @@ class Guard:
         except queue.Empty:
             return Approval.TIMED_OUT
 
-    async def _ask_async(self, passage: Passage) -> Approval:
+    async def _ask_async(self, ruling: Ruling) -> Approval:
         try:
             async with asyncio.timeout(self._seconds):
-                said = (
-                    self._callback(passage) if _is_async(self._approve) else await on_a_thread(self._callback, passage)
-                )
+                said = self._callback(ruling) if _is_async(self._approve) else await on_a_thread(self._callback, ruling)
                 return _approval(await said if inspect.isawaitable(said) else said)
         except TimeoutError:
             return Approval.TIMED_OUT
         except asyncio.CancelledError:
-            self._settled(passage, Approval.CANCELLED, passage.action)
+            self._settled(ruling, Approval.CANCELLED, ruling.action)
             raise
         except Exception:
             _log.exception("the approval callback failed")
             return Approval.REFUSED
 
-    async def _when_returned(self, passage: Passage, result: Awaitable[Any]) -> Any:
-        return self._returned(passage, await result)
+    async def _when_returned(self, ruling: Ruling, result: Awaitable[Any]) -> Any:
+        return self._returned(ruling, await result)
 
-    def _returned(self, passage: Passage, result: Any) -> Any:
+    def _returned(self, ruling: Ruling, result: Any) -> Any:
         if inspect.iscoroutine(result):
-            return self._when_returned(passage, result)
-        if "results" in passage.redacts:
-            result = scrub_value(result, passage.settings.redact)
-        if passage.settings.taint != "off":
-            self._session.learn(passage, (text for _, text in arguments.strings(_as_json(result))))
-        return result
+            return self._when_returned(ruling, result)
+        return after(self._enforcer, ruling, result, _ANY_VALUE)
+
+
+def _texts_in(result: Any) -> Iterator[str]:
+    return (text for _, text in arguments.strings(_as_json(result)))
+
+
+_ANY_VALUE = ResultForm(scrub_value, _texts_in)
 
 
 def _is_async(function: object) -> bool:
@@ -205,14 +211,14 @@ def _approval(said: object) -> Approval:
     return Approval.GRANTED if said is True else Approval.DECLINED
 
 
-def _let_through(passage: Passage, bound: inspect.BoundArguments) -> None:
-    if passage.outcome.notice:
-        _log.warning("%s", passage.outcome.notice)
-    if not passage.runs:
-        raise Refused(passage.refusal, passage.outcome.verdict)
-    if "arguments" in passage.redacts:
+def _let_through(ruling: Ruling, bound: inspect.BoundArguments) -> None:
+    if ruling.notice:
+        _log.warning("%s", ruling.notice)
+    if not ruling.runs:
+        raise Refused(questions.refusal(ruling), ruling.verdict)
+    if "arguments" in ruling.redacts:
         for key, value in bound.arguments.items():
-            if _as_json(sent := passage.outgoing(value, key)) != _as_json(value):
+            if _as_json(sent := holding.outgoing(ruling, value, key)) != _as_json(value):
                 bound.arguments[key] = sent
 
 

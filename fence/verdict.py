@@ -79,5 +79,21 @@ def with_findings(verdict: Verdict, findings: Sequence[Finding]) -> Verdict:
     return replace(verdict, findings=by_severity([*verdict.findings, *findings])) if findings else verdict
 
 
+def with_failure(verdict: Verdict, failure: str) -> Verdict:
+    return replace(verdict, failures=(*verdict.failures, failure))
+
+
+def combined(verdicts: Sequence[Verdict]) -> Verdict:
+    """One verdict for the parts of one call."""
+    if len(verdicts) == 1:
+        return verdicts[0]
+    return Verdict(
+        by_severity([finding for verdict in verdicts for finding in verdict.findings]),
+        tuple(fact for verdict in verdicts for fact in verdict.facts),
+        tuple(dict.fromkeys(failure for verdict in verdicts for failure in verdict.failures)),
+        verdicts[0].notices,
+    )
+
+
 def by_severity(findings: list[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda finding: -finding.decision.severity))

@@ -11,6 +11,7 @@ import typer
 from fence.action import Action, Kind
 from fence.agents import load
 from fence.audit import syslog
+from fence.audit.trail import Trail
 from fence.calls import call_files
 from fence.cli import cards
 from fence.cli.output import AuditLog, Format, Output, SignKey, emit_json, here, say, warn
@@ -121,7 +122,7 @@ def check(
     judge = Judge(rules or (), None, policy, **{name: file and os.path.abspath(file) for name, file in files.items()})
     totals = Totals(decisions(fail_on), dry_run)
     judge.policy(here())
-    trail = judge.trail(here()) if audit_log else None
+    trail = Trail(here(), judge.settings(here())) if audit_log else None
     if trail and trail.problem:
         raise FenceError(trail.problem)
     if call is None:

@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,13 +13,10 @@ from fence.cli.judging import Policy, Rules
 from fence.cli.output import AuditLog, Format, Output, SignKey, emit_json, here, report, say, warn
 from fence.cli.proxying import Approve, Cwd, LedgerFile, NoInteractive, Preview, Taint
 from fence.cli.setup import DryRun, carry_out
+from fence.enforce.terms import Approval, Asker, Mode, Ruling, Terms
 from fence.errors import FenceError
 from fence.guard import Judge
 from fence.policy.shapes import suggest
-
-if TYPE_CHECKING:
-    from fence.enforce.enforcement import Approval
-    from fence.session.passage import Passage
 
 app = typer.Typer(help="Wrap an agent's MCP servers; preview and replay calls.", no_args_is_help=True)
 Host = Annotated[
@@ -129,8 +126,8 @@ def replay(
       fence mcp replay calls.ledger -- npx -y @modelcontextprotocol/server-filesystem .
     """
     from fence.enforce.ledger import Ledger
+    from fence.mcp import opening
     from fence.mcp import replay as replaying
-    from fence.session import Mode
 
     ledger = Ledger(file)
     if dry_run:
@@ -144,8 +141,9 @@ def replay(
     if not server:
         raise FenceError("name the server after --, or pass --dry-run to list the calls")
     can_ask = sys.stdin.isatty() and output is Format.TEXT
-    judge, mode = proxying.new_judge(policy, rules, audit_log, sign_key), Mode("replay", approve=can_ask and not yes)
-    gate, done = proxying.new_gate(judge, mode, "mcp", cwd, server), []
+    terms = Terms("replay", Asker.FENCE, Mode.CONFIRMED if can_ask and not yes else Mode.REAL)
+    judge = proxying.new_judge(policy, rules, audit_log, sign_key)
+    gate, done = opening.open_gate(judge, terms, "mcp", cwd, server, proxying.tell), []
     for each in replaying.run(ledger, gate, server, lambda call: _ask(call, yes, can_ask), proxying.seconds(timeout)):
         done.append(each)
         if output is Format.TEXT:
@@ -157,19 +155,19 @@ def replay(
     if output is not Format.TEXT or not done:
         report(output, [each._asdict() for each in done], [], "No previewed call is waiting.")
     elif is_stopped:
-        again = "tries it again" if done[-1].outcome == "waiting" else "skips it"
+        again = "tries it again" if done[-1].outcome == replaying.WAITING else "skips it"
         warn(f"fence: stopped here, since later calls may count on this one. Another replay {again}, and goes on.")
     raise typer.Exit(1 if is_stopped else 0)
 
 
-def _ask(passage: "Passage", yes: bool, can_ask: bool) -> "Approval":
-    from fence.enforce.enforcement import Approval
+def _ask(ruling: Ruling, yes: bool, can_ask: bool) -> Approval:
+    from fence.session import questions
 
-    if yes and not passage.objections:
+    if yes and not ruling.call.objections:
         return Approval.GRANTED
     if not can_ask:
         return Approval.REFUSED
-    for line in passage.question.split("\n"):
+    for line in questions.question(ruling).split("\n"):
         say(line)
     # Unlike a no, Ctrl-C must leave this call and the rest waiting.
     return Approval.GRANTED if typer.confirm("Run it?") else Approval.DECLINED

@@ -2,25 +2,19 @@
 
 import os
 import re
-import shlex
-import signal
-import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from fence.action import Action, Kind
 from fence.audit import syslog
 from fence.cli.judging import Policy, Rules
 from fence.cli.output import AuditLog, Format, Output, SignKey, emit_json, say, warn
+from fence.enforce.enforcer import Enforcer
+from fence.enforce.ledger import Ledger
+from fence.enforce.terms import Approval, Asker, Mode, Terms
 from fence.errors import FenceError
 from fence.guard import Judge
 from fence.policy import user_config
-from fence.policy.document import error_for
-
-if TYPE_CHECKING:
-    from fence.mcp.gate import Gate
-    from fence.session import Mode
 
 app = typer.Typer()
 TAKES_A_PROGRAM = {"allow_interspersed_args": False}
@@ -48,40 +42,28 @@ def new_judge(policy: str | None, rules: list[str] | None, audit_log: str | None
     return Judge(rules or (), None, policy, audit_log=log, audit_sign_key=key)
 
 
-def _mode(source: str, timeout: str, ledger_file: str | None = None, **flags: Any) -> "Mode":
-    from fence.enforce.ledger import Ledger
-    from fence.session import Mode
-
-    mode = Mode(source, approval_timeout=seconds(timeout), ledger=Ledger(ledger_file) if ledger_file else None, **flags)
-    if mode.dry_run and (mode.preview or mode.approve):
+def _mode(*, preview: bool = False, approve: bool = False, dry_run: bool = False) -> Mode:
+    if dry_run and (preview or approve):
         raise FenceError("--dry-run runs every call, while --preview and --approve hold changes back; choose one")
-    return mode
+    if dry_run:
+        return Mode.REHEARSED
+    if approve:
+        return Mode.CONFIRMED
+    return Mode.PREVIEWED if preview else Mode.REAL
+
+
+def _terms(
+    source: str, mode: Mode, no_interactive: bool, timeout: str, ledger: str | None = None, *, taint: bool = False
+) -> Terms:
+    asker = Asker.NOBODY if no_interactive else Asker.FENCE
+    return Terms(
+        source, asker, mode, taint=taint, approval_timeout=seconds(timeout), ledger=Ledger(ledger) if ledger else None
+    )
 
 
 def tell(text: str) -> None:
     for line in text.split("\n"):
         warn(line)
-
-
-def new_gate(judge: Judge, mode: "Mode", agent: str, cwd: str | None, command: list[str]) -> "Gate":
-    """Fails now for what would otherwise refuse every call."""
-    from fence.mcp.gate import Gate, served_folders
-    from fence.session import Session
-
-    if cwd is not None and not os.path.isdir(cwd):
-        raise FenceError(f"--cwd {cwd} is not a folder")
-    gate = Gate(Session(judge, mode, served_folders(command)), agent, tell, cwd and os.path.realpath(cwd))
-    machine = judge.machine(gate.action("", {}))
-    if (problems := judge.policy(machine).problems) and not mode.dry_run:
-        raise error_for(problems)
-    if problem := judge.trail(machine).problem:
-        raise FenceError(problem)
-    if mode.ledger:
-        if os.path.realpath(mode.ledger.path) == os.path.realpath(judge.trail(machine).log.path):
-            raise FenceError("the ledger holds secrets, so it cannot be the audit log too")
-        mode.ledger.prepare()
-    syslog.in_background = True
-    return gate
 
 
 @app.command(context_settings=TAKES_A_PROGRAM)
@@ -109,11 +91,12 @@ def proxy(
       fence proxy -- npx -y @modelcontextprotocol/server-filesystem .
       fence proxy --policy fence-policy.yaml --taint -- uvx mcp-server-fetch
     """
-    from fence.mcp import stdio
+    from fence.mcp import opening, stdio
 
-    flags = {"preview": preview, "approve": approve, "taint": taint, "dry_run": dry_run}
-    mode = _mode("proxy", approval_timeout, ledger, interactive=not no_interactive, overlaps_reads=True, **flags)
-    gate = new_gate(new_judge(policy, rules, audit_log, sign_key), mode, agent, cwd, server)
+    mode = _mode(preview=preview, approve=approve, dry_run=dry_run)
+    terms = _terms("proxy", mode, no_interactive, approval_timeout, ledger, taint=taint)
+    judge = new_judge(policy, rules, audit_log, sign_key)
+    gate = opening.open_gate(judge, terms._replace(records_reads_later=True), agent, cwd, server, tell)
     status = stdio.Proxy(gate, server, int(most_mb * 1e6)).run()
     syslog.flush()
     raise typer.Exit(status)
@@ -152,12 +135,12 @@ def proxy_http(
     Example:
       fence proxy-http --upstream http://127.0.0.1:3001/mcp --listen 127.0.0.1:8787
     """
-    from fence.mcp import headers, http, listening
+    from fence.mcp import headers, http, listening, opening
 
-    flags = {"preview": preview, "approve": approve, "taint": taint, "dry_run": dry_run}
-    mode = _mode("proxy-http", approval_timeout, ledger, interactive=not no_interactive, **flags)
+    mode = _mode(preview=preview, approve=approve, dry_run=dry_run)
+    terms = _terms("proxy-http", mode, no_interactive, approval_timeout, ledger, taint=taint)
     url, extra = listening.checked_upstream(upstream), headers.given(header or [])
-    gate = new_gate(new_judge(policy, rules, audit_log, sign_key), mode, agent, cwd, [])
+    gate = opening.open_gate(new_judge(policy, rules, audit_log, sign_key), terms, agent, cwd, [], tell)
     door = headers.Door([origin.rstrip("/") for origin in origins or ()], token)
     listening.serve(http.Proxy(gate, url, door, extra, int(most_mb * 1e6)), listening.bind(listen), warn)
 
@@ -185,41 +168,24 @@ def exec_(
       fence exec -- git clean -fd
       fence exec -- sh -c 'rm -r build/* && make'
     """
-    from fence.enforce.enforcement import Approval
-    from fence.enforce.limits import StoredCounters
-    from fence.session import Session, terminal
-    from fence.session.passage import Passage
+    from fence.session import command as running
+    from fence.session import questions
 
-    judge, line = new_judge(policy, rules, audit_log, sign_key), shlex.join(command)
-    kind, given = (Kind.TOOL_CALL, {"command": line}) if tool else (Kind.SHELL, {})
-    action = Action(kind, tool or line, agent=agent, session_id=session, arguments=given)
-    judge.policy(machine := judge.machine(action))
-    mode = _mode("exec", approval_timeout, dry_run=dry_run, interactive=not no_interactive)
-    checkpoint = Session(judge, mode, counters=StoredCounters(machine.folders))
-    passage = checkpoint.admit(Passage(action), can_ask=terminal.is_free)
-    if passage.waits:
-        approval = terminal.ask(passage.question, mode.approval_timeout)
-        passage = checkpoint.admit(passage, answer=passage.answer(approval))
+    terms = _terms("exec", _mode(dry_run=dry_run), no_interactive, approval_timeout)
+    enforcer = Enforcer(new_judge(policy, rules, audit_log, sign_key), terms)
+    ruling = running.rule_on(enforcer, running.action_of(command, tool, agent, session))
     syslog.hand_over()
-    if passage.outcome.approval is Approval.DECLINED:
-        warn("Not run.")
-    elif told := passage.outcome.notice if passage.runs else passage.refusal:
-        tell(told)
-    raise typer.Exit(_become(command) if passage.runs else 1)
-
-
-def _become(command: list[str]) -> int:
-    """Fence is gone from here on, so signals and the exit status are the program's own."""
-    sys.stderr.flush()
-    # Python ignores these two, and a program would inherit that.
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(number, signal.SIG_DFL)
+    if not ruling.runs:
+        tell("Not run." if ruling.approval is Approval.DECLINED else questions.refusal(ruling))
+        raise typer.Exit(1)
+    if ruling.notice:
+        tell(ruling.notice)
     try:
-        os.execvp(command[0], command)
+        running.become(command)
     except (OSError, ValueError) as error:
         hint = "; for a shell line, use: fence exec -- sh -c '…'" if " " in command[0] else ""
         warn(f"fence: {command[0]}: {getattr(error, 'strerror', 'not a program')}{hint}")
-        return 127 if isinstance(error, FileNotFoundError) else 126
+        raise typer.Exit(127 if isinstance(error, FileNotFoundError) else 126) from error
 
 
 @app.command()

@@ -3,12 +3,11 @@
 import functools
 import itertools
 import re
-from collections.abc import Mapping
 from enum import StrEnum
-from typing import NamedTuple
 
 from fence.action import Action, Kind
 from fence.calls import arguments
+from fence.enforce.terms import Listed
 from fence.facts import CallTool, Connect, Delete, DestroyResource, DiscardWork, Fetch, How, Read, Run, Write
 from fence.tools import unknown_tools
 from fence.verdict import Verdict
@@ -50,14 +49,6 @@ class Risk(StrEnum):
     LOW = "low"
     MEDIUM = "medium"
     HIGH = "high"
-
-
-class Listed(NamedTuple):
-    """What a server says about a tool. It can make a read a change, and never the reverse."""
-
-    annotations: Mapping[str, object] = {}
-    prefix: str = ""
-    """A first word that many of the server's tools share."""
 
 
 @functools.lru_cache(maxsize=1024)

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from fence import agents
 from fence.agents import Dialect
 from fence.audit import failures
-from fence.enforce.enforcement import Terms, enforce
+from fence.enforce import before
+from fence.enforce.enforcer import Enforcer
+from fence.enforce.terms import Asker, Terms, ToolCall
 from fence.errors import FenceError, cause_of
 from fence.guard import Judge
 from fence.policy.layers import Policy
@@ -38,7 +40,7 @@ class Request(NamedTuple):
 
     @property
     def agent(self) -> str:
-        return "".join(self.arguments[:1])
+        return self.arguments[0] if self.arguments else ""
 
     @property
     def started_in(self) -> str:
@@ -70,22 +72,31 @@ def answer(request: Request, judge: Judge) -> str:
         speaker = agents.speaker(request.agent, envelope, request.env)
         if speaker is None or ("--plugin" in request.arguments and _is_hooked_directly(request)):
             return ""
-        dialect, event = speaker, speaker.event(envelope)
-        if event == "start":
-            policy = _policy(request, judge)
-            troubles = [f"Fence failed: {problem}" for problem in policy.problems[:5]] + policy.notices
-            return dialect.reply(Decision.ALLOW, "", "\n".join(map(wording.printable, [_status(policy), *troubles])))
-        actions = dialect.actions(envelope, request.env, request.cwd) if event == "tool" else []
-        if actions and actions[0].session_id == PROBE_SESSION:
-            verdict = judge.check(actions[0])
-            return dialect.reply(verdict.decision, verdict.reason, "")
-        outcome = enforce(
-            judge, actions, request.id, Terms(agent_asks=dialect.HONOURS_ASK, is_awaited=request.is_awaited)
-        )
+        dialect = speaker
+        return _answer_event(request, judge, dialect, envelope)
     except Exception as error:
         return _failed(request, dialect, cause_of(error), Decision(settings(request, judge).on_error))
-    failures.record(request.env, request.agent, request.id, outcome.verdict.failures)
-    return dialect.reply(outcome.decision, outcome.reason, outcome.notice)
+
+
+def _answer_event(request: Request, judge: Judge, dialect: Dialect, envelope: dict[str, Any]) -> str:
+    event = dialect.event(envelope)
+    if event == "start":
+        return dialect.reply(Decision.ALLOW, "", _banner(_policy(request, judge)))
+    actions = dialect.actions(envelope, request.env, request.cwd) if event == "tool" else []
+    if not actions:
+        return dialect.reply(Decision.ALLOW, "", "")
+    if actions[0].session_id == PROBE_SESSION:
+        verdict = judge.check(actions[0])
+        return dialect.reply(verdict.decision, verdict.reason, "")
+    asker = Asker.AGENT if dialect.HONOURS_ASK else Asker.NOBODY
+    enforcer = Enforcer(judge, Terms("hook", asker, hooked_agent=request.agent))
+    ruling = before(enforcer, ToolCall(actions, request.id, is_awaited=request.is_awaited))
+    return dialect.reply(ruling.decision, ruling.reason, ruling.notice)
+
+
+def _banner(policy: Policy) -> str:
+    troubles = [f"Fence failed: {problem}" for problem in policy.problems[:5]]
+    return "\n".join(map(wording.printable, [_status(policy), *troubles, *policy.notices]))
 
 
 def _is_hooked_directly(request: Request) -> bool:

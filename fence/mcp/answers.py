@@ -2,22 +2,27 @@
 
 import json
 import time
+from dataclasses import replace
 
 from fence.audit.trail import action_digest
-from fence.enforce.enforcement import Answer, Approval
+from fence.enforce import after
+from fence.enforce.after_a_call import ResultForm
+from fence.enforce.terms import Answer, Approval, Ruling, ToolCall
 from fence.errors import FenceError
 from fence.mcp import content, wire
-from fence.mcp.gate import Gate, Round
+from fence.mcp.gate import Gate, Round, slim
 from fence.mcp.requests import Requests
 from fence.mcp.wire import Malformed, Message
-from fence.session.passage import Passage
 from fence.text.scrubbing import scrub
 
 _SECONDS_FOR_A_ROUND = 3600
+_RESULT = ResultForm(content.scrubbed, content.texts)
+# It is put to the person, so the model learns nothing from it.
+_REQUEST_FOR_INPUT = ResultForm(content.scrubbed, lambda _: ())
 
 
-def round_of(passage: Passage, state: object) -> str:
-    return f"{action_digest([passage.action])} {hash(json.dumps(state))}"
+def round_of(call: ToolCall, state: object) -> str:
+    return f"{action_digest(call.actions)} {hash(json.dumps(state))}"
 
 
 class Answers:
@@ -58,27 +63,24 @@ class Answers:
             self.gate.asked_for_roots.put(message["id"], True)
         elif message["method"] == "notifications/tools/list_changed":
             self.gate.forget_tools()
-        return self._read(message, None)
+        return self._between_results(message)
 
     def _answer(self, message: Message) -> Message:
         pending, result = self.requests.answered(message.get("id")), wire.part(message, "result")
         if pending is None or pending.method == "tools/list":
             message = self._listed(message)
-        if pending is None or (pending.passage is None and pending.method.startswith("tasks/")):
-            return self._read(message, None)
-        if (passage := pending.passage) is None:
+        if pending is None or (pending.ruling is None and pending.method.startswith("tasks/")):
+            return self._between_results(message)
+        if (ruling := pending.ruling) is None:
             return message
-        if passage.owed:
-            self.gate.session.record(passage)
-        if passage.failure:
-            raise FenceError(f"{passage.failure}, so the result was withheld")
+        treated = self._read(message, ruling)
         if task := wire.part(result, "task").get("taskId") or result.get("taskId"):
-            self.gate.tasks.put(str(task), passage.slim())
+            self.gate.tasks.put(str(task), slim(ruling))
         if result.get("resultType") == "input_required":
-            answer: Answer | None = passage.answer(Approval.GRANTED) if passage.outcome.approval else None
+            answer: Answer | None = ruling.answer(Approval.GRANTED) if ruling.approval else None
             deadline = time.monotonic() + _SECONDS_FOR_A_ROUND
-            self.gate.rounds.put(round_of(passage, result.get("requestState")), Round(answer, deadline))
-        return self._read(message, passage)
+            self.gate.rounds.put(round_of(ruling.call, result.get("requestState")), Round(answer, deadline))
+        return treated
 
     def _listed(self, message: Message) -> Message:
         result = wire.part(message, "result")
@@ -87,14 +89,16 @@ class Answers:
         private = {"cacheScope": "private"} if "resultType" in result else {}
         return {**message, "result": {**result, "tools": visible, **private}}
 
-    def _read(self, message: Message, passage: Passage | None) -> Message:
-        """Takes in, and redacts, what a call's result says, or what the server says between results."""
-        redacts = "results" in passage.redacts if passage else self.gate.redacts
-        if (source := passage or self.gate.latest) is None or not (redacts or source.settings.taint != "off"):
+    def _between_results(self, message: Message) -> Message:
+        """What cannot be tied to a call is treated like a part of the latest one's result."""
+        latest = self.gate.latest
+        if latest is None:
             return message
-        parts: Message = {key: part for key, part in message.items() if key not in ("jsonrpc", "id", "method")}
-        if redacts:
-            parts = content.scrubbed(parts, source.settings.redact)
-        if wire.part(message, "result").get("resultType") != "input_required":
-            self.gate.session.learn(source, content.texts(parts))
-        return {**message, **parts}
+        redacts = frozenset({"results"}) if self.gate.redacts else frozenset()
+        return self._read(message, replace(latest, redacts=redacts, owed=None))
+
+    def _read(self, message: Message, ruling: Ruling) -> Message:
+        parts = {key: part for key, part in message.items() if key not in ("jsonrpc", "id", "method")}
+        wants_input = wire.part(message, "result").get("resultType") == "input_required"
+        treated = after(self.gate.enforcer, ruling, parts, _REQUEST_FOR_INPUT if wants_input else _RESULT)
+        return message if treated is parts else {**message, **treated}

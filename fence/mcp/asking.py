@@ -3,10 +3,10 @@
 import os
 import threading
 
-from fence.enforce.enforcement import Approval
+from fence.enforce.terms import Approval, Ruling
 from fence.mcp import wire
 from fence.mcp.wire import Message
-from fence.session.passage import Passage
+from fence.session import questions
 
 KEY = "fence-approval"
 _FORM = {
@@ -46,8 +46,8 @@ def without_ours(request: Message) -> Message:
 class OpenQuestion:
     """A call that waits. Its token cannot be guessed, by the server or by the model."""
 
-    def __init__(self, request: Message, data: bytes, passage: Passage) -> None:
-        self.request, self.data, self.passage = request, data, passage
+    def __init__(self, request: Message, data: bytes, ruling: Ruling) -> None:
+        self.request, self.data, self.ruling = request, data, ruling
         self.token = f"{KEY}-{os.urandom(16).hex()}"
         self.approval: Approval | None = None
         self.settled, self.cancelled = threading.Event(), threading.Event()
@@ -67,7 +67,7 @@ class OpenQuestion:
 
     @property
     def _elicitation(self) -> Message:
-        params = {"mode": "form", "message": self.passage.question, "requestedSchema": _FORM}
+        params = {"mode": "form", "message": questions.question(self.ruling), "requestedSchema": _FORM}
         return {"method": "elicitation/create", "params": params}
 
     @property

@@ -6,22 +6,22 @@ import threading
 import time
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from fence.action import Action, Kind
 from fence.calls import arguments
-from fence.enforce.enforcement import Answer
-from fence.enforce.mutations import Listed
+from fence.enforce.enforcer import Enforcer
+from fence.enforce.terms import Answer, Listed, Ruling, ToolCall
 from fence.mcp import wire
 from fence.mcp.asking import OpenQuestion
 from fence.mcp.wire import Message
 from fence.policy import layers
-from fence.session import Session
-from fence.session.passage import Passage
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.places import is_scratch
+from fence.verdict import Verdict
 
 GATED = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
 """Each method, and the parameter that names what it is about."""
@@ -66,6 +66,14 @@ class Round(NamedTuple):
     deadline: float
 
 
+def slim(ruling: Ruling) -> Ruling:
+    """Enough to treat a late result, without the arguments, which may be large."""
+    named = arguments.strings({key: ruling.action.arguments.get(key) for key in ("path", *arguments.URLS)})
+    action = replace(ruling.action, arguments={key: text[:200] for key, text in named}, metadata={})
+    call = ToolCall([action], ruling.call.id)
+    return Ruling(call, ruling.fate, Verdict(), redacts=ruling.redacts, settings=ruling.settings)
+
+
 def served_folders(command: Sequence[str]) -> list[str]:
     """The folders that a server's command line names, other than the server's own code."""
     program, *words = command or [""]
@@ -76,16 +84,16 @@ def served_folders(command: Sequence[str]) -> list[str]:
 
 
 class Gate:
-    def __init__(self, session: Session, agent: str, tell: Callable[[str], None], cwd: str | None = None) -> None:
+    def __init__(self, enforcer: Enforcer, agent: str, tell: Callable[[str], None], cwd: str | None = None) -> None:
         """`cwd` is where the server starts a relative path. Without it, that is the first folder it serves."""
-        self.session, self.agent, self.tell, self._cwd = session, agent, tell, cwd
+        self.enforcer, self.agent, self.tell, self._cwd = enforcer, agent, tell, cwd
         self.id = os.urandom(8).hex()
         self.can_elicit = False
         """For a legacy client, which says so once."""
         self.redacts = False
         """Once a result is to be redacted, so is whatever cannot be tied to a call."""
-        self.latest: Passage | None = None
-        self.tasks = Recent[str, Passage](1000)
+        self.latest: Ruling | None = None
+        self.tasks = Recent[str, Ruling](1000)
         self.rounds = Recent[str, Round](1000)
         self.asked_for_roots = Recent[wire.Id, bool](10)
         self.questions: dict[str, OpenQuestion] = {}
@@ -95,9 +103,9 @@ class Gate:
         self._place()
 
     def _place(self) -> None:
-        here, served = os.getcwd(), self.session.served
+        here, served = os.getcwd(), self.enforcer.served
         self.cwd = self._cwd or (served[0] if served else here)
-        machine = Machine(here, self.session.judge.env)
+        machine = Machine(here, self.enforcer.judge.env)
         # A desktop app starts its servers in `/` or the home folder, which say nothing about the work.
         # And in a temp folder nothing is saved, unless it is the workspace.
         is_project = any(layers.project_files(machine)) or (
@@ -107,8 +115,8 @@ class Gate:
 
     def another(self) -> "Gate":
         """For a new session with the same server."""
-        session = Session(self.session.judge, self.session.mode, counters=self.session.counters)
-        return Gate(session, self.agent, self.tell, self._cwd)
+        enforcer = Enforcer(self.enforcer.judge, self.enforcer.terms, self.enforcer.counters)
+        return Gate(enforcer, self.agent, self.tell, self._cwd)
 
     def close(self) -> None:
         """Ends every open question, and waits until each is on record."""
@@ -123,14 +131,14 @@ class Gate:
         uris = [uri for uri in arguments.texts(roots, ("uri",)) if uri.startswith("file://")]
         folders = [path for uri in uris if os.path.isdir(path := unquote(uri.removeprefix("file://")))]
         if folders:
-            self.session.served = [os.path.realpath(folder) for folder in folders]
+            self.enforcer.served = [os.path.realpath(folder) for folder in folders]
             self._place()
 
     def action(self, name: str, given: Message, metadata: Message | None = None) -> Action:
         place = self.cwd, self.started_in, self.agent, self.id
         return Action(Kind.TOOL_CALL, name, *place, arguments=given, metadata=metadata or {})
 
-    def passage(self, request: Message) -> Passage:
+    def call_in(self, request: Message) -> ToolCall:
         method, params = request["method"], wire.part(request, "params")
         name, given = params.get(GATED[method]), params.get("arguments")
         if not isinstance(name, str) or not name or not isinstance(given, dict | None):
@@ -140,8 +148,9 @@ class Gate:
             raise wire.Malformed(wire.BAD_PARAMS, "rules could not tell this tool from the method", request["id"])
         metadata = {k: v for k, v in wire.part(params, "_meta").items() if not k.startswith("io.modelcontextprotocol/")}
         if method != "tools/call":
-            return Passage(self.action(method, {GATED[method]: name, **({"arguments": given} if given else {})}))
-        return Passage(self.action(name, given or {}, metadata), self._tools.get(name, _UNLISTED))
+            about = {GATED[method]: name}
+            return ToolCall([self.action(method, {**about, "arguments": given} if given else about)])
+        return ToolCall([self.action(name, given or {}, metadata)], listed=self._tools.get(name, _UNLISTED))
 
     def forget_tools(self) -> None:
         self._tools = {}
@@ -155,5 +164,5 @@ class Gate:
         first = {name: "".join(arguments.words(name)[:1]) for name in hints}
         shared = {word for word, count in Counter(first.values()).items() if count >= _SHARED_BY}
         self._tools = {name: Listed(hints[name], first[name] if first[name] in shared else "") for name in hints}
-        hidden = [name for name in named if name and self.session.hides(self.action(name, {}))]
+        hidden = [name for name in named if name and self.enforcer.hides(self.action(name, {}))]
         return [tool for tool in tools if not (isinstance(tool, dict) and tool.get("name") in hidden)]

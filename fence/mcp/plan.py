@@ -7,6 +7,7 @@ from typing import Any
 
 from fence.action import Action, Kind
 from fence.enforce import effects, mutations
+from fence.enforce.terms import Listed
 from fence.errors import FenceError
 from fence.guard import Judge
 from fence.mcp import wire
@@ -38,7 +39,7 @@ def read(data: bytes, cwd: str, agent: str | None) -> Iterator[Action]:
 
 def entry(judge: Judge, action: Action) -> dict[str, Any]:
     verdict, machine = judge.check(action), judge.machine(action)
-    secrets, is_mutation = judge.settings(machine).redact, mutations.is_mutation(action, verdict, mutations.Listed())
+    secrets, is_mutation = judge.settings(machine).redact, mutations.is_mutation(action, verdict, Listed())
     effect = effects.of(action, verdict, machine, lambda _: True, secrets) or wording.arguments(action, secrets)
     return {
         "tool": action.subject,

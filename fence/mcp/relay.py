@@ -3,19 +3,20 @@
 import threading
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from fence.audit.trail import action_digest
 from fence.calls import arguments
-from fence.enforce.enforcement import Approval
+from fence.enforce import before, holding
+from fence.enforce.terms import Approval, Ruling, ToolCall
 from fence.mcp import asking, wire
 from fence.mcp.answers import Answers, round_of
 from fence.mcp.asking import OpenQuestion
 from fence.mcp.gate import GATED, Gate
 from fence.mcp.requests import Open, Requests
 from fence.mcp.wire import Malformed, Message
-from fence.session import terminal
-from fence.session.passage import Passage
+from fence.session import questions, terminal
 
 _MOST_QUESTIONS = 100
 
@@ -67,7 +68,7 @@ class Relay:
         if method == "initialize":
             self.gate.can_elicit = asking.has_forms(wire.part(params, "capabilities"))
         elif method.startswith("tasks/"):
-            request.passage = self.gate.tasks.get(str(params.get("taskId")))
+            request.ruling = self.gate.tasks.get(str(params.get("taskId")))
         return ToServer(data, request)
 
     def _notification(self, method: str, params: Message, data: bytes) -> ToServer | None:
@@ -88,30 +89,29 @@ class Relay:
         return ToServer(data)
 
     def _gated(self, message: Message, data: bytes, request: Open) -> ToServer | ToClient | Hold | None:
-        gate, passage = self.gate, self.gate.passage(message)
+        gate, call = self.gate, self.gate.call_in(message)
         params, is_modern = message["params"], wire.is_modern(message)
         if asking.is_token(token := params.get("requestState")):
             question = gate.questions.get(token)
-            if question and _is_repeat_of(message, passage, question):
+            if question and _is_repeat_of(message, call, question):
                 return self._answered(message, request, question)
             if refusal := gate.expired.pop(token):
                 return self._reply(request, wire.refusal(message, refusal))
             message = asking.without_ours(message)
             data, params = wire.encode(message), message["params"]
-        answer = None
         if is_modern and (params.get("requestState") or params.get("inputResponses")):
-            earlier = gate.rounds.pop(round_of(passage, params.get("requestState")))
+            earlier = gate.rounds.pop(round_of(call, params.get("requestState")))
             if earlier and time.monotonic() < earlier.deadline:
-                passage.is_counted, answer = True, earlier.answer
+                call = replace(call, is_counted=True, answer=earlier.answer)
         elicits = asking.has_forms(wire.part(params["_meta"], wire.CAPABILITIES_KEY)) if is_modern else gate.can_elicit
 
         def can_ask() -> bool:
             return len(gate.questions) < _MOST_QUESTIONS and (elicits or terminal.is_free())
 
-        passage = gate.session.admit(passage, can_ask=can_ask, answer=answer)
-        if not passage.waits:
-            return self._carried_out(message, data, request, passage)
-        question = OpenQuestion(message, data, passage)
+        ruling = before(gate.enforcer, replace(call, can_ask_now=can_ask))
+        if not ruling.waits:
+            return self._carried_out(message, data, request, ruling)
+        question = OpenQuestion(message, data, ruling)
         gate.questions[question.token] = question
         if elicits and is_modern:
             threading.Thread(target=self._expire, args=[question], daemon=True).start()
@@ -129,26 +129,26 @@ class Relay:
         return self._carried_out(shown, wire.encode(shown), request, self._settled(question))
 
     def _expire(self, question: OpenQuestion) -> None:
-        question.settled.wait(self.gate.session.mode.approval_timeout)
+        question.settled.wait(self.gate.enforcer.terms.approval_timeout)
         if question.settle(Approval.TIMED_OUT) or question.approval is Approval.CANCELLED:
-            self.gate.expired.put(question.token, self._settled(question).refusal)
+            self.gate.expired.put(question.token, questions.refusal(self._settled(question)))
 
     def wait(self, hold: Hold) -> tuple[Message | None, ToServer | ToClient | None]:
         """Blocks for the answer. Returns what takes the prompt off the client's screen, and the next step."""
-        question, seconds = hold.question, self.gate.session.mode.approval_timeout
+        question, seconds = hold.question, self.gate.enforcer.terms.approval_timeout
         if hold.prompt:
             question.settled.wait(seconds)
             question.settle(Approval.TIMED_OUT)
         elif not question.settled.is_set():
-            question.settle(terminal.ask(question.passage.question, seconds, question.cancelled))
+            question.settle(terminal.ask(questions.question(question.ruling), seconds, question.cancelled))
         is_withdrawn = hold.prompt and question.approval in (Approval.TIMED_OUT, Approval.CANCELLED)
         step = self._carried_out(question.request, question.data, hold.request, self._settled(question))
         return question.withdrawal if is_withdrawn else None, step
 
-    def _settled(self, question: OpenQuestion) -> Passage:
+    def _settled(self, question: OpenQuestion) -> Ruling:
         approval = Approval.CANCELLED if question.cancelled.is_set() else question.approval or Approval.REFUSED
         try:
-            return self.gate.session.admit(question.passage, answer=question.passage.answer(approval))
+            return before(self.gate.enforcer, question.ruling.answered(approval))
         finally:
             del self.gate.questions[question.token]
 
@@ -156,25 +156,23 @@ class Relay:
         """A request that was cancelled gets none."""
         return ToClient(answer) if self.requests.close(request) else None
 
-    def _carried_out(
-        self, message: Message, data: bytes, request: Open, passage: Passage
-    ) -> ToServer | ToClient | None:
+    def _carried_out(self, message: Message, data: bytes, request: Open, ruling: Ruling) -> ToServer | ToClient | None:
         gate = self.gate
-        if passage.outcome.notice:
-            gate.tell(passage.outcome.notice)
-        if not passage.runs:
-            return self._reply(request, wire.refusal(message, passage.refusal))
-        gate.latest = request.passage = passage
-        gate.redacts = gate.redacts or "results" in passage.redacts
+        if ruling.notice:
+            gate.tell(ruling.notice)
+        if not ruling.runs:
+            return self._reply(request, wire.refusal(message, questions.refusal(ruling)))
+        gate.latest = request.ruling = ruling
+        gate.redacts = gate.redacts or "results" in ruling.redacts
         given = message["params"].get("arguments")
-        if "arguments" not in passage.redacts or (sent := passage.outgoing(given)) == given:
+        if "arguments" not in ruling.redacts or (sent := holding.outgoing(ruling, given)) == given:
             return ToServer(data, request)
-        gate.tell(f"Fence took a secret out of the arguments of {passage.action.subject}.")
+        gate.tell(f"Fence took a secret out of the arguments of {ruling.action.subject}.")
         pairs = zip(arguments.strings(given), arguments.strings(sent), strict=True)
-        replaced = {before: after for (_, before), (_, after) in pairs if before != after}
+        replaced = {old: new for (_, old), (_, new) in pairs if old != new}
         return ToServer(wire.encode({**message, "params": message["params"] | {"arguments": sent}}), request, replaced)
 
 
-def _is_repeat_of(message: Message, passage: Passage, question: OpenQuestion) -> bool:
-    is_same_call = action_digest([passage.action]) == action_digest([question.passage.action])
+def _is_repeat_of(message: Message, call: ToolCall, question: OpenQuestion) -> bool:
+    is_same_call = action_digest(call.actions) == action_digest([question.ruling.action])
     return is_same_call and message["method"] == question.request["method"]

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from fence.enforce.enforcement import Approval
+from fence.enforce import before, holding
 from fence.enforce.ledger import Ledger
+from fence.enforce.terms import Approval, Ruling, ToolCall
 from fence.errors import FenceError
 from fence.mcp.client import Client
 from fence.mcp.gate import Gate
-from fence.session import changed_paths, tainted
-from fence.session.passage import Passage
+from fence.session import questions
 from fence.verdict import Decision
 
-DONE, DECLINED = "done", "declined"
+DONE, DECLINED, WAITING = "done", "declined", "waiting"
 
 
 class Replayed(NamedTuple):
@@ -25,7 +25,7 @@ class Replayed(NamedTuple):
 
 
 def run(
-    ledger: Ledger, gate: Gate, command: Sequence[str], ask: Callable[[Passage], Approval], seconds: float
+    ledger: Ledger, gate: Gate, command: Sequence[str], ask: Callable[[Ruling], Approval], seconds: float
 ) -> Iterator[Replayed]:
     """Stops at the first call that fails or is refused, since the later ones may count on it."""
     with ledger.claimed():
@@ -35,7 +35,7 @@ def run(
             client.start()
             for entry in entries:
                 outcome, detail = _replay(entry, ledger, gate, client, ask, seconds)
-                if outcome != "waiting":
+                if outcome != WAITING:
                     ledger.add(replays=entry["id"], outcome=outcome)
                 yield Replayed(entry["id"], entry["tool"], outcome, detail)
                 if outcome not in (DONE, DECLINED):
@@ -47,26 +47,30 @@ def _replay(
     ledger: Ledger,
     gate: Gate,
     client: Client,
-    ask: Callable[[Passage], Approval],
+    ask: Callable[[Ruling], Approval],
     seconds: float,
 ) -> tuple[str, str]:
-    session, action = gate.session, gate.action(entry["tool"], entry["arguments"])
-    if entry["cwd"] != action.cwd and changed_paths(session.judge.check(action)) != entry["paths"]:
-        return "waiting", f"Its paths started at {entry['cwd']}, and would now start at {action.cwd}. See --cwd."
-    objections = [tainted(action, entry["taint"], Decision.ASK)] if entry["taint"] else []
-    passage = session.admit(Passage(action, objections=objections), can_ask=lambda: True)
-    if passage.waits:
-        passage = session.admit(passage, answer=passage.answer(ask(passage)))
-    if not passage.runs:
-        is_denied = passage.outcome.verdict.decision is Decision.DENY and not passage.outcome.verdict.failures
-        return (
-            DECLINED if passage.outcome.approval is Approval.DECLINED else "denied" if is_denied else "waiting",
-            passage.refusal,
-        )
+    enforcer, action = gate.enforcer, gate.action(entry["tool"], entry["arguments"])
+    if entry["cwd"] != action.cwd and holding.changed_paths(enforcer.judge.check(action).facts) != entry["paths"]:
+        return WAITING, f"Its paths started at {entry['cwd']}, and would now start at {action.cwd}. See --cwd."
+    objections = [holding.tainted(action, entry["taint"], Decision.ASK)] if entry["taint"] else []
+    ruling = before(enforcer, ToolCall([action], objections=objections))
+    if ruling.waits:
+        ruling = before(enforcer, ruling.answered(ask(ruling)))
+    if not ruling.runs:
+        return _why_not(ruling), questions.refusal(ruling)
     # On record before it is sent: after a crash, not at all is safer than twice.
     ledger.add(replays=entry["id"], outcome="started")
     try:
-        succeeded, said = client.call(action.subject, passage.outgoing(action.arguments), seconds)
+        succeeded, said = client.call(action.subject, holding.outgoing(ruling, action.arguments), seconds)
     except FenceError as error:
         return "failed", f"{error}. It may have run, so it will not be sent again."
     return DONE if succeeded else "failed", said[:2000]
+
+
+def _why_not(ruling: Ruling) -> str:
+    if ruling.approval is Approval.DECLINED:
+        return DECLINED
+    if ruling.verdict.decision is Decision.DENY and not ruling.verdict.failures:
+        return "denied"
+    return WAITING

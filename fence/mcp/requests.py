@@ -3,11 +3,11 @@
 import threading
 from dataclasses import dataclass
 
+from fence.enforce.terms import Ruling
 from fence.mcp import wire
 from fence.mcp.asking import OpenQuestion
-from fence.mcp.gate import Recent
+from fence.mcp.gate import Recent, slim
 from fence.mcp.wire import Id, Malformed, Message
-from fence.session.passage import Passage
 
 _MOST_OPEN = 10_000
 _LASTING = "subscriptions/listen"
@@ -17,7 +17,7 @@ _LASTING = "subscriptions/listen"
 class Open:
     id: Id
     method: str
-    passage: Passage | None = None
+    ruling: Ruling | None = None
     """The call whose result the answer is."""
     question: OpenQuestion | None = None
     is_sent: bool = False
@@ -71,9 +71,7 @@ class Requests:
     def abandon(self, request_id: Id) -> None:
         """Stops waiting for an answer. One that comes late is still redacted."""
         if request := self._open.get(request_id):
-            self._abandoned.put(
-                request_id, Open(request_id, request.method, request.passage and request.passage.slim())
-            )
+            self._abandoned.put(request_id, Open(request_id, request.method, request.ruling and slim(request.ruling)))
             self.close(request)
 
     def is_open(self, request: Open) -> bool:

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
+from fence.enforce.after_a_call import write_owed_record
 from fence.mcp import wire
 from fence.mcp.child import Child, LineWriter, Oversized, lines
 from fence.mcp.gate import Gate
@@ -47,7 +48,7 @@ class Proxy:
             self._reply(error)
         self.gate.close()
         if self.gate.latest:
-            self.gate.session.record(self.gate.latest)
+            write_owed_record(self.gate.enforcer, self.gate.latest)
         if end == _SERVER_ENDED and status != 0:
             self.gate.tell(f"fence: {cause}")
         return 128 + end if end > 0 else status if status is not None else int(end == _SERVER_ENDED)
@@ -100,8 +101,8 @@ class Proxy:
             requests, request = self.relay.requests, step.request
             with requests.lock:
                 is_lost = requests.may_send(request) and not self.child.input.send(step.data)
-            if request and request.passage:
-                self.gate.session.record(request.passage)
+            if request and request.ruling:
+                write_owed_record(self.gate.enforcer, request.ruling)
             if request and is_lost:
                 self._reply(requests.fail(request.id, "the server no longer reads its input"))
 

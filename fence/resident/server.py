@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from fence import agents, programs
 from fence.audit import syslog
-from fence.enforce.enforcement import Abandoned
+from fence.enforce.terms import Abandoned
 from fence.hook import answering
 from fence.resident import launch, relay
 from fence.system.budget import OutOfTime

@@ -8,7 +8,7 @@ import threading
 import time
 from contextlib import suppress
 
-from fence.enforce.enforcement import Approval
+from fence.enforce.terms import Approval
 
 _GLANCE = 0.1
 _one_at_a_time = threading.Lock()

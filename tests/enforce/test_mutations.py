@@ -2,7 +2,7 @@ import pytest
 
 from fence.action import Action, Kind
 from fence.enforce import mutations
-from fence.enforce.mutations import Listed
+from fence.enforce.terms import Listed
 
 READS = """read_text_file list_directory directory_tree search_files get_file_info git_status git_diff_staged git_log github.list_commits
     getPullRequest get_workflow_run get_order slack_get_thread_replies mcp__acme__list_orders acme.list_orders browser_screenshot echo fetch

@@ -2,12 +2,12 @@
 
 import pytest
 
-from fence.enforce.enforcement import Approval
+from fence.enforce.enforcer import Enforcer
+from fence.enforce.terms import Approval, Asker, Mode, Terms
 from fence.guard import Judge
 from fence.mcp import wire
 from fence.mcp.gate import Gate
 from fence.mcp.relay import Relay, ToServer
-from fence.session import Mode, Session
 from support.proxy import request
 
 TOKEN = "ghp_" + "a1" * 18
@@ -18,7 +18,9 @@ CANCEL = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"req
 def relay(bare, monkeypatch):
     monkeypatch.chdir(bare.project)
     rules = bare.write("r.yaml", "schema: 2\nrules: [{id: r, effect: allow, match: {tool: '*'}, redact: results}]")
-    relay = Relay(Gate(Session(Judge([str(rules)], bare.env), Mode("proxy", approve=True)), "mcp", print))
+    relay = Relay(
+        Gate(Enforcer(Judge([str(rules)], bare.env), Terms("proxy", Asker.FENCE, Mode.CONFIRMED)), "mcp", print)
+    )
     relay.gate.can_elicit = True
     return relay
 

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from fence.enforce.enforcement import Abandoned, Enforcement
+from fence.enforce import before_a_call
+from fence.enforce.terms import Abandoned
 from fence.guard import Judge
 from fence.hook import answering
 from fence.policy.engine import Engine
@@ -79,7 +80,7 @@ def test_a_stage_that_hangs_drops_no_finding_and_no_record(clean, monkeypatch, s
     if stage == "following":
         monkeypatch.setattr(files.TRUNCATE, "parse", hang)
     elif stage == "approving":
-        monkeypatch.setattr(Enforcement, "_limited", hang)
+        monkeypatch.setattr(before_a_call, "_with_limits", hang)
     else:
         monkeypatch.setattr(Engine, "_of_defaults", lambda _: iter(hang, None))
     request = request_for(clean, f"{first}; truncate -s0 x")

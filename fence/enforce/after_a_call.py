@@ -1,0 +1,41 @@
+"""What happens to a call's result before the model sees it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from fence.audit import failures
+from fence.enforce.enforcer import Enforcer
+from fence.enforce.terms import Mode, Ruling
+from fence.errors import FenceError
+
+
+class ResultForm(NamedTuple):
+    """How to read one entry point's results."""
+
+    scrubbed: Callable[[Any, Sequence[Any]], Any]
+    """The result without its secrets, given the person's own patterns for them."""
+    texts: Callable[[Any], Iterable[str]]
+    """The text in it that the model will read."""
+
+
+def after(enforcer: Enforcer, ruling: Ruling, result: Any, form: ResultForm) -> Any:
+    """The result that may be passed on. Raises FenceError if it must be withheld."""
+    problem = write_owed_record(enforcer, ruling)
+    if problem and enforcer.terms.mode is not Mode.REHEARSED:
+        raise FenceError(f"{problem}, so the result was withheld")
+    if "results" in ruling.redacts:
+        result = form.scrubbed(result, ruling.settings.redact)
+    if ruling.settings.taint != "off":
+        from fence.enforce import holding
+
+        holding.remember(enforcer, ruling, form.texts(result))
+    return result
+
+
+def write_owed_record(enforcer: Enforcer, ruling: Ruling) -> str | None:
+    """Returns what went wrong. An entry point calls it early, so that the writing overlaps the server's work."""
+    problem = ruling.owed.write() if ruling.owed else None
+    if problem:
+        enforcer.log_works = False
+        failures.record(enforcer.judge.env, enforcer.terms.source, ruling.call.id, [problem])
+    return problem

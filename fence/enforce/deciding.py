@@ -1,0 +1,149 @@
+"""From a verdict to a ruling: whether the call runs, who is asked, and in what words."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from fence.enforce import saving
+from fence.enforce.enforcer import Case
+from fence.enforce.terms import Approval, Asker, Fate, Mode, Ruling, Terms, ToolCall
+from fence.errors import FenceError
+from fence.facts import Unknown
+from fence.text import wording
+from fence.verdict import Decision, Finding, Verdict, with_failure, with_findings
+
+if TYPE_CHECKING:
+    from fence.undo.store import Snapshot
+
+FAILED_RULE = "fence-failed"
+_MENDABLE = ("limit_reached", "failure")
+_ASKS, _REFUSES = "Fence asks:", "Fence refused this."
+# Why a call that needed a yes does not run, by what the person said.
+_WITHOUT_A_YES = {
+    Approval.REFUSED: "Fence needs the person's approval, so this did not run.",
+    Approval.TIMED_OUT: "The person did not answer in time, so this did not run.",
+    Approval.GRANTED: "What is at stake changed after the person approved, so this did not run.",
+}
+
+
+def decide(case: Case, verdict: Verdict, snapshot: "Snapshot | None") -> Ruling:
+    call = case.call
+    if case.terms.holds_the_call and verdict.failures and verdict.decision is not Decision.DENY:
+        verdict = with_findings(verdict, [_failure(f"Fence failed: {verdict.failures[0]}.", Decision.DENY)])
+    if case.is_rehearsed:
+        return _rehearsed(call, verdict)
+    if verdict.decision is Decision.DENY:
+        return _refused(call, verdict)
+    if case.is_previewed:
+        is_only_warned = verdict.decision is Decision.WARN and not case.lacks_a_yes
+        return Ruling(call, Fate.PREVIEWED, verdict, notice=_warning(verdict) if is_only_warned else "")
+    if verdict.decision is Decision.ASK or case.lacks_a_yes:
+        return _needing_a_yes(case, verdict, snapshot)
+    return Ruling(call, Fate.RUNS, verdict, notice=_warning(verdict))
+
+
+def _failure(message: str, decision: Decision) -> Finding:
+    return Finding(FAILED_RULE, decision, message, Unknown(), code="failure")
+
+
+def _about_fence(verdict: Verdict) -> list[str]:
+    # An untrusted project file is worth a word only when it may explain an objection.
+    if verdict.objections:
+        return wording.warnings(verdict)
+    return wording.warnings(Verdict(failures=verdict.failures)) if verdict.failures else []
+
+
+def _warning(verdict: Verdict) -> str:
+    """For a call that nothing stops."""
+    lines = _about_fence(verdict)
+    if verdict.decision is Decision.WARN:
+        lines.insert(0, "Fence warns: " + "\n".join(wording.lines(verdict)))
+    return "\n".join(lines)
+
+
+def _stopped(
+    call: ToolCall, fate: Fate, verdict: Verdict, approval: Approval | None, opening: str, closing: str = ""
+) -> Ruling:
+    reason = "\n".join(filter(None, [opening, *wording.lines(verdict), closing]))
+    return Ruling(call, fate, verdict, reason, "\n".join(_about_fence(verdict)), approval)
+
+
+def _rehearsed(call: ToolCall, verdict: Verdict) -> Ruling:
+    lines = wording.warnings(verdict)
+    if verdict.objections:
+        lines = [f"Fence would {verdict.decision} this:", *wording.lines(verdict), *lines]
+    return Ruling(call, Fate.RUNS, verdict, notice="\n".join(lines))
+
+
+def _refused(call: ToolCall, verdict: Verdict) -> Ruling:
+    refusals = [finding for finding in verdict.findings if finding.decision is Decision.DENY]
+    can_be_mended = all(finding.code in _MENDABLE for finding in refusals)
+    closing = "" if can_be_mended else "Do not try to get round this refusal."
+    return _stopped(call, Fate.REFUSED, verdict, None, _REFUSES, closing)
+
+
+def _who_asks(case: Case) -> Asker:
+    if case.settings.on_ask != "prompt":
+        return Asker.NOBODY
+    if case.terms.asker is Asker.FENCE and (case.call.answer or not case.call.can_ask_now()):
+        return Asker.NOBODY
+    return case.terms.asker
+
+
+def _needing_a_yes(case: Case, verdict: Verdict, snapshot: "Snapshot | None") -> Ruling:
+    from fence.enforce import approvals
+
+    call, answer = case.call, case.call.answer
+    said = answer.approval if answer else Approval.REFUSED
+    if answer and said is Approval.GRANTED and answer.digest == approvals.digest_of(call.actions, verdict):
+        return Ruling(call, Fate.RUNS, verdict, approval=Approval.GRANTED)
+    if said in (Approval.DECLINED, Approval.CANCELLED):
+        opening = f"The person {said} this, so it did not run."
+        return _stopped(call, Fate.REFUSED, verdict, said, opening, "Do not try it another way.")
+
+    asker, code = _who_asks(case), None
+    try:
+        if approvals.use(case.machine.folders, call.actions, verdict, call.id):
+            return Ruling(call, Fate.RUNS, verdict, notice="Fence: you allowed this once.", approval=Approval.GRANTED)
+        if asker is not Asker.FENCE and verdict.decision is Decision.ASK:
+            code = approvals.offer(case.machine, call.actions, verdict, case.settings.redact)
+    except (OSError, FenceError) as error:
+        verdict = with_failure(verdict, f"no approval code could be stored ({error})")
+        if asker is Asker.FENCE:
+            asker = Asker.NOBODY
+    if asker is Asker.NOBODY:
+        return _refused_with_a_code(call, verdict, said, code)
+    closing = saving.promise(case, verdict, snapshot)
+    if code:
+        closing += f" To stop being asked: fence allow {code} --always"
+    return _stopped(call, Fate.ASKED, verdict, Approval.PROMPTED, _ASKS, closing.strip())
+
+
+def _refused_with_a_code(call: ToolCall, verdict: Verdict, said: Approval, code: str | None) -> Ruling:
+    how = f"`fence allow {code}` in their own terminal, then repeat the very same call" if code else "it"
+    approval = Approval.TIMED_OUT if said is Approval.TIMED_OUT else Approval.REFUSED
+    closing = f"If it is really needed, ask them to run {how}."
+    return _stopped(call, Fate.REFUSED, verdict, approval, _WITHOUT_A_YES[said], closing)
+
+
+def cut_short(case: Case, verdict: Verdict) -> Ruling:
+    """The time is up. The findings stand, and nothing that may be unsaved or uncounted goes through unasked."""
+    verdict = with_findings(verdict, [_failure("Fence ran out of time.", Decision.ASK)])
+    if verdict.decision is Decision.ASK and _who_asks(case) is Asker.AGENT:
+        return _stopped(case.call, Fate.ASKED, verdict, Approval.PROMPTED, _ASKS)
+    return _stopped(case.call, Fate.REFUSED, verdict, None, _REFUSES)
+
+
+def unrecorded(case: Case, ruling: Ruling, problem: str) -> Ruling:
+    """The log could not be written."""
+    verdict = with_failure(ruling.verdict, problem)
+    if case.terms.holds_the_call:
+        return decide(case, verdict, None)
+    notice = "\n".join(filter(None, [ruling.notice, wording.printable(f"Fence failed: {problem}")]))
+    return replace(ruling, verdict=verdict, notice=notice)
+
+
+def after_a_fault(terms: Terms, call: ToolCall, cause: str) -> Ruling:
+    verdict = Verdict((_failure(f"Fence failed: {cause}.", Decision.DENY),), failures=(cause,))
+    reason = "\n".join(wording.lines(verdict))
+    fate = Fate.RUNS if terms.mode is Mode.REHEARSED else Fate.REFUSED
+    return Ruling(call, fate, verdict, reason, notice=reason)

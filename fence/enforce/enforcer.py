@@ -1,0 +1,100 @@
+"""What lasts from one call to the next, and what is known about the call at hand."""
+
+import time
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from fence.action import Action
+from fence.audit.trail import Trail
+from fence.enforce.terms import Approval, Mode, Terms, ToolCall
+from fence.guard import Judge
+from fence.policy.engine import Engine
+from fence.stakes.machine import Machine
+from fence.system.budget import seconds_until
+
+if TYPE_CHECKING:
+    from fence.enforce.limits import Counters
+    from fence.enforce.taint import Taint
+
+_SECONDS_FRESH = 1.0
+
+
+class Enforcer:
+    """One agent session at one entry point. A hook makes a new one for each call."""
+
+    def __init__(
+        self, judge: Judge, terms: Terms, counters: "Counters | None" = None, served: Sequence[str] = ()
+    ) -> None:
+        """Without `counters`, limits are counted on disk. `served` are the folders that the tools can reach."""
+        self.judge, self.terms, self.counters, self.served = judge, terms, counters, served
+        self.log_works = False
+        """Until a record has been written, and after a failure, no call runs ahead of its record."""
+        self._trails: dict[str, Trail] = {}
+        self._fresh_until = 0.0
+
+    @cached_property
+    def taint(self) -> "Taint":
+        from fence.enforce.taint import Taint
+
+        return Taint()
+
+    def refresh(self) -> None:
+        """An edit to a pack counts within a second."""
+        if time.monotonic() > self._fresh_until:
+            self.judge.forget()
+            self._trails = {}
+            self._fresh_until = time.monotonic() + _SECONDS_FRESH
+
+    def refresh_next_time(self) -> None:
+        self._fresh_until = 0
+
+    def trail(self, machine: Machine) -> Trail:
+        """Its signing key is read once."""
+        trail = self._trails.get(machine.started_in)
+        if trail is None or trail.problem:
+            trail = self._trails[machine.started_in] = Trail(machine, self.judge.settings(machine))
+        return trail
+
+    def hides(self, action: Action) -> bool:
+        """Is this tool refused whatever its arguments, so that the model need not see it?"""
+        if self.terms.mode is Mode.REHEARSED:
+            return False
+        machine = self.judge.machine(action)
+        return Engine(self.judge.policy(machine), machine, action, ()).denies_by_name()
+
+
+class Case:
+    """One call in its surroundings, as each step of enforcing needs them."""
+
+    def __init__(self, enforcer: Enforcer, call: ToolCall) -> None:
+        self.enforcer, self.terms, self.call = enforcer, enforcer.terms, call
+        self.machine = enforcer.judge.machine(call.action)
+        self.policy = enforcer.judge.policy(self.machine)
+        self.settings = enforcer.judge.settings(self.machine)
+        if self.terms.taint and self.settings.taint == "off":
+            self.settings = self.settings._replace(taint="ask")
+        self.is_mutation = True
+        """A call counts as a change until it is shown to be a read."""
+
+    @property
+    def follows_taint(self) -> bool:
+        return self.terms.holds_the_call and self.settings.taint != "off"
+
+    @property
+    def is_previewed(self) -> bool:
+        return self.terms.mode is Mode.PREVIEWED and self.is_mutation
+
+    @property
+    def is_rehearsed(self) -> bool:
+        return self.terms.mode is Mode.REHEARSED
+
+    @property
+    def lacks_a_yes(self) -> bool:
+        """Once asked about, a call needs its yes, even if the objection has gone meanwhile."""
+        return self.call.answer is not None and self.call.answer.approval is not Approval.GRANTED
+
+    @property
+    def seconds_for_a_lock(self) -> float:
+        """There is always a little, since an owed record is written after the call's own time is over."""
+        return min(max(seconds_until(self.machine.budget.recording_ends) - 0.1, 0.2), 5)

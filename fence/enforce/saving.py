@@ -1,0 +1,79 @@
+"""The snapshot before a call, and what may be promised because of it."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from fence.enforce.enforcer import Case
+from fence.facts import Loss, Stake, Unknown
+from fence.policy.engine import Engine
+from fence.policy.layers import NO_UNDO_RULE
+from fence.stakes.preview import some
+from fence.text.redaction import redact
+from fence.text.wording import printable
+from fence.undo import losses
+from fence.verdict import Decision, Finding, Verdict, with_failure, with_findings
+
+if TYPE_CHECKING:
+    from fence.undo.store import Snapshot
+
+
+def save(case: Case, verdict: Verdict) -> tuple[Verdict, "Snapshot | None"]:
+    """If what the call would destroy cannot be saved, the verdict gains an ask that says so."""
+    if not (case.settings.snapshots and losses.worth_saving(verdict.facts)):
+        return verdict, None
+    from fence.undo import capture, store
+
+    call = case.call
+    # The files may have changed while the person made up their mind.
+    is_answered = call.answer is not None
+    is_asked = verdict.decision is Decision.ASK and not (case.is_rehearsed or is_answered)
+    said = store.ASKED if is_asked else store.SILENT
+    try:
+        snapshot = capture.before(
+            call.action, verdict.facts, case.machine, case.settings, call.id, said, again=is_answered
+        )
+    except capture.TooLarge as limit:
+        return _without_undo(case, verdict, str(limit)), None
+    # A snapshot's failure must leave the findings standing.
+    except Exception as error:
+        cause = "the snapshot could not be saved"
+        return _without_undo(case, with_failure(verdict, f"{cause} ({error})"), cause), None
+    return verdict, snapshot
+
+
+def _without_undo(case: Case, verdict: Verdict, cause: str) -> Verdict:
+    unsaved = losses.worth_saving(verdict.facts)
+    paths = tuple(path for fact in unsaved for path in fact.paths)
+    # An exception for a search must not come to cover the whole folder that it searches.
+    picks = [fact.stake.loss.pick for fact in unsaved if fact.stake.loss and fact.stake.loss.pick]
+    stake = Stake(loss=Loss(pick=picks[0])) if picks else Stake()
+    message = f"There is no undo for this: {cause}."
+    finding = Finding(NO_UNDO_RULE, Decision.ASK, message, Unknown(stake=stake, paths=paths), code="no_undo")
+    engine = Engine(case.policy, case.machine, case.call.action, verdict.facts)
+    return with_findings(verdict, list(engine.lifted(finding)))
+
+
+def note_refusal(case: Case) -> None:
+    from fence.undo import capture
+
+    # Undo can also tell from the disk that the call did not run.
+    with suppress(OSError):
+        capture.note_refusal(case.machine, case.call.id)
+
+
+def promise(case: Case, verdict: Verdict, snapshot: "Snapshot | None") -> str:
+    """Undo is promised for each loss by itself, and only if the snapshot holds it."""
+    if snapshot is None:
+        return ""
+    from fence.undo.store import DELETION
+
+    holdings = losses.Holdings(snapshot, verdict.facts)
+    held = [finding for finding in verdict.objections if holdings.covers(finding.fact)]
+    if not held:
+        return ""
+    # A bare undo passes over edits.
+    undo = "fence undo" if snapshot.kind == DELETION else f"fence undo {snapshot.id}"
+    if len(held) == len(verdict.objections):
+        return f"A snapshot is saved, so `{undo}` can bring it back."
+    subjects = list(dict.fromkeys(redact(finding.fact.subject, case.settings.redact) for finding in held))
+    return printable(f"`{undo}` can bring back only {some(subjects)}, and not the rest.")

@@ -1,0 +1,39 @@
+"""The words in which a held call is put to the person, or refused to the agent."""
+
+from collections.abc import Sequence
+
+from fence.enforce import effects, mutations
+from fence.enforce.terms import Fate, Ruling
+from fence.text import wording
+from fence.text.scrubbing import without_tokens
+
+
+def question(ruling: Ruling) -> str:
+    action, secrets = ruling.action, ruling.settings.redact
+    subject = wording.abridged(without_tokens(action.subject, secrets))
+    given = wording.arguments(action, secrets, without_tokens)
+    _opening, *why = ruling.reason.split("\n")
+    # What a request is for stands in its arguments already.
+    effect = [line for line in ruling.effect if not line.startswith(effects.RESTATING)]
+    return "\n".join([f"Fence asks: {subject}", *given, *_not_in(why, effect), *why])
+
+
+def refusal(ruling: Ruling) -> str:
+    """For the agent, when the call does not run."""
+    if ruling.fate is not Fate.PREVIEWED:
+        return ruling.reason
+    action = ruling.action
+    opening = f"Fence previewed this call, and did not run it. Risk: {mutations.risk(action, ruling.verdict)}."
+    effect = ruling.effect
+    if not effect:
+        effect = [
+            f"Calls {wording.printable(action.subject, 200)}.",
+            *wording.arguments(action, ruling.settings.redact),
+        ]
+    closing = "Nothing has changed. The person may run it later, so plan on as if it will run, and do not retry."
+    why = wording.lines(ruling.verdict)
+    return "\n".join([opening, *_not_in(why, effect), *why, closing])
+
+
+def _not_in(reasons: Sequence[str], effect: Sequence[str]) -> list[str]:
+    return [line for line in effect if not any(reason.startswith(line) for reason in reasons)]
