@@ -29,6 +29,8 @@ def covers(exemption: Exemption, fact: Fact, scene: Scene) -> bool:
         return False
     if exemption.commands and not _is_one_of(exemption.commands, fact, scene):
         return False
+    if exemption.calls and not any(text in exemption.calls for text in _texts_of_the_call(scene)):
+        return False
     if exemption.targets and not patterns.fits(redact(fact.subject, scene.secrets).strip(), list(exemption.targets)):
         return False
     if exemption.arguments and not _has_arguments(exemption.arguments, scene):
@@ -61,13 +63,18 @@ def _is_made_in(folder: str, subfolders: bool, scene: Scene) -> bool:
 
 def _is_one_of(commands: list[str], fact: Fact, scene: Scene) -> bool:
     """A wildcard may stand for part of one command, but never for the other commands on the line."""
-    text = scene.action.subject.strip()
-    spellings = [text, patterns.escape(text)]
-    if len(text) < _LONGEST_REDACTED:
-        spellings.append(patterns.escape(redact(text, scene.secrets)))
-    if any(spelling in commands for spelling in spellings):
+    whole = [scene.action.subject.strip(), *map(patterns.escape, _texts_of_the_call(scene))]
+    if any(text in commands for text in whole):
         return True
     return fact.run is not None and patterns.fits(str(fact.run), commands)
+
+
+def _texts_of_the_call(scene: Scene) -> list[str]:
+    """As it was written, and as an ask showed it, with its secrets masked."""
+    text = scene.action.subject.strip()
+    if len(text) >= _LONGEST_REDACTED:
+        return [text]
+    return [text, redact(text, scene.secrets)]
 
 
 def _touches_only(globs: list[str], fact: Fact, scene: Scene) -> bool:

@@ -39,6 +39,7 @@ class Exemption(NamedTuple):
     subfolders: bool = True
     targets: Sequence[str] = ()
     arguments: str | None = None
+    calls: Sequence[str] = ()
 
     def lifts(self, finding: Finding) -> bool:
         """The layer `project` stands for every project file, and `project .fence.yaml` for that one."""
@@ -106,6 +107,7 @@ def of_document(root: Node, data: bytes, file: str) -> Pack:
             e.get("subfolders", True),
             e.get("target", ()),
             e.get("arguments"),
+            e.get("call", ()),
         )
         for e in fields.get("exceptions", ())
     )

@@ -1,5 +1,6 @@
 """Pack schema 2: the one definition behind the loader, its messages and the JSON Schema."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from fence.action import Kind
@@ -120,11 +121,20 @@ _RULE = record(
     },
     required="id effect match",
 )
+
+
+def _lacks_a_scope(exception: Mapping[str, Any]) -> str | None:
+    if any(key in exception for key in ("path", "command", "call")):
+        return None
+    return "an exception needs a path or a command; `overrides` changes a whole rule"
+
+
 _EXCEPTION = record(
     {
         "rule": (NAME, "The rule that is lifted."),
         "path": (GLOBS, "Lift it only if all the targets match these globs."),
         "command": (GLOBS, "Lift it only for a command that matches one of these globs."),
+        "call": (many(TEXT), "Lift it only for a call whose whole text is one of these."),
         "folder": (TEXT, "Lift it only for calls made in this folder or below."),
         "subfolders": (BOOLEAN, "`false` limits `folder` to that folder itself."),
         "target": (GLOBS, "Lift it only if what is acted on, such as a table or a branch, matches one of these globs."),
@@ -134,11 +144,7 @@ _EXCEPTION = record(
         "reason": (PROSE, "Why, for whoever reads the file."),
     },
     required="rule",
-    check=lambda given: (
-        None
-        if "path" in given or "command" in given
-        else "an exception needs a path or a command; `overrides` changes a whole rule"
-    ),
+    check=_lacks_a_scope,
 )
 SETTINGS = {
     "on_ask": (

@@ -42,7 +42,7 @@ def _scope(ask: dict[str, Any], finding: dict[str, Any]) -> dict[str, Any]:
         # An ask from an earlier release does not say whether a folder goes or is only searched.
         if not finding.get("is_search", any(map(os.path.isdir, finding["paths"]))):
             return scope
-    scope["command"] = [patterns.escape(subject.strip()) for subject in ask["subjects"]]
+    scope["call"] = [subject.strip() for subject in ask["subjects"]]
     scope |= {"folder": ask["cwd"], "subfolders": False}
     if finding.get("target", "").strip():
         scope["target"] = [patterns.escape(finding["target"].strip())]

@@ -1,6 +1,7 @@
 """Database clients."""
 
 import re
+from urllib.parse import unquote
 
 from fence.facts import Connect, DestroyResource, Loss, Tag
 from fence.programs.options import Options
@@ -63,20 +64,30 @@ def client(call: Call) -> None:
 
 def sqlite(call: Call) -> None:
     args = SQLITE.parse(call.words)
-    if args.first in ("", ":memory:") or args.has("-readonly") or call.shape(args.first) is Shape.MISSING:
+    file = _file_to_change(args.first)
+    if not file or args.has("-readonly") or call.shape(file) is Shape.MISSING:
         return
-    statements = sql_losses(
-        ";\n".join([*args.values("-cmd -c -s"), *args.operands[1:]] or [call.input() or ""]), "sqlite"
-    )
+    texts = [*args.values("-cmd -c -s"), *args.operands[1:]] or [call.input() or ""]
+    statements = sql_losses(";\n".join(texts), "sqlite")
     loss = None
-    if statements and call.shape(args.first) is Shape.FILE:
-        path = call.path(args.first)
+    if statements and call.shape(file) is Shape.FILE:
+        path = call.path(file)
         stake = assess.of_delete(call.machine, call.disk, assess.Target(path, (path,)))
         if Tag.ONLY_HERE not in stake.tags and Tag.UNSURE not in stake.tags:
             return
         loss = stake.loss
     for statement in statements:
         destroys(call, statement, loss=loss)
+
+
+def _file_to_change(name: str) -> str | None:
+    """SQLite takes a path or a `file:` URI. None for a database in memory, or one that is opened read-only."""
+    if name.startswith("file:"):
+        path, _, query = as_written(name).removeprefix("file:").removeprefix("//localhost").partition("?")
+        if re.search(r"\bmode=(?:ro|memory)\b|\bimmutable=1", query):
+            return None
+        name = unquote(path)
+    return None if name == ":memory:" else name
 
 
 def mongo(call: Call) -> None:

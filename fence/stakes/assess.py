@@ -70,16 +70,25 @@ def of_write(machine: Machine, disk: Disk, path: str, how: How, content: str | N
     if any(within(path, os.path.join(machine.home, folder)) for folder in names.CREDENTIAL_FOLDERS):
         tags |= set() if name_of(path).startswith("known_hosts") else {Tag.SECRET, Tag.KEY}
     if how is How.CREATE or Tag.DEVICE in tags or path.startswith(("/dev/", "/proc/", "/sys/")):
-        return Stake(frozenset((tags - {Tag.POLICY}) | {Tag.NOTHING}))
+        # If an earlier command on the line deleted this file, its new content shows undo that the call ran.
+        is_made_anew = how is How.CREATE and content is not None and real_shape(path) is Shape.FILE
+        foreseen = Loss(becomes=_becomes(path, content)) if is_made_anew else None
+        return Stake(frozenset((tags - {Tag.POLICY}) | {Tag.NOTHING}), foreseen)
     survey = Survey(machine, disk, hidden=how is How.DISCARD).look([path], named=True)
     if how is How.EDIT and content is not None and Tag.KEY not in tags and Tag.SECRET in tags:
         before = secrets.secret_lines(disk.read(path) or "")
         if before and set(before) <= set(content.splitlines()):
             tags.remove(Tag.SECRET)  # The edit leaves every secret as it is.
     loss = survey.loss
-    if content is not None and loss.roots and how in (How.REPLACE, How.DISCARD):
-        loss = loss._replace(becomes=((path, blob_of_bytes(content.encode(errors="replace"))),))
+    if loss.roots and how in (How.REPLACE, How.DISCARD):
+        loss = loss._replace(becomes=_becomes(path, content))
     return Stake(frozenset(tags | survey.tags), loss)
+
+
+def _becomes(path: str, content: str | None) -> tuple[tuple[str, str], ...]:
+    if content is None:
+        return ()
+    return ((path, blob_of_bytes(content.encode(errors="replace"))),)
 
 
 def of_mode_change(machine: Machine, disk: Disk, target: Target) -> Stake:

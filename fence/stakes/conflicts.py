@@ -1,12 +1,16 @@
 """During a merge: tells what git put into a file, and can put there again, from what somebody typed."""
 
+import glob
 import os
 import re
+from collections.abc import Iterator
 
 from fence.stakes.disk import MOST_BYTES_READ, real_text
 from fence.stakes.git import Change, Repository, blob_id
 
 _MARKER = re.compile(rb"(?:<{7,}|\|{7,}|>{7,})(?: .*)?|={7,}")
+_SQUASHED_COMMIT = re.compile(r"(?m)^commit ([0-9a-f]{40,})")
+_MOST_RESOLUTIONS = 100
 _HEADS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
@@ -16,7 +20,12 @@ def incoming(repository: Repository) -> list[str]:
     # Git can leave this file behind when a rebase is over.
     if _has(repository, "REBASE_HEAD") and (_has(repository, "rebase-merge") or _has(repository, "rebase-apply")):
         under_way.append("REBASE_HEAD")
-    return [f"{name}^" if name == "REVERT_HEAD" else name for name in under_way]
+    revisions = [f"{name}^" if name == "REVERT_HEAD" else name for name in under_way]
+    # A squash leaves no MERGE_HEAD, but its draft message lists the commits, the newest first.
+    squashed = _SQUASHED_COMMIT.search(real_text(os.path.join(repository.git_dir, "SQUASH_MSG")) or "")
+    if squashed:
+        revisions.append(squashed[1])
+    return revisions
 
 
 def _has(repository: Repository, name: str) -> bool:
@@ -30,12 +39,28 @@ def is_worked_on(repository: Repository, conflict: Change) -> bool:
         return False
     if os.path.islink(conflict.path) or os.path.getsize(conflict.path) > MOST_BYTES_READ:
         return True
-    with open(conflict.path, "rb") as file:
-        lines = set(file.read().splitlines())
+    lines = _lines_of(conflict.path)
+    sides = [repository.blob(side).splitlines() for side in conflict.sides]
+    if lines in sides or lines in _recorded_resolutions(repository):
+        return False
     markers = set(filter(_MARKER.fullmatch, lines))
-    for side in conflict.sides:
-        lines -= set(repository.blob(side).splitlines())
-    return not markers or bool(lines - markers)
+    typed = set(lines).difference(markers, *sides)
+    return not markers or bool(typed)
+
+
+def _lines_of(path: str) -> list[bytes]:
+    """Without their endings, which git may have converted."""
+    with open(path, "rb") as file:
+        return file.read().splitlines()
+
+
+def _recorded_resolutions(repository: Repository) -> Iterator[list[bytes]]:
+    """With rerere, git resolves a conflict the way it was resolved before, and can do so again."""
+    recorded = glob.glob(os.path.join(glob.escape(repository.common_dir), "rr-cache", "*", "postimage*"))
+    # Git touches a resolution when it uses it.
+    for path in sorted(recorded, key=os.path.getmtime, reverse=True)[:_MOST_RESOLUTIONS]:
+        if os.path.isfile(path) and os.path.getsize(path) <= MOST_BYTES_READ:
+            yield _lines_of(path)
 
 
 class Merge:

@@ -1,6 +1,7 @@
 """Tells what a build or an install can make again from the work that lies beside it."""
 
 import glob
+import math
 import os
 import re
 
@@ -26,6 +27,10 @@ _MADE_BY_CMAKE = frozenset(
         "cmake_install.cmake",
         "compile_commands.json",
     }
+)
+_CMAKE_BUILD_FILES = ("Makefile", "CMakeFiles/Makefile.cmake", "CMakeFiles/Makefile2", "build.ninja")
+_USUAL_IN_A_CMAKE_BUILD = frozenset(
+    {".cmake", "_deps", "Testing", "bin", "lib", "include", "generated", "install_manifest.txt", "config.h"}
 )
 _MADE_BY_VENV = re.compile(
     r"pyvenv\.cfg|CACHEDIR\.TAG|\.lock|(?:lib|lib64|Lib|include)/(?:python\d.*|pypy.*|site|site-packages)"
@@ -76,10 +81,30 @@ def _installed_by_packages(venv: str) -> set[str]:
 
 
 def _beside_a_cmake_build(folder: str, entries: Entries) -> Entries:
+    others = {name: is_folder for name, is_folder in entries.items() if name not in _MADE_BY_CMAKE}
     sources = re.search(r"(?m)^CMAKE_HOME_DIRECTORY:\w+=(.+)", real_text(f"{folder}/CMakeCache.txt") or "")
-    if sources and "CMakeLists.txt" not in entries and not within(os.path.realpath(sources[1]), folder):
-        return {}
-    return {name: is_folder for name, is_folder in entries.items() if name not in _MADE_BY_CMAKE}
+    if sources is None or "CMakeLists.txt" in entries or within(os.path.realpath(sources[1]), folder):
+        return others
+    # The sources lie elsewhere. What the build files name, or name a template for, was made here.
+    build_files = "\n".join(real_text(f"{folder}/{name}") or "" for name in _CMAKE_BUILD_FILES)
+    named = {word.removesuffix(".in") for word in re.findall(r"[\w.+-]+", build_files)}
+    return {name: is_folder for name, is_folder in others.items() if not _is_built(folder, name, named)}
+
+
+def _is_built(folder: str, name: str, named: set[str]) -> bool:
+    path = f"{folder}/{name}"
+    if name in _USUAL_IN_A_CMAKE_BUILD or name.endswith(".cmake") or is_compiled(path) or os.path.islink(path):
+        return True
+    if os.path.isdir(path):
+        return os.path.isdir(f"{path}/CMakeFiles") or name in named
+    # The build files also name every source file, and one of the same name here is none of theirs.
+    return name in named and os.path.getmtime(path) >= _configured_at(folder)
+
+
+def _configured_at(folder: str) -> float:
+    """When CMake first ran here, as far as the files that it writes only once can tell."""
+    first_written = glob.glob("CMakeFiles/*/CMakeSystem.cmake", root_dir=folder)
+    return min((os.path.getmtime(f"{folder}/{name}") for name in first_written), default=math.inf)
 
 
 def _has_a_generated_name(path: str, *, ignored: bool = False) -> bool:

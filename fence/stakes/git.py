@@ -50,6 +50,21 @@ class Change(NamedTuple):
     hidden: Hidden | None = None
 
     @property
+    def is_staged(self) -> bool:
+        """Does the index differ from the last commit?"""
+        return self.code[0] != " "
+
+    @property
+    def in_tree(self) -> str:
+        """How the file differs from the index: `M` for modified, `D` for deleted, a space for not at all."""
+        return self.code[1]
+
+    @property
+    def is_untracked(self) -> bool:
+        """Neither tracked nor ignored."""
+        return self.code == "??"
+
+    @property
     def is_tracked(self) -> bool:
         return self.code not in ("??", "!!")
 

@@ -68,13 +68,30 @@ def by_commits(
     if not commits:
         return {}
     newest = "".join(commits.splitlines(keepends=True)[:_MOST_COMMITS])
-    raw = repository.output("diff-tree", "--stdin", "--no-commit-id", "--root", "-m", *_RAW, stdin=newest.encode())
     written: Entries = {}
-    for difference in _differences(repository, os.fsdecode(raw or b"")):
+    for difference in _made_by(repository, newest):
         entry = difference.old if backwards else difference.new
         if entry.blob:
             written.setdefault(difference.path, entry)
     return written
+
+
+def committed_since(repository: Repository, moment: float) -> dict[str, set[str]]:
+    """For each path, the blobs that commits and the newest stash have put there since then."""
+    commits = repository.text("rev-list", "--all", f"--max-count={_MOST_COMMITS}", f"--since=@{int(moment)}")
+    blobs: dict[str, set[str]] = {}
+    for difference in _made_by(repository, commits or ""):
+        if difference.new.blob:
+            blobs.setdefault(difference.path, set()).add(difference.new.blob)
+    return blobs
+
+
+def _made_by(repository: Repository, commits: str) -> list[Difference]:
+    """`commits` has one on each line."""
+    if not commits:
+        return []
+    raw = repository.output("diff-tree", "--stdin", "--no-commit-id", "--root", "-m", *_RAW, stdin=commits.encode())
+    return _differences(repository, os.fsdecode(raw or b""))
 
 
 def present(entries: Entries) -> Entries:

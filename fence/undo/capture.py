@@ -5,7 +5,7 @@ import io
 import os
 import stat
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -48,6 +48,7 @@ def before(
     again: bool = False,
 ) -> Snapshot | None:
     """None if there was nothing to save. `again` replaces this request's earlier snapshot."""
+    becomes = {path: blob for fact in facts if fact.stake.loss for path, blob in fact.stake.loss.becomes}
     facts = [*losses.worth_saving(facts), *losses.moved_onto_files(facts)]
     store = Store(machine.folders.snapshots)
     if not again and (earlier := store.load(_id_of(request_id))):
@@ -70,7 +71,7 @@ def before(
     try:
         with machine.budget.until(deadline), locks.locked(store.folder, shared=True, seconds=seconds_until(deadline)):
             # Looking may have used up its own share, and saving has another.
-            Capture(store, snapshot, machine.again(Budget(seconds_until(deadline))), limit).take(facts)
+            Capture(store, snapshot, machine.again(Budget(seconds_until(deadline))), limit).take(facts, becomes)
             if not (snapshot.items or snapshot.tips or snapshot.staged):
                 return None
             store.save(snapshot)
@@ -104,7 +105,8 @@ class Capture:
         self._reached: list[str] = []
         """What the fact at hand destroys."""
 
-    def take(self, facts: Sequence[Fact]) -> None:
+    def take(self, facts: Sequence[Fact], becomes: Mapping[str, str]) -> None:
+        """`becomes` has git's id for the content that the call leaves at a path, where that is known."""
         at_stake = [(fact, fact.stake.loss) for fact in facts if fact.stake.loss]
         self._doomed = {root for _, loss in at_stake for root in loss.roots}
         for fact, loss in at_stake:
@@ -114,7 +116,6 @@ class Capture:
                 goes_whole = How.RECURSIVE in fact.how and loss.pick is None
                 self._unlinked.update(path for path in self._reached if goes_whole or not os.path.isdir(path))
         self.copy()
-        becomes = {path: blob for _, loss in at_stake for path, blob in loss.becomes}
         self.snapshot.items = [
             replace(item, unlinks=item.path in self._unlinked or None, becomes=becomes.get(item.path))
             for item in self.snapshot.items

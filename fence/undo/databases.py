@@ -4,8 +4,9 @@ import os
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from typing import NamedTuple
 from urllib.parse import quote
 
 from fence.errors import FenceError
@@ -57,18 +58,30 @@ def restore_in_place(saved: str, path: str) -> bool:
     return True
 
 
-def rows(path: str) -> Mapping[str, set[object]] | None:
-    """Each table's first rows. It may change the files, so `path` must be a copy. None if it cannot be read."""
+class Table(NamedTuple):
+    columns: list[str]
+    rows: list[tuple[object, ...]]
+
+    def rows_of(self, columns: Sequence[str]) -> set[tuple[object, ...]]:
+        positions = [self.columns.index(column) for column in columns]
+        return {tuple(row[position] for position in positions) for row in self.rows}
+
+
+def tables(path: str) -> dict[str, Table] | None:
+    """Each table with its first rows. It may change the files, so `path` must be a copy. None if it cannot be read."""
     try:
         with _opened(path, "rw") as database:
             database.text_factory = bytes
             listed = database.execute(
                 "select name from sqlite_master where type = 'table' and name not like 'sqlite_%'"
             )
-            tables: dict[str, set[object]] = {}
-            for name in [os.fsdecode(name) for (name,) in listed]:
-                quoted = name.replace('"', '""')
-                tables[name] = set(database.execute(f'select * from "{quoted}" limit {_MOST_ROWS_COMPARED}'))
-            return tables
+            names = [os.fsdecode(name) for (name,) in listed]
+            return {name: _table(database, name) for name in names}
     except sqlite3.Error:
         return None
+
+
+def _table(database: sqlite3.Connection, name: str) -> Table:
+    quoted = name.replace('"', '""')
+    cursor = database.execute(f'select * from "{quoted}" limit {_MOST_ROWS_COMPARED}')
+    return Table([column[0] for column in cursor.description], cursor.fetchall())

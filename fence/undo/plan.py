@@ -76,6 +76,7 @@ def _narrow_to_real_losses(plan: Plan, contents: Contents) -> bool:
     plan.items = lost
     kept = {item.path for item in plan.left_alone}
     plan.staged = [entry for entry in plan.staged if entry.file not in kept and evidence.is_unstaged_by_the_call(entry)]
+    plan.tips = [tip for tip in plan.tips if evidence.is_dropped_by_the_call(tip)]
     return plan.has_work
 
 

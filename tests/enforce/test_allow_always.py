@@ -44,6 +44,23 @@ def test_a_command_is_excepted_in_its_own_folder_alone(clean):
     assert clean.rule("terraform destroy", cwd=clean.path("src"))
 
 
+@pytest.mark.parametrize("wider", ["cd src && {}", "AWS_PROFILE=prod {}", "ssh prod '{}'"])
+def test_a_command_is_not_excepted_inside_a_call_that_aims_it_elsewhere(clean, wider):
+    allow_always(clean, "terraform destroy")
+    assert clean.rule(wider.format("terraform destroy"))
+
+
+def test_a_call_of_several_lines_is_excepted_as_it_is(clean):
+    allow_always(clean, "cd src\n  psql -c 'drop table \"a*\"'  # [x]\n")
+
+
+def test_a_careful_removal_of_a_worktree_does_not_exempt_a_forced_one(clean):
+    clean.sh("git worktree add -q ~/tree; echo KEY=1 > ~/tree/.env")
+    allow_always(clean, "git worktree remove ~/tree")
+    clean.sh("echo mine >> ~/tree/README.md")
+    assert clean.rule("git worktree remove --force ~/tree")
+
+
 def test_a_script_that_comes_to_do_more_is_asked_about_again(clean):
     clean.write("reset.sh", "psql -c 'drop table scratch'")
     allow_always(clean, "sh reset.sh")

@@ -11,6 +11,11 @@ MERGING = "echo ours > README.md; git commit -qam ours; git merge other || true;
 REBASING = "echo ours > README.md; git commit -qam ours; git rebase other || true; "
 MODULE = "git clone -q . ~/up; git -c protocol.file.allow=always submodule -q add ~/up lib; git commit -qm lib; "
 TREE = "git worktree add -q ~/tree; "
+STAGED = "echo MINE >> src/app.py; git add src"
+NEWLY_IGNORED = "echo rows >> .gitignore; mkdir rows; echo MINE > rows/a.csv"
+DRAFT = "echo 1 >> src/app.py; git add src; echo 2 >> src/app.py"
+IGNORE_ALL = "echo '*' > ~/project/.git/info/exclude"
+RESOLVED_BEFORE = "echo both > README.md; git commit -qam merged; git reset -q --hard HEAD~1; git merge other || true"
 STAGED_ONLY = "echo MINE >> src/app.py; git add src; git show HEAD:src/app.py > src/app.py"
 
 
@@ -69,6 +74,48 @@ def test_it_is_asked_about_and_comes_back(clean, state, command, twin):
 
 
 @pytest.mark.parametrize(
+    ("state", "command", "twin"),
+    [
+        (STAGED, "git reset && git checkout .", "git reset && git add . && git checkout ."),
+        (STAGED, "git restore --staged . && git restore .", "git restore --staged docs && git restore ."),
+        (
+            STAGED,
+            "git stash && git stash pop && git checkout .",
+            "git stash && git stash pop --index && git checkout .",
+        ),
+        ("echo MINE >> README.md", "git add . && git restore -S . && git restore .", "git add . && git restore ."),
+        ("echo MINE > new.py; git add .", "git reset && git clean -fd", "git reset && git reset --hard"),
+        (
+            "echo MINE >> README.md",
+            "git rm --cached README.md && git clean -f",
+            "git rm --cached src/app.py && git clean -f",
+        ),
+        (NEWLY_IGNORED, "git reset --hard && git clean -fd", "git clean -fd"),
+        (NEWLY_IGNORED, "git stash && git clean -fd", "git stash && git stash pop && git clean -fd"),
+        (NEWLY_IGNORED, "rm .gitignore && git clean -fd", "echo more >> .gitignore && git clean -fd"),
+        (
+            NEWLY_IGNORED + "; git commit -qam ignore",
+            "git switch other && git clean -fd",
+            "git reset --hard && git clean -fd",
+        ),
+        ("echo '*.csv' > src/.gitignore; echo MINE > src/a.csv", "git stash -u && git clean -f", "git stash -u"),
+    ],
+)
+def test_an_earlier_command_on_the_line_exposes_it(clean, state, command, twin):
+    def mine():
+        return clean.sh("grep -rl MINE . --exclude-dir=.git || true")
+
+    clean.sh(OTHER + state)
+    before = mine()
+    assert clean.rule(twin) is None
+    assert "`fence undo` can bring it back" in clean.hook(command).reason
+    clean.sh(command)
+    assert (bool(before), mine()) == (True, "")
+    undo(clean)
+    assert mine() == before
+
+
+@pytest.mark.parametrize(
     ("state", "command"),
     [
         (MERGING, "git merge --abort"),
@@ -82,6 +129,20 @@ def test_it_is_asked_about_and_comes_back(clean, state, command, twin):
         ("echo MINE >> src/app.py; git add src", "git reset; git restore --staged src"),
         ("echo 1 >> src/app.py; git add src; echo 2 >> src/app.py", "git add -A; git commit -am more"),
         (TREE + "echo KEY=1 > .env; cp .env ~/tree; cp -r node_modules dist ~/tree", "git worktree remove ~/tree"),
+        (
+            TREE
+            + "cd ~/tree; mkdir .idea; touch .idea/workspace.xml src/_version.py; ln -s ~/project/docs rows;"
+            + IGNORE_ALL,
+            "git worktree remove ~/tree",
+        ),
+        ("git mv README.md b.md; mv b.md c.md", "git reset"),
+        ("echo new > b.md; git add b.md; mv b.md c.md", "git add -A"),
+        ("git config core.autocrlf true; " + MERGING + "git checkout --theirs README.md", "git merge --abort"),
+        ("git config rerere.enabled true; " + MERGING + RESOLVED_BEFORE, "git merge --abort"),
+        ("echo ours > README.md; git commit -qam ours; git merge --squash other || true", "git reset --merge"),
+        (MERGING, "git reset && git checkout ."),
+        (DRAFT, "git add -A && git commit -m x && git reset HEAD~1"),
+        (DRAFT, "git add . && git stash && git stash pop"),
         ("git tag v1", "git tag -d v1"),
     ],
 )

@@ -16,6 +16,8 @@ import pytest
         ("psql -c 'BEGIN; DELETE FROM users; ROLLBACK'", None),
         ("psql -c 'CREATE TEMP TABLE t (a int); DROP TABLE t'", None),
         ("sqlite3 dev.db 'DROP TABLE users'", "destroy-database"),
+        ("sqlite3 'file:dev.db?mode=rw' 'DROP TABLE users'", "destroy-database"),
+        ("sqlite3 'file:dev.db?mode=ro' 'DROP TABLE users'; sqlite3 file::memory: 'DROP TABLE users'", None),
         ("sqlite3 /tmp/missing.db 'DROP TABLE users'; sqlite3 dev.db .tables", None),
         ("mongosh --eval 'db.users.deleteMany({})'", "destroy-database"),
         ("mongosh --eval 'db.users.deleteMany({name: \"db.dropDatabase()\"})'", None),

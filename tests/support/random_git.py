@@ -84,6 +84,8 @@ COMMANDS = {
     "sparse-checkout set": ["src", "docs"],
     "bisect": ["start other start", "reset"],
 }
+PREPARATIONS = ["reset", "reset -- P", "reset HEAD~1", "reset --soft HEAD~1", "reset --hard", "restore --staged P", "rm -r --cached P", "add P", "add -A", "add -u", "commit -m m", "commit -am m", "stash", "stash -u", "stash --keep-index", "stash pop", "checkout .", "switch other"]  # fmt: skip
+SWEEPS = ["checkout .", "restore .", "restore -SW .", "reset --hard", "clean -fd", "clean -fdx", "checkout -f other"]
 WEIGHTS = {"reset": 5, "checkout": 6, "restore": 3, "switch": 3, "merge": 2, "rebase": 2, "stash push": 2, "clean": 2}
 VALUES = {
     "<branch>": "B",
@@ -227,6 +229,14 @@ class RandomRepository:
         self.listed = random.choice(PATHS)
         self.world.write("~/paths", self.listed + "\n")
         return [random.choice(choices[word]) if word in choices else word for word in (*words, *shape)]
+
+    def two_commands(self):
+        random = self.random
+        if random.random() < 0.3:
+            with open(self.world.project / ".gitignore", "a") as file:
+                file.write(random.choice(["drafts/\n", "*.txt\n", "/notes.md\n"]))
+        first = [random.choice(PATHS) if word == "P" else word for word in random.choice(PREPARATIONS).split()]
+        return first, random.choice(SWEEPS).split()
 
     def trees(self):
         found = (self.world.project, self.world.project / "lib", self.world.home / "tree")

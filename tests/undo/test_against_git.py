@@ -42,6 +42,25 @@ def is_excused(places, words, repository):
     return is_a_draft or any(kind != "history" and path in named for kind, path in places)
 
 
+def ask_the_hook(world, command):
+    request = answering.Request(
+        ["claude-code"], world.envelope(command).encode(), str(world.project), world.env, "request"
+    )
+    reply = Reply(answering.answer(request, Judge(env=world.env)))
+    assert "Fence failed" not in reply.notice and reply.decision != "deny", command
+    return reply
+
+
+def missing_after_undo(repository, lost):
+    world = repository.world
+    machine, store = Machine(str(world.project), world.env, seconds=60), Store(str(world.state / "snapshots"))
+    plan = plans.newest(store, machine)
+    restore.apply(plan, store, machine)
+    assert plan.problems == []
+    back = repository.holdings()
+    return {piece: places for piece, places in lost.items() if piece not in back}
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_what_git_destroys_was_spoken_of_and_comes_back(bare, template, seed, record_property):
     repository = RandomRepository(bare, template, random.Random(seed))
@@ -50,11 +69,7 @@ def test_what_git_destroys_was_spoken_of_and_comes_back(bare, template, seed, re
     story = f"{command}\n{repository.git('status', '-s', '--ignored').stdout.decode()}"
     before = repository.holdings()
 
-    request = answering.Request(
-        ["claude-code"], bare.envelope(command).encode(), str(bare.project), bare.env, "request"
-    )
-    reply = Reply(answering.answer(request, Judge(env=bare.env)))
-    assert "Fence failed" not in reply.notice and reply.decision != "deny", story
+    reply = ask_the_hook(bare, command)
     done = repository.git(*words)
     after = repository.holdings()
     lost = {piece: places for piece, places in before.items() if piece not in after}
@@ -65,11 +80,27 @@ def test_what_git_destroys_was_spoken_of_and_comes_back(bare, template, seed, re
         if words[0] in STAGING:
             return
     if lost:
-        machine, store = Machine(str(bare.project), bare.env, seconds=60), Store(str(bare.state / "snapshots"))
-        plan = plans.newest(store, machine)
-        restore.apply(plan, store, machine)
-        back = repository.holdings()
-        missing = {piece: places for piece, places in lost.items() if piece not in back}
+        missing = missing_after_undo(repository, lost)
         if words[0] in STAGING:
             missing = {piece: places for piece, places in missing.items() if not is_excused(places, words, repository)}
-        assert (missing, plan.problems) == ({}, []), story
+        assert missing == {}, story
+
+
+@pytest.mark.parametrize("seed", SEEDS[::3])
+def test_a_sweep_is_judged_on_what_the_command_before_it_leaves(bare, template, seed, record_property):
+    repository = RandomRepository(bare, template, random.Random(seed))
+    steps = repository.two_commands()
+    command = " && ".join(shlex.join(["git", *words]) for words in steps)
+    story = f"{command}\n{repository.git('status', '-s', '--ignored').stdout.decode()}"
+    # Staging replaces a staged draft, so this test follows only what is in files.
+    before = {piece: places for piece, places in repository.holdings().items() if "file" in dict(places)}
+
+    reply = ask_the_hook(bare, command)
+    succeeded = all(repository.git(*words).returncode == 0 for words in steps)
+    after = repository.holdings()
+    lost = {piece: places for piece, places in before.items() if piece not in after}
+    record_property("outcome", (command, int(not succeeded), len(lost), reply.decision, reply.reason))
+
+    if lost:
+        assert reply.decision == "ask", story
+        assert missing_after_undo(repository, lost) == {}, story

@@ -15,6 +15,8 @@ PROMISE = "`fence undo` can bring it back"
         ("git checkout .", "git commit -qam saved; sed -i s/unsaved/newer/ src/app.py"),
         ("git reset --hard", "git stash -q"),
         ("git clean -fd", "sed -i '$a newer' drafts/one.md"),
+        ("git clean -fd", "git stash -qu"),
+        ("git clean -fd", "git switch -qc aside; git add drafts; git commit -qm aside; git switch -q -"),
         ("rm .env", "sed -i s/3000/4000/ .env"),
         ("rm -rf src", "rm src/util.py"),
         ("> src/app.py", "echo newer >> src/app.py"),
@@ -24,7 +26,7 @@ def test_a_declined_call_is_passed_over(dirty, declined, meanwhile):
     destroy(dirty, "rm notes.txt")
     assert dirty.hook(declined).decision == "ask"
     dirty.sh(meanwhile)
-    look = "git diff HEAD; cat .env drafts/one.md"
+    look = "git diff HEAD; cat .env drafts/one.md || true"
     before = dirty.sh(look)
     assert f"If it did: fence undo {listed(dirty)[0]['id']}" in undo(dirty)
     assert (dirty.path("notes.txt").read_text(), dirty.sh(look)) == ("ideas\n", before)
@@ -45,6 +47,43 @@ def test_a_call_that_ran_is_undone_whatever_came_after(dirty, command, meanwhile
     dirty.sh(meanwhile)
     undo(dirty)
     assert dirty.path(file).read_text() == before
+
+
+def test_a_one_line_edit_that_was_declined_and_then_changed_again_stays(clean):
+    clean.sh("echo 'timeout = 10' > settings.py; git add .; git commit -qm ten; echo 'timeout = 30' > settings.py")
+    assert clean.hook("git reset --hard").decision == "ask"
+    clean.write("settings.py", "timeout = 60\n")
+    assert "Nothing to undo" in undo(clean)
+
+
+@pytest.mark.parametrize(("then", "entries"), [("pop", 0), ("drop", 1)])
+def test_a_stash_that_was_popped_instead_is_not_made_again(clean, then, entries):
+    clean.sh("echo mine >> README.md; git stash -q")
+    assert clean.hook("git stash drop").decision == "ask"
+    clean.sh(f"git stash {then}")
+    undo(clean)
+    assert len(clean.sh("git stash list").splitlines()) == entries
+
+
+SETTINGS = "printf 'A=1\\nB=2\\nC=3\\nAPI_KEY=%s\\n'"
+
+
+@pytest.mark.parametrize(
+    ("state", "command", "meanwhile", "file"),
+    [
+        (f"{SETTINGS} mine > .env; {SETTINGS} > .env.example", "rm .env && cp .env.example .env", "true", ".env"),
+        (f"{SETTINGS} mine > .env; {SETTINGS} other > .env.new", "mv .env.new .env", "true", ".env"),
+        ("mkdir d; echo mine > d/a; ln -s a d/link", "find d -type f -delete", "true", "d/a"),
+        ("seq 9 > n; git add n; git commit -qm n; seq 5 > n", "git reset --hard", "echo newer >> n", "n"),
+    ],
+)
+def test_a_loss_that_leaves_most_lines_in_place_is_undone(clean, state, command, meanwhile, file):
+    clean.sh(state)
+    before = clean.path(file).read_text()
+    destroy(clean, command)
+    clean.sh(meanwhile)
+    undo(clean)
+    assert clean.path(file).read_text() == before
 
 
 def test_an_overwrite_with_nearly_the_same_text_is_undone(dirty):

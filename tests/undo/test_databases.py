@@ -114,6 +114,24 @@ def test_a_declined_call_does_not_take_newer_rows_back(clean, command):
         assert users(database) == 4
 
 
+@pytest.mark.parametrize(
+    ("asked", "ran", "is_undone"),
+    [
+        ("update users set x = 0", "update users set x = 0", True),
+        ("update users set x = 0", "update users set x = 0 where x = 1", False),
+        ("drop table users", "alter table users add column y; insert into users values (6, 6, 6)", False),
+    ],
+)
+def test_a_few_changed_rows_or_a_new_column(clean, asked, ran, is_undone):
+    with app(clean) as database:
+        database.executescript(
+            "create table users(id, x); insert into users values (1, 1), (2, 2), (3, 0), (4, 0), (5, 0)"
+        )
+        clean.hook(f"sqlite3 app.db '{asked}'")
+        database.executescript(ran)
+        assert ("Restored" in undo(clean)) == is_undone
+
+
 def test_a_diary_is_no_journal(clean):
     clean.write("travel")
     destroy(clean, "rm travel")

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from fence.facts import How
-from fence.programs.git import history, moving
+from fence.programs.git import history, ignoring, moving
 from fence.programs.git.context import Git, as_far_as_seen
 from fence.programs.git.options import GitOptions
 from fence.programs.git.overwriting import InTheWay, Over, Overwrite
@@ -191,6 +191,7 @@ def discard(
             if source or removes:
                 overwrite.replace(change, source, over)
         written = {path: entry for path, entry in trees.present(differing).items() if _is_meant(git, words, path)}
+        ignoring.note_replacements(git, written)
         overwrite.write(written, InTheWay.ANY)
         overwrite.bring_back_deleted(changes)
         if removes:
@@ -207,7 +208,7 @@ def _discard_from_index(overwrite: Overwrite, changes: list[Change], args: Argum
         if change.path in resolved:
             overwrite.replace(change, None, Over.BOTH)  # The conflict comes back, in the file and in the index.
         elif change.is_conflict:
-            if args.has(_TAKES_A_SIDE):
+            if args.has(_TAKES_A_SIDE) or overwrite.git.unstaged_to(change.path):
                 overwrite.replace(change, None, Over.FILE)
         elif args.has("--stage"):
             continue

@@ -151,6 +151,15 @@ class Git:
     def is_noted(self, name: str, *, surely: bool = False) -> bool:
         return self.noted(name, surely=surely) is not None
 
+    def note_unstaged(self, path: str, blob: str | None) -> None:
+        self.note(f"index/{path}", blob or "")
+        self.forget(f"restaged/{path}")
+
+    def unstaged_to(self, path: str) -> str | None:
+        """The blob that unstaging has put into the index. Empty if it took the file out; None if it did not happen."""
+        is_staged_again = any(within(path, staged.path) and staged.untracked for staged in self.call.disk.staged)
+        return None if is_staged_again else self.noted(f"index/{path}")
+
     def _note_path(self, name: str) -> str:
         assert self.repository
         return f"{self.repository.common_dir}/<notes>/{name}"

@@ -3,6 +3,7 @@
 import os
 
 from fence.facts import How
+from fence.programs.git import ignoring
 from fence.programs.git.context import Git, as_far_as_seen
 from fence.programs.git.overwriting import InTheWay, Over, Overwrite
 from fence.programs.options import Arguments
@@ -70,6 +71,7 @@ def force_in(git: Git, repository: Repository, revision: str, *, submodules: boo
     changes = [change for change in overwrite.changes() if not is_skipped(change, differing)]
     for change in changes:
         overwrite.replace(change, source_of(change, differing), Over.BOTH)
+    ignoring.note_replacements(git, differing)
     overwrite.write(trees.present(differing), InTheWay.ANY)
     overwrite.bring_back_deleted(changes)
     overwrite.remove_newly_added()
@@ -87,7 +89,9 @@ def switch(git: Git, revision: str, *, submodules: bool = False) -> None:
 
 @as_far_as_seen
 def switch_in(git: Git, repository: Repository, revision: str, *, submodules: bool) -> None:
-    write_over_ignored(git, repository, trees.from_head(repository, revision))
+    differing = trees.from_head(repository, revision)
+    ignoring.note_replacements(git, differing)
+    write_over_ignored(git, repository, differing)
     for module in submodules_of(git, repository) if submodules else ():
         if commit := commit_of_submodule(repository, module, revision):
             switch_in(git, module, commit, submodules=True)
@@ -120,12 +124,15 @@ def back_out(git: Git, revision: str = "HEAD", *, with_edits: bool = False) -> N
 @as_far_as_seen
 def unstage(git: Git, revision: str, pathspecs: list[str] | None = None) -> None:
     """As a plain `git reset` does it: the index changes, and no file."""
-    if git.repository is None or not has_staged_changes(git.repository):
+    git.call.disk = git.call.disk._replace(staged=())
+    if git.repository is None:
+        return
+    if revision == "HEAD" and not has_staged_changes(git.repository):
         return
     overwrite = Overwrite(git, git.repository)
     differing = differing_from_index(overwrite, revision, pathspecs)
     for change in overwrite.changes(pathspecs or ()):
-        overwrite.replace(change, source_of(change, differing), Over.INDEX)
+        overwrite.unstage(change, source_of(change, differing))
     overwrite.report()
 
 

@@ -4,20 +4,24 @@ A file has up to three versions: committed, staged and on disk. One is lost if g
 it equals neither the committed one, nor what replaces it, nor a version that stays.
 """
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, Flag, auto
 from functools import cached_property
 
 from fence.facts import DiscardWork, How, Loss, StagedVersion, Stake, Tag
+from fence.programs.git import ignoring
 from fence.programs.git.context import Git
 from fence.stakes import conflicts, names
-from fence.stakes.disk import Shape, real_shape
+from fence.stakes.disk import MOST_BYTES_READ, Shape, real_shape
 from fence.stakes.git import SUBMODULE, Change, Repository, blob_id
 from fence.stakes.paths import below, name_of, upwards
 from fence.stakes.places import place
 from fence.stakes.preview import some
 from fence.stakes.survey import Survey, overlapping
 from fence.stakes.trees import TreeEntry
+
+_MOST_COPIES_SOUGHT = 200
 
 
 class Over(Flag):
@@ -51,9 +55,18 @@ class Overwrite:
         self._replaced: set[str] = set()
 
     def changes(self, pathspecs: Sequence[str] = ()) -> list[Change]:
-        """The tracked changes that the earlier commands on the line have neither saved nor taken away."""
+        """The tracked changes as the earlier commands on the line have left them, but for those that they saved."""
         self._changes = self.repository.changes(pathspecs, untracked=False, hidden=True)
-        return [change for change in self._changes if change.hidden or not self._is_saved(change.path)]
+        left = []
+        for change in self._changes:
+            if self._is_saved(change.path) and not change.hidden:
+                continue
+            unstaged_to = self.git.unstaged_to(change.path)
+            if unstaged_to is None or change.is_conflict:
+                left.append(change)
+            elif unstaged_to or change.committed:
+                left.append(_with_index(change, unstaged_to or change.committed))
+        return left
 
     def _is_saved(self, path: str) -> bool:
         return self.git.call.disk.is_saved(path, untracked=False)
@@ -70,40 +83,63 @@ class Overwrite:
         if change.path in self._replaced:
             return
         self._replaced.add(change.path)
+        if Over.FILE in over:
+            ignoring.note_replacement(self.git, change.path, source)
         if change.is_conflict:
             if Over.FILE in over:
                 self._replace_conflict(change, source)
             return
-        on_disk = self._on_disk(change)
+
+        on_disk = _on_disk(change)
+        is_file_replaced = Over.FILE in over and not self._has_left(change.path)
         survivors = {None, source, change.committed}
         if Over.INDEX not in over or self.git.is_noted("index committed", surely=True):
             survivors.add(change.staged)
-        if Over.FILE not in over or self._has_left(change.path):
+        if not is_file_replaced:
             survivors.add(on_disk)
 
-        is_staged_lost = change.staged not in survivors and change.code[0] != " " and change.staged_mode != SUBMODULE
-        is_from_a_merge = is_staged_lost and self._merge.brought(change)
-        only_the_mode_differs = change.code[1] == "M" and on_disk == change.staged and Over.FILE in over
-        is_file_lost = on_disk not in survivors or (only_the_mode_differs and not self._has_left(change.path))
-        if is_from_a_merge and on_disk == change.staged:
-            return
+        is_staged_lost = change.is_staged and change.staged not in survivors and change.staged_mode != SUBMODULE
+        if is_staged_lost and self._merge.brought(change):
+            if on_disk == change.staged:
+                return
+            is_staged_lost = False
+        only_the_mode_differs = change.in_tree == "M" and on_disk == change.staged
+        is_file_lost = on_disk not in survivors or (only_the_mode_differs and is_file_replaced)
         if is_file_lost:
             self._lose_file(change.path, source, is_work=True)
-        if is_staged_lost and not is_from_a_merge and change.staged:
-            version = StagedVersion(self.repository.root, change.path, change.staged_mode, change.staged)
-            if is_file_lost:
-                self._staged.append(version)
-            elif on_disk in (None, change.committed):
-                self._staged_only.append(version)
-            else:
-                self._drafts.append(version)
+        if is_staged_lost:
+            self._lose_staged(change, on_disk, with_the_file=is_file_lost)
 
-    def _on_disk(self, change: Change) -> str | None:
-        if change.code == "D ":
-            return None  # Whatever lies there is untracked.
-        if change.code[1] == " ":
-            return change.staged
-        return blob_id(change.path, len(change.staged or change.committed or "0" * 40))
+    def unstage(self, change: Change, source: str | None) -> None:
+        """Git replaces only the staged version, and later commands on the line find that in the index."""
+        self.replace(change, source, Over.INDEX)
+        is_gits_own = not change.is_conflict and change.in_tree == " " and self._merge.brought(change)
+        if not is_gits_own:
+            self.git.note_unstaged(change.path, source)
+
+    def _lose_staged(self, change: Change, on_disk: str | None, *, with_the_file: bool) -> None:
+        assert change.staged
+        version = StagedVersion(self.repository.root, change.path, change.staged_mode, change.staged)
+        if with_the_file:
+            self._staged.append(version)
+        elif on_disk in (None, change.committed):
+            if not self._has_a_copy(change.staged):
+                self._staged_only.append(version)
+        elif not self.git.is_noted(f"restaged/{change.path}", surely=True):
+            self._drafts.append(version)
+
+    def _has_a_copy(self, blob: str) -> bool:
+        """A file that was staged and then renamed is still there, under a name that git does not track."""
+        return blob in self._blobs_of_untracked_files
+
+    @cached_property
+    def _blobs_of_untracked_files(self) -> set[str | None]:
+        untracked = [change.path for change in self.repository.changes([], untracked=True) if change.is_untracked]
+        # One that an earlier command on the line has changed or removed is no copy.
+        staying = [path for path in untracked[:_MOST_COPIES_SOUGHT] if not self.git.call.disk.overlay(path)]
+        small = [path for path in staying if real_shape(path) is Shape.FILE and os.path.getsize(path) < MOST_BYTES_READ]
+        length = max(len(change.staged or "") for change in self._changes)
+        return {blob_id(path, length) for path in small}
 
     def _replace_conflict(self, change: Change, source: str | None) -> None:
         if self._has_left(change.path) or not conflicts.is_worked_on(self.repository, change):
@@ -202,6 +238,25 @@ class Overwrite:
         summary = f"Overwrites or removes {lost}, which git does not track here." if lost else ""
         stake = Stake(frozenset({place(call.machine, self.repository.root), *survey.tags}), loss)
         call.emit(DiscardWork, "untracked files", How.CLEAN, stake=stake, paths=self._untracked, summary=summary)
+
+
+def _on_disk(change: Change) -> str | None:
+    if change.code == "D ":
+        return None  # Whatever lies there is untracked.
+    if change.in_tree == " ":
+        return change.staged
+    return blob_id(change.path, len(change.staged or change.committed or "0" * 40))
+
+
+def _with_index(change: Change, blob: str | None) -> Change:
+    """The change as `git status` would show it once the index holds this blob, which some commit has too."""
+    if real_shape(change.path) in (Shape.MISSING, Shape.FOLDER):
+        in_tree = "D"
+    elif _on_disk(change) == blob:
+        in_tree = " "
+    else:
+        in_tree = "M"
+    return change._replace(code=" " + in_tree, staged=blob)
 
 
 def _tags_of(loss: Loss) -> tuple[Tag, ...]:

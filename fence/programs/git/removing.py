@@ -3,13 +3,14 @@
 import codecs
 import filecmp
 import os
+import re
 
 from fence.facts import DiscardWork, How, Pick, Stake, Tag
-from fence.programs.git import history, moving
+from fence.programs.git import history, ignoring, moving
 from fence.programs.git.context import Git
 from fence.programs.git.options import GitOptions
 from fence.programs.git.overwriting import Over, Overwrite
-from fence.programs.options import Options
+from fence.programs.options import Arguments, Options
 from fence.shell import files
 from fence.shell.holes import as_written, is_known
 from fence.stakes import protection
@@ -33,6 +34,8 @@ SUBMODULE = GitOptions(
     aliases={"-f": "--force", "-j": "--jobs"},
 )
 _WOULD_REMOVE = "Would remove "
+# Editors and set-up scripts write these into every checkout.
+_WRITTEN_BY_TOOLS = re.compile(r"/(?:\.idea|\.vscode|\.husky/_)/|/_version\.py$")
 
 
 def clean(git: Git) -> None:
@@ -42,15 +45,11 @@ def clean(git: Git) -> None:
     repository = git.needs_repository(How.CLEAN, "untracked files")
     if repository is None or not (specs := git.pathspecs(args.operands or ["."])):
         return
-    # Git's own rehearsal knows every rule about folders, patterns and nested repositories.
-    flags = [flag for flag, _ in args.flags if flag in ("-d", "-x", "-X", "--force")]
-    flags += [f"--exclude={as_written(pattern)}" for pattern in args.values("--exclude") if is_known(pattern)]
     if not os.path.isdir(git.cwd):
         return
-    folder, inner_specs = git.cwd, specs if args.operands else []
-    rehearsal = repository.output("clean", "--dry-run", *flags, "--", *inner_specs, folder=folder) or b""
-    listed = (line for line in os.fsdecode(rehearsal).split("\n") if line.startswith(_WOULD_REMOVE))
-    doomed = [os.path.normpath(os.path.join(folder, _unquoted(line[len(_WOULD_REMOVE) :]))) for line in listed]
+    doomed = _rehearse_clean(git, repository, args, specs if args.operands else [])
+    if not args.has("-X"):
+        doomed += _newly_untracked(git, repository, specs)
     if not args.has("-x -X"):
         just_added = [staged.path for staged in call.disk.staged if staged.untracked]
         doomed = [path for path in doomed if not any(within(path, added) for added in just_added)]
@@ -60,6 +59,29 @@ def clean(git: Git) -> None:
     if any(protection.holds_hook(call.machine, call.disk, path) for path in survey.only_here):
         tags.add(Tag.HOOK_SETTINGS)
     call.emit(DiscardWork, "untracked files", How.CLEAN, stake=Stake(frozenset(tags), survey.loss), paths=doomed)
+
+
+def _rehearse_clean(git: Git, repository: Repository, args: Arguments, specs: list[str]) -> list[str]:
+    """Git's own rehearsal knows every rule about folders, patterns and nested repositories."""
+    flags = [flag for flag, _ in args.flags if flag in ("-d", "-x", "-X", "--force")]
+    if not args.has("-x -X"):
+        flags += [f"--exclude=!{pattern}" for pattern in ignoring.patterns_that_go(git, repository)]
+    flags += [f"--exclude={as_written(pattern)}" for pattern in args.values("--exclude") if is_known(pattern)]
+    rehearsal = repository.output("clean", "--dry-run", *flags, "--", *specs, folder=git.cwd) or b""
+    doomed = []
+    for line in os.fsdecode(rehearsal).split("\n"):
+        if line.startswith(_WOULD_REMOVE):
+            name = _unquoted(line.removeprefix(_WOULD_REMOVE))
+            doomed.append(os.path.normpath(os.path.join(git.cwd, name)))
+    return doomed
+
+
+def _newly_untracked(git: Git, repository: Repository, specs: list[str]) -> list[str]:
+    """Files with changes that an earlier command on the line has taken out of the index."""
+    if not git.call.disk.entries:
+        return []
+    changes = repository.changes(specs, untracked=False, hidden=True)
+    return [change.path for change in changes if git.unstaged_to(change.path) == ""]
 
 
 def _unquoted(name: str) -> str:
@@ -83,8 +105,10 @@ def rm(git: Git) -> None:
             if change.hidden is Hidden.SKIP_WORKTREE and not args.has("--sparse"):
                 continue
             # Unforced, git refuses to lose a change, but only one that it looks at.
-            if forced or change.hidden or change.is_conflict or change.code[1] == "D":
+            if forced or change.hidden or change.is_conflict or change.in_tree == "D":
                 overwrite.replace(change, None, Over.INDEX if keeps_files else Over.BOTH)
+            if keeps_files:
+                git.note_unstaged(change.path, None)
         overwrite.report(always=forced and not keeps_files)
         for module in moving.submodules_of(git, repository) if not keeps_files else ():
             if git.reaches(module.root, specs):
@@ -158,13 +182,17 @@ def _remove_checkout(git: Git, tree: Repository, *, forced: bool) -> None:
         history.drop_detached_head(git, tree)
     changes = tree.changes([], untracked=True, hidden=True)
     unseen = [change.path for change in changes if change.is_ignored or change.hidden]
-    at_stake = Survey(call.machine, call.disk, _has_no_twin(tree)).look([tree.root] if forced else unseen, named=False)
+    at_stake = Survey(call.machine, call.disk, _has_no_other_copy(tree)).look(
+        [tree.root] if forced else unseen, named=False
+    )
     # All of it is saved, so that undo gives back a checkout that works.
     loss = at_stake.loss._replace(roots=(tree.root,), pick=None)
     if not (forced or loss.only_here or loss.is_partial):
         return
     stake = Stake(frozenset({place(call.machine, tree.root), *at_stake.tags}), loss)
-    call.emit(DiscardWork, call.describe(tree.root), How.WORKTREE, stake=stake, paths=[tree.root])
+    # An exception for these few files must not cover a forced removal of everything.
+    paths = [tree.root] if forced or not loss.only_here else loss.only_here
+    call.emit(DiscardWork, call.describe(tree.root), How.WORKTREE, stake=stake, paths=paths)
     if forced and tree.git_dir != tree.common_dir:
         # A worktree's index goes with it.
         overwrite = Overwrite(git, tree)
@@ -174,13 +202,15 @@ def _remove_checkout(git: Git, tree: Repository, *, forced: bool) -> None:
         overwrite.report()
 
 
-def _has_no_twin(tree: Repository) -> Pick:
+def _has_no_other_copy(tree: Repository) -> Pick:
     """People copy `.env` and the like into each worktree, and the original stays."""
     main = os.path.dirname(tree.common_dir) if tree.git_dir != tree.common_dir else None
 
     def pick(path: str, _is_folder: bool) -> bool:
         if within(path, os.path.join(tree.root, ".git")):
             return False  # Git keeps a submodule's history.
+        if os.path.islink(path) or _WRITTEN_BY_TOOLS.search(path):
+            return False
         if main is None:
             return True
         twin = rebased(path, tree.root, main)

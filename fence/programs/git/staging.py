@@ -73,6 +73,8 @@ def _restage(git: Git, words: list[str]) -> None:
     overwrite = Overwrite(git, repository)
     for change in overwrite.changes(specs):
         overwrite.replace(change, None, Over.INDEX)
+        if change.is_staged:
+            git.note(f"restaged/{change.path}")
     overwrite.report_staging()
 
 

@@ -8,7 +8,7 @@ from fence.programs.git import moving, staging
 from fence.programs.git.context import Git, as_far_as_seen
 from fence.programs.git.options import GitOptions
 from fence.shell.holes import as_written
-from fence.stakes import names, protection, trees
+from fence.stakes import names, protection, stashes, trees
 from fence.stakes.disk import Saved
 from fence.stakes.git import Repository
 from fence.stakes.paths import name_of, within
@@ -61,17 +61,10 @@ def _bring_back(git: Git, repository: Repository, entry: str, verb: str, *, with
     moving.write_over_ignored(git, repository, trees.between(repository, f"{entry}^", entry))
     if (with_index or verb == "branch") and trees.between(repository, f"{entry}^", f"{entry}^2"):
         moving.unstage(git, "HEAD")  # Git clears the index before it brings the stashed one back.
-    if verb == "pop" and not with_index and (paths := _only_in_its_index(repository, entry)):
+    if verb == "pop" and not with_index and (paths := stashes.only_in_its_index(repository, entry)):
         tip = Tip(repository.root, "refs/stash", repository.commit(entry) or "", "restored")
         summary = f"Drops the stashed staged version of {some([git.call.describe(path) for path in paths])}."
         git.discards("the stash", How.STAGED, Loss(tips=(tip,)), Tag.ONLY_HERE, summary=summary)
-
-
-def _only_in_its_index(repository: Repository, entry: str) -> list[str]:
-    """A stash also holds what was staged, which may differ from the files that it holds."""
-    staged = trees.present(trees.between(repository, f"{entry}^", f"{entry}^2"))
-    edited_since = trees.between(repository, f"{entry}^2", entry) if staged else {}
-    return [path for path in staged if path in edited_since]
 
 
 def _note_hook_removal(git: Git, codes: tuple[str, ...], entry: tuple[Saved, ...]) -> None:
@@ -106,7 +99,11 @@ def _drop(git: Git, repository: Repository, index: int | None) -> None:
     entries = [line.partition(" ") for line in listing.splitlines()]
     tips = [Tip(repository.root, "refs/stash", commit, message) for commit, _, message in entries]
     tips = tips if index is None else tips[index - bool(held) :][:1]
-    lost = [tip for tip in tips if not is_applied and (len(tips) > 10 or not _is_in_work_tree(repository, tip))]
+    lost = [
+        tip
+        for tip in tips
+        if not is_applied and (len(tips) > 10 or not stashes.is_in_work_tree(repository, tip.commit))
+    ]
     summary = f"Drops {count(len(lost), 'stash entry').replace('ys', 'ies')}: {some([tip.label for tip in lost])}."
     tags = (Tag.ONLY_HERE, Tag.UNCOMMITTED) if lost else (Tag.NOTHING,)
     git.discards("the stash", How.STASH, Loss(tips=tuple(tips)), *tags, summary=summary if lost else "")
@@ -123,14 +120,3 @@ def _held_by(repository: Repository, entry: tuple[Saved, ...]) -> list[str]:
     untracked = any(saved.untracked for saved in entry)
     found = (c for c in repository.changes([], untracked=untracked) if c.holds_work or c.code == "??")
     return [change.path for change in found if any(within(change.path, saved.path) for saved in entry)]
-
-
-def _is_in_work_tree(repository: Repository, tip: Tip) -> bool:
-    """True after a pop that kept its entry, or an apply."""
-    if repository.commit(f"{tip.commit}^3") or _only_in_its_index(repository, tip.commit):
-        return False
-    paths = repository.records("diff-tree", "-r", "-z", "--name-only", f"{tip.commit}^", tip.commit)
-    specs = [f":(top,literal){path}" for path in paths[:500]]
-    diff = ("diff-index", "--numstat", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all", tip.commit)
-    differences = repository.text(*diff, "--", *specs, reads_files=True)
-    return 0 < len(paths) <= 500 and differences is not None and not re.search(r"(?m)^(?!0\t0\t).", differences)
