@@ -4,7 +4,7 @@ import os
 import stat
 from contextlib import suppress
 from enum import Enum, auto
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from fence.stakes.forkable import ForkableMap
@@ -39,6 +39,8 @@ class Saved(NamedTuple):
 
     path: str
     untracked: bool = False
+    repository: str | None = None
+    """The top of the tree that saved it, if that is known. A submodule's files are not saved with it."""
 
 
 class Disk(NamedTuple):
@@ -168,9 +170,12 @@ class Disk(NamedTuple):
         elsewhere = (self.overlay(place) for place in places if not within(place, doomed))
         return any(entry is None or not entry.maybe for entry in elsewhere)
 
-    def is_saved(self, path: str, *, untracked: bool) -> bool:
-        everything = (*self.saved, *(saved for stash in self.stashed for saved in stash))
-        return any(within(path, saved.path) and (saved.untracked or not untracked) for saved in everything)
+    def is_saved(self, path: str, repository: str, *, untracked: bool) -> bool:
+        for saved in chain(self.saved, *self.stashed):
+            is_reached = within(path, saved.path) and saved.repository in (None, repository)
+            if is_reached and (saved.untracked or not untracked):
+                return True
+        return False
 
     def join(self, other: "Disk") -> "Disk":
         """The disk after one of two branches, assuming the worse."""

@@ -124,13 +124,17 @@ class Survey:
         if path == root and not change.is_tracked:
             self.tags.discard(Tag.COMMITTED)
         if change.is_tracked:
-            if self._reaches(path) and _is_edited(tree, change) and not self.disk.is_saved(path, untracked=False):
+            if (
+                self._reaches(path)
+                and _is_edited(tree, change)
+                and not self.disk.is_saved(path, tree.root, untracked=False)
+            ):
                 self._note(path, Tag.UNCOMMITTED)
                 self._edited.add(path)
         elif is_output(change, path, tree.root) and not is_precious(path, self.machine.home):
             self.tags.add(Tag.REGENERABLE)
             self._kept_among_output(path)
-        elif ignored or not self.disk.is_saved(path, untracked=True):
+        elif ignored or not self.disk.is_saved(path, tree.root, untracked=True):
             self._loose(path, None if named and path == root else Tag.SWEPT, ignored=ignored)
 
     def _kept_among_output(self, folder: str) -> None:

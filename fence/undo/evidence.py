@@ -87,10 +87,12 @@ class Evidence:
             return True
         if max(item.size, os.path.getsize(item.path)) > _MOST_BYTES_COMPARED:
             return True
+        repository = self.contents.machine.repository(os.path.dirname(item.path))
+        if repository and self._is_back_at_an_older_commit(repository, item.path):
+            return True
         saved = _lines(self.contents.read(item))
         with open(item.path, "rb") as file:
             present = _lines(file.read())
-        repository = self.contents.machine.repository(os.path.dirname(item.path))
         in_git = _lines(_version_in_git(repository, item.path, item.becomes)) if repository else set()
         added, removed = saved - in_git, in_git - saved
         if item.becomes and in_git and removed:
@@ -104,6 +106,13 @@ class Evidence:
             if holds_nothing_newer or (self.snapshot.verdict != ASKED and not at_stake <= present):
                 return True
         return _is_mostly_gone(at_stake, present)
+
+    def _is_back_at_an_older_commit(self, repository: Repository, path: str) -> bool:
+        inner = os.path.relpath(path, repository.root)
+        committed = repository.line("rev-parse", "--quiet", "--verify", f"HEAD:{inner}")
+        if committed is None or blob_id(path, len(committed)) != committed:
+            return False
+        return committed not in self._committed_since(repository).get(path, ())
 
     def _was_put_aside(self, item: Item) -> bool:
         """Into a commit or a stash, which is the person's own way of putting work aside."""

@@ -90,6 +90,12 @@ def test_it_is_asked_about_and_comes_back(clean, state, command, twin):
             "git rm --cached README.md && git clean -f",
             "git rm --cached src/app.py && git clean -f",
         ),
+        (
+            MODULE + "echo MINE >> lib/README.md",
+            "git stash && git reset --hard --recurse-submodules",
+            "git stash && git reset --hard",
+        ),
+        ("echo MINE > src/new.py", "git add '*.py' && git reset --hard", "git add '*.md' && git reset --hard"),
         (NEWLY_IGNORED, "git reset --hard && git clean -fd", "git clean -fd"),
         (NEWLY_IGNORED, "git stash && git clean -fd", "git stash && git stash pop && git clean -fd"),
         (NEWLY_IGNORED, "rm .gitignore && git clean -fd", "echo more >> .gitignore && git clean -fd"),

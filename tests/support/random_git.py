@@ -235,7 +235,10 @@ class RandomRepository:
         if random.random() < 0.3:
             with open(self.world.project / ".gitignore", "a") as file:
                 file.write(random.choice(["drafts/\n", "*.txt\n", "/notes.md\n"]))
-        first = [random.choice(PATHS) if word == "P" else word for word in random.choice(PREPARATIONS).split()]
+        # Leaving a commit behind on a detached HEAD loses nothing, since the reflog keeps it.
+        is_detached = self.git("symbolic-ref", "HEAD").returncode != 0
+        choices = [each for each in PREPARATIONS if not (is_detached and each.startswith("commit"))]
+        first = [random.choice(PATHS) if word == "P" else word for word in random.choice(choices).split()]
         return first, random.choice(SWEEPS).split()
 
     def trees(self):

@@ -42,6 +42,12 @@ def is_excused(places, words, repository):
     return is_a_draft or any(kind != "history" and path in named for kind, path in places)
 
 
+def is_an_uncommitted_edit(places):
+    """Staging replaces a staged draft by design, and the reflog keeps a commit that a reset leaves behind."""
+    kinds = {kind for kind, _ in places}
+    return "file" in kinds and "history" not in kinds
+
+
 def ask_the_hook(world, command):
     request = answering.Request(
         ["claude-code"], world.envelope(command).encode(), str(world.project), world.env, "request"
@@ -92,8 +98,7 @@ def test_a_sweep_is_judged_on_what_the_command_before_it_leaves(bare, template, 
     steps = repository.two_commands()
     command = " && ".join(shlex.join(["git", *words]) for words in steps)
     story = f"{command}\n{repository.git('status', '-s', '--ignored').stdout.decode()}"
-    # Staging replaces a staged draft, so this test follows only what is in files.
-    before = {piece: places for piece, places in repository.holdings().items() if "file" in dict(places)}
+    before = {piece: places for piece, places in repository.holdings().items() if is_an_uncommitted_edit(places)}
 
     reply = ask_the_hook(bare, command)
     succeeded = all(repository.git(*words).returncode == 0 for words in steps)

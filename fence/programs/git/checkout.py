@@ -60,6 +60,7 @@ def reset(git: Git) -> None:
         git.note("rewritten")
         git.forget("index committed")
         call.disk = call.disk._replace(saved=())  # A commit made just before is left behind.
+        git.note("reset to", revision or "")
     revision = revision or "HEAD"
     if mode == "--hard":
         moving.force(git, revision, submodules=moving.recurses(git, args))
@@ -123,6 +124,7 @@ def _move_head(git: Git, args: Arguments, created: str | None, overwritten: str 
     if overwritten:
         history.move_branch(git, overwritten, revision)
     if created or start != "HEAD":
+        git.forget("reset to")
         git.call.disk = git.call.disk._replace(branch=git.call.holes.show(created or start))
 
 
@@ -210,7 +212,7 @@ def _discard_from_index(overwrite: Overwrite, changes: list[Change], args: Argum
         elif change.is_conflict:
             if args.has(_TAKES_A_SIDE) or overwrite.git.unstaged_to(change.path):
                 overwrite.replace(change, None, Over.FILE)
-        elif args.has("--stage"):
+        elif args.has("--stage") or overwrite.git.has_left_the_index(change.path):
             continue
         elif change.hidden or not any(within(change.path, path) for path in just_staged):
             overwrite.replace(change, change.staged, Over.FILE)

@@ -160,6 +160,9 @@ class Git:
         is_staged_again = any(within(path, staged.path) and staged.untracked for staged in self.call.disk.staged)
         return None if is_staged_again else self.noted(f"index/{path}")
 
+    def has_left_the_index(self, path: str) -> bool:
+        return self.unstaged_to(path) == ""
+
     def _note_path(self, name: str) -> str:
         assert self.repository
         return f"{self.repository.common_dir}/<notes>/{name}"

@@ -29,6 +29,8 @@ def is_skipped(change: Change, differing: Entries) -> bool:
 def differing_from_index(overwrite: Overwrite, revision: str, pathspecs: list[str] | None = None) -> Entries:
     """A revision that cannot be looked at is taken to hold what the last commit holds."""
     repository, specs = overwrite.repository, pathspecs or []
+    if revision == "HEAD" and repository is overwrite.git.repository:
+        revision = overwrite.git.noted("reset to") or revision
     if revision != NO_COMMIT and is_literal(revision):
         differing = trees.against_the_index(repository, revision, specs)
         if differing is not None:

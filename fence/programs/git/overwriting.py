@@ -12,6 +12,7 @@ from functools import cached_property
 from fence.facts import DiscardWork, How, Loss, StagedVersion, Stake, Tag
 from fence.programs.git import ignoring
 from fence.programs.git.context import Git
+from fence.shell.holes import as_written
 from fence.stakes import conflicts, names
 from fence.stakes.disk import MOST_BYTES_READ, Shape, real_shape
 from fence.stakes.git import SUBMODULE, Change, Repository, blob_id
@@ -62,14 +63,14 @@ class Overwrite:
             if self._is_saved(change.path) and not change.hidden:
                 continue
             unstaged_to = self.git.unstaged_to(change.path)
-            if unstaged_to is None or change.is_conflict:
+            if unstaged_to and not change.is_conflict:
+                left.append(_with_index(change, unstaged_to))
+            else:
                 left.append(change)
-            elif unstaged_to or change.committed:
-                left.append(_with_index(change, unstaged_to or change.committed))
         return left
 
     def _is_saved(self, path: str) -> bool:
-        return self.git.call.disk.is_saved(path, untracked=False)
+        return self.git.call.disk.is_saved(path, self.repository.root, untracked=False)
 
     def _has_left(self, path: str) -> bool:
         return not self.git.is_noted("moved") and self.git.call.disk.survives(path, path)
@@ -83,8 +84,12 @@ class Overwrite:
         if change.path in self._replaced:
             return
         self._replaced.add(change.path)
+        if source is None and self.git.has_left_the_index(change.path):
+            return  # Git leaves an untracked file alone, unless it has another to put there.
         if Over.FILE in over:
             ignoring.note_replacement(self.git, change.path, source)
+        if over is Over.BOTH and source:
+            self.git.note_unstaged(change.path, source)
         if change.is_conflict:
             if Over.FILE in over:
                 self._replace_conflict(change, source)
@@ -93,8 +98,12 @@ class Overwrite:
         on_disk = _on_disk(change)
         is_file_replaced = Over.FILE in over and not self._has_left(change.path)
         survivors = {None, source, change.committed}
-        if Over.INDEX not in over or self.git.is_noted("index committed", surely=True):
+        is_a_submodule = self.repository is not self.git.repository
+        is_index_committed = self.git.is_noted("index committed", surely=True) and not is_a_submodule
+        if Over.INDEX not in over or is_index_committed:
             survivors.add(change.staged)
+        if is_index_committed and source == change.committed:
+            source = change.staged  # The last commit is by then the new one.
         if not is_file_replaced:
             survivors.add(on_disk)
 
@@ -113,7 +122,7 @@ class Overwrite:
     def unstage(self, change: Change, source: str | None) -> None:
         """Git replaces only the staged version, and later commands on the line find that in the index."""
         self.replace(change, source, Over.INDEX)
-        is_gits_own = not change.is_conflict and change.in_tree == " " and self._merge.brought(change)
+        is_gits_own = change.staged and change.in_tree == " " and self._merge.brought(change)
         if not is_gits_own:
             self.git.note_unstaged(change.path, source)
 
@@ -165,12 +174,18 @@ class Overwrite:
             # A tracked file goes if it lies in a folder that becomes a file, or the other way round.
             is_displaced = change.is_tracked and (change.path != root or root not in written)
             if is_displaced and in_the_way is InTheWay.ANY and not self._is_saved(change.path):
-                self.replace(change, None, Over.BOTH)
+                self._displace(change)
             elif change.is_ignored or (in_the_way is InTheWay.ANY and not change.is_tracked):
                 path = max(change.path, root, key=len)
                 incoming = written[path].blob if path in written else None
                 if incoming is None or blob_id(path, len(incoming)) != incoming:
                     self.remove_untracked(path, incoming)
+
+    def _displace(self, change: Change) -> None:
+        if self.git.has_left_the_index(change.path):
+            self.remove_untracked(change.path)
+        else:
+            self.replace(change, None, Over.BOTH)
 
     def bring_back_deleted(self, changes: Sequence[Change]) -> None:
         """Something else may have been put where a deleted file was."""
@@ -201,6 +216,8 @@ class Overwrite:
         added = [staged.path for staged in self.git.call.disk.staged if staged.untracked]
         if not added:
             return
+        if patterns := self.git.pathspecs([path for path in added if "*" in as_written(path)]):
+            added += [change.path for change in self.repository.changes(patterns, untracked=True)]
         for change, root in overlapping(self.repository.changes(pathspecs, untracked=True), added):
             if change.code == "??":
                 self.remove_untracked(max(change.path, root, key=len))
@@ -248,7 +265,7 @@ def _on_disk(change: Change) -> str | None:
     return blob_id(change.path, len(change.staged or change.committed or "0" * 40))
 
 
-def _with_index(change: Change, blob: str | None) -> Change:
+def _with_index(change: Change, blob: str) -> Change:
     """The change as `git status` would show it once the index holds this blob, which some commit has too."""
     if real_shape(change.path) in (Shape.MISSING, Shape.FOLDER):
         in_tree = "D"
@@ -256,7 +273,9 @@ def _with_index(change: Change, blob: str | None) -> Change:
         in_tree = " "
     else:
         in_tree = "M"
-    return change._replace(code=" " + in_tree, staged=blob)
+    # Git forgets a file's flags along with its old entry.
+    hidden = change.hidden if blob == change.staged else None
+    return change._replace(code=" " + in_tree, staged=blob, hidden=hidden)
 
 
 def _tags_of(loss: Loss) -> tuple[Tag, ...]:

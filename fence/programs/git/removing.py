@@ -78,10 +78,17 @@ def _rehearse_clean(git: Git, repository: Repository, args: Arguments, specs: li
 
 def _newly_untracked(git: Git, repository: Repository, specs: list[str]) -> list[str]:
     """Files with changes that an earlier command on the line has taken out of the index."""
-    if not git.call.disk.entries:
+    disk = git.call.disk
+    if not (disk.entries or disk.staged or disk.saved):
         return []
-    changes = repository.changes(specs, untracked=False, hidden=True)
-    return [change.path for change in changes if git.unstaged_to(change.path) == ""]
+    untracked = []
+    for change in repository.changes(specs, untracked=False, hidden=True):
+        # Staging a deletion uncovers a folder that has taken the file's place.
+        is_deletion_staged = any(within(change.path, each.path) for each in (*disk.staged, *disk.saved))
+        is_uncovered = change.in_tree == "D" and is_deletion_staged and os.path.isdir(change.path)
+        if is_uncovered or git.has_left_the_index(change.path):
+            untracked.append(change.path)
+    return untracked
 
 
 def _unquoted(name: str) -> str:

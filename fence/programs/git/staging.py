@@ -122,8 +122,9 @@ def _is_new(repository: Repository, path: str) -> bool:
 
 
 def saved(git: Git, words: list[str], *, untracked: bool) -> tuple[Saved, ...]:
-    root = git.repository.root if git.repository else git.cwd
-    return tuple(Saved(root if word == ":/" else git.call.path(word), untracked) for word in words)
+    root = git.repository.root if git.repository else None
+    paths = [(root or git.cwd) if word == ":/" else git.call.path(word) for word in words]
+    return tuple(Saved(path, untracked, root) for path in paths)
 
 
 def commit(git: Git) -> None:
@@ -136,6 +137,7 @@ def commit(git: Git) -> None:
     _restage(git, git.paths_of(args, words))
     call.if_failed = call.state  # A hook may refuse the commit.
     git.note(f"committed/{git.branch}")
+    git.forget("reset to")
     if not args.operands:
         git.note("index committed")
     named = saved(git, words, untracked=False)
