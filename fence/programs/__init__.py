@@ -109,19 +109,26 @@ _VARIANT = re.compile(r"(python|pypy|pip|ruby|perl|php)[\d.]+|(mkfs|newfs)[._].+
 
 def describe(call: "Call", name: str) -> None:
     """Works out what the call does. An unknown program has no known effects."""
-    program = name.rpartition("/")[2].lower()  # macOS finds programs whatever their case.
-    if variant := _VARIANT.fullmatch(program):
-        program = next(filter(None, variant.groups()))
-    call.program = program
+    program = call.program = _plain_name(name)
     if hole := call.holes.sole(name):
         if call.executes_unseen(name) and hole.payload:
             call.shell(hole.payload, via="decoded text")
-    elif "/" in name and _describer("shells", "run_file")(call, name, known=program in _TABLE):
-        pass
-    elif program in _TABLE:
-        _describer(*_TABLE[program])(call)
+    else:
+        is_described = "/" in name and _describer("shells", "run_file")(call, name, known=program in _TABLE)
+        if not is_described and program in _TABLE:
+            module, function = _TABLE[program]
+            _describer(module, function)(call)
     if not call.has_printed and call.is_captured:
         call.print_unknown(call.input() or "", legible=False)
+
+
+def _plain_name(name: str) -> str:
+    """Without the folder, and without the ending of `python3.12`, `mkfs.ext4` or `git.exe`."""
+    program = name.rpartition("/")[2].lower()  # macOS finds programs whatever their case.
+    if variant := _VARIANT.fullmatch(program):
+        interpreter, formatter, windows_program = variant.groups()
+        return interpreter or formatter or windows_program
+    return program
 
 
 @functools.cache

@@ -1,6 +1,6 @@
 """One option parser for every program."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from fence.shell.holes import as_written
@@ -23,12 +23,27 @@ class Arguments:
         return [value for flag, value in self.flags if flag in wanted]
 
     def value(self, names: str) -> str | None:
+        """The last value given to any of these flags."""
         values = self.values(names)
         return values[-1] if values else None
 
     @property
     def first(self) -> str:
-        return self.operands[0] if self.operands else ""
+        """An operand that is missing reads as "", here and in `second` and `last`."""
+        return first_word(self.operands)
+
+    @property
+    def second(self) -> str:
+        return word_at(self.operands, 1)
+
+    @property
+    def last(self) -> str:
+        return last_word(self.operands)
+
+    @property
+    def rest(self) -> list[str]:
+        """The operands after the first."""
+        return self.operands[1:]
 
 
 class Options:
@@ -50,34 +65,90 @@ class Options:
         self._in_front = in_front
         """Whether the first operand ends the options, as it does for a wrapper."""
         self._bundles = bundles
+        """Whether `-rf` means `-r -f`."""
 
     def parse(self, words: Sequence[str]) -> Arguments:
-        parsed, rest = Arguments(), iter(words)
-        for word in rest:
+        parsed = Arguments()
+        remaining = iter(words)
+        for word in remaining:
             if word == "--":
                 parsed.before_dashes = len(parsed.operands)
-                parsed.operands += rest
+                parsed.operands.extend(remaining)
             elif word == "-" or not word.startswith("-"):
                 parsed.operands.append(word)
                 if self._in_front:
-                    parsed.operands += rest
+                    parsed.operands.extend(remaining)
             elif word.startswith("--") or not self._bundles or word in self._values:
-                name, has_value, value = word.partition("=")
-                name = next((full for full in self._abbreviable if len(name) > 2 and full.startswith(name)), name)
-                parsed.flags.append((name, next(rest, "") if name in self._values and not has_value else value))
+                parsed.flags.append(self._single_flag(word, remaining))
             else:
-                for index, letter in enumerate(as_written(word[1:]), 2):
-                    flag = "-" + letter
-                    if flag in self._values or flag in self._attached:
-                        parsed.flags.append((flag, word[index:] or (next(rest, "") if flag in self._values else "")))
-                        break
-                    parsed.flags.append((flag, ""))
+                parsed.flags.extend(self._bundled_flags(word, remaining))
         return parsed
+
+    def _single_flag(self, word: str, remaining: Iterator[str]) -> tuple[str, str]:
+        name, equals, value = word.partition("=")
+        name = self._spelled_out(name)
+        if name in self._values and not equals:
+            value = next(remaining, "")
+        return name, value
+
+    def _spelled_out(self, name: str) -> str:
+        if len(name) > len("--"):
+            for full_name in self._abbreviable:
+                if full_name.startswith(name):
+                    return full_name
+        return name
+
+    def _bundled_flags(self, word: str, remaining: Iterator[str]) -> list[tuple[str, str]]:
+        """The first letter that takes a value takes the rest of the word."""
+        flags = []
+        for index, letter in enumerate(as_written(word[1:]), start=1):
+            flag = "-" + letter
+            if flag in self._values or flag in self._attached:
+                value = word[index + 1 :]
+                if not value and flag in self._values:
+                    value = next(remaining, "")
+                flags.append((flag, value))
+                break
+            flags.append((flag, ""))
+        return flags
+
+
+def word_at(words: Sequence[str], index: int) -> str:
+    """A word that is missing reads as "", here and in `first_word` and `last_word`."""
+    return words[index] if index < len(words) else ""
+
+
+def first_word(words: Sequence[str]) -> str:
+    return words[0] if words else ""
+
+
+def last_word(words: Sequence[str]) -> str:
+    return words[-1] if words else ""
+
+
+def split_at(words: list[str], *markers: str) -> tuple[list[str], list[str]]:
+    """The words before the first marker, and those after it. With no marker, all of them come before."""
+    for index, word in enumerate(words):
+        if word in markers:
+            return words[:index], words[index + 1 :]
+    return words, []
+
+
+def as_number(word: str, *, most_digits: int) -> int | None:
+    """None unless the word is all digits. A long one is cut short, because `int` refuses thousands of digits."""
+    if not word.isdecimal():
+        return None
+    return int(word[:most_digits])
 
 
 def assignments(words: Sequence[str]) -> dict[str, str]:
     """The `NAME=value` words among these."""
-    return {name: value for name, sign, value in (word.partition("=") for word in words) if sign}
+    found = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if equals:
+            found[name] = value
+    return found
 
 
 PLAIN = Options()
