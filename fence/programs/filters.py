@@ -2,11 +2,10 @@
 
 import base64
 import re
-from contextlib import suppress
 
 from fence.facts import How
 from fence.programs import masking
-from fence.programs.options import PLAIN, Options
+from fence.programs.options import PLAIN, Arguments, Options, as_number
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.globs import has_wildcards
@@ -18,6 +17,7 @@ ENCODE = Options("-w -o -l -c -s -g --wrap --output")
 CUT = Options("-d -f -c -b --delimiter --fields --characters")
 AWK = Options("-F -v -f -i")
 JQ = Options("-f --indent --from-file")
+# So few characters give no secret away.
 _FEW_CHARACTERS = 12
 
 
@@ -27,14 +27,20 @@ def text_of(call: Call, operands: list[str]) -> str:
 
 def some_lines(call: Call, text: str) -> str:
     """Fewer lines than `text`: a set of files is then no longer a whole folder."""
-    lines = []
-    for line in text.splitlines() if not is_literal(text) else ():
-        hole = call.holes.sole(line)
-        if hole and hole.selection and hole.selection.test is None:
-            line = call.holes.add(hole._replace(selection=hole.selection._replace(test=lambda *_: True)))
-        lines.append(re.sub(f"(?<![^/]){STAR}", ANY_CHARACTER + STAR, line) + "\n")
-    is_traced = lines and all(call.holes.sole(line[:-1]) or has_wildcards(line) for line in lines)
-    return "".join(lines) if is_traced else call.holes.blend(f"$({call.program} …)", text) + "\n"
+    if not is_literal(text):
+        lines = [_as_part_of_a_folder(call, line) for line in text.splitlines()]
+        if all(call.holes.sole(line) or has_wildcards(line) for line in lines):
+            return "\n".join(lines) + "\n"
+    return call.holes.blend(f"$({call.program} …)", text) + "\n"
+
+
+def _as_part_of_a_folder(call: Call, line: str) -> str:
+    """Stands for the same files, but is not taken for the folder itself, as `*` or a search with no test is."""
+    hole = call.holes.sole(line)
+    if hole and hole.selection and hole.selection.test is None:
+        selection = hole.selection._replace(test=lambda *_: True)
+        return call.holes.add(hole._replace(selection=selection))
+    return re.sub(f"(?<![^/]){STAR}", ANY_CHARACTER + STAR, line)
 
 
 def cat(call: Call) -> None:
@@ -42,9 +48,11 @@ def cat(call: Call) -> None:
 
 
 def tee(call: Call) -> None:
-    args, text = PLAIN.parse(call.words), call.input()
+    args = PLAIN.parse(call.words)
+    text = call.input()
+    how = How.APPEND if args.has("-a --append") else How.REPLACE
     for word in args.operands:
-        files.write(call, word, text, How.APPEND if args.has("-a --append") else How.REPLACE)
+        files.write(call, word, text, how)
     call.print(text or "")
 
 
@@ -53,20 +61,27 @@ def sponge(call: Call) -> None:
 
 
 def select(call: Call) -> None:
-    args = (SELECT if call.program in ("head", "tail") else SORT).parse(call.words)
-    text, count = text_of(call, args.operands), args.value("-c --bytes") or ""
-    if count.isdecimal() and int(count[:9]) <= _FEW_CHARACTERS:
+    options = SELECT if call.program in ("head", "tail") else SORT
+    args = options.parse(call.words)
+    text = text_of(call, args.operands)
+    count = as_number(args.value("-c --bytes") or "", most_digits=9)
+    if count is not None and count <= _FEW_CHARACTERS:
         call.print_unknown()
     elif output := args.value("-o --output"):
         files.write(call, output, call.holes.blend("…", text), How.EDIT)
+    elif call.program in ("head", "tail", "shuf"):
+        call.print(some_lines(call, text))
     else:
-        call.print(some_lines(call, text) if call.program in ("head", "tail", "shuf") else text)
+        call.print(text)
 
 
 def reformat(call: Call) -> None:
     args = PLAIN.parse(call.words)
     text = text_of(call, args.operands)
-    call.print_unknown("" if call.program == "diff" and args.has("-q --brief") else text)
+    if call.program == "diff" and args.has("-q --brief"):
+        call.print_unknown()
+    else:
+        call.print_unknown(text)
 
 
 def digest(call: Call) -> None:
@@ -78,67 +93,117 @@ def encode(call: Call) -> None:
     text = text_of(call, args.operands[:1])
     hole = call.holes.within(call.holes.blend(f"$({call.program} …)", text))[0]
     if args.has("-d -D --decode -r"):
-        payload = None
-        with suppress(ValueError):
-            raw = bytes.fromhex(text) if call.program == "xxd" else base64.b64decode(text)
-            payload = call.holes.admit(raw.decode())
-        hole = hole._replace(source=hole.source or How.DECODED, payload=payload)
+        hole = hole._replace(source=hole.source or How.DECODED, payload=_decoded(call, text))
     if output := args.value("-o --output"):
         files.write(call, output, call.holes.add(hole))
     else:
         call.print_hole(hole)
 
 
+def _decoded(call: Call, text: str) -> str | None:
+    decode = bytes.fromhex if call.program == "xxd" else base64.b64decode
+    try:
+        return call.holes.admit(decode(text).decode())
+    except ValueError:
+        return None
+
+
 def tr(call: Call) -> None:
-    args, text = PLAIN.parse(call.words), call.input() or ""
-    only_spacing = all(re.fullmatch(r"(?:\\[nrt0]|[ \n\t\"']|\[:space:\])*", as_written(w)) for w in args.operands)
-    call.print(text if only_spacing and call.holes.sole(text.strip()) else masking.filtered(call, text, None))
+    sets = [as_written(word) for word in PLAIN.parse(call.words).operands]
+    text = call.input() or ""
+    only_spacing = all(re.fullmatch(r"(?:\\[nrt0]|[ \n\t\"']|\[:space:\])*", characters) for characters in sets)
+    if only_spacing and call.holes.sole(text.strip()):
+        call.print(text)
+    else:
+        call.print(masking.filtered(call, text, None))
 
 
 def cut(call: Call) -> None:
     args = CUT.parse(call.words)
-    delimiter = args.value("-d --delimiter") or "\t"
-    span = re.fullmatch(r"(\d{0,6})(-?)(\d{0,6})", args.value("-f --fields -c -b --characters") or "x")
+    call.print(masking.filtered(call, text_of(call, args.operands), _cut_filter(args)))
 
-    def apply(line: str) -> str:
-        assert span
-        start, end = (int(span[1] or 1) - 1, int(span[3]) if span[3] else None if span[2] else int(span[1] or 1))
-        return delimiter.join(line.split(delimiter)[start:end]) if args.has("-f --fields") else line[start:end]
 
-    call.print(masking.filtered(call, text_of(call, args.operands), apply if span else None))
+def _cut_filter(args: Arguments) -> masking.LineFilter | None:
+    span = _as_slice(args.value("-f --fields -c -b --characters") or "")
+    if span is None:
+        return None
+    if args.has("-f --fields"):
+        delimiter = args.value("-d --delimiter") or "\t"
+        return lambda line: delimiter.join(line.split(delimiter)[span])
+    return lambda line: line[span]
+
+
+def _as_slice(span: str) -> slice | None:
+    """Reads `2`, `2-4`, `2-` or `-4`. None for anything else, such as a list."""
+    found = re.fullmatch(r"(\d{0,6})(-?)(\d{0,6})", span)
+    if not span or not found:
+        return None
+    first, dash, last = found.groups()
+    start = int(first or 1) - 1
+    if last:
+        return slice(start, int(last))
+    if dash:
+        return slice(start, None)
+    return slice(start, start + 1)
 
 
 def awk(call: Call) -> None:
     args = AWK.parse(call.words)
-    program, operands = ("", args.operands) if args.has("-f") else (as_written(args.first), args.operands[1:])
+    if args.has("-f"):
+        program, operands = "", args.operands
+    else:
+        program, operands = as_written(args.first), args.rest
     operands = [word for word in operands if "=" not in word]
     if args.value("-i") == "inplace":
-        for word in operands:
-            files.write(call, word, None, How.EDIT)
+        _edit_in_place(call, operands)
         return
     for command in re.findall(r'\bsystem\("((?:[^"\\]|\\.)*)"\)', program):
         call.shell(command.replace('\\"', '"'), via="awk")
-    if re.fullmatch(r"NR *[<>!=]+ *\d+", program):
-        call.print(some_lines(call, text_of(call, operands)))
-        return
-    printed = "".join(re.findall(r"\bprintf?\b[^;}]*", re.sub(r"length\([^)]*\)|\$\d+ *[=!]=", "", program)))
-    names_only = args.value("-F") == "=" and set(re.findall(r"\$\w+", printed)) == {"$1"}
-    call.print(masking.filtered(call, text_of(call, operands), (lambda _: "") if names_only else None))
+    text = text_of(call, operands)
+    picks_by_line_number = re.fullmatch(r"NR *[<>!=]+ *\d+", program)
+    if picks_by_line_number:
+        call.print(some_lines(call, text))
+    elif args.value("-F") == "=" and _printed_fields(program) == {"$1"}:
+        # Of each `NAME=value`, no value gets through.
+        call.print(masking.filtered(call, text, lambda _: ""))
+    else:
+        call.print(masking.filtered(call, text, None))
+
+
+def _printed_fields(awk_program: str) -> set[str]:
+    """A field that is only measured or compared is not printed."""
+    without_tests = re.sub(r"length\([^)]*\)|\$\d+ *[=!]=", "", awk_program)
+    print_statements = re.findall(r"\bprintf?\b[^;}]*", without_tests)
+    return set(re.findall(r"\$\w+", "".join(print_statements)))
 
 
 def jq(call: Call) -> None:
-    words, rest = [], iter(call.words)
-    for word in rest:
-        if word in ("--arg", "--argjson", "--slurpfile", "--rawfile"):
-            next(rest, ""), next(rest, "")
-        else:
-            words.append(word)
-    args = JQ.parse(words)
-    query, *operands = args.operands[args.first in ("e", "eval") :] or ["."]
+    args = JQ.parse(_without_jq_variables(call.words))
+    words = args.operands
+    if args.first in ("e", "eval"):  # yq's verb
+        words = args.rest
+    query, *operands = words or ["."]
     if args.has("-i --inplace"):
-        for word in operands:
-            files.write(call, word, None, How.EDIT)
+        _edit_in_place(call, operands)
         return
     text = "" if args.has("-n --null-input") else text_of(call, operands)
     hides_values = re.search(r"\b(?:keys|keys_unsorted|length|type|has\([^)]*\))(?:\[\])?\s*$", as_written(query))
     call.print_unknown(text, legible=not hides_values)
+
+
+def _without_jq_variables(words: list[str]) -> list[str]:
+    """These flags take two words, which `Options` cannot express."""
+    kept = []
+    remaining = iter(words)
+    for word in remaining:
+        if word in ("--arg", "--argjson", "--slurpfile", "--rawfile"):
+            next(remaining, "")  # The name
+            next(remaining, "")  # The value
+        else:
+            kept.append(word)
+    return kept
+
+
+def _edit_in_place(call: Call, operands: list[str]) -> None:
+    for word in operands:
+        files.write(call, word, None, How.EDIT)

@@ -19,26 +19,42 @@ from fence.text.secret_names import names_a_secret
 _SHARED = "-e -f -m -A -B -C --regexp --file --max-count --after-context --before-context --context"
 GREP = Options(f"{_SHARED} -d -D --include --exclude --exclude-dir")
 RG = Options(f"{_SHARED} -g -t -T -r -j -M -E -d --glob --iglob --type --type-not --replace --max-depth --sort")
+_RG_AND_KIN = ("rg", "ag")
 
 
 def grep(call: Call) -> None:
-    is_rg = call.program in ("rg", "ag")
-    args = (RG if is_rg else GREP).parse(call.words)
+    is_rg = call.program in _RG_AND_KIN
+    options = RG if is_rg else GREP
+    args = options.parse(call.words)
     patterns, operands = args.values("-e --regexp"), args.operands
-    if not patterns and not args.has("-f --file --files"):
-        patterns, operands = operands[:1], operands[1:]
+    if operands and not patterns and not args.has("-f --file --files"):
+        patterns, operands = [args.first], args.rest
     if args.has("-q --quiet --silent -c --count"):
         call.print_hole(Hole("$(grep …)", plain=True))
     elif args.has("-l --files-with-matches --files") or (args.has("-L") and not is_rg):
         _list_files(call, args, patterns, operands)
     else:
-        searches_here = not operands and (args.has("-r -R --recursive") or (is_rg and not call.frame.stdin))
-        text = "" if searches_here else "".join(_searched(call, word) for word in operands or ["-"])
-        for folder in ["."] if searches_here else operands:
-            globs = args.values("--include -g --glob") if call.shape(folder) is Shape.FOLDER else []
-            named = (glob for glob in map(as_written, globs) if Tag.SECRET in names.nature(f"/{glob.rstrip('*')}", "/"))
-            text += "".join(files.read(call, f"{folder}/{activate(glob)}") for glob in named)
-        call.print(matching(call, text, patterns, args))
+        call.print(_matching(call, _searched_text(call, args, operands), patterns, args))
+
+
+def _searched_text(call: Call, args: Arguments, operands: list[str]) -> str:
+    descends_by_default = call.program in _RG_AND_KIN and not call.frame.stdin
+    if not operands and (descends_by_default or args.has("-r -R --recursive")):
+        return _secrets_asked_for(call, args, ".")
+    texts = [_searched(call, word) for word in operands or ["-"]]
+    texts += [_secrets_asked_for(call, args, word) for word in operands]
+    return "".join(texts)
+
+
+def _secrets_asked_for(call: Call, args: Arguments, folder: str) -> str:
+    """The files in the folder that a glob such as `--include=.env*` singles out."""
+    if call.shape(folder) is not Shape.FOLDER:
+        return ""
+    text = ""
+    for glob in map(as_written, args.values("--include -g --glob")):
+        if Tag.SECRET in names.nature(f"/{glob.rstrip('*')}", "/"):
+            text += files.read(call, f"{folder}/{activate(glob)}")
+    return text
 
 
 def _searched(call: Call, word: str) -> str:
@@ -49,60 +65,95 @@ def _searched(call: Call, word: str) -> str:
 
 
 def _compile(call: Call, patterns: list[str], args: Arguments) -> Any:
+    """One regex for all the patterns. None if they are not known, or cannot be compiled."""
     if not patterns or not all(map(is_known, patterns)):
         return None
+    texts = [as_written(pattern) for pattern in patterns]
     fixed = args.has("-F --fixed-strings") or call.program == "fgrep"
+    if fixed:
+        texts = [re.escape(text) for text in texts]
     extended = fixed or args.has("-E -P --extended-regexp --perl-regexp") or call.program not in ("grep", "ggrep")
-    texts = [re.escape(text) if fixed else text for text in map(as_written, patterns)]
-    joined = ("|" if extended else r"\|").join(texts)
-    return masking.regex(joined, extended=extended, caseless=args.has("-i --ignore-case"))
+    separator = "|" if extended else r"\|"
+    return masking.regex(separator.join(texts), extended=extended, caseless=args.has("-i --ignore-case"))
 
 
-def matching(call: Call, text: str, patterns: list[str], args: Arguments) -> str:
+def _matching(call: Call, text: str, patterns: list[str], args: Arguments) -> str:
+    """What stands for the lines of `text` that get through."""
     holes = call.holes
     inverted = args.has("-v --invert-match")
     hole = holes.sole(text.strip())
     if hole and hole.processes and not inverted:
         return holes.add(hole._replace(processes=processes.broad_name("|".join(patterns)))) + "\n"
-    if hole and hole.selection and (pattern := _compile(call, patterns, args)):
-        return holes.add(hole._replace(selection=_narrowed(hole.selection, pattern, inverted))) + "\n"
-    if not holes.secrets(text):
-        return filters.some_lines(call, text)
+    if hole and hole.selection:
+        pattern = _compile(call, patterns, args)
+        if pattern:
+            return holes.add(hole._replace(selection=_narrowed(hole.selection, pattern, inverted))) + "\n"
+    if holes.secrets(text):
+        return _matching_secrets(call, text, patterns, args)
+    return filters.some_lines(call, text)
+
+
+def _matching_secrets(call: Call, text: str, patterns: list[str], args: Arguments) -> str:
     pattern = _compile(call, patterns, args)
     if pattern is None or args.has("-A -B -C --after-context --before-context --context"):
         return masking.filtered(call, text, None)
+    inverted = args.has("-v --invert-match")
 
     def apply(line: str) -> str:
         if args.has("-o --only-matching"):
             return "\n".join(found.group(0) for found in pattern.finditer(line))
-        return line if bool(pattern.search(line)) != inverted else ""
+        gets_through = bool(pattern.search(line)) != inverted
+        return line if gets_through else ""
 
-    words = re.findall(r"[A-Za-z_]\w*", as_written(" ".join(patterns)))
-    sought = next((word for word in words if names_a_secret(word) and not inverted), None)
-    return masking.filtered(call, text, apply, seeks=sought)
+    if inverted:
+        return masking.filtered(call, text, apply)
+    return masking.filtered(call, text, apply, seeks=_secret_name_in(patterns))
+
+
+def _secret_name_in(patterns: list[str]) -> str | None:
+    words: list[str] = re.findall(r"[A-Za-z_]\w*", as_written(" ".join(patterns)))
+    for word in words:
+        if names_a_secret(word):
+            return word
+    return None
 
 
 def _narrowed(selection: Selection, pattern: Any, inverted: bool) -> Selection:
+    """The files of a listing whose lines get through."""
+
     def test(path: str, is_folder: bool) -> bool:
-        inner = path[len(selection.root) :]
-        printed = selection.printed_as.rstrip("/") + inner if selection.printed_as else inner[1:]
-        matched = bool(pattern.search(printed.encode(errors="replace").decode()))
-        return bool(printed) and matched != inverted and targets.selects(selection, path, is_folder)
+        printed = _as_printed(selection, path)
+        gets_through = bool(pattern.search(masking.encodable(printed))) != inverted
+        return bool(printed) and gets_through and targets.selects(selection, path, is_folder)
 
     return selection._replace(test=test)
 
 
+def _as_printed(selection: Selection, path: str) -> str:
+    inner = path[len(selection.root) :]
+    if selection.printed_as:
+        return selection.printed_as.rstrip("/") + inner
+    return inner[1:]  # A bare name has no slash before it.
+
+
 def _list_files(call: Call, args: Arguments, patterns: list[str], operands: list[str]) -> None:
-    included = [name_of(as_written(glob)) for glob in args.values("--include -g --glob") if glob[:1] != "!"]
+    globs = args.values("--include -g --glob")
+    included = [name_of(as_written(glob)) for glob in globs if not glob.startswith("!")]
+    skips_hidden = call.program == "rg" and not args.has("--hidden -. -u")
 
     def test(path: str, is_folder: bool) -> bool:
-        if included and not any(fnmatchcase(name_of(path), glob) for glob in included):
+        name = name_of(path)
+        if is_folder or (skips_hidden and name.startswith(".")):
             return False
-        if call.program == "rg" and name_of(path).startswith(".") and not args.has("--hidden -. -u"):
+        if included and not any(fnmatchcase(name, glob) for glob in included):
             return False
-        pattern = None if is_folder or args.has("-L -v") else _compile(call, patterns, args)
-        return not is_folder and (pattern is None or bool(pattern.search(real_text(path) or "")))
+        if args.has("-L -v"):
+            return True
+        pattern = _compile(call, patterns, args)
+        return pattern is None or bool(pattern.search(real_text(path) or ""))
 
     for word in operands or ["."]:
-        is_seen = is_literal(call.path(word)) and not call.frame.host
-        call.print_hole(Hole("$(grep -l …)", selection=Selection(call.path(word), word, test) if is_seen else None))
+        selection = None
+        if is_literal(call.path(word)) and not call.frame.host:
+            selection = Selection(call.path(word), word, test)
+        call.print_hole(Hole("$(grep -l …)", selection=selection))

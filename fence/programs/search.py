@@ -1,33 +1,33 @@
 """ls, find and fd: programs that stand for a set of files."""
 
 import fnmatch
-import itertools
-import os
+import functools
 import re
-import time
 from collections.abc import Callable
+from itertools import dropwhile, takewhile
+from typing import NamedTuple
 
 from fence.facts import Pick
 from fence.programs import masking
-from fence.programs.options import Options
+from fence.programs.find_expression import MOST_DEPTH_DIGITS, RUNS, Action, Expression
+from fence.programs.options import Arguments, Options, as_number, split_at
 from fence.shell import files, globs, targets
 from fence.shell.call import Call
 from fence.shell.holes import STAR, Hole, Selection, as_written, is_known, is_literal
 from fence.stakes import names
 from fence.stakes.disk import Shape
-from fence.stakes.paths import name_of, upwards
+from fence.stakes.paths import name_of
 
 LS = Options("-I -w --ignore --hide")
 FD = Options("-e -t -d -E -S -j --extension --type --max-depth --exclude --size --changed-within --changed-before")
-_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
-_WITH_VALUE = re.compile(
-    r"-(?:i?(?:name|path|wholename|regex|lname)|x?type|[acmB](?:time|min)|[ac]?newer\w*|size|perm|user|group|[ug]id"
-    r"|links|inum|samefile|fstype|m(?:ax|in)depth|regextype|printf|fprint0?|fls)"
-)
-_ALWAYS_TRUE = re.compile(r"-(?:m(?:ax|in)depth|regextype|depth|xdev|mount|true|follow|noleaf|print[0f]?|ls|f\w+)")
-_DAY = 86400
 
-Test = Callable[["_Visit"], bool]
+
+class _Search(NamedTuple):
+    pick_below: Callable[[str], Pick] | None
+    """Given a starting point's path, tells which files are found there. None if all of them are."""
+    deepest: int | None
+    is_disposable: bool
+    """It finds only empty or generated files."""
 
 
 def ls(call: Call) -> None:
@@ -38,229 +38,170 @@ def ls(call: Call) -> None:
         if args.has("-d") or call.shape(word) is not Shape.FOLDER:
             call.print(word + "\n")
         else:
-            call.print_hole(Hole(f"$(ls {call.holes.show(word)})", selection=Selection(call.path(word), "", None, 1)))
+            entries = Selection(call.path(word), printed_as="", deepest=1)
+            call.print_hole(Hole(f"$(ls {call.holes.show(word)})", selection=entries))
 
 
-def _stand_in(
-    call: Call, word: str, test: Callable[[str], Pick | None], deepest: int | None, *, disposable: bool
-) -> list[str]:
-    """The words for what a search finds below one of its starting points."""
-    label = f"$({call.program} {call.holes.show(word)} …)"
-    if disposable:
-        return [call.holes.add(Hole(label, selection=Selection("/", "/", lambda *_: False, disposable=True)))]
-    if call.frame.host or not is_known(call.path(word)):
-        return [f"{word.rstrip('/')}/{STAR if test('/') is None else call.holes.add(Hole('…', plain=True))}"]
-    roots = (
-        [(root, root) for root in files.paths(call, word)]
-        if globs.has_wildcards(call.path(word))
-        else [(call.path(word), word)]
-    )
-    if word.endswith("/" + STAR) and test("/") is None:
-        return [word]
-    selections = (Selection(root, printed, test(root), deepest) for root, printed in roots)
-    return [call.holes.add(Hole(label, selection=selection)) for selection in selections]
+def _found_below(call: Call, start: str, search: _Search) -> list[str]:
+    """The words that stand for what a search finds below one of its starting points."""
+    label = f"$({call.program} {call.holes.show(start)} …)"
+    if search.is_disposable:
+        nothing = Selection("/", "/", lambda *_: False, disposable=True)
+        return [call.holes.add(Hole(label, selection=nothing))]
+    path = call.path(start)
+    finds_everything = search.pick_below is None
+    if call.frame.host or not is_known(path):
+        entries = STAR if finds_everything else call.holes.add(Hole("…", plain=True))
+        return [f"{start.rstrip('/')}/{entries}"]
+    roots = [(path, start)]
+    if globs.has_wildcards(path):
+        roots = [(root, root) for root in files.paths(call, start)]
+    if finds_everything and start.endswith("/" + STAR):
+        return [start]
+    words = []
+    for root, printed_as in roots:
+        pick = search.pick_below(root) if search.pick_below else None
+        words.append(call.holes.add(Hole(label, selection=Selection(root, printed_as, pick, search.deepest))))
+    return words
 
 
-class _Visit:
-    """One file as find meets it."""
-
-    def __init__(self, path: str, printed: str, is_folder: bool) -> None:
-        self.path, self.printed, self.is_folder = path, printed, is_folder
-        self.acted: set[int] = set()
-        self.pruned = False
-
-    def prune(self) -> bool:
-        self.pruned = True
-        return True
+def _run_on(call: Call, command: list[str], found: str) -> None:
+    call.run([word.replace("{}", found) for word in command])
 
 
-class _Expression:
-    """find's expression, as a function that notes which actions a file reaches."""
-
-    def __init__(self, words: list[str]) -> None:
-        self.words, self.at = words, 0
-        self.actions: list[tuple[list[str], bool]] = []
-        """Each action's words, and whether any test narrows it."""
-        self.patterns: list[str] = []
-        self.types: set[str] = set()
-        self.narrowed = self.negates = False
-        self.test = self._any()
-        if not self.actions:
-            self.actions.append((["-print"], self.narrowed))
-            test = self.test
-            self.test = lambda visit: test(visit) and self._act(0, visit)
-
-    @staticmethod
-    def _act(number: int, visit: _Visit) -> bool:
-        visit.acted.add(number)
-        return True
-
-    def _peek(self) -> str | None:
-        return self.words[self.at] if self.at < len(self.words) else None
-
-    def _take(self) -> str:
-        self.at += 1
-        return "".join(self.words[self.at - 1 : self.at])
-
-    def _any(self) -> Test:
-        options = [self._all()]
-        while self._peek() in ("-o", "-or", ","):
-            self._take()
-            options.append(self._all())
-        return lambda visit: any(option(visit) for option in options)
-
-    def _all(self) -> Test:
-        tests = []
-        while self._peek() not in (None, "-o", "-or", ",", ")"):
-            tests.append(self._one())
-        return lambda visit: all(test(visit) for test in tests)
-
-    def _one(self) -> Test:
-        word = self._take()
-        if word in ("!", "-not"):
-            self.negates = True
-            negated = self._one()
-            return lambda visit: not negated(visit)
-        if word == "(":
-            group = self._any()
-            self._take()
-            return group
-        if word in (*_RUNS, "-delete", "-print", "-print0"):
-            command = [word]
-            while word in _RUNS and self._peek() is not None and (part := self._take()) != ";":
-                if part == "+" and command[-1] == "{}":
-                    break
-                command.append(part)
-            number = len(self.actions)
-            self.actions.append((command, self.narrowed))
-            self.narrowed |= word in _RUNS and command[1:2] in (["test"], ["grep"], ["["])
-            return lambda visit: self._act(number, visit)
-        if word == "-prune":
-            return _Visit.prune
-        return self._condition(word, as_written(self._take()) if _WITH_VALUE.fullmatch(word) else "")
-
-    def _condition(self, word: str, value: str) -> Test:
-        if word in ("-a", "-and") or _ALWAYS_TRUE.fullmatch(word) or (value == "*" and word.endswith("name")):
-            return lambda _: True
-        if word == "-type":
-            self.types.add(value)
-            return lambda visit: ("l" if os.path.islink(visit.path) else "d" if visit.is_folder else "f") in value
-        self.narrowed = True
-        fold = str.lower if word.startswith("-i") else str
-        if word in ("-name", "-iname") and is_known(value):
-            self.patterns.append(value)
-            return lambda visit: fnmatch.fnmatchcase(fold(name_of(visit.printed)), fold(value))
-        if word in ("-path", "-ipath", "-wholename") and is_known(value):
-            return lambda visit: fnmatch.fnmatchcase(fold(visit.printed), fold(value))
-        if word in ("-regex", "-iregex") and is_known(value):
-            # find's own dialect is basic, but for `+` and `?`. A match in either dialect counts.
-            readings = (
-                masking.regex(
-                    value if each else re.sub(r"(?<!\\)[+?]", r"\\\g<0>", value),
-                    extended=each,
-                    caseless=word == "-iregex",
-                )
-                for each in (False, True)
-            )
-            if patterns := list(filter(None, readings)):
-                return lambda visit: any(p.fullmatch(visit.printed.encode(errors="replace").decode()) for p in patterns)
-        if word == "-empty":
-            return lambda visit: not visit.is_folder and os.lstat(visit.path).st_size == 0
-        if word in ("-mtime", "-mmin") and re.fullmatch(r"[-+]\d{1,9}", value):
-            seconds = abs(int(value)) * (_DAY if word == "-mtime" else 60)
-            return lambda visit: (time.time() - os.lstat(visit.path).st_mtime > seconds) == (value[0] == "+")
-        # What cannot be told counts as selected, whichever way it is negated.
-        is_negated = self.words[max(self.at - 2 - bool(value), 0)] in ("!", "-not")
-        return lambda _: not is_negated
+# find
 
 
 def find(call: Call) -> None:
-    words = call.words
-    while words and re.fullmatch(r"-[HLPEXdsx]|-O\d", words[0]):
-        words = words[1:]
-    count = next((n for n, word in enumerate(words) if word.startswith("-") or word in ("(", "!")), len(words))
-    starts, words = words[:count] or ["."], words[count:]
-    expression = _Expression(words)
-    depths = {flag: int(value[:6]) for flag, value in itertools.pairwise(words) if value.isdecimal()}
-    is_plain = not expression.negates and not ("-o" in words and "(" not in words)
-    for number, (action, narrowed) in enumerate(expression.actions):
-        if action[0].startswith("-print") and not call.is_captured:
+    words = list(dropwhile(_is_leading_option, call.words))
+    starts = list(takewhile(_is_starting_point, words))
+    expression = Expression(words[len(starts) :])
+    for number, action in enumerate(expression.actions):
+        if action.name.startswith("-print") and not call.is_captured:
             continue
-        only_generated = expression.patterns and all(_is_generated(pattern) for pattern in expression.patterns)
-        disposable = narrowed and is_plain and bool(only_generated or "-empty" in words)
-        # `-delete` cannot remove a folder that holds anything.
-        disposable |= action[0] == "-delete" and expression.types == {"d"} and is_plain
-        everything = not narrowed and not expression.negates and expression.types <= {"f", "d"}
-        everything &= depths.get("-mindepth", 0) <= 1 and not (expression.types and "-maxdepth" in depths)
-        for start in starts:
-
-            def test(root: str, start: str = start, number: int = number, everything: bool = everything) -> Pick | None:
-                printed = start if is_literal(start) else root
-                return None if everything else _reaches(expression, number, root, printed, depths.get("-mindepth", 0))
-
-            found = _stand_in(call, start, test, depths.get("-maxdepth"), disposable=disposable)
-            _act(call, action, found)
+        for start in starts or ["."]:
+            for found in _found_below(call, start, _find_search(expression, number, start)):
+                _act(call, action, found)
     call.has_printed = True
+
+
+def _is_leading_option(word: str) -> bool:
+    return bool(re.fullmatch(r"-[HLPEXdsx]|-O\d", word))
+
+
+def _is_starting_point(word: str) -> bool:
+    return not word.startswith("-") and word not in ("(", "!")
+
+
+def _find_search(expression: Expression, action_number: int, start: str) -> _Search:
+    action = expression.actions[action_number]
+    is_disposable = _reaches_only_disposables(expression, action)
+    if _reaches_everything(expression, action):
+        return _Search(None, expression.deepest, is_disposable)
+
+    def pick_below(root: str) -> Pick:
+        printed_as = start if is_literal(start) else root
+        return expression.pick(action_number, root, printed_as)
+
+    return _Search(pick_below, expression.deepest, is_disposable)
+
+
+def _reaches_everything(expression: Expression, action: Action) -> bool:
+    if action.is_narrowed or expression.negates or expression.shallowest > 1:
+        return False
+    if not expression.types:
+        return True
+    return expression.types <= {"f", "d"} and expression.deepest is None
+
+
+def _reaches_only_disposables(expression: Expression, action: Action) -> bool:
+    has_ungrouped_or = "-o" in expression.words and "(" not in expression.words
+    if expression.negates or has_ungrouped_or:
+        return False
+    # `-delete` cannot remove a folder that holds anything.
+    if action.name == "-delete" and expression.types == {"d"}:
+        return True
+    patterns = expression.name_patterns
+    only_generated = bool(patterns) and all(_is_generated(pattern) for pattern in patterns)
+    return action.is_narrowed and (only_generated or "-empty" in expression.words)
 
 
 def _is_generated(pattern: str) -> bool:
     return names.is_generated(pattern.replace("*", "x")) and pattern.count("*") <= 1
 
 
-def _reaches(expression: _Expression, action: int, root: str, printed: str, shallowest: int) -> Pick:
-    def visit(path: str, is_folder: bool) -> _Visit:
-        inner = path[len(root.rstrip("/")) :] if path != root else ""
-        met = _Visit(path, printed.rstrip("/") + inner if inner else printed, is_folder)
-        if inner.count("/") >= shallowest and os.path.lexists(path):
-            expression.test(met)
-        return met
-
-    def test(path: str, is_folder: bool) -> bool:
-        if action not in visit(path, is_folder).acted:
-            return False
-        above = (folder for folder in upwards(os.path.dirname(path)) if len(folder) >= len(root))
-        return "-prune" not in expression.words or not any(visit(folder, True).pruned for folder in above)
-
-    return test
+def _act(call: Call, action: Action, found: str) -> None:
+    if action.name == "-delete":
+        selection = targets.selection_in(call.holes, call.disk, found, call.state.cwd)
+        is_everything = selection is None or (selection.test is None and selection.deepest is None)
+        files.delete(call, found, recursive=is_everything)
+    elif action.name in RUNS:
+        _run_on(call, action.command, found)
+    else:
+        call.print(found + "\n")
 
 
-def _act(call: Call, action: list[str], found: list[str]) -> None:
-    for word in found:
-        if action[0] == "-delete":
-            selection = targets.selection_in(call.holes, call.disk, word, call.state.cwd)
-            is_everything = selection is None or (selection.test is None and selection.deepest is None)
-            files.delete(call, word, recursive=is_everything)
-        elif action[0] in _RUNS:
-            call.run([part.replace("{}", word) for part in action[1:]])
-        else:
-            call.print(word + "\n")
+# fd
 
 
 def fd(call: Call) -> None:
-    runs = [n for n, word in enumerate(call.words) if word in ("-x", "--exec", "-X", "--exec-batch")]
-    command = [word for word in call.words[runs[0] + 1 :] if word != ";"] if runs else []
-    args = FD.parse(call.words[: runs[0]] if runs else call.words)
+    own_words, command = split_at(call.words, "-x", "--exec", "-X", "--exec-batch")
+    command = [word for word in command if word != ";"]
     if not command and not call.is_captured:
         return
-    pattern, endings = (as_written(args.first), tuple("." + e.lstrip(".") for e in args.values("-e --extension")))
-    types, depth = [kind[:1] for kind in args.values("-t --type")], args.value("-d --max-depth") or ""
-    excluded = [as_written(glob) for glob in args.values("-E --exclude")]
-    regex = None if args.has("-g --glob") else masking.regex(pattern, extended=True, caseless=pattern.islower())
-
-    def test(root: str) -> Pick | None:
-        def selects(path: str, is_folder: bool) -> bool:
-            parts, name = path[len(root) :].split("/"), name_of(path).encode(errors="replace").decode()
-            is_hidden = any(part.startswith(".") for part in parts) and not args.has("-H --hidden -u")
-            is_excluded = any(fnmatch.fnmatchcase(part, glob) for part in parts for glob in excluded)
-            fits = regex.search(name) if regex else not args.has("-g --glob") or fnmatch.fnmatch(name, pattern)
-            is_wanted = (not types or ("d" in types) == is_folder) and name.endswith(endings or "")
-            return path != root and not is_hidden and not is_excluded and is_wanted and bool(fits)
-
-        return selects if endings or excluded or pattern not in ("", ".", ".*") else None
-
-    if command and not any(re.search(r"\{[/.]*\}", word) for word in command):
+    has_placeholder = any(re.search(r"\{[/.]*\}", word) for word in command)
+    if command and not has_placeholder:
         command.append("{}")
-    only_generated = all(map(names.is_generated, endings or [pattern]))
-    for start in args.operands[1:] or ["."]:
-        found = _stand_in(call, start, test, int(depth[:6]) if depth.isdecimal() else None, disposable=only_generated)
-        _act(call, ["-exec", *command] if command else ["-print"], found)
+    args = FD.parse(own_words)
+    search = _FdFilter(args).as_search()
+    for start in args.rest or ["."]:
+        for found in _found_below(call, start, search):
+            if command:
+                _run_on(call, command, found)
+            else:
+                call.print(found + "\n")
+
+
+class _FdFilter:
+    def __init__(self, args: Arguments) -> None:
+        self._args = args
+        self._pattern = as_written(args.first)
+        self._endings = tuple("." + extension.lstrip(".") for extension in args.values("-e --extension"))
+        self._excluded = [as_written(glob) for glob in args.values("-E --exclude")]
+        self._is_glob = args.has("-g --glob")
+        self._regex = None
+        if not self._is_glob:
+            self._regex = masking.regex(self._pattern, extended=True, caseless=self._pattern.islower())
+
+    def as_search(self) -> _Search:
+        deepest = as_number(self._args.value("-d --max-depth") or "", most_digits=MOST_DEPTH_DIGITS)
+        only_generated = all(names.is_generated(name) for name in self._endings or [self._pattern])
+        is_narrowed = self._endings or self._excluded or self._pattern not in ("", ".", ".*")
+        if not is_narrowed:
+            return _Search(None, deepest, only_generated)
+        return _Search(lambda root: functools.partial(self._selects, root), deepest, only_generated)
+
+    def _selects(self, root: str, path: str, is_folder: bool) -> bool:
+        if path == root or any(self._skips(part) for part in path[len(root) :].split("/")):
+            return False
+        return self._type_fits(is_folder) and self._name_fits(masking.encodable(name_of(path)))
+
+    def _skips(self, name: str) -> bool:
+        if name.startswith(".") and not self._args.has("-H --hidden -u"):
+            return True
+        return any(fnmatch.fnmatchcase(name, glob) for glob in self._excluded)
+
+    def _type_fits(self, is_folder: bool) -> bool:
+        types = self._args.values("-t --type")
+        if not types:
+            return True
+        wants_folders = any(kind.startswith("d") for kind in types)
+        return is_folder == wants_folders
+
+    def _name_fits(self, name: str) -> bool:
+        if self._endings and not name.endswith(self._endings):
+            return False
+        if self._is_glob:
+            return fnmatch.fnmatch(name, self._pattern)
+        # A pattern that cannot be compiled is taken to match.
+        return self._regex is None or bool(self._regex.search(name))
