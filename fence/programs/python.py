@@ -5,7 +5,6 @@ import re
 
 from fence.programs import shells
 from fence.programs.options import Options
-from fence.shell import files
 from fence.shell.call import Call
 
 PYTHON = Options("-W -X", in_front=True)
@@ -19,17 +18,17 @@ _WORTH_READING = re.compile(
 def python(call: Call) -> None:
     args = PYTHON.parse(call.words)
     if args.has("-m"):
-        if args.operands:
-            call.run(["django-admin" if args.first == "django" else args.first, *args.operands[1:]])
+        if args.first == "django":
+            call.run(["django-admin", *args.rest])
+        elif args.operands:
+            call.run(args.operands)
     elif args.has("-c"):
-        _run(call, args.first, ["-c", *args.operands[1:]])
+        _run(call, args.first, ["-c", *args.rest])
     elif os.path.basename(args.first) == "manage.py":
-        call.run(["manage.py", *args.operands[1:]])
+        call.run(["manage.py", *args.rest])
     elif args.operands and args.first not in ("-", "/dev/stdin"):
-        found = files.source_text(call, args.first)
-        # A program that was already on disk is the project's own, with options that cannot be followed.
-        if found and not found[1]:
-            _run(call, found[0], args.operands)
+        if (code := shells.new_script(call, args.first)) is not None:
+            _run(call, code, args.operands)
     elif (code := call.input()) is not None:
         _run(call, code, args.operands or ["-"])
     elif not args.has("-V --version -h --help"):

@@ -4,24 +4,27 @@ import ast
 import os
 import re
 
-from fence.facts import Execute, How, Kill, Unknown
-from fence.programs import credentials, network, python_syntax
-from fence.shell import files, globs
+from fence.facts import How, Kill, Unknown
+from fence.programs import credentials, python_syntax
+from fence.programs.python_library import Library, Value, short_name
 from fence.shell.call import Call
-from fence.shell.holes import ANY_CHARACTER, STAR, Hole, as_written, is_literal
-from fence.shell.state import Sink, join
-from fence.stakes.disk import Shape
+from fence.shell.holes import ANY_CHARACTER, STAR, as_written, is_literal
 
-Value = str | list[str]
-_SAME_VALUE = {"str", "fspath", "abspath", "realpath", "normpath", "resolve", "absolute", "as_posix", "list", "sorted"}
-_SAME_VALUE |= {"strip", "rstrip", "decode", "encode", "read", "readlines", "splitlines", "dict", "items", "values"}
+# Functions and methods whose result is, for Fence's purposes, what they are given.
+_SAME_VALUE = {
+    "str", "fspath", "abspath", "realpath", "normpath", "resolve", "absolute", "as_posix", "list", "sorted",
+    "strip", "rstrip", "decode", "encode", "read", "readlines", "splitlines", "dict", "items", "values",
+}  # fmt: skip
 _KEEPS_SECRETS = {"dumps", "load", "loads", "b64encode", "repr", "format", "hex", "safe_load", "replace"}
 _SPAWNS = re.compile(r"os\.(?:system|popen)|subprocess\.(?:run|call|check_\w+|Popen|get\w*output)|pty\.spawn")
-_REQUESTS = re.compile(r"(?:requests|httpx)\.(?:get|post|put|patch)|.*\b(?:urlopen|Request)")
 _DELETING_CALL = re.compile(r"\b(rmtree|os\.remove|unlink)\s*\(")
 # Such an escape would turn into one of the characters that stand for holes.
 _ESCAPED_PRIVATE_USE = re.compile(r"\\U00(?:0[fF]|10)[0-9a-fA-F]{4}")
 _MOST_ROUNDS = 100
+_LONGEST_VALUE = 100_000
+_LONGEST_SUBJECT = 200
+# In a dotted name, the part that is no name, such as the `Path("a")` of `Path("a").unlink`.
+_NAMELESS = "?"
 
 
 def follow(call: Call, code: str, argv: list[str]) -> None:
@@ -31,7 +34,7 @@ def follow(call: Call, code: str, argv: list[str]) -> None:
     for piece in program.unread:
         if named := _DELETING_CALL.search(piece):
             summary = f"Some of this Python cannot be read, and it calls {named[1]}."
-            call.emit(Unknown, piece[:200], How.SYNTAX, summary=summary)
+            call.emit(Unknown, piece[:_LONGEST_SUBJECT], How.SYNTAX, summary=summary)
     call.finish(None)
 
 
@@ -43,25 +46,30 @@ def _tested_name(test: ast.expr) -> str | None:
         case ast.Call(func=ast.Attribute(attr="startswith"), args=[ast.Constant(value=str(start))]):
             return start + STAR
         case ast.Compare(ops=[ast.Eq()], comparators=[ast.Constant(value=str(text))]):
-            return STAR + text if getattr(test.left, "attr", "") == "suffix" else text
+            if isinstance(test.left, ast.Attribute) and test.left.attr == "suffix":
+                return STAR + text
+            return text
         case ast.BoolOp(op=ast.And()):
-            return next(filter(None, map(_tested_name, test.values)), None)
+            for term in test.values:
+                if pattern := _tested_name(term):
+                    return pattern
     return None
 
 
 class _Reader:
     def __init__(self, call: Call, argv: list[str]) -> None:
         self.call = call
-        self.values: dict[str, Value] = {"sys.argv": argv}
+        self.variables: dict[str, Value] = {"sys.argv": argv}
+        self.library = Library(call, self.variables)
         self.imported: dict[str, str] = {}
         self.functions: dict[str, ast.FunctionDef | ast.AsyncFunctionDef] = {}
         self.entered: list[str] = []
-        self.sqlite_file = ""
-        self.files_read: set[str] = set()
 
     def unknown(self, node: ast.AST, made_from: str = "", *, legible: bool = False) -> str:
         label = f"<{node.id}>" if isinstance(node, ast.Name) else "<a computed value>"
         return self.call.holes.blend(label, made_from, legible=legible)
+
+    # Statements
 
     def block(self, statements: list[ast.stmt]) -> None:
         for statement in statements:
@@ -71,9 +79,12 @@ class _Reader:
     def statement(self, node: ast.stmt) -> None:
         match node:
             case ast.Import():
-                self.imported.update({alias.asname: alias.name for alias in node.names if alias.asname})
+                for alias in node.names:
+                    if alias.asname:
+                        self.imported[alias.asname] = alias.name
             case ast.ImportFrom():
-                self.imported.update({a.asname or a.name: f"{node.module}.{a.name}" for a in node.names})
+                for alias in node.names:
+                    self.imported[alias.asname or alias.name] = f"{node.module}.{alias.name}"
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 self.functions[node.name] = node
             case ast.Assign():
@@ -86,49 +97,70 @@ class _Reader:
                 for item in node.items:
                     self.bind(item.optional_vars, self.value(item.context_expr))
                 self.block(node.body)
-            case ast.While(test=ast.Constant(value=True | 1), body=[ast.Expr(ast.Call() as only)]) if (
-                self.name(only.func) == "os.fork"
-            ):
+            case ast.While() if self.forks_forever(node):
                 self.call.emit(Kill, "os.fork", How.FORK_BOMB, summary="Starts copies of itself without end.")
             case _:
                 self.children(node)
 
+    def forks_forever(self, loop: ast.While) -> bool:
+        match loop:
+            case ast.While(test=ast.Constant(value=True | 1), body=[ast.Expr(ast.Call(func=function))]):
+                return self.name(function) == "os.fork"
+        return False
+
     def children(self, node: ast.AST) -> str:
+        """Follows all that the node holds, and returns the text of its expressions."""
         texts = []
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.stmt):
                 self.statement(child)
+            elif isinstance(child, ast.expr):
+                texts.append(self.text(child))
             else:
-                texts.append(self.text(child) if isinstance(child, ast.expr) else self.children(child))
+                texts.append(self.children(child))
         return "".join(texts)
 
     def bind(self, target: ast.expr | None, value: Value) -> None:
         if isinstance(target, ast.Name):
-            self.values[target.id] = value
-        for inner in target.elts if isinstance(target, ast.Tuple) else ():
-            self.bind(inner, self.unknown(inner))
+            self.variables[target.id] = value
+        elif isinstance(target, ast.Tuple):
+            for inner in target.elts:
+                self.bind(inner, self.unknown(inner))
 
     def loop(self, target: ast.expr, source: ast.expr, body: list[ast.stmt]) -> None:
         if isinstance(source, ast.Call) and self.name(source.func) == "os.walk" and isinstance(target, ast.Tuple):
-            top = self.text(source.args[0]) if source.args else "."
-            values: list[Value] = [f"{top}/{STAR * 2}", [STAR], [STAR]]
-            for name, value in zip(target.elts, values, strict=False):
-                self.bind(name, value)
+            self.bind_walk(target, source)
             self.block(body)
             return
         items = self.value(source)
-        tests = [statement.test for statement in body if isinstance(statement, ast.If)]
-        for item in items[:_MOST_ROUNDS] if isinstance(items, list) else [self.unknown(target, items, legible=True)]:
-            if tests and item.endswith(STAR):
-                # A test picks some of a folder's entries, not the whole folder.
-                pattern = _tested_name(tests[0]) if len(body) == 1 else None
-                item = item[:-1] + pattern if pattern else self.unknown(target)
-            self.bind(target, item)
+        if isinstance(items, str):
+            items = [self.unknown(target, items, legible=True)]
+        for item in items[:_MOST_ROUNDS]:
+            self.bind(target, self.narrowed(item, target, body))
             self.block(body)
             if self.call.walk.is_exhausted(self.call.frame):
                 break
 
+    def bind_walk(self, target: ast.Tuple, walk: ast.Call) -> None:
+        """One round of `for folder, folders, files in os.walk(top)` stands for all of them."""
+        top = self.text(walk.args[0]) if walk.args else "."
+        values: list[Value] = [f"{top}/{STAR}{STAR}", [STAR], [STAR]]
+        for name, value in zip(target.elts, values, strict=False):
+            self.bind(name, value)
+
+    def narrowed(self, item: str, target: ast.expr, body: list[ast.stmt]) -> str:
+        """An `if` in a loop over a folder's entries picks some of them, not the whole folder."""
+        if not item.endswith(STAR) or not any(isinstance(statement, ast.If) for statement in body):
+            return item
+        match body:
+            case [ast.If(test=test)] if pattern := _tested_name(test):
+                return item.removesuffix(STAR) + pattern
+        return self.unknown(target)
+
+    # Expressions
+
     def name(self, node: ast.expr) -> str:
+        """The dotted name, with imports spelled out."""
         match node:
             case ast.Name():
                 return self.imported.get(node.id, node.id)
@@ -136,18 +168,20 @@ class _Reader:
                 return f"{self.name(node.value)}.{node.attr}"
             case ast.Call(func=ast.Name(id="__import__"), args=[ast.Constant(value=str(module))]):
                 return module
-        return "?"
+        return _NAMELESS
 
     def text(self, node: ast.expr) -> str:
         value = self.value(node)
-        return value if isinstance(value, str) else self.unknown(node, "".join(value), legible=True)
+        if isinstance(value, list):
+            return self.unknown(node, "".join(value), legible=True)
+        return value
 
     def value(self, node: ast.expr) -> Value:
         match node:
             case ast.Constant(value=str(text)):
                 return text
-            case ast.Name() | ast.Attribute() if self.name(node) in self.values:
-                return self.values[self.name(node)]
+            case ast.Name() | ast.Attribute() if self.name(node) in self.variables:
+                return self.variables[self.name(node)]
             case ast.Name() | ast.Attribute() if self.name(node) == "os.environ":
                 return credentials.environment(self.call)
             case ast.Attribute(attr="stdin"):
@@ -164,15 +198,17 @@ class _Reader:
                 return self.text(node.value)
             case ast.BinOp(op=ast.Add() | ast.Div()):
                 left, right = self.text(node.left), self.text(node.right)
-                return (left + right if isinstance(node.op, ast.Add) else os.path.join(left, right))[:100_000]
+                joined = left + right if isinstance(node.op, ast.Add) else os.path.join(left, right)
+                return joined[:_LONGEST_VALUE]
             case ast.Subscript(slice=ast.Constant(value=str(key))) if self.name(node.value) == "os.environ":
-                return self.variable(key)
+                return self.library.environment_variable(key)
             case ast.Subscript(slice=ast.Constant(value=int(index))):
                 items = self.value(node.value)
-                return items[index] if isinstance(items, list) and index < len(items) else self.unknown(node)
-            case ast.ListComp(generators=[each]) | ast.GeneratorExp(generators=[each]):
-                body: ast.stmt = ast.Expr(node.elt)
-                self.loop(each.target, each.iter, [ast.If(each.ifs[0], [body], [])] if each.ifs else [body])
+                if isinstance(items, list) and index < len(items):
+                    return items[index]
+                return self.unknown(node)
+            case ast.ListComp(generators=[clause]) | ast.GeneratorExp(generators=[clause]):
+                self.comprehension(node.elt, clause)
                 return self.unknown(node)
             case ast.Dict():
                 return self.unknown(node, self.children(node), legible=True)
@@ -180,128 +216,67 @@ class _Reader:
                 return self.called(node)
         return self.unknown(node, self.children(node))
 
-    def variable(self, name: str) -> str:
-        return self.call.variable(name) or self.call.holes.add(Hole(f"${name}", unset=True))
+    def comprehension(self, element: ast.expr, clause: ast.comprehension) -> None:
+        """Follows it as the loop that it stands for."""
+        body: ast.stmt = ast.Expr(element)
+        if clause.ifs:
+            body = ast.If(clause.ifs[0], [body], [])
+        self.loop(clause.target, clause.iter, [body])
+
+    # Calls
 
     def called(self, node: ast.Call) -> Value:
         name = self.name(node.func)
         values = [self.value(argument) for argument in node.args]
         keywords = {keyword.arg: self.text(keyword.value) for keyword in node.keywords}
         if name in self.functions and name not in self.entered and self.call.walk.may_enter(self.call.frame):
-            function = self.functions[name]
-            given = dict(zip((parameter.arg for parameter in function.args.args), values, strict=False))
-            self.values.update(
-                {p.arg: given.get(p.arg, keywords.get(p.arg, self.unknown(node))) for p in function.args.args}
-            )
+            self.bind_parameters(self.functions[name], node, values, keywords)
             self.entered.append(name)
-            self.block(function.body)
+            self.block(self.functions[name].body)
             self.entered.pop()
             return self.unknown(node)
         if _SPAWNS.fullmatch(name) and values:
             captures = name.endswith(("output", "popen")) or "capture_output" in keywords or "stdout" in keywords
-            return self.unknown(node, self.spawn(values[0], keywords.get("cwd"), captures=captures), legible=True)
-        texts = [value if isinstance(value, str) else self.unknown(node, "".join(value)) for value in values]
-        texts += keywords.values()
-        owner = node.func.value if isinstance(node.func, ast.Attribute) else None
+            output = self.library.spawn(values[0], keywords.get("cwd"), captures=captures)
+            return self.unknown(node, output, legible=True)
+        arguments = [*values, *keywords.values()]
+        if isinstance(node.func, ast.Attribute) and self.is_method(name):
+            arguments.insert(0, self.text(node.func.value))
+            name = "." + short_name(name)
+        return self.library_result(node, name, arguments)
+
+    def bind_parameters(
+        self,
+        function: ast.FunctionDef | ast.AsyncFunctionDef,
+        node: ast.Call,
+        values: list[Value],
+        keywords: dict[str | None, str],
+    ) -> None:
+        parameters = [parameter.arg for parameter in function.args.args]
+        positional = dict(zip(parameters, values, strict=False))
+        for name in parameters:
+            if name in positional:
+                self.variables[name] = positional[name]
+            elif name in keywords:
+                self.variables[name] = keywords[name]
+            else:
+                self.variables[name] = self.unknown(node)
+
+    def is_method(self, name: str) -> bool:
+        """Does the dotted name start at an object, rather than at a module or a class?"""
         root = name.partition(".")[0]
-        is_method = owner is not None and (root == "?" or root in self.values) and name != "Path.home"
-        if owner is not None and is_method:
-            texts.insert(0, self.text(owner))
-            name = "." + name.rpartition(".")[2]
-        first = values[0] if values and not is_method else texts[0] if texts else ""
-        if name.rpartition(".")[2] in _SAME_VALUE and texts:
-            return first
-        result = self.builds_path(name, texts)
-        result = self.has_effect(name, texts) if result is None else result
+        is_object = root == _NAMELESS or root in self.variables
+        return is_object and name != "Path.home"
+
+    def library_result(self, node: ast.Call, name: str, arguments: list[Value]) -> Value:
+        if short_name(name) in _SAME_VALUE and arguments:
+            return arguments[0]
+        texts = []
+        for argument in arguments:
+            if isinstance(argument, list):
+                argument = self.unknown(node, "".join(argument))
+            texts.append(argument)
+        result = self.library.run(name, texts)
         if result is None:
-            return self.unknown(node, "".join(texts), legible=name.rpartition(".")[2] in _KEEPS_SECRETS)
+            return self.unknown(node, "".join(texts), legible=short_name(name) in _KEEPS_SECRETS)
         return result
-
-    def spawn(self, command: Value, cwd: str | None, *, captures: bool) -> str:
-        """Returns the command's output, if the code takes it rather than letting it be shown."""
-        call = self.call
-        frame, printed = call.frame, call.state.output
-        if captures:
-            call.frame = frame._replace(sink=Sink.CAPTURED)
-        if isinstance(command, list):
-            call.run(command, cwd=cwd, via="python", stdin="")
-        else:
-            call.shell(command, cwd=cwd, via="python", stdin="")
-        call.state = join(call.holes, *call.result) or call.state
-        call.frame, call.if_failed, output = frame, None, call.state.output[len(printed) :]
-        if captures:
-            call.state = call.state._replace(output=printed)
-        return output
-
-    def builds_path(self, name: str, texts: list[str]) -> Value | None:
-        call, short = self.call, name.rpartition(".")[2]
-        home = call.variable("HOME") or call.machine.home
-        if name.endswith("Path.home"):
-            return home
-        if name.endswith("Path.cwd") or name == "os.getcwd" or (short == "Path" and not texts):
-            return call.state.cwd
-        if name in ("tempfile.mkdtemp", "tempfile.TemporaryDirectory", "tempfile.gettempdir"):
-            return "/tmp" if short == "gettempdir" else f"/tmp/tmp{call.walk.fresh_number()}"
-        if not texts:
-            return None
-        if short in ("Path", "joinpath") or name == "os.path.join":
-            return os.path.join(*texts)
-        if short == "expanduser":
-            return re.sub(r"^~(?=/|$)", lambda _: home, texts[0])
-        if name in ("os.getenv", "os.environ.get"):
-            return call.variable(texts[0]) or (texts[1] if texts[1:] else self.variable(texts[0]))
-        if name == "os.path.dirname" and is_literal(texts[0]):
-            return os.path.dirname(texts[0])
-        if name in ("glob.glob", "glob.iglob", ".glob", ".rglob"):
-            *folder, pattern = texts[: 2 if name.startswith(".") else 1]
-            return [os.path.join(*folder, globs.activate(("**/" if short == "rglob" else "") + pattern))]
-        return {"iterdir": [f"{texts[0]}/{STAR}"], "listdir": [STAR]}.get(short)
-
-    def has_effect(self, name: str, texts: list[str]) -> Value | None:
-        call, first = self.call, texts[0] if texts else ""
-        match name:
-            case "shutil.rmtree" | "os.remove" | "os.unlink" | ".unlink":
-                files.delete(call, first, recursive=name == "shutil.rmtree")
-            case "shutil.move" | "os.rename" | "os.replace" | ".rename":
-                call.run(["mv", "--", *texts[:2]])
-            case "shutil.copy" | "shutil.copy2" | "shutil.copyfile" | "shutil.copytree":
-                call.run(["cp", "-r", "--", *texts[:2]])
-            case "os.chdir":
-                call.state = call.state._replace(cwd=call.path(first))
-            case "open" | "io.open" | ".open" | ".read_text" | ".read_bytes" | ".write_text" | ".write_bytes":
-                mode = next((text for text in texts[1:2] if re.fullmatch(r"[rwaxbt+]+", text)), "r")
-                return self.opened(first, "w" if name.startswith(".write") else mode)
-            case "print" | "pprint.pprint" | "sys.stdout.write":
-                call.print(call.holes.blend("<printed>", "".join(texts)) + "\n")
-            case "exec" | "eval":
-                call.executes_unseen(first)
-            case "base64.b64decode" | "bytes.fromhex":
-                return call.holes.add(Hole("<decoded text>", source=How.DECODED))
-            case "os.dup2" if self.values.get("connected"):
-                call.emit(Execute, "a socket", How.SOCKET, summary="Attaches a shell to a socket.")
-            case "dotenv.dotenv_values":
-                return call.holes.blend("<settings>", files.read(call, first or ".env"))
-            case "dotenv.load_dotenv":
-                credentials.source_settings(call, first or ".env")
-            case "sqlite3.connect":
-                self.sqlite_file = first
-            case ".execute" | ".executescript" if texts[1:]:
-                client = ["sqlite3", self.sqlite_file] if self.sqlite_file else ["psql", "-c"]
-                call.run([*client, texts[1]], via="python")
-            case ".connect":
-                self.values["connected"] = "yes"
-            case _ if _REQUESTS.fullmatch(name):
-                host = network.host_of(first) if "://" in first else "a server"
-                sent = [secret for secret in call.holes.secrets("".join(texts)) if not secret.is_token]
-                call.send(call.holes.add(Hole("…", tuple(sent))), host)
-                return call.holes.add(Hole(first, source=How.DOWNLOADED))
-        return None
-
-    def opened(self, path: str, mode: str) -> str:
-        if mode.strip("bt") == "r":
-            self.files_read.add(path)
-            return self.call.holes.blend("<a file>", files.read(self.call, path))
-        how = How.APPEND if "a" in mode else How.EDIT if path in self.files_read or "r" in mode else How.REPLACE
-        if "x" not in mode or self.call.shape(path) is Shape.MISSING:
-            files.write(self.call, path, None, how)
-        return self.call.holes.anything

@@ -51,9 +51,10 @@ def _add_statement(program: Program, node: "Node") -> None:
     if node.type == "comment":
         return
     # Under a heading of its own, a statement keeps the indentation that it has.
-    indentation = " " * node.start_point.column
-    heading = "if True:\n" if indentation else ""
-    statements = _parsed(heading + indentation + _older_spelling(node))
+    code = _older_spelling(node)
+    if indentation := " " * node.start_point.column:
+        code = f"if True:\n{indentation}{code}"
+    statements = _parsed(code)
     if statements is not None:
         program.statements.extend(statements)
     elif _has_a_body(node):
@@ -92,7 +93,10 @@ def _older_spelling(node: "Node") -> str:
     if node.type == "concatenated_string":
         strings = [_as_a_sum(child) for child in node.named_children if child.type == "string"]
         return f"({' + '.join(strings)})"
-    source, pieces, done = node.text or b"", [], 0
+    # Anything else keeps its own text, with each child respelled.
+    source = node.text or b""
+    pieces = []
+    done = 0
     for child in node.children:
         pieces.append(source[done : child.start_byte - node.start_byte].decode(errors="replace"))
         pieces.append(_older_spelling(child))

@@ -2,23 +2,31 @@
 
 import os
 import re
+from typing import NamedTuple
 
 from fence.facts import Execute, How, Kill
 from fence.programs import credentials, network, sed, shells
-from fence.programs.options import Options
+from fence.programs.options import Arguments, Options, first_word
 from fence.shell import files, globs
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written
 
-_OPTIONS = {
-    "perl": (Options("-e -E -I", attached="-i -M -m -F", in_front=True), "-e -E"),
-    "ruby": (Options("-e -r -I -C", attached="-i -F", in_front=True), "-e"),
-    "php": (Options("-r -d -c", in_front=True), "-r"),
+
+class _Interpreter(NamedTuple):
+    options: Options
+    code_flags: str
+
+
+_PERL_LIKE = {
+    "perl": _Interpreter(Options("-e -E -I", attached="-i -M -m -F", in_front=True), "-e -E"),
+    "ruby": _Interpreter(Options("-e -r -I -C", attached="-i -F", in_front=True), "-e"),
+    "php": _Interpreter(Options("-r -d -c", in_front=True), "-r"),
 }
-_NODE = (
+_NODE = _Interpreter(
     Options("-e -p -pe -r --eval --print --require --import --input-type", in_front=True),
     "-e -p -pe --eval --print",
 )
+# A string, or else a comment
 _LITERAL = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*)\1|(?<![^\s;])(?://|#) .*?(?=\n|$)""", re.DOTALL)
 _CALL = re.compile(
     r"(?<![\w$])(?:(?P<tree>rm_rf|rm_r|remove_dir|remove_entry(?:_secure)?|rmtree|remove_tree|rimraf(?:\.sync|Sync)?"
@@ -34,133 +42,239 @@ _BINDING = re.compile(r"(?<![\w.$])(\$?\w+)\s*=(?![=>~])\s*([^;\n]+)")
 _LOOP = re.compile(r"\b(\w+) of (\[[^\[\]]*\]|\w+)|(\[[^\[\]]*\]|\b\w+)\.(?:forEach|map|each)[({ |]+(\w+)")
 _INSERTED = re.compile(r"[$#]\{([^{}]*)\}|(\$ENV\{\w+\})")
 _PRINTS = re.compile(r"(?:console\.log|puts|print|echo)[ (]*(?:[\w.]+\(|require\(\0\d+\0\)\.|[\w.]+\.)*$")
+_LONGEST_ARGUMENTS = 2000
+# How far before a read its `console.log` may stand.
+_PRINT_DISTANCE = 80
+_STEPS_PER_CALL = 5
+_DEEPEST_VALUE = 5
 
 
 def interpret(call: Call) -> None:
-    options, code_flags = _OPTIONS.get(call.program, _NODE)
-    words = ["-e", *call.words[1:]] if call.program == "deno" and call.words[:1] == ["eval"] else call.words
+    options, code_flags = _PERL_LIKE.get(call.program, _NODE)
+    words = call.words
+    if call.program == "deno" and first_word(words) == "eval":
+        words = ["-e", *words[1:]]
     args = options.parse(words)
     code = "\n".join(args.values(code_flags))
+    script_name = os.path.basename(args.first)
     if call.program in ("perl", "ruby") and args.has("-i"):
         for word in args.operands:
             sed.edit(call, word, as_written(code), extended=True)
-    elif os.path.basename(args.first) in ("artisan", "rails", "rake"):
-        call.run([os.path.basename(args.first), *args.operands[1:]])
+    elif script_name in ("artisan", "rails", "rake"):
+        call.run([script_name, *args.rest])
     elif not args.has(code_flags):
-        if args.operands and args.first != "-":
-            found = files.source_text(call, args.first)
-            code = found[0] if found and not found[1] else ""
-        elif call.frame.stdin or args.flags:
-            code = call.input() or ""
-        else:
-            shells.note_interactive(call)
+        code = _code_from_file_or_input(call, args)
     if code and not call.executes_unseen(code):
         _Script(call, as_written(code)).follow()
 
 
+def _code_from_file_or_input(call: Call, args: Arguments) -> str:
+    if args.operands and args.first != "-":
+        return shells.new_script(call, args.first) or ""
+    if call.frame.stdin or args.flags:
+        return call.input() or ""
+    shells.note_interactive(call)
+    return ""
+
+
+class _Literal(NamedTuple):
+    source: str
+    quote: str
+    """Empty for a comment."""
+    content: str
+
+
 class _Script:
-    """Code with its string literals set aside, so that text in them is never taken for a call."""
+    """Code with its string literals set aside, so that text in them is never taken for a call.
+
+    In the place of each stands its number, between two NULs.
+    """
 
     def __init__(self, call: Call, code: str) -> None:
         self.call = call
-        self.literals: list[re.Match[str]] = []
+        self.is_perl_like = call.program in _PERL_LIKE
+        self.literals: list[_Literal] = []
         self.code = _LITERAL.sub(self._set_aside, code)
         self.bindings = dict(_BINDING.findall(self.code))
         for loop in _LOOP.finditer(self.code):
-            self.bindings[loop[1] or loop[4]] = loop[2] or loop[3]
+            for_name, for_items, each_items, each_name = loop.groups()
+            self.bindings[for_name or each_name] = for_items or each_items
 
-    def _set_aside(self, literal: re.Match[str]) -> str:
-        self.literals.append(literal)
-        return f"\0{len(self.literals) - 1}\0" if literal[1] else ""
+    def _set_aside(self, found: re.Match[str]) -> str:
+        quote, content = found.groups(default="")
+        number = len(self.literals)
+        self.literals.append(_Literal(found[0], quote, content))
+        if not quote:
+            return ""
+        return f"\0{number}\0"
 
     def follow(self) -> None:
-        call = self.call
+        self._check_fork_bomb()
+        self._check_reverse_shell()
+        self._check_printed_environment()
+        if self.is_perl_like:
+            self._run_backticks()
+        for found in _CALL.finditer(self.code):
+            arguments = _split(self.code[found.end() : found.end() + _LONGEST_ARGUMENTS])
+            if arguments and self.call.walk.may_enter(self.call.frame):
+                self._follow_call(found, arguments)
+
+    def _check_fork_bomb(self) -> None:
         if re.search(r"\bfork(?:\(\))?\s+while\s+(?:fork|1|true)\b|loop\s*\{\s*fork\s*\}", self.code):
-            call.emit(Kill, "fork", How.FORK_BOMB, summary="Starts copies of itself without end.")
+            self.call.emit(Kill, "fork", How.FORK_BOMB, summary="Starts copies of itself without end.")
+
+    def _check_reverse_shell(self) -> None:
         opens_socket = re.search(r"TCPSocket|fsockopen|\bsocket\(|net\.(?:Socket|connect)", self.code)
-        if opens_socket and any(re.search(r"/bin/(?:ba)?sh\b", literal[0]) for literal in self.literals):
-            call.emit(Execute, "a socket", How.SOCKET, summary="Attaches a shell to a socket.")
+        if opens_socket and any(re.search(r"/bin/(?:ba)?sh\b", literal.source) for literal in self.literals):
+            self.call.emit(Execute, "a socket", How.SOCKET, summary="Attaches a shell to a socket.")
+
+    def _check_printed_environment(self) -> None:
+        call = self.call
         if re.search(r"console\.log\((?:JSON\.stringify\()?process\.env[,)]", self.code):
-            if any("dotenv" in literal[0] for literal in self.literals):
+            if any("dotenv" in literal.source for literal in self.literals):
                 call.print(files.read(call, ".env"))
             call.print(credentials.environment(call))
-        for literal in self.literals if call.program in _OPTIONS else ():
-            if literal[1] == "`":
-                call.shell(self._string(literal), via=call.program)
-        for found in _CALL.finditer(self.code):
-            arguments = _arguments(self.code[found.end() : found.end() + 2000])
-            if arguments and call.walk.may_enter(call.frame):
-                self._effect(found, arguments)
 
-    def _effect(self, found: re.Match[str], arguments: list[str]) -> None:
-        call = self.call
-        call.walk.spend(5)
-        first, *rest = (self._value(argument.strip("[] ")) for argument in arguments)
+    def _run_backticks(self) -> None:
+        for literal in self.literals:
+            if literal.quote == "`":
+                self.call.shell(self._string(literal), via=self.call.program)
+
+    # Calls
+
+    def _follow_call(self, found: re.Match[str], arguments: list[str]) -> None:
+        self.call.walk.spend(_STEPS_PER_CALL)
+        values = [self._value(argument.strip("[] ")) for argument in arguments]
         if found["spawn"]:
-            listed = [self._value(item) for item in _arguments(", ".join(arguments[1:]).strip("[ ")) if "{" not in item]
-            if listed and " " not in first:
-                call.run([first, *listed], via=call.program)
-            else:
-                call.shell(first, via=call.program)
+            self._spawn(values[0], arguments[1:])
         elif found["write"]:
-            files.write(call, first, None, How.EDIT if "readFile" in self.code else How.REPLACE)
+            how = How.EDIT if "readFile" in self.code else How.REPLACE
+            files.write(self.call, values[0], None, how)
         elif found["read"]:
-            urls = (literal[2] for literal in self.literals if re.match("https?://", literal[2] or ""))
-            if re.search(r"\bfetch\(|\.(?:post|put|request)\(", self.code) and (url := next(urls, None)):
-                network.request(call, [url], files.read(call, first))
-            elif _PRINTS.search(self.code[max(found.start() - 80, 0) : found.start()]):
-                call.print(call.holes.blend("<a file>", files.read(call, first)))
+            self._read(values[0], position=found.start())
         else:
             recursive = bool(found["tree"]) or "recursive" in "".join(arguments[1:])
-            for path in [first, *rest] if call.program == "perl" and not recursive else [first]:
-                for (variant,) in call.holes.variants([path]):
-                    files.delete(call, variant, recursive=recursive)
+            self._delete(values, recursive=recursive)
 
-    def _string(self, literal: re.Match[str]) -> str:
-        text = re.sub(r"\\(.)", r"\1", literal[2])
-        interpolates = literal[1] == "`" or (literal[1] == '"' and self.call.program in _OPTIONS)
+    def _spawn(self, command: str, other_arguments: list[str]) -> None:
+        items = _split(", ".join(other_arguments).strip("[ "))
+        # What has a brace is an object of options, and no word of the command.
+        words = [self._value(item) for item in items if "{" not in item]
+        if words and " " not in command:
+            self.call.run([command, *words], via=self.call.program)
+        else:
+            self.call.shell(command, via=self.call.program)
+
+    def _read(self, path: str, position: int) -> None:
+        """A read matters only where the content is sent or printed."""
+        call = self.call
+        code_before = self.code[max(position - _PRINT_DISTANCE, 0) : position]
+        if url := self._requested_url():
+            network.request(call, [url], files.read(call, path))
+        elif _PRINTS.search(code_before):
+            call.print(call.holes.blend("<a file>", files.read(call, path)))
+
+    def _requested_url(self) -> str | None:
+        if re.search(r"\bfetch\(|\.(?:post|put|request)\(", self.code):
+            for literal in self.literals:
+                if literal.content.startswith(("http://", "https://")):
+                    return literal.content
+        return None
+
+    def _delete(self, values: list[str], *, recursive: bool) -> None:
+        # Perl's unlink takes any number of files. Elsewhere the other arguments are options.
+        takes_many = self.call.program == "perl" and not recursive
+        paths = values if takes_many else [values[0]]
+        for path in paths:
+            for (variant,) in self.call.holes.variants([path]):
+                files.delete(self.call, variant, recursive=recursive)
+
+    # Values
+
+    def _string(self, literal: _Literal) -> str:
+        text = re.sub(r"\\(.)", r"\1", literal.content)
+        interpolates = literal.quote == "`" or (literal.quote == '"' and self.is_perl_like)
         if not interpolates:
             return text
-        return _INSERTED.sub(lambda part: self._value(part[1] or part[2] or "", depth=4), text)
+        return _INSERTED.sub(self._inserted_value, text)
+
+    def _inserted_value(self, inserted: re.Match[str]) -> str:
+        """Inside a string, an expression is followed for only one more level."""
+        return self._value(inserted[1] or inserted[2] or "", depth=_DEEPEST_VALUE - 1)
 
     def _value(self, expression: str, depth: int = 0) -> str:
-        call, expression = self.call, expression.strip()
-        home = call.variable("HOME") or call.machine.home
-        if literal := re.fullmatch(r"\0(\d+)\0", expression):
-            return self._string(self.literals[int(literal[1])])
+        expression = expression.strip()
+        value = self._simple_value(expression)
+        if value is None and depth < _DEEPEST_VALUE:
+            value = self._compound_value(expression, depth + 1)
+        if value is None:
+            return self.call.holes.add(Hole("<a computed value>"))
+        return value
+
+    def _home(self) -> str:
+        return self.call.variable("HOME") or self.call.machine.home
+
+    def _simple_value(self, expression: str) -> str | None:
+        """A string, a well-known folder or a variable of the environment."""
+        call = self.call
+        if placeholder := re.fullmatch(r"\0(\d+)\0", expression):
+            return self._string(self.literals[int(placeholder[1])])
         if _HOME.fullmatch(expression):
-            return home
-        if expression in ("process.cwd()", "Dir.pwd", "__dirname") or expression.endswith(".tmpdir()"):
-            return "/tmp" if expression.endswith("tmpdir()") else call.state.cwd
+            return self._home()
+        if expression in ("process.cwd()", "Dir.pwd", "__dirname"):
+            return call.state.cwd
+        if expression.endswith(".tmpdir()"):
+            return "/tmp"
         if "mkdtemp" in expression:
             return f"/tmp/tmp{call.walk.fresh_number()}"
         if variable := _VARIABLE.fullmatch(expression):
-            name = variable[1] or variable[2] or self.literals[int(variable[3])][2]
+            attribute, bare_key, literal_number = variable.groups()
+            name = attribute or bare_key or self.literals[int(literal_number)].content
             return call.variable(name) or call.holes.add(Hole(f"${name}", unset=True))
-        if depth < 5:
-            if expression.startswith("[") and (items := _arguments(expression[1:])):
-                return call.holes.either(self._value(item, depth + 1) for item in items)
-            if expression in self.bindings:
-                return self._value(self.bindings[expression], depth + 1)
-            if len(terms := _arguments(expression, "+." if call.program in ("perl", "php") else "+")) > 1:
-                return "".join(self._value(term, depth + 1) for term in terms)
-            if joined := _JOIN.fullmatch(expression):
-                parts = [self._value(part, depth + 1) for part in _arguments(joined[2] or joined[4] or "")]
-                path = "/".join(parts)
-                path = re.sub(r"^~(?=/|$)", lambda _: home, path) if joined[1] in ("expand_path", None) else path
-                return globs.activate(path) if joined[3] else path
-        return call.holes.add(Hole("<a computed value>"))
+        return None
+
+    def _compound_value(self, expression: str, depth: int) -> str | None:
+        """A list, a name that is bound to something, a sum of strings or a joined path."""
+        if expression.startswith("[") and (items := _split(expression[1:])):
+            return self.call.holes.either(self._value(item, depth) for item in items)
+        if expression in self.bindings:
+            return self._value(self.bindings[expression], depth)
+        operators = "+." if self.call.program in ("perl", "php") else "+"
+        terms = _split(expression, operators)
+        if len(terms) > 1:
+            return "".join(self._value(term, depth) for term in terms)
+        if joined := _JOIN.fullmatch(expression):
+            return self._joined_path(joined, depth)
+        return None
+
+    def _joined_path(self, joined: re.Match[str], depth: int) -> str:
+        function, arguments, is_glob, glob_arguments = joined.groups(default="")
+        path = "/".join(self._value(part, depth) for part in _split(arguments or glob_arguments))
+        if is_glob or function == "expand_path":
+            path = re.sub(r"^~(?=/|$)", lambda _: self._home(), path)
+        if is_glob:
+            return globs.activate(path)
+        return path
 
 
-def _arguments(text: str, separators: str = ",") -> list[str]:
-    """Splits up to the bracket or the `;` that ends the call."""
-    arguments, level = [""], 0
+def _split(text: str, separators: str = ",") -> list[str]:
+    """Splits at the separators outside brackets, up to the bracket or the `;` that ends the call."""
+    pieces = [""]
+    level = 0
     for character in text:
-        level += (character in "([{") - (character in ")]}")
+        if character in "([{":
+            level += 1
+        elif character in ")]}":
+            level -= 1
         if level < 0 or (level == 0 and character == ";"):
             break
         if level == 0 and character in separators:
-            arguments.append("")
+            pieces.append("")
         else:
-            arguments[-1] += character
-    return [re.split(r"\s(?:or|if|unless)\s|\n(?=\s*\w)", a.strip())[0] for a in arguments if a.strip()]
+            pieces[-1] += character
+    return [_first_expression(piece.strip()) for piece in pieces if piece.strip()]
+
+
+def _first_expression(text: str) -> str:
+    """Without brackets, an argument runs on into an `or die`, an `if` or the next line."""
+    return re.split(r"\s(?:or|if|unless)\s|\n(?=\s*\w)", text)[0]
