@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from fence.programs.options import Options, assignments
+from fence.programs.options import Arguments, Options, assignments, first_word, split_at, word_at
 from fence.shell import files, globs
 from fence.shell.call import Call
 from fence.shell.holes import Hole
@@ -21,174 +21,325 @@ _MAKE_RULE = re.compile(r"([^\s:=#][^:=#]*)::?(?!=)([^;#]*)(?:;(.*))?(?:#.*)?")
 _MAKE_REFERENCE = re.compile(r"\$(?:\(([^()$]*)\)|\{([^{}$]*)\}|([^({]))")
 _JUST_VARIABLE = re.compile(r"(?:export\s+)?([\w-]+)\s*:=\s*(.*)")
 _JUST_RULE = re.compile(r"@?([\w-]+)((?:\s+[^:]+)?):(?!=)([^#]*).*")
+_MISE_TASK_FOLDERS = ("mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks")
+# Stands for `$$` while references are expanded, so that it starts no new one.
 _DOLLAR = "\0"
+_MAKE_DEFAULTS = {"$": _DOLLAR, "MAKE": "make", "RM": "rm -f"}
+_DEEPEST_NEED = 64
+_DEEPEST_REFERENCE = 12
+_LONGEST_EXPANSION = 100_000
+_MOST_INCLUDES = 20
 
 
 class Recipe(NamedTuple):
     needs: list[str]
     lines: list[str]
-    parameters: list[str]
+    parameters: Sequence[str] = ()
+    folder: Sequence[str] = ()
+    """The parts of the path from the task file's folder to the one that the recipe runs in."""
 
 
-def nearest(call: Call, start: str, file_names: list[str]) -> tuple[str, str] | None:
-    """The path and text of the first such file in this folder or above it."""
+class TaskFile(NamedTuple):
+    folder: str
+    text: str
+
+
+def nearest(call: Call, start: str, file_names: list[str]) -> TaskFile | None:
+    """The first such file in this folder or above it."""
     folder = call.path(start)
-    for above in upwards(folder) if folder.startswith("/") and not call.frame.host else ():
+    if call.frame.host or not folder.startswith("/"):
+        return None
+    for above in upwards(folder):
         for name in file_names:
             path = os.path.join(above, name)
-            if call.disk.shape(call.path(path)) is Shape.FILE and (found := files.source_text(call, path)):
-                return path, found[0]
+            if call.disk.shape(call.path(path)) is not Shape.FILE:
+                continue
+            text = _text_of(call, path)
+            if text is not None:
+                return TaskFile(os.path.dirname(path), text)
     return None
 
 
-def is_entered(call: Call, via: str) -> bool:
-    return call.holes.show(via) in call.frame.via
+def _text_of(call: Call, path: str) -> str | None:
+    found = files.source_text(call, path)
+    if found is None:
+        return None
+    text, _stored = found
+    return text
+
+
+def run_task(call: Call, scripts: Iterable[str], *, cwd: str, via: str) -> None:
+    """Each script gets a shell of its own. A task is not followed inside itself."""
+    if call.holes.show(via) not in call.frame.via:
+        for script in scripts:
+            call.shell(script, cwd=cwd, via=via, stored=True)
 
 
 def _in_order(recipes: dict[str, Recipe], goals: list[str], expand: Callable[[str], str] = str) -> list[str]:
-    ordered: dict[str, None] = {}
+    """The goals and all that they need, each after its needs."""
+    ordered: list[str] = []
     seen: set[str] = set()
 
     def visit(goal: str, depth: int) -> None:
-        if goal in recipes and goal not in seen and depth < 64:
+        if goal in recipes and goal not in seen and depth < _DEEPEST_NEED:
             seen.add(goal)
             for need in expand(" ".join(recipes[goal].needs)).split():
                 visit(need, depth + 1)
-            ordered[goal] = None
+            ordered.append(goal)
 
     for goal in goals:
         visit(goal, 0)
-    return list(ordered)
+    return ordered
+
+
+# make
 
 
 def make(call: Call) -> None:
     args = MAKE.parse(call.words)
     folder = os.path.join(".", *args.values("-C --directory"))
-    names = args.values("-f --file --makefile") or ["GNUmakefile", "makefile", "Makefile"]
-    found = next(filter(None, (files.source_text(call, os.path.join(folder, name)) for name in names)), None)
-    if found is None or args.has("-n --dry-run --just-print -q -t --version --help"):
+    text = _first_makefile(call, args, folder)
+    if text is None or args.has("-n --dry-run --just-print -q -t --version --help"):
         return
-    variables, recipes = _read_makefile(call, found[0], folder)
-    variables |= assignments(args.operands)
-
-    def value(reference: re.Match[str]) -> str:
-        name = reference[1] or reference[2] or reference[3] or ""
-        known = {"$": _DOLLAR, "MAKE": "make", "RM": "rm -f", "CURDIR": call.path(folder), "PWD": call.path(folder)}
-        if name.startswith(("shell ", "wildcard ")):
-            return f"`{name[6:]}`" if name.startswith("shell ") else name[9:]
-        unknown = call.holes.add(Hole(reference[0], unset=name.isidentifier() and "include " not in found[0]))
-        return variables.get(name, known.get(name, call.variable(name) or unknown))
-
-    def expand(text: str) -> str:
-        for _ in range(12):
-            text = _MAKE_REFERENCE.sub(value, text)[:100_000]
-        return text.replace(_DOLLAR, "$")
-
-    recipes = {name: recipe for head, recipe in recipes.items() for name in expand(head).split()}
-    default = [name for name in recipes if not name.startswith(".") and "%" not in name][:1]
-    goals = [word for word in args.operands if "=" not in word and not word.isdecimal()]
-    for goal in _in_order(recipes, goals or variables.get(".DEFAULT_GOAL", "").split() or default, expand):
-        variables["@"], via = goal, f"make {goal}" + (f" in {folder[2:]}" if folder != "." else "")
-        for line in [] if is_entered(call, via) else recipes[goal].lines:
-            call.shell(expand(line).lstrip("@-+ \t"), cwd=folder, via=via, stored=True)
+    makefile = _Makefile(call, text, folder)
+    makefile.variables |= assignments(args.operands)
+    recipes = makefile.recipes_by_target()
+    # A number is the value of a `-j` before it.
+    named = [word for word in args.operands if "=" not in word and not word.isdecimal()]
+    for goal in _in_order(recipes, named or makefile.default_goals(recipes), makefile.expand):
+        makefile.variables["@"] = goal
+        via = f"make {goal}"
+        if folder != ".":
+            via += f" in {folder[len('./') :]}"
+        # A generator, because what one line does to the disk can change how the next is expanded.
+        scripts = (makefile.expand(line).lstrip("@-+ \t") for line in recipes[goal].lines)
+        run_task(call, scripts, cwd=folder, via=via)
     call.finish(None)
 
 
-def _read_makefile(call: Call, text: str, folder: str) -> tuple[dict[str, str], dict[str, Recipe]]:
-    variables: dict[str, str] = {}
-    recipes: dict[str, Recipe] = {}
-    current = None
-    for name in re.findall(r"^-?include +(\S+) *$", text, re.MULTILINE)[:20]:
-        included = None if name.endswith(".env") else files.source_text(call, os.path.join(folder, name))
-        text += f"\n{included[0]}" if included else ""
-    for line in text.replace("\\\n", " ").splitlines():
-        if line.startswith("\t"):
-            if current is not None:
-                current.lines.append(line)
-        elif setting := _MAKE_VARIABLE.fullmatch(line.partition(" #")[0].strip()):
-            name, sign, value = setting.groups()
-            if sign == "+=":
-                variables[name] = f"{variables.get(name, '')} {value}"
-            elif sign != "?=" or not (name in variables or call.variable(name)):
-                variables[name] = f"$(shell {value})" if sign == "!=" else value
-        elif rule := _MAKE_RULE.fullmatch(line):
-            current = recipes.setdefault(rule[1].strip(), Recipe([], [], []))
-            current.needs.append(rule[2])
-            current.lines.extend(filter(None, [rule[3]]))
-    if ".ONESHELL" in recipes:
-        recipes = {name: recipe._replace(lines=["\n".join(recipe.lines)]) for name, recipe in recipes.items()}
-    return variables, recipes
+def _first_makefile(call: Call, args: Arguments, folder: str) -> str | None:
+    for name in args.values("-f --file --makefile") or ["GNUmakefile", "makefile", "Makefile"]:
+        text = _text_of(call, os.path.join(folder, name))
+        if text is not None:
+            return text
+    return None
+
+
+class _Makefile:
+    def __init__(self, call: Call, text: str, folder: str) -> None:
+        self._call = call
+        self._folder = folder
+        self._has_includes = "include " in text
+        self.variables: dict[str, str] = {}
+        self._rules: dict[str, Recipe] = {}
+        """By the unexpanded text before the colon, which may name several targets."""
+        self._read(self._with_includes(text))
+
+    def _with_includes(self, text: str) -> str:
+        texts = [text]
+        for name in re.findall(r"^-?include +(\S+) *$", text, re.MULTILINE)[:_MOST_INCLUDES]:
+            if name.endswith(".env"):
+                continue
+            included = _text_of(self._call, os.path.join(self._folder, name))
+            if included is not None:
+                texts.append(included)
+        return "\n".join(texts)
+
+    def _read(self, text: str) -> None:
+        current = None
+        for line in text.replace("\\\n", " ").splitlines():
+            if line.startswith("\t"):
+                if current is not None:
+                    current.lines.append(line)
+            elif setting := _MAKE_VARIABLE.fullmatch(line.partition(" #")[0].strip()):
+                self._assign(*setting.groups())
+            elif rule := _MAKE_RULE.fullmatch(line):
+                targets, needs, inline_command = rule.groups()
+                current = self._rules.setdefault(targets.strip(), Recipe(needs=[], lines=[]))
+                current.needs.append(needs)
+                if inline_command:
+                    current.lines.append(inline_command)
+
+    def _assign(self, name: str, sign: str, value: str) -> None:
+        if sign == "?=" and (name in self.variables or self._call.variable(name)):
+            return
+        if sign == "+=":
+            value = f"{self.variables.get(name, '')} {value}"
+        elif sign == "!=":
+            value = f"$(shell {value})"
+        self.variables[name] = value
+
+    def recipes_by_target(self) -> dict[str, Recipe]:
+        recipes = {}
+        for targets, recipe in self._rules.items():
+            if ".ONESHELL" in self._rules:
+                recipe = recipe._replace(lines=["\n".join(recipe.lines)])
+            for target in self.expand(targets).split():
+                recipes[target] = recipe
+        return recipes
+
+    def default_goals(self, targets: Iterable[str]) -> list[str]:
+        if chosen := self.variables.get(".DEFAULT_GOAL", "").split():
+            return chosen
+        for target in targets:
+            if not target.startswith(".") and "%" not in target:
+                return [target]
+        return []
+
+    def expand(self, text: str) -> str:
+        for _ in range(_DEEPEST_REFERENCE):
+            text = _MAKE_REFERENCE.sub(self._value, text)[:_LONGEST_EXPANSION]
+        return text.replace(_DOLLAR, "$")
+
+    def _value(self, reference: re.Match[str]) -> str:
+        call = self._call
+        # One of `$(name)`, `${name}` and `$n` has matched.
+        name = "".join(reference.groups(default=""))
+        if name.startswith("shell "):
+            return f"`{name.removeprefix('shell ')}`"
+        if name.startswith("wildcard "):
+            return name.removeprefix("wildcard ")
+        if name in self.variables:
+            return self.variables[name]
+        if name in _MAKE_DEFAULTS:
+            return _MAKE_DEFAULTS[name]
+        if name in ("CURDIR", "PWD"):
+            return call.path(self._folder)
+        # An included file that was not read may set it.
+        is_unset = name.isidentifier() and not self._has_includes
+        return call.variable(name) or call.holes.add(Hole(reference[0], unset=is_unset))
+
+
+# just
 
 
 def just(call: Call) -> None:
     args = JUST.parse(call.words)
-    found = nearest(call, ".", args.values("-f --justfile") or ["justfile", "Justfile", ".justfile"])
-    if found is None or args.has("-n --dry-run -l --list -s --show --summary --dump --evaluate --fmt --help"):
+    justfile = nearest(call, ".", args.values("-f --justfile") or ["justfile", "Justfile", ".justfile"])
+    if justfile is None or args.has("-n --dry-run -l --list -s --show --summary --dump --evaluate --fmt --help"):
         return
-    variables: dict[str, str] = {"justfile_directory()": os.path.dirname(found[0])}
-    recipes: dict[str, Recipe] = {}
-    current = Recipe([], [], [])
-    for line in found[1].replace("\\\n", " ").splitlines():
-        if line[:1] in (" ", "\t"):
+    variables, recipes = _read_justfile(justfile)
+    variables |= assignments(args.operands)
+    goals = [word for word in args.operands if "=" not in word]
+    if recipes and not goals:
+        goals = [next(iter(recipes))]  # The first recipe is the default.
+    first = recipes.get(first_word(goals))
+    if first and first.parameters:
+        # The other words are then its arguments, and no goals.
+        variables |= _just_arguments(first.parameters, goals[1:])
+        goals = [goals[0]]
+    for goal in _in_order(recipes, goals):
+        body = _interpolated(call, "\n".join(recipes[goal].lines), variables)
+        scripts = [script.lstrip("@-") for script in _just_scripts(body)]
+        run_task(call, scripts, cwd=justfile.folder, via=f"just {goal}")
+    call.finish(None)
+
+
+def _read_justfile(justfile: TaskFile) -> tuple[dict[str, str], dict[str, Recipe]]:
+    variables = {"justfile_directory()": justfile.folder}
+    recipes = {}
+    current = Recipe(needs=[], lines=[])
+    for line in justfile.text.replace("\\\n", " ").splitlines():
+        if line.startswith((" ", "\t")):
             current.lines.append(line.strip())
         elif setting := _JUST_VARIABLE.fullmatch(line):
-            if re.fullmatch(r"\"[^\"]*\"|'[^']*'", setting[2].strip()):
-                variables[setting[1]] = setting[2].strip()[1:-1]
+            name, value = setting[1], setting[2].strip()
+            is_quoted = re.fullmatch(r"\"[^\"]*\"|'[^']*'", value)
+            if is_quoted:
+                variables[name] = value[1:-1]
         elif rule := _JUST_RULE.fullmatch(line):
-            current = recipes[rule[1]] = Recipe(re.findall(r"[\w-]+", rule[3]), [], rule[2].split())
-    variables |= assignments(args.operands)
-    words = [word for word in args.operands if "=" not in word] or list(recipes)[:1]
-    parameters = recipes[words[0]].parameters if words and words[0] in recipes else []
-    for index, parameter in enumerate(parameters, 1):
+            name, parameters, needs = rule.groups()
+            current = Recipe(needs=re.findall(r"[\w-]+", needs), lines=[], parameters=parameters.split())
+            recipes[name] = current
+    return variables, recipes
+
+
+def _just_arguments(parameters: Sequence[str], words: list[str]) -> dict[str, str]:
+    values = {}
+    for index, parameter in enumerate(parameters):
         name, _, default = parameter.lstrip("+*$").partition("=")
-        given = words[index:] if parameter[0] in "+*" else words[index : index + 1]
-        variables[name] = " ".join(given) or default.strip("\"'")
-    for goal in _in_order(recipes, words[:1] if parameters else words):
-        body = re.sub(
-            r"\{\{\s*(.*?)\s*\}\}",
-            lambda name: variables.get(name[1], call.holes.add(Hole(name[0]))),
-            "\n".join(recipes[goal].lines),
-        )
-        scripts = [body] if re.match(r"#!.*sh\b", body) else [] if body.startswith("#!") else body.splitlines()
-        for script in [] if is_entered(call, f"just {goal}") else scripts:
-            call.shell(script.lstrip("@-"), cwd=os.path.dirname(found[0]), via=f"just {goal}", stored=True)
-    call.finish(None)
+        takes_the_rest = parameter.startswith(("+", "*"))
+        given = " ".join(words[index:]) if takes_the_rest else word_at(words, index)
+        values[name] = given or default.strip("\"'")
+    return values
+
+
+def _interpolated(call: Call, text: str, variables: dict[str, str]) -> str:
+    def value(reference: re.Match[str]) -> str:
+        if reference[1] in variables:
+            return variables[reference[1]]
+        return call.holes.add(Hole(reference[0]))
+
+    return re.sub(r"\{\{\s*(.*?)\s*\}\}", value, text)
+
+
+def _just_scripts(body: str) -> list[str]:
+    """A recipe with a `#!` line is one script, which is followed only if it is for a shell."""
+    if not body.startswith("#!"):
+        return body.splitlines()
+    if re.match(r"#!.*sh\b", body):
+        return [body]
+    return []
+
+
+# mise
 
 
 def mise(call: Call) -> None:
     args = MISE.parse(call.words)
-    verb, *rest = args.operands or [""]
-    if verb in ("exec", "x"):
-        call.run(rest[rest.index("--") + 1 :] if "--" in rest else [])
+    if args.first in ("exec", "x"):
+        _, command = split_at(args.rest, "--")
+        call.run(command)
         return
-    if verb in ("run", "r"):
-        args = MISE.parse(rest)
-    found = nearest(call, args.value("-C --cd") or ".", ["mise.toml", ".mise.toml"])
+    if args.first in ("run", "r"):
+        args = MISE.parse(args.rest)
     if args.has("-n --dry-run") or not args.operands:
         return
-    folder = os.path.dirname(found[0]) if found else call.machine.workspace or call.state.cwd
-    recipes = _read_mise_tasks(found[1]) if found else {}
+    config = nearest(call, args.value("-C --cd") or ".", ["mise.toml", ".mise.toml"])
+    if config is None:
+        _run_mise_file_task(call, args, root=call.machine.workspace or call.state.cwd)
+        return
+    recipes = _read_mise_tasks(config.text)
     goals = [name for name in recipes if globs.matches(name, globs.activate(args.first))]
+    if not goals:
+        _run_mise_file_task(call, args, root=config.folder)
     for goal in _in_order(recipes, goals):
-        for script in [] if is_entered(call, f"mise run {goal}") else recipes[goal].lines:
-            call.shell(script, cwd=os.path.join(folder, *recipes[goal].parameters), via=f"mise run {goal}", stored=True)
-    for tasks in () if goals else ("mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks"):
-        path = os.path.join(folder, tasks, args.first.replace(":", "/"))
+        recipe = recipes[goal]
+        run_task(call, recipe.lines, cwd=os.path.join(config.folder, *recipe.folder), via=f"mise run {goal}")
+
+
+def _run_mise_file_task(call: Call, args: Arguments, root: str) -> None:
+    """A task may be a script in one of a few folders, with `db:reset` at `db/reset`."""
+    for folder in _MISE_TASK_FOLDERS:
+        path = os.path.join(root, folder, args.first.replace(":", "/"))
         if call.shape(path) is Shape.FILE:
-            call.run([path, *args.operands[1:]], cwd=folder)
+            call.run([path, *args.rest], cwd=root)
 
 
 def _read_mise_tasks(text: str) -> dict[str, Recipe]:
     import tomllib
 
-    def strings(value: object) -> list[str]:
-        return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
-
     recipes = {}
     with suppress(tomllib.TOMLDecodeError, AttributeError):
         for name, task in tomllib.loads(text).get("tasks", {}).items():
-            table = task if isinstance(task, dict) else {"run": task}
-            scripts = [script for script in strings(table.get("run")) if not re.match(r"\s*#!(?!.*sh\b)", script)]
-            folders = [folder.replace("{{config_root}}", ".") for folder in strings(table.get("dir"))]
-            recipes[name] = Recipe(strings(table.get("depends")), scripts, folders)
+            if not isinstance(task, dict):
+                task = {"run": task}
+            recipes[name] = Recipe(
+                needs=_strings(task.get("depends")),
+                lines=[script for script in _strings(task.get("run")) if _is_for_a_shell(script)],
+                folder=[part.replace("{{config_root}}", ".") for part in _strings(task.get("dir"))],
+            )
     return recipes
+
+
+def _is_for_a_shell(script: str) -> bool:
+    return not re.match(r"\s*#!(?!.*sh\b)", script)
+
+
+def _strings(value: object) -> list[str]:
+    """A setting may hold one string or a list of them."""
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, list):
+        return [item for item in value if isinstance(item, str)]
+    return []

@@ -2,32 +2,36 @@
 
 import re
 import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import dropwhile, takewhile
 
 from fence.programs import credentials, packages
-from fence.programs.options import Options, assignments
+from fence.programs.options import Arguments, Options, assignments, first_word, split_at
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import as_written
 
-# The flags that take a value, and how many operands come before the command.
-_PLAIN = {
-    "sudo": ("-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir", 0),
-    "sshpass": ("-p -f -d -P", 0),
-    "doas": ("-u -C", 0),
-    "pkexec": ("--user", 0),
-    "exec": ("-a", 0),
-    "nice": ("-n --adjustment", 0),
-    "ionice": ("-c -n -p --class --classdata", 0),
-    "timeout": ("-s -k --signal --kill-after", 1),
-    "gtimeout": ("-s -k --signal --kill-after", 1),
-    "time": ("-f -o --format --output", 0),
-    "stdbuf": ("-i -o -e", 0),
-    "caffeinate": ("-t -w", 0),
-    "strace": ("-e -o -p -s -u -E", 0),
-    "taskset": ("", 1),
-    "xvfb-run": ("-s -n -e -f --server-args", 0),
-    "dotenv": ("-e -f -v", 0),
+# The flags that take a value
+_VALUE_FLAGS = {
+    "sudo": "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir",
+    "sshpass": "-p -f -d -P",
+    "doas": "-u -C",
+    "pkexec": "--user",
+    "exec": "-a",
+    "nice": "-n --adjustment",
+    "ionice": "-c -n -p --class --classdata",
+    "timeout": "-s -k --signal --kill-after",
+    "gtimeout": "-s -k --signal --kill-after",
+    "time": "-f -o --format --output",
+    "stdbuf": "-i -o -e",
+    "caffeinate": "-t -w",
+    "strace": "-e -o -p -s -u -E",
+    "xvfb-run": "-s -n -e -f --server-args",
+    "dotenv": "-e -f -v",
 }
+# A duration or a CPU mask comes before the command.
+_HAS_OWN_OPERAND = ("timeout", "gtimeout", "taskset")
 ENV = Options("-u -C -S -P --unset --chdir --split-string", in_front=True)
 WATCH = Options("-n -q --interval", in_front=True)
 SU = Options("-c -s -g -u -w -E -p --command --run --shell --timeout")
@@ -38,47 +42,80 @@ PARALLEL = Options("-j -n -N -L -I -a -S --jobs --max-args --timeout --joblog --
 RUNNER = Options("-C -P -n -p --directory --name --prefix --project", in_front=True)
 NPX = Options("-p -c -w --package --call --from --with --python --workspace", in_front=True)
 TMUX = Options("-s -t -c -n -x -y -e -L -S -f", in_front=True)
+RTK = Options(in_front=True)
+FLOCK = Options("-w -E --timeout", in_front=True)
+CONCURRENTLY = Options("-n -c -p -s --names --prefix-colors --prefix --success")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_RTK_RENAMES = {"read": "cat", "proxy": None, "err": None, "test": None, "summary": None}
+# After these verbs of rtk comes a whole command. Any other verb is the program itself.
+_RTK_WRAPPERS = ("proxy", "err", "test", "summary")
+_XARGS_REPLACES = "-I -J -i --replace"
 _MOST_ITEMS = 500
+_LONGEST_QUOTED_INPUT = 100_000
 
 
-def _run_with_settings(call: Call, words: list[str], cwd: str | None = None, unset: list[str] | None = None) -> None:
-    count = next((n for n, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words))
-    env = {**dict.fromkeys(unset or []), **assignments(words[:count])}
-    command = words[count:]
-    while command and call.holes.secrets(command[0]):
-        command = command[1:]  # As in `env $(cat .env) program`.
+def _run_with_settings(call: Call, words: list[str], cwd: str | None = None, unset: Sequence[str] = ()) -> None:
+    """Runs a command that may start with `NAME=value` words."""
+    settings = list(takewhile(_ASSIGNMENT.match, words))
+    env = {**dict.fromkeys(unset), **assignments(settings)}
+    # Secrets in front are settings too, as in `env $(cat .env) program`.
+    command = list(dropwhile(call.holes.secrets, words[len(settings) :]))
     call.run(command, cwd=cwd, env=env)
 
 
 def plain(call: Call) -> None:
-    values, leading = _PLAIN.get(call.program, ("", 0))
-    args = Options(values, in_front=True).parse(call.words)
-    words = args.operands[leading + (args.first == "run" and call.program == "dotenv") :]
-    if call.program == "sudo" and args.has("-l --list -v --validate -e"):
+    args = Options(_VALUE_FLAGS.get(call.program, ""), in_front=True).parse(call.words)
+    if call.program == "sudo":
+        _sudo(call, args)
+    elif call.program in _HAS_OWN_OPERAND or (call.program == "dotenv" and args.first == "run"):
+        _run_with_settings(call, _without_dashes(args.rest))
+    else:
+        _run_with_settings(call, _without_dashes(args.operands))
+
+
+def _sudo(call: Call, args: Arguments) -> None:
+    if args.has("-l --list -v --validate -e"):
         return
-    if call.program == "sudo" and args.has("-s -i --shell --login") and len(words) < 2:
-        words = ["sh", "-c", *words] if words else ["sh"]
-    _run_with_settings(call, words[words[:1] == ["--"] :], args.value("-D --chdir") if call.program == "sudo" else None)
+    starts_a_shell = args.has("-s -i --shell --login")
+    if starts_a_shell and not args.operands:
+        command = ["sh"]
+    elif starts_a_shell and len(args.operands) == 1:
+        command = ["sh", "-c", args.first]
+    else:
+        command = _without_dashes(args.operands)
+    _run_with_settings(call, command, cwd=args.value("-D --chdir"))
+
+
+def _without_dashes(words: list[str]) -> list[str]:
+    if first_word(words) == "--":
+        return words[1:]
+    return words
 
 
 def env(call: Call) -> None:
-    args = ENV.parse([word for word in call.words[:1] if word != "-"] + call.words[1:])
-    words = [*(args.value("-S --split-string") or "").split(), *args.operands]
-    if all(_ASSIGNMENT.match(word) for word in words):
-        call.print("" if args.has("-i --ignore-environment") else credentials.environment(call))
+    words = call.words
+    if first_word(words) == "-":
+        words = words[1:]
+    args = ENV.parse(words)
+    command = [*(args.value("-S --split-string") or "").split(), *args.operands]
+    if not all(_ASSIGNMENT.match(word) for word in command):
+        _run_with_settings(call, command, cwd=args.value("-C --chdir"), unset=args.values("-u --unset"))
+    elif args.has("-i --ignore-environment"):
+        call.print("")
     else:
-        _run_with_settings(call, words, args.value("-C --chdir"), args.values("-u --unset"))
+        call.print(credentials.environment(call))
 
 
 def rtk(call: Call) -> None:
-    name, *rest = Options(in_front=True).parse(call.words).operands or [""]
-    program = _RTK_RENAMES.get(name, name)
-    if program is None and len(rest) == 1:
+    args = RTK.parse(call.words)
+    verb, rest = args.first, args.rest
+    if verb in _RTK_WRAPPERS and len(rest) == 1:
         call.shell(rest[0])
+    elif verb in _RTK_WRAPPERS or not verb:
+        call.run(rest)
+    elif verb == "read":
+        call.run(["cat", *rest])
     else:
-        call.run([program, *rest] if program else rest)
+        call.run(args.operands)
 
 
 def watch(call: Call) -> None:
@@ -92,7 +129,7 @@ def watch(call: Call) -> None:
 def su(call: Call) -> None:
     """Programs that take a command line after `-c`."""
     if call.program == "flock" and "-c" not in call.words:
-        call.run(Options("-w -E --timeout", in_front=True).parse(call.words).operands[1:])
+        call.run(FLOCK.parse(call.words).rest)
         return
     args = SU.parse(call.words)
     if (text := args.value("-c --command --run")) is not None:
@@ -103,54 +140,80 @@ def su(call: Call) -> None:
         call.run(["sh"])
 
 
-def _items(text: str, *, whole_lines: bool) -> list[str]:
-    if whole_lines:
-        return [line.strip() for line in text.splitlines() if line.strip()]
-    try:
-        return shlex.split(text) if re.search(r"['\"\\]", text) and len(text) < 100_000 else text.split()
-    except ValueError:
-        return text.split()
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _quoted_words(text: str) -> list[str]:
+    has_quoting = re.search(r"['\"\\]", text)
+    if has_quoting and len(text) < _LONGEST_QUOTED_INPUT:
+        with suppress(ValueError):
+            return shlex.split(text)
+    return text.split()
 
 
 def xargs(call: Call) -> None:
     args = XARGS.parse(call.words)
-    source = args.value("-a --arg-file")
-    text = files.read(call, source) if source else call.input()
-    marker = as_written(args.value("-I -J -i --replace") or "{}") if args.has("-I -J -i --replace") else None
-    items = _items(call.holes.anything if text is None else text, whole_lines=bool(marker) or args.has("-0 --null -d"))
+    items = _xargs_items(call, args)
     command = args.operands or ["echo"]
-    one_by_one = args.value("-n -L --max-args") == "1" and len(items) <= _MOST_ITEMS
-    if marker:
+    if args.has(_XARGS_REPLACES):
+        marker = as_written(args.value(_XARGS_REPLACES) or "{}")
         for item in items:
             call.run([word.replace(marker, item) for word in command], stdin="")
             if call.walk.is_exhausted(call.frame):
                 break
+    elif args.value("-n -L --max-args") == "1" and len(items) <= _MOST_ITEMS:
+        for item in items:
+            call.run([*command, item], stdin="")
     else:
-        for batch in [[item] for item in items] if one_by_one else [items]:
-            call.run([*command, *batch], stdin="")
+        call.run([*command, *items], stdin="")
     call.finish(None)
+
+
+def _xargs_items(call: Call, args: Arguments) -> list[str]:
+    source = args.value("-a --arg-file")
+    text = files.read(call, source) if source else call.input()
+    if text is None:
+        return [call.holes.anything]
+    if args.has(_XARGS_REPLACES) or args.has("-0 --null -d"):
+        return _lines(text)
+    return _quoted_words(text)
 
 
 def parallel(call: Call) -> None:
     args = PARALLEL.parse(call.words)
-    cut = args.operands.index(":::") if ":::" in args.operands else None
-    command = " ".join(args.operands[:cut])
-    items = _items(call.input() or "", whole_lines=True) if cut is None else args.operands[cut + 1 :]
+    command, items = split_at(args.operands, ":::")
+    if ":::" not in args.operands:
+        items = _lines(call.input() or "")
+    if args.has("--dry-run"):
+        return
+    template = " ".join(command)
     marker = args.value("-I") or "{}"
-    for item in [] if args.has("--dry-run") else items:
-        quoted = shlex.quote(item)
-        call.shell(command.replace(marker, quoted) if marker in command else f"{command} {quoted}" if command else item)
+    for item in items:
+        call.shell(_parallel_job(template, marker, item))
         if call.walk.is_exhausted(call.frame):
             break
 
 
+def _parallel_job(template: str, marker: str, item: str) -> str:
+    if not template:
+        return item  # Each item is a command itself.
+    if marker in template:
+        return template.replace(marker, shlex.quote(item))
+    return f"{template} {shlex.quote(item)}"
+
+
 def runner(call: Call) -> None:
     """`poetry run …` and the like."""
-    verb, *rest = RUNNER.parse(call.words).operands or [""]
-    if verb in ("run", "exec"):
-        call.run(RUNNER.parse(rest).operands[call.program == "direnv" :])
-    elif verb in ("add", "install"):
-        packages.check_sources(call, rest)
+    front = RUNNER.parse(call.words)
+    if front.first in ("run", "exec"):
+        args = RUNNER.parse(front.rest)
+        if call.program == "direnv":
+            call.run(args.rest)  # A folder comes first.
+        else:
+            call.run(args.operands)
+    elif front.first in ("add", "install"):
+        packages.check_sources(call, front.rest)
 
 
 def npx(call: Call) -> None:
@@ -159,26 +222,29 @@ def npx(call: Call) -> None:
     if text := args.value("-c --call"):
         call.shell(text)
     elif args.operands:
-        call.run([re.sub(r"(?<=.)@[^/]*$", "", args.first), *args.operands[1:]])
+        without_version = re.sub(r"(?<=.)@[^/]*$", "", args.first)
+        call.run([without_version, *args.rest])
 
 
 def tmux(call: Call) -> None:
-    verb, *rest = TMUX.parse(call.words).operands or [""]
-    args = TMUX.parse(rest)
+    front = TMUX.parse(call.words)
+    verb, args = front.first, TMUX.parse(front.rest)
     if verb in ("new", "new-session", "new-window", "neww", "split-window", "run-shell") and args.operands:
-        call.shell(shlex.join(args.operands) if args.operands[1:] else args.first, cwd=args.value("-c"), via="tmux")
-    elif verb in ("send", "send-keys") and args.operands[-1:] in (["Enter"], ["C-m"]):
+        # One word is a command line. Several are a program and its arguments.
+        text = args.first if len(args.operands) == 1 else shlex.join(args.operands)
+        call.shell(text, cwd=args.value("-c"), via="tmux")
+    elif verb in ("send", "send-keys") and args.last in ("Enter", "C-m"):
         call.shell(" ".join(args.operands[:-1]), via="tmux send-keys")
 
 
 def after_marker(call: Call) -> None:
     """Programs whose own words end at `--`, or for nix at `-c`."""
     markers = ("-c", "--command") if call.program == "nix" else ("--",)
-    start = next((index for index, word in enumerate(call.words) if word in markers), None)
-    if start is not None:
-        call.run(call.words[start + 1 :])
+    if any(marker in call.words for marker in markers):
+        _, command = split_at(call.words, *markers)
+        call.run(command)
 
 
 def concurrently(call: Call) -> None:
-    for text in Options("-n -c -p -s --names --prefix-colors --prefix --success").parse(call.words).operands:
+    for text in CONCURRENTLY.parse(call.words).operands:
         call.shell(re.sub(r"^(npm|pnpm|yarn|bun):", r"\1 run ", text))
