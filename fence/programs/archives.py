@@ -7,7 +7,7 @@ import zlib
 from itertools import islice
 
 from fence.programs.copying import without_excluded
-from fence.programs.options import Options
+from fence.programs.options import Arguments, Options, as_number, split_at
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.globs import matches
@@ -18,49 +18,74 @@ TAR = Options("-f -C -T -X -I --file --directory --exclude --files-from --exclud
 ZIP = Options("-P -b -n -t")
 COMPRESS = Options("-S -o -T")
 UNZIP = Options("-d -P")
+_SUFFIXES = {"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
 _MOST_MEMBERS = 2000
 # Listing a compressed tar means unpacking it.
 _MOST_UNPACKED_BYTES = 50_000_000
 
 
 def tar(call: Call) -> None:
-    words = call.words
-    if words and not words[0].startswith("-"):
-        letters = words[0]
-        words = [f"-{letters.replace('f', '')}{'f' * ('f' in letters)}", *words[1:]]
-    args = TAR.parse(words)
-    archive, folder = args.value("-f --file") or "-", args.value("-C --directory") or ""
-    members = [os.path.join(folder, word) for word in args.operands]
+    args = TAR.parse(_with_a_dash(call.words))
+    archive = args.value("-f --file") or "-"
+    folder = args.value("-C --directory") or ""
     if args.has("-c --create -r --append -u --update"):
-        packed = "".join(files.read(call, word, recursive=True) for word in members)
-        _deliver(call, archive, without_excluded(call, packed, args.values("--exclude")))
-        for word in members if args.has("--remove-files") else ():
-            files.delete(call, word, recursive=True)
+        members = [os.path.join(folder, word) for word in args.operands]
+        _pack(call, archive, members, args.values("--exclude"), removes=args.has("--remove-files"))
     elif args.has("-O --to-stdout"):
         call.print_unknown(files.read(call, archive))
     elif args.has("-x --extract") and not args.has("-k --keep-old-files --skip-old-files"):
-        if archive == "-" and any(hole.reverts for hole in call.holes.within(call.input() or "")):
-            call.run(["git", "checkout", "HEAD", "--", folder or "."])
-        strip = args.value("--strip-components") or "0"
-        _extract(call, archive, folder, args.operands, int(strip[:3]) if strip.isdecimal() else 0)
+        _untar(call, args, archive, folder)
+
+
+def _with_a_dash(words: list[str]) -> list[str]:
+    """Turns `tar cfz out.tgz` into `tar -czf out.tgz`."""
+    if not words or words[0].startswith("-"):
+        return words
+    letters, *rest = words
+    if "f" in letters:
+        letters = letters.replace("f", "") + "f"
+    return [f"-{letters}", *rest]
+
+
+def _untar(call: Call, args: Arguments, archive: str, folder: str) -> None:
+    # `git archive HEAD | tar x` discards changes just as a checkout does.
+    if archive == "-" and any(hole.reverts for hole in call.holes.within(call.input() or "")):
+        call.run(["git", "checkout", "HEAD", "--", folder or "."])
+    strip = as_number(args.value("--strip-components") or "", most_digits=3)
+    _extract(call, archive, folder, args.operands, strip or 0)
 
 
 def unzip(call: Call) -> None:
-    args = UNZIP.parse(call.words[: call.words.index("-x")] if "-x" in call.words else call.words)
+    words, _excluded = split_at(call.words, "-x")
+    args = UNZIP.parse(words)
     if args.has("-p -c"):
         call.print_unknown(files.read(call, args.first))
     elif args.has("-o") and not args.has("-l -t"):
-        _extract(call, args.first, args.value("-d") or "", args.operands[1:], 0)
+        _extract(call, args.first, args.value("-d") or "", args.rest, strip=0)
 
 
 def _extract(call: Call, archive: str, folder: str, wanted: list[str], strip: int) -> None:
     """Only the files that it would land on matter."""
-    origin = call.disk.origin(call.path(archive)) if call.shape(archive) is Shape.FILE else None
-    for name in map(os.path.normpath, _members(origin) if origin and os.path.isfile(origin) else wanted):
-        is_wanted = not wanted or any(within(name, os.path.normpath(w)) or matches(name, w) for w in wanted)
+    for member in _expected_members(call, archive, wanted):
+        name = os.path.normpath(member)
         path = os.path.join(folder, *call.holes.admit(name).split("/")[strip:])
-        if is_wanted and call.shape(path) is Shape.FILE:
+        if _is_wanted(name, wanted) and call.shape(path) is Shape.FILE:
             files.write(call, path, None)
+
+
+def _is_wanted(name: str, wanted: list[str]) -> bool:
+    if not wanted:
+        return True
+    return any(within(name, os.path.normpath(word)) or matches(name, word) for word in wanted)
+
+
+def _expected_members(call: Call, archive: str, wanted: list[str]) -> list[str]:
+    """An archive that is not on disk yet is taken to hold what the command asks for."""
+    if call.shape(archive) is Shape.FILE:
+        origin = call.disk.origin(call.path(archive))
+        if origin and os.path.isfile(origin):
+            return _members(origin)
+    return wanted
 
 
 def _members(path: str) -> list[str]:
@@ -80,22 +105,27 @@ def _members(path: str) -> list[str]:
 
 
 def zip_(call: Call) -> None:
-    cut = call.words.index("-x") if "-x" in call.words else len(call.words)
-    args = ZIP.parse(call.words[:cut])
-    packed = "".join(files.read(call, word, recursive=True) for word in args.operands[1:])
-    _deliver(call, args.first or "-", without_excluded(call, packed, call.words[cut + 1 :]))
-    for word in args.operands[1:] if args.has("-m --move") else ():
-        files.delete(call, word, recursive=True)
+    words, excluded = split_at(call.words, "-x")
+    args = ZIP.parse(words)
+    _pack(call, args.first or "-", args.rest, excluded, removes=args.has("-m --move"))
 
 
 def compress(call: Call) -> None:
     args = COMPRESS.parse(call.words)
-    suffix = {"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}.get(call.program)
+    suffix = _SUFFIXES.get(call.program)
     for word in args.operands or ["-"]:
         if word == "-" or args.has("-c --stdout"):
             call.print_unknown(files.read(call, word))
         elif suffix and not args.has("-d -l -t --decompress"):
             _deliver(call, word + suffix, files.read(call, word))
+
+
+def _pack(call: Call, archive: str, members: list[str], excluded: list[str], *, removes: bool) -> None:
+    packed = "".join(files.read(call, word, recursive=True) for word in members)
+    _deliver(call, archive, without_excluded(call, packed, excluded))
+    if removes:
+        for word in members:
+            files.delete(call, word, recursive=True)
 
 
 def _deliver(call: Call, archive: str, packed: str) -> None:

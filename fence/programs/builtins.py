@@ -1,9 +1,10 @@
 """The shell's own commands that change its state or its flow."""
 
 import re
+from itertools import zip_longest
 
 from fence.programs import credentials, printing
-from fence.programs.options import PLAIN, Options
+from fence.programs.options import PLAIN, Arguments, Options, as_number, first_word
 from fence.shell import targets
 from fence.shell.call import Call
 from fence.shell.holes import Hole, is_literal
@@ -13,15 +14,15 @@ from fence.stakes.disk import Shape
 READ = Options("-a -d -n -N -p -t -u -i")
 MAPFILE = Options("-d -n -O -s -u -C -c")
 IN_FRONT = Options(in_front=True)
-_SET_NAMES = {"errexit": "e", "allexport": "a"}
+_SET_LETTERS = {"errexit": "e", "allexport": "a"}
+_MOST_PUSHED = 64
+_BLANKS = " \t"
 
 
 def cd(call: Call) -> None:
-    operands = PLAIN.parse(call.words).operands
-    word = operands[0] if operands else call.variable("HOME") or call.machine.home
-    if word == "-":
-        word = call.variable("OLDPWD") or call.holes.anything
-    shape, before = call.shape(word or "."), call.state
+    word = _folder_to_enter(call)
+    shape = call.shape(word or ".")
+    before = call.state
     destination = targets.absolute(word, before.cwd)
     # `cd` takes `..` off the path as written, before it follows any symlink.
     if destination.startswith("/") and is_literal(destination):
@@ -31,15 +32,30 @@ def cd(call: Call) -> None:
     entry = call.disk.overlay(call.path(word))
     is_there = shape is Shape.FOLDER and not (entry and entry.maybe)
     # A folder that cannot be seen is taken to exist; otherwise each such `cd` would be a hazard.
-    call.finish(True if is_there or shape is None else None)
+    if is_there or shape is None:
+        call.finish(True)
+    else:
+        call.finish(None)
     call.if_failed = before
 
 
+def _folder_to_enter(call: Call) -> str:
+    args = PLAIN.parse(call.words)
+    word = args.first
+    if not args.operands:
+        word = call.variable("HOME") or call.machine.home
+    if word == "-":
+        return call.variable("OLDPWD") or call.holes.anything
+    return word
+
+
 def pushd(call: Call) -> None:
-    stack = (*call.state.folder_stack, call.state.cwd)
-    call.words = call.words or list(stack[-2:-1]) or ["."]
+    stack = call.state.folder_stack
+    if not call.words:
+        call.words = [stack[-1] if stack else "."]
+    stack = (*stack, call.state.cwd)
     cd(call)
-    call.state = call.state._replace(folder_stack=stack[-64:])
+    call.state = call.state._replace(folder_stack=stack[-_MOST_PUSHED:])
 
 
 def popd(call: Call) -> None:
@@ -52,7 +68,8 @@ def popd(call: Call) -> None:
 def declare(call: Call) -> None:
     args = PLAIN.parse(call.words)
     exports = (call.program == "export" and not args.has("-n")) or args.has("-x")
-    is_local = call.program in ("local", "declare", "typeset") and call.frame.calling and not args.has("-g")
+    is_in_function = bool(call.frame.calling)
+    is_local = is_in_function and call.program in ("local", "declare", "typeset") and not args.has("-g")
     call.finish()
     if args.has("-f -F"):
         return
@@ -64,7 +81,7 @@ def declare(call: Call) -> None:
             credentials.load_settings(call, word, export=exports)
             continue
         if is_local:
-            call.state = call.state._replace(shadowed=(*call.state.shadowed, (name, call.state.variables.get(name))))
+            _shadow(call, name)
         if has_value:
             call.assign(name, value, export=exports)
         elif args.has("-p"):
@@ -73,6 +90,12 @@ def declare(call: Call) -> None:
             call.assign(name, current, export=True)
         elif is_local:
             call.assign(name, "")
+
+
+def _shadow(call: Call, name: str) -> None:
+    """Keeps the variable's outer value, which comes back when the function returns."""
+    outer = call.state.variables.get(name)
+    call.state = call.state._replace(shadowed=(*call.state.shadowed, (name, outer)))
 
 
 def unset(call: Call) -> None:
@@ -89,42 +112,76 @@ def set_(call: Call) -> None:
     call.finish()
     if not call.words:
         call.print(credentials.environment(call))
-    options, words = set(call.state.options), iter(call.words)
-    for word in words:
-        if word == "--" or not word.startswith(("-", "+")):
-            call.state = call.state._replace(arguments=(*([] if word == "--" else [word]), *words))
+    options = set(call.state.options)
+    remaining = iter(call.words)
+    for word in remaining:
+        if word == "--":
+            call.state = call.state._replace(arguments=tuple(remaining))
             break
-        letters = set(word[1:]) | ({_SET_NAMES.get(next(words, ""), "")} if "o" in word else set())
-        options = options | letters if word[0] == "-" else options - letters
+        if not word.startswith(("-", "+")):
+            call.state = call.state._replace(arguments=(word, *remaining))
+            break
+        letters = set(word[1:])
+        if "o" in word:
+            long_name = next(remaining, "")
+            letters.add(_SET_LETTERS.get(long_name, ""))
+        if word.startswith("-"):
+            options |= letters
+        else:
+            options -= letters
     call.state = call.state._replace(options=frozenset(options))
 
 
 def shift(call: Call) -> None:
-    count = call.words[0] if call.words else "1"
+    word = call.words[0] if call.words else "1"
+    count = as_number(word, most_digits=9)
     arguments = call.state.arguments
-    is_known = arguments is not None and count.isdecimal()
-    call.state = call.state._replace(arguments=arguments[int(count[:9]) :] if arguments and is_known else arguments)
+    if arguments and count is not None:
+        arguments = arguments[count:]
+    call.state = call.state._replace(arguments=arguments)
     call.finish(None)
 
 
 def read(call: Call) -> None:
-    args, stdin = READ.parse(call.words), call.frame.stdin
+    args = READ.parse(call.words)
     names = args.values("-a") or args.operands or ["REPLY"]
-    line = stdin.line() if stdin and not args.has("-u") else call.holes.add(Hole(f"${names[0]}"))
-    call.finish(None if line and not is_literal(line) else line is not None)
-    separators = call.variable("IFS")
-    separators = " \t" if separators is None else separators
-    if line and len(names) > 1 and not is_literal(line):
-        # The first field of a setting is its name; the rest may be its secret.
-        first = "" if separators == "=" else line
-        fields = [call.holes.blend(f"${name}", line if index else first) for index, name in enumerate(names)]
-    elif separators and len(names) > 1:
-        fields = re.split(f"[{re.escape(separators)}]+", (line or "").strip(" \t"), maxsplit=len(names) - 1)
+    line = _next_line(call, args, names[0])
+    if line is None:
+        call.finish(False)
+    elif is_literal(line):
+        call.finish(True)
     else:
-        fields = [(line or "").strip(" \t" if separators else "")]
-    for index, name in enumerate(names):
-        value = "".join(fields[index : index + 1])
-        call.assign(name, tuple(value.split()) if args.has("-a") else value)
+        call.finish(None)
+    for name, field in zip_longest(names, _fields(call, line or "", names), fillvalue=""):
+        if args.has("-a"):
+            call.assign(name, tuple(field.split()))
+        else:
+            call.assign(name, field)
+
+
+def _next_line(call: Call, args: Arguments, name: str) -> str | None:
+    """None at the end of the input."""
+    if call.frame.stdin and not args.has("-u"):
+        return call.frame.stdin.line()
+    return call.holes.add(Hole(f"${name}"))
+
+
+def _fields(call: Call, line: str, names: list[str]) -> list[str]:
+    """Splits the line into at most one field for each name."""
+    separators = call.variable("IFS")
+    if separators is None:
+        separators = _BLANKS
+    if len(names) > 1 and not is_literal(line):
+        # The first field of a setting is its name; the rest may be its secret.
+        first = call.holes.blend(f"${names[0]}", "" if separators == "=" else line)
+        others = [call.holes.blend(f"${name}", line) for name in names[1:]]
+        return [first, *others]
+    if not separators:
+        return [line]
+    line = line.strip(_BLANKS)
+    if len(names) == 1:
+        return [line]
+    return re.split(f"[{re.escape(separators)}]+", line, maxsplit=len(names) - 1)
 
 
 def mapfile(call: Call) -> None:
@@ -134,15 +191,28 @@ def mapfile(call: Call) -> None:
 
 
 def leave(call: Call) -> None:
-    status, state = "".join(call.words[:1]), call.state
-    result = Result(None if status.isdecimal() and status != "0" else state, None if status == "0" else state)
-    (call.frame.jumps.exits if call.program == "exit" else call.frame.jumps.returns).append(result)
+    """`exit` and `return`."""
+    status = first_word(call.words)
+    if status == "0":
+        result = Result(ok=call.state, failed=None)
+    elif status.isdecimal():
+        result = Result(ok=None, failed=call.state)
+    else:
+        result = Result(ok=call.state, failed=call.state)
+    if call.program == "exit":
+        call.frame.jumps.exits.append(result)
+    else:
+        call.frame.jumps.returns.append(result)
     call.finish()
     call.returns = False
 
 
 def leave_round(call: Call) -> None:
-    (call.frame.jumps.breaks if call.program == "break" else call.frame.jumps.continues).append(call.state)
+    """`break` and `continue`."""
+    if call.program == "break":
+        call.frame.jumps.breaks.append(call.state)
+    else:
+        call.frame.jumps.continues.append(call.state)
     call.finish()
     call.returns = False
 
@@ -156,9 +226,10 @@ def fail(call: Call) -> None:
 
 
 def trap(call: Call) -> None:
-    operands = IN_FRONT.parse(call.words).operands
-    if len(operands) > 1 and operands[0] not in ("", "-", *call.state.traps):
-        call.state = call.state._replace(traps=(*call.state.traps, operands[0]))
+    args = IN_FRONT.parse(call.words)
+    handler, signals = args.first, args.rest
+    if signals and handler not in ("", "-") and handler not in call.state.traps:
+        call.state = call.state._replace(traps=(*call.state.traps, handler))
     call.finish()
 
 

@@ -3,7 +3,7 @@
 import os
 
 from fence.facts import DestroyResource, Tag
-from fence.programs.options import Arguments, Options
+from fence.programs.options import Arguments, Options, first_word, word_at
 from fence.shell.call import Call
 from fence.shell.globs import activate
 from fence.stakes.paths import within
@@ -18,6 +18,8 @@ RUN = Options(
 )
 FLAGS = Options("-t --filter --timeout --rmi")
 _WORKDIR = "/<workdir>"
+# Even from a throwaway container, these reach data that lasts.
+_CLIENTS = ("psql", "mysql", "mongosh", "redis-cli", "terraform", "aws")
 
 
 def _destroys(call: Call, what: str) -> None:
@@ -29,62 +31,86 @@ def run_inside(call: Call, container: str, words: list[str], workdir: str | None
 
 
 def docker(call: Call) -> None:
-    verb, *rest = DOCKER.parse(call.words).operands or [""]
+    front = DOCKER.parse(call.words)
+    verb, rest = front.first, front.rest
     if verb == "container" and rest:
         verb, *rest = rest
-    args = FLAGS.parse(rest)
     if verb == "compose":
         call.words = rest
         compose(call)
     elif verb == "exec":
-        args = RUN.parse(rest)
-        run_inside(call, args.first, args.operands[1:], args.value("-w --workdir"))
+        _exec(call, RUN.parse(rest))
     elif verb == "run":
-        _through_mounts(call, RUN.parse(rest))
-    elif args.has("--help"):
-        return
-    elif verb == "volume" and args.first in ("rm", "remove") and args.operands[1:]:
-        _destroys(call, f"the volumes {', '.join(args.operands[1:])}")
-    elif (verb, args.first) in (("volume", "prune"), ("system", "reset")) or (
-        verb == "system" and args.has("--volumes")
-    ):
-        _destroys(call, "the unused volumes of every project")
+        _run_in_new_container(call, RUN.parse(rest))
+    elif verb in ("volume", "system"):
+        _check_volumes(call, verb, FLAGS.parse(rest))
 
 
 def compose(call: Call) -> None:
     front = COMPOSE.parse(call.words)
-    verb, *rest = front.operands or [""]
-    if verb in ("exec", "run"):
-        args = RUN.parse(rest)
-        run_inside(call, args.first, args.operands[1:], args.value("-w --workdir"))
-    elif verb == "down" and not front.has("--dry-run"):
-        args = FLAGS.parse(rest)
+    if front.first in ("exec", "run"):
+        _exec(call, RUN.parse(front.rest))
+    elif front.first == "down" and not front.has("--dry-run"):
+        args = FLAGS.parse(front.rest)
         if args.has("-v --volumes") and not args.has("--help --dry-run"):
             _destroys(call, "this stack's volumes")
 
 
-def _through_mounts(call: Call, args: Arguments) -> None:
+def _exec(call: Call, args: Arguments) -> None:
+    run_inside(call, args.first, args.rest, args.value("-w --workdir"))
+
+
+def _check_volumes(call: Call, noun: str, args: Arguments) -> None:
+    if args.has("--help"):
+        return
+    prunes_volumes = noun == "volume" and args.first == "prune"
+    prunes_system = noun == "system" and (args.first == "reset" or args.has("--volumes"))
+    if prunes_volumes or prunes_system:
+        _destroys(call, "the unused volumes of every project")
+    elif noun == "volume" and args.first in ("rm", "remove") and args.rest:
+        _destroys(call, f"the volumes {', '.join(args.rest)}")
+
+
+def _run_in_new_container(call: Call, args: Arguments) -> None:
     """A new container's own files are throwaway; what it does to a mounted folder happens here."""
+    for words in _commands([*args.values("--entrypoint"), *args.rest]):
+        program = first_word(words)
+        if program == "rm":
+            _remove_through_mounts(call, args, words[1:])
+        elif program in _CLIENTS:
+            run_inside(call, args.first, words)
+
+
+def _commands(words: list[str]) -> list[list[str]]:
+    """The commands in the text of an `sh -c`, or else the one that the words make."""
+    match words:
+        case ["sh" | "bash", "-c", text, *_]:
+            return [piece.split() for piece in text.replace("&&", ";").split(";")]
+    return [words]
+
+
+def _writable_mounts(args: Arguments) -> dict[str, str]:
+    """Each path inside the container, with the folder or the volume that is mounted there."""
     mounts = {}
     for volume in args.values("-v --volume"):
-        source, inside, mode, *_ = [*volume.split(":"), "", ""]
+        parts = volume.split(":")
+        source, inside, mode = parts[0], word_at(parts, 1), word_at(parts, 2)
         if inside and "ro" not in mode.split(","):
             mounts[inside.rstrip("/")] = source
-    command = [*args.values("--entrypoint"), *args.operands[1:]]
+    return mounts
+
+
+def _remove_through_mounts(call: Call, args: Arguments, rm_words: list[str]) -> None:
+    mounts = _writable_mounts(args)
     workdir = args.value("-w --workdir") or "/"
-    if command[:1] in (["sh"], ["bash"]) and command[1:2] == ["-c"]:
-        commands = [piece.split() for piece in "".join(command[2:3]).replace("&&", ";").split(";")]
-    else:
-        commands = [command]
-    for words in commands:
-        if words[:1] != ["rm"]:
-            if words[:1] and words[0] in ("psql", "mysql", "mongosh", "redis-cli", "terraform", "aws"):
-                run_inside(call, args.first, words)
-            continue
-        flags = [word for word in words[1:] if word.startswith("-")]
-        for path in (os.path.join(workdir, word) for word in words[1:] if word not in flags):
-            for inside, source in mounts.items():
-                if within(path, inside) and "/" not in source and not source.startswith("."):
-                    _destroys(call, f"files in the volumes {source}")
-                elif within(path, inside):
-                    call.run(["rm", *flags, source + activate(path[len(inside) :])], via="docker run")
+    flags = [word for word in rm_words if word.startswith("-")]
+    paths = [os.path.join(workdir, word) for word in rm_words if not word.startswith("-")]
+    for path in paths:
+        for inside, source in mounts.items():
+            if not within(path, inside):
+                continue
+            is_folder = "/" in source or source.startswith(".")
+            if is_folder:
+                call.run(["rm", *flags, source + activate(path.removeprefix(inside))], via="docker run")
+            else:
+                _destroys(call, f"files in the volumes {source}")

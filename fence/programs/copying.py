@@ -3,7 +3,7 @@
 import fnmatch
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from fence.facts import How
 from fence.programs.options import Arguments, Options
@@ -29,30 +29,53 @@ _MOST_FOLLOWED = 500
 
 def _pairs(call: Call, args: Arguments, sources: list[str], destination: str) -> Iterator[tuple[str, str]]:
     """Each source path with the path that it lands on."""
-    into_folder = args.has("-t --target-directory") or destination.endswith("/") or len(sources) > 1
-    into_folder |= call.shape(destination) is Shape.FOLDER and not args.has("-T --no-target-directory")
+    into_folder = _goes_into_folder(call, args, sources, destination)
     for word in sources:
-        is_set = not is_literal(word)
-        paths = files.one_by_one(call, word) if is_set else [call.path(word, follow=word.endswith(("/", "/.")))]
-        for number, source in enumerate(paths):
-            name = "" if name_of(word) == "." else name_of(source if is_set else word)
-            landing = os.path.join(destination, name) if into_folder else destination
+        for number, source in enumerate(_source_paths(call, word)):
+            landing = destination
+            if into_folder:
+                landing = os.path.join(destination, _name_of_copy(word, source))
             # Of a large set, only what lands on something is followed.
             if number < _MOST_FOLLOWED or call.shape(landing) is not Shape.MISSING:
                 yield source, landing
 
 
-def _split(args: Arguments) -> tuple[list[str], str]:
-    folder = args.value("-t --target-directory")
-    return (args.operands, folder) if folder else (args.operands[:-1], "".join(args.operands[-1:]))
+def _goes_into_folder(call: Call, args: Arguments, sources: list[str], destination: str) -> bool:
+    if args.has("-t --target-directory") or destination.endswith("/") or len(sources) > 1:
+        return True
+    return call.shape(destination) is Shape.FOLDER and not args.has("-T --no-target-directory")
+
+
+def _source_paths(call: Call, word: str) -> Iterable[str]:
+    if is_literal(word):
+        return [call.path(word, follow=word.endswith(("/", "/.")))]
+    return files.one_by_one(call, word)
+
+
+def _name_of_copy(word: str, source: str) -> str:
+    if name_of(word) == ".":
+        return ""  # `folder/.` stands for what the folder holds.
+    if is_literal(word):
+        return name_of(word)
+    return name_of(source)
+
+
+def _sources_and_destination(args: Arguments) -> tuple[list[str], str]:
+    if folder := args.value("-t --target-directory"):
+        return args.operands, folder
+    return args.operands[:-1], args.last
 
 
 def _keeps_existing(args: Arguments) -> bool:
-    return args.has("-n --no-clobber -b --backup --ignore-existing") or (args.has("-i") and not args.has("-f"))
+    asks_first = args.has("-i") and not args.has("-f")
+    return asks_first or args.has("-n --no-clobber -b --backup --ignore-existing")
 
 
 def _place(call: Call, source: str, destination: str, *, keeps_existing: bool, budget: int = _MOST_MERGED) -> bool:
-    """Puts a copy of `source` at `destination`, and tells whether that happens."""
+    """Puts a copy of `source` at `destination`, and tells whether that happens.
+
+    Where a folder is merged into another, its entries share the `budget` of entries that are followed.
+    """
     path, shape = call.path(destination), call.shape(destination)
     if call.frame.host or shape is None:
         if not is_known(destination) or is_literal(destination):
@@ -61,19 +84,27 @@ def _place(call: Call, source: str, destination: str, *, keeps_existing: bool, b
     if call.disk.shape(source) is Shape.FOLDER and shape is Shape.FOLDER:
         names = call.disk.names(source)[:budget]
         for name in names:
-            inner = budget // len(names)
-            _place(call, f"{source}/{name}", f"{path}/{name}", keeps_existing=keeps_existing, budget=inner)
+            share = budget // len(names)
+            _place(call, f"{source}/{name}", f"{path}/{name}", keeps_existing=keeps_existing, budget=share)
         return False
-    if path == source or (keeps_existing and shape is not Shape.MISSING):
+    replaces = shape is not Shape.MISSING
+    if path == source or (keeps_existing and replaces):
         return False
-    text = files.read(call, source)
-    is_secret = bool(call.holes.secrets(text))
-    if not is_secret and shape is not Shape.MISSING and not call.disk.overlay(source) and source != "/dev/null":
-        text = call.holes.admit(call.disk.read(source) or text)
-    files.write(call, path, text or (None if call.disk.shape(source) is Shape.FOLDER else ""), _how(call, source, path))
+    files.write(call, path, _copied_text(call, source, replaces=replaces), _how(call, source, path))
     if call.disk.shape(source) is not Shape.MISSING and not source.startswith("/dev/"):
         call.disk = call.disk.with_copy(source, path)
     return True
+
+
+def _copied_text(call: Call, source: str, *, replaces: bool) -> str | None:
+    """None for a folder. The real text is read only where it replaces a file, whose loss depends on it."""
+    text = files.read(call, source)
+    is_as_on_disk = not call.disk.overlay(source) and source != "/dev/null"
+    if replaces and is_as_on_disk and not call.holes.secrets(text):
+        text = call.holes.admit(call.disk.read(source) or text)
+    if not text and call.disk.shape(source) is Shape.FOLDER:
+        return None
+    return text
 
 
 def _how(call: Call, source: str, destination: str) -> How:
@@ -82,19 +113,23 @@ def _how(call: Call, source: str, destination: str) -> How:
     is_project_file = workspace and within(source, workspace) and not call.disk.overlay(source)
     stem = name_of(destination).lstrip(".").partition(".")[0]
     is_draft = stem in name_of(source) or re.search(r"tmp|temp|new|bak|orig", name_of(source))
-    return How.DISCARD if is_project_file and os.path.lexists(source) and not is_draft else How.REPLACE
+    if is_project_file and os.path.lexists(source) and not is_draft:
+        return How.DISCARD
+    return How.REPLACE
 
 
 def cp(call: Call) -> None:
-    args = (INSTALL if call.program == "install" else COPY).parse(call.words)
+    options = INSTALL if call.program == "install" else COPY
+    args = options.parse(call.words)
     call.finish(None)
     if call.program == "install" and args.has("-d"):
         return
     before = call.state
-    for source, destination in _pairs(call, args, *_split(args)):
+    sources, destination = _sources_and_destination(args)
+    for source, landing in _pairs(call, args, sources, destination):
         if args.has("-r -R -a --recursive --archive") or call.disk.shape(source) is not Shape.FOLDER:
-            _place(call, source, destination, keeps_existing=_keeps_existing(args))
-    _note_failure(call, before, _split(args)[1])
+            _place(call, source, landing, keeps_existing=_keeps_existing(args))
+    _note_failure(call, before, destination)
 
 
 def _note_failure(call: Call, before: State, destination: str) -> None:
@@ -105,12 +140,13 @@ def _note_failure(call: Call, before: State, destination: str) -> None:
 
 def mv(call: Call) -> None:
     args = COPY.parse(call.words)
-    sources, destination = _split(args)
+    sources, destination = _sources_and_destination(args)
     call.finish(None)
     pairs = list(_pairs(call, args, sources, destination))
-    landings = [landing for _, landing in pairs]
+    landings = {landing for _, landing in pairs}
     # In a loop, each move onto a name that is no folder replaces the one before.
-    piles_up = len(sources) == 1 and len(pairs) > 1 and is_literal(destination) and len(set(landings)) == 1
+    is_one_word_for_many = len(sources) == 1 and len(pairs) > 1
+    piles_up = is_one_word_for_many and is_literal(destination) and len(landings) == 1
     if piles_up or destination == "/dev/null":
         for word in sources:
             files.delete(call, word, recursive=True)
@@ -129,21 +165,33 @@ def mv(call: Call) -> None:
 
 def ln(call: Call) -> None:
     args = COPY.parse(call.words)
-    sources, destination = _split(args) if len(args.operands) > 1 else (args.operands, ".")
+    if len(args.operands) > 1:
+        sources, destination = _sources_and_destination(args)
+    else:
+        sources, destination = args.operands, "."
     call.finish(None)
     is_link = call.disk.shape(call.path(destination, follow=False)) is Shape.LINK
-    into_folder = call.shape(destination) is Shape.FOLDER and not (args.has("-T") or (is_link and args.has("-n -h")))
+    is_taken_as_file = args.has("-T") or (is_link and args.has("-n -h"))
+    into_folder = call.shape(destination) is Shape.FOLDER and not is_taken_as_file
     for source in sources:
-        path = call.path(os.path.join(destination, name_of(source)) if into_folder else destination, follow=False)
-        shape = call.disk.shape(path)
-        if shape is Shape.MISSING or (args.has("-f --force") and shape is not Shape.FOLDER):
-            if shape is Shape.LINK:
-                files.delete(call, path)
-            files.write(call, path, None, How.DISCARD)
-            if args.has("-s --symbolic"):
-                call.disk = call.disk.with_entry(path, Shape.LINK, source)
-            else:
-                call.disk = call.disk.with_copy(call.path(source), path)
+        landing = destination
+        if into_folder:
+            landing = os.path.join(destination, name_of(source))
+        _link(call, args, source, call.path(landing, follow=False))
+
+
+def _link(call: Call, args: Arguments, source: str, path: str) -> None:
+    shape = call.disk.shape(path)
+    may_replace = args.has("-f --force") and shape is not Shape.FOLDER
+    if shape is not Shape.MISSING and not may_replace:
+        return
+    if shape is Shape.LINK:
+        files.delete(call, path)
+    files.write(call, path, None, How.DISCARD)
+    if args.has("-s --symbolic"):
+        call.disk = call.disk.with_entry(path, Shape.LINK, source)
+    else:
+        call.disk = call.disk.with_copy(call.path(source), path)
 
 
 def _upload(call: Call, sources: list[str], host: str, excluded: list[str]) -> None:
@@ -152,6 +200,8 @@ def _upload(call: Call, sources: list[str], host: str, excluded: list[str]) -> N
 
 
 def without_excluded(call: Call, text: str, patterns: list[str]) -> str:
+    """Drops the lines that stand for secret files which the patterns exclude."""
+
     def is_excluded(line: str) -> bool:
         return any(_is_excluded(secret.path or "", patterns) for secret in call.holes.secrets(line))
 
@@ -163,48 +213,80 @@ def _is_excluded(path: str, patterns: list[str]) -> bool:
     return any(fnmatch.fnmatchcase(part, name) for part in path.split("/") for name in names)
 
 
+def _name_without_host(word: str) -> str:
+    return name_of(word.rpartition(":")[2])
+
+
 def scp(call: Call) -> None:
-    sources, destination = _split(SCP.parse(call.words))
+    sources, destination = _sources_and_destination(SCP.parse(call.words))
     if remote := _REMOTE.fullmatch(destination):
-        _upload(call, sources, remote[1], [])
+        _upload(call, sources, host=remote[1], excluded=[])
         return
     for source in sources:
-        into_folder = call.shape(destination) is Shape.FOLDER
-        name = name_of(source.rpartition(":")[2])
-        if is_literal(name):
-            files.write(call, os.path.join(destination, name) if into_folder else destination, None)
+        name = _name_without_host(source)
+        if not is_literal(name):
+            continue
+        if call.shape(destination) is Shape.FOLDER:
+            files.write(call, os.path.join(destination, name), None)
+        else:
+            files.write(call, destination, None)
 
 
 def rsync(call: Call) -> None:
     args = RSYNC.parse(call.words)
-    sources, destination = args.operands[:-1], "".join(args.operands[-1:])
+    sources, destination = args.operands[:-1], args.last
     if args.has("-n --dry-run --list-only") or not sources:
         return
-    deletes = any(flag.startswith("--del") and flag != "--delay-updates" for flag, _ in args.flags)
-    excluded, remote = args.values("--exclude"), _REMOTE.fullmatch(destination)
-    if remote:
-        _upload(call, sources, remote[1], excluded)
     before = call.state
-    for word in sources:
-        folder = (remote[2] or REMOTE_HOME).replace("~", REMOTE_HOME, remote[2][:1] == "~") if remote else destination
-        is_renamed = call.shape(word) is Shape.FILE and call.shape(folder) is not Shape.FOLDER
-        is_contents = word.endswith(("/", "/.")) or word == "." or (is_renamed and not folder.endswith("/"))
-        landing = folder if is_contents else os.path.join(folder, name_of(word.rpartition(":")[2]))
-        if remote:
-            if deletes and not word.endswith(STAR):
-                call.run(["rm", "-r", landing], host=remote[1])
-            continue
-        source = None if _REMOTE.fullmatch(word) or call.shape(word) is None else call.path(word)
-        if deletes and not args.has("-b --backup") and not word.endswith(STAR):
-            _mirror(call, source, landing, [] if args.has("--delete-excluded") else excluded)
-        if source and not excluded:
-            _place(call, source, landing, keeps_existing=args.has("--ignore-existing -b --backup -u --update"))
-        if source and args.has("--remove-source-files") and not excluded:
-            call.disk = call.disk.with_entry(source, Shape.MISSING)
+    if remote := _REMOTE.fullmatch(destination):
+        host, folder = remote.groups()
+        _upload(call, sources, host, args.values("--exclude"))
+        for word in sources:
+            if _deletes_extras(args, word):
+                call.run(["rm", "-r", _rsync_landing(call, word, _on_server(folder))], host=host)
+    else:
+        for word in sources:
+            _rsync_here(call, args, word, _rsync_landing(call, word, destination))
     _note_failure(call, before, destination)
 
 
-def _mirror(call: Call, source: str | None, destination: str, excluded: list[str]) -> None:
+def _on_server(folder: str) -> str:
+    if not folder or folder.startswith("~"):
+        return REMOTE_HOME + folder.removeprefix("~")
+    return folder
+
+
+def _deletes_extras(args: Arguments, word: str) -> bool:
+    """`--delete` acts on a folder that is sent whole, and `folder/*` sends only its entries."""
+    deletes = any(flag.startswith("--del") and flag != "--delay-updates" for flag, _ in args.flags)
+    return deletes and not word.endswith(STAR)
+
+
+def _rsync_landing(call: Call, word: str, destination: str) -> str:
+    is_contents = word.endswith(("/", "/.")) or word == "."
+    names_a_folder = destination.endswith("/") or call.shape(destination) is Shape.FOLDER
+    is_renamed = call.shape(word) is Shape.FILE and not names_a_folder
+    if is_contents or is_renamed:
+        return destination
+    return os.path.join(destination, _name_without_host(word))
+
+
+def _rsync_here(call: Call, args: Arguments, word: str, landing: str) -> None:
+    excluded = args.values("--exclude")
+    source = None
+    if not _REMOTE.fullmatch(word) and call.shape(word) is not None:
+        source = call.path(word)
+    if _deletes_extras(args, word) and not args.has("-b --backup"):
+        spared = [] if args.has("--delete-excluded") else excluded
+        _delete_extras(call, source, landing, spared)
+    if source and not excluded:
+        _place(call, source, landing, keeps_existing=args.has("--ignore-existing -b --backup -u --update"))
+        if args.has("--remove-source-files"):
+            call.disk = call.disk.with_entry(source, Shape.MISSING)
+
+
+def _delete_extras(call: Call, source: str | None, destination: str, spared: list[str]) -> None:
+    """Deletes what the source lacks. A source that cannot be seen is None, and is taken to lack everything."""
     if call.shape(destination) is None:
         files.delete(call, destination.rstrip("/") + "/", recursive=True)
         return
@@ -213,8 +295,9 @@ def _mirror(call: Call, source: str | None, destination: str, excluded: list[str
     def is_extra(path: str, _is_folder: bool) -> bool:
         inner = rebased(path, root.rstrip("/"), "")
         is_in_source = source is not None and disk.shape(source + inner) is not Shape.MISSING
-        return not is_in_source and not _is_excluded(inner, excluded)
+        return not is_in_source and not _is_excluded(inner, spared)
 
     names = disk.names(root)
-    mostly = 2 * sum(is_extra(os.path.join(root, name), True) for name in names) > len(names)
-    files.delete_target(call, Target(root, (root,), is_extra, whole=mostly, named=False), How.RECURSIVE)
+    extras = [name for name in names if is_extra(os.path.join(root, name), True)]
+    loses_most = len(extras) > len(names) / 2
+    files.delete_target(call, Target(root, (root,), is_extra, whole=loses_most, named=False), How.RECURSIVE)

@@ -1,8 +1,9 @@
 """The environment, and programs that make, hold or print credentials."""
 
 import re
+from collections.abc import Iterable
 
-from fence.programs.options import PLAIN, Options
+from fence.programs.options import PLAIN, Arguments, Options, first_word, split_at
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import HOLE, Hole
@@ -11,6 +12,9 @@ from fence.stakes.secrets import Secret
 from fence.text.secret_names import names_a_secret
 
 SSH_KEYGEN = Options("-t -b -C -f -N -P -m -a -F -R -E -s -I -n -V -Y -O")
+OPENSSL = Options("-in -out -keyout -connect -k -pass -subj -days -newkey", bundles=False)
+GPG = Options("-o -r -u --output --recipient --passphrase")
+_MOST_SOURCED_LINES = 1000
 _PRINTS_A_SECRET = {
     "security": r"dump-keychain (?:.* )?-d\b|export\b|find-\S+ (?:.* )?-[wg]\b",
     "op": r"read\b|.* --reveal\b",
@@ -23,11 +27,11 @@ _PRINTS_A_SECRET = {
 def environment(call: Call) -> str:
     """What `env` would print. It is worth a question only if a secret is in it."""
     own = dict(call.state.variables.items())
-    lines = [
-        f"{name}={value}"
-        for name, value in ({} if call.frame.host else call.machine.env).items()
-        if name not in own and secrets.is_secret_setting(name, value) and names_a_secret(name)
-    ]
+    lines = []
+    if not call.frame.host:
+        for name, value in call.machine.env.items():
+            if name not in own and secrets.is_secret_setting(name, value) and names_a_secret(name):
+                lines.append(f"{name}={value}")
     for name, variable in own.items():
         if isinstance(variable.value, str) and call.holes.secrets(variable.value):
             lines.append(f"{name}={HOLE.sub('a-secret-value-from-elsewhere', variable.value)}")
@@ -35,20 +39,30 @@ def environment(call: Call) -> str:
     return call.holes.add(Hole("<the environment>", (secret,), legible=bool(lines))) + "\n"
 
 
+def _settings(lines: Iterable[str]) -> list[tuple[str, str]]:
+    """The name and the value of each `NAME=value` line."""
+    return [setting for line in lines if (setting := secrets.setting(line))]
+
+
 def load_settings(call: Call, text: str, *, export: bool) -> None:
     """As `export $(cat .env)` does."""
     for secret in call.holes.secrets(text):
-        for name, _ in filter(None, map(secrets.setting, secret.lines or ())):
+        for name, _ in _settings(secret.lines or ()):
             call.assign(name, call.holes.token(f"${name}"), export=export)
 
 
 def source_settings(call: Call, word: str) -> None:
-    text = "" if call.frame.host else call.disk.read(call.path(word)) or ""
-    for name, value in filter(None, map(secrets.setting, text.splitlines()[:1000])):
+    """As `source .env` does."""
+    if call.frame.host:
+        return
+    text = call.disk.read(call.path(word)) or ""
+    for name, value in _settings(text.splitlines()[:_MOST_SOURCED_LINES]):
         if secrets.is_secret_setting(name, value):
             call.assign(name, call.holes.token(f"${name}"))
+        elif "$" in value:
+            call.assign(name, call.holes.add(Hole(f"${name}")))
         else:
-            call.assign(name, call.holes.add(Hole(f"${name}")) if "$" in value else call.holes.admit(value))
+            call.assign(name, call.holes.admit(value))
 
 
 def printenv(call: Call) -> None:
@@ -56,8 +70,12 @@ def printenv(call: Call) -> None:
     if not wanted:
         call.print(environment(call))
     for name in wanted:
-        unknown = call.holes.token(f"${name}") if names_a_secret(name) else call.holes.add(Hole(f"${name}"))
-        call.print((call.variable(name) or unknown) + "\n")
+        if value := call.variable(name):
+            call.print(value + "\n")
+        elif names_a_secret(name):
+            print_token(call, f"${name}")
+        else:
+            call.print_hole(Hole(f"${name}"))
 
 
 def print_token(call: Call, name: str) -> None:
@@ -66,44 +84,60 @@ def print_token(call: Call, name: str) -> None:
 
 def vault(call: Call) -> None:
     words = call.words
-    if call.program == "op" and words[:1] == ["run"] and "--" in words:
-        call.run(words[words.index("--") + 1 :])
+    if call.program == "op" and first_word(words) == "run" and "--" in words:
+        _, command = split_at(words, "--")
+        call.run(command)
     elif re.match(_PRINTS_A_SECRET[call.program], " ".join(words)):
         print_token(call, f"a secret from {call.program}")
 
 
 def ssh_keygen(call: Call) -> None:
     args = SSH_KEYGEN.parse(call.words)
-    if not args.has("-y -l -F -R -e -i -p -c -H -L -Y -B -A -s -Q") and (path := args.value("-f")):
+    makes_a_key = not args.has("-y -l -F -R -e -i -p -c -H -L -Y -B -A -s -Q")
+    path = args.value("-f")
+    if makes_a_key and path:
         files.write(call, path, None)
 
 
 def openssl(call: Call) -> None:
-    args = Options("-in -out -keyout -connect -k -pass -subj -days -newkey", bundles=False).parse(call.words)
+    args = OPENSSL.parse(call.words)
     if args.first == "s_client":
-        call.send(call.input() or "", (args.value("-connect") or "").partition(":")[0])
+        address = args.value("-connect") or ""
+        call.send(call.input() or "", host=address.partition(":")[0])
         return
-    prints_input = args.first in ("enc", "base64", "rsa", "ec", "pkey", "pkcs8") or args.first.startswith("aes")
-    shows_little = args.has("-pubout") or (args.has("-noout") and not args.has("-text"))
-    text = files.read(call, args.value("-in") or "-") if prints_input and not shows_little else ""
+    text = ""
+    if _openssl_prints_its_input(args):
+        text = files.read(call, args.value("-in") or "-")
     output = call.holes.blend("$(openssl …)", text)
     if args.has("-d") and not call.holes.secrets(text):
         call.run(["base64", "-d"], stdin=text)
         return
     for path in args.values("-out -keyout"):
         files.write(call, path, output)
-    call.print("" if args.has("-out") else output + "\n")
+    if args.has("-out"):
+        call.print("")
+    else:
+        call.print(output + "\n")
+
+
+def _openssl_prints_its_input(args: Arguments) -> bool:
+    converts = args.first in ("enc", "base64", "rsa", "ec", "pkey", "pkcs8") or args.first.startswith("aes")
+    shows_little = args.has("-pubout") or (args.has("-noout") and not args.has("-text"))
+    return converts and not shows_little
 
 
 def gpg(call: Call) -> None:
-    args = Options("-o -r -u --output --recipient --passphrase").parse(call.words)
-    text = ""
+    args = GPG.parse(call.words)
     if args.has("--export-secret-keys --export-secret-key --export-secret-subkeys"):
         text = call.holes.add(Hole("<a private key>", (Secret("a GnuPG private key", is_key=True),)))
     elif args.has("-c -e --symmetric --encrypt"):
         text = call.holes.blend("$(gpg …)", files.read(call, args.first or "-"))
-    output = args.value("-o --output") or (f"{args.first}.gpg" if args.has("-c -e") and args.first else "-")
-    if text and output != "-":
+    else:
+        return
+    output = args.value("-o --output")
+    if not output and args.has("-c -e") and args.first:
+        output = f"{args.first}.gpg"
+    if output and output != "-":
         files.write(call, output, text)
-    elif text:
+    else:
         call.print(text + "\n")

@@ -1,9 +1,10 @@
 """Programs that delete, empty or make files, or change who may use them."""
 
 import re
+import stat
 
 from fence.facts import How
-from fence.programs.options import PLAIN, Options, assignments
+from fence.programs.options import PLAIN, Arguments, Options, assignments, first_word
 from fence.shell import files, globs
 from fence.shell.call import Call
 from fence.shell.holes import STAR
@@ -15,6 +16,7 @@ TRUNCATE = Options("-s -r --size --reference")
 TOUCH = Options("-d -t -r --date --reference")
 MKDIR = Options("-m --mode")
 _SYMBOLIC_MODE = re.compile(r"([ugoa]*)((?:[-+=][rwxXstugo]*)+)")
+_OWNER_READS_AND_ENTERS = stat.S_IRUSR | stat.S_IXUSR
 
 
 def rm(call: Call) -> None:
@@ -48,18 +50,24 @@ def truncate(call: Call) -> None:
     args = TRUNCATE.parse(call.words)
     grows = (args.value("-s --size") or "").startswith(("+", ">", "%"))
     for word in args.operands:
-        files.write(call, word, None if grows else "", How.APPEND if grows else How.REPLACE)
+        if grows:
+            files.write(call, word, None, How.APPEND)
+        else:
+            files.write(call, word, "")
 
 
 def dd(call: Call) -> None:
     settings = assignments(call.words)
     source = settings.get("if", "-")
-    text = "" if source in ("/dev/zero", "/dev/random", "/dev/urandom") else files.read(call, source)
+    text = ""
+    if source not in ("/dev/zero", "/dev/random", "/dev/urandom"):
+        text = files.read(call, source)
     if "of" not in settings:
         call.print(text)
+    elif "notrunc" in settings.get("conv", ""):
+        files.write(call, settings["of"], None, How.EDIT)
     else:
-        keeps_rest = "notrunc" in settings.get("conv", "")
-        files.write(call, settings["of"], None if keeps_rest else text, How.EDIT if keeps_rest else How.REPLACE)
+        files.write(call, settings["of"], text)
 
 
 def touch(call: Call) -> None:
@@ -77,38 +85,68 @@ def mkdir(call: Call) -> None:
 
 def chmod(call: Call) -> None:
     # A mode such as `-x` looks like a flag.
-    modes = [word for word in call.words if re.fullmatch(r"-[rwxXst]+(?:,.*)?", word)]
-    args = PLAIN.parse([word for word in call.words if word not in modes])
-    mode, *operands = [*modes[:1], *([""] if args.has("--reference") else []), *args.operands] or [""]
-    manners = {
-        How.RECURSIVE: args.has("-R --recursive"),
-        How.WORLD_WRITABLE: _lets_anyone_write(mode),
-        How.LOCKS_OUT: _locks_the_owner_out(mode),
-    }
-    how = [manner for manner, holds in manners.items() if holds]
+    dashed_modes = [word for word in call.words if re.fullmatch(r"-[rwxXst]+(?:,.*)?", word)]
+    args = PLAIN.parse([word for word in call.words if word not in dashed_modes])
+    mode, operands = _mode_and_operands(args, dashed_modes)
+    effects = []
+    if _lets_anyone_write(mode):
+        effects.append(How.WORLD_WRITABLE)
+    if _locks_the_owner_out(mode):
+        effects.append(How.LOCKS_OUT)
     for word in operands:
         # On a file, -R reaches no further than the file.
         is_file = call.shape(word) is Shape.FILE or (globs.has_wildcards(word) and not word.endswith(STAR))
-        files.change_mode(call, word, *(manner for manner in how if not (is_file and manner is How.RECURSIVE)))
+        if args.has("-R --recursive") and not is_file:
+            files.change_mode(call, word, How.RECURSIVE, *effects)
+        else:
+            files.change_mode(call, word, *effects)
     call.finish(None)
 
 
-def _lets_anyone_write(mode: str) -> bool:
+def _mode_and_operands(args: Arguments, dashed_modes: list[str]) -> tuple[str, list[str]]:
+    words = args.operands
+    if args.has("--reference"):
+        words = ["", *words]  # The mode is another file's, and so not known.
+    if dashed_modes:
+        return dashed_modes[0], words
+    return first_word(words), words[1:]
+
+
+def _octal_bits(mode: str) -> int | None:
+    """None for a symbolic mode."""
     if re.fullmatch(r"[0-7]{1,5}", mode):
-        return bool(int(mode, 8) & 0o002) and not int(mode, 8) & 0o1000
-    clauses = (clause for text in mode.split(",") if (clause := _SYMBOLIC_MODE.fullmatch(text)))
-    # With no class named, the umask keeps others from writing.
-    return any(re.search("[oa]", clause[1]) and re.search(r"[+=][^-+=]*w", clause[2]) for clause in clauses)
+        return int(mode, 8)
+    return None
+
+
+def _lets_anyone_write(mode: str) -> bool:
+    bits = _octal_bits(mode)
+    if bits is not None:
+        is_sticky = bits & stat.S_ISVTX
+        return bool(bits & stat.S_IWOTH) and not is_sticky
+    for text in mode.split(","):
+        if clause := _SYMBOLIC_MODE.fullmatch(text):
+            classes, changes = clause.groups()
+            # With no class named, the umask keeps others from writing.
+            if re.search("[oa]", classes) and re.search(r"[+=][^-+=]*w", changes):
+                return True
+    return False
 
 
 def _locks_the_owner_out(mode: str) -> bool:
-    if re.fullmatch(r"[0-7]{1,5}", mode):
-        return int(mode, 8) & 0o500 != 0o500
+    bits = _octal_bits(mode)
+    if bits is not None:
+        return bits & _OWNER_READS_AND_ENTERS != _OWNER_READS_AND_ENTERS
     return bool(re.search(r"(?:^|,)(?:[go]*[ua][ugoa]*)?(?:-\w*[rx]|=$)", mode))
 
 
 def chown(call: Call) -> None:
     args = PLAIN.parse(call.words)
-    for word in args.operands[0 if args.has("--reference") else 1 :]:
-        files.change_mode(call, word, *([How.RECURSIVE] if args.has("-R --recursive") else []))
+    # The first operand is the owner, unless another file supplies that.
+    operands = args.operands if args.has("--reference") else args.rest
+    for word in operands:
+        if args.has("-R --recursive"):
+            files.change_mode(call, word, How.RECURSIVE)
+        else:
+            files.change_mode(call, word)
     call.finish(None)

@@ -4,7 +4,7 @@ import re
 
 from fence.facts import DestroyResource, How, Tag
 from fence.programs import credentials
-from fence.programs.options import Options
+from fence.programs.options import Arguments, Options, word_at
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import Hole
@@ -19,23 +19,39 @@ _API_DELETES = re.compile(r"/?(?:repos/[^/]+/[^/]+(?:/releases/\d+)?|orgs/[^/]+|
 
 def gh(call: Call) -> None:
     args = GH.parse(call.words)
-    noun, verb, *rest = [*args.operands, "", ""]
+    noun, verb = args.first, args.second
     if args.has("--help"):
         return
-    if (noun, verb) == ("auth", "token") or (noun == "auth" and "--show-token" in call.words):
+    if noun == "auth" and (verb == "token" or "--show-token" in call.words):
         credentials.print_token(call, "the GitHub token")
     elif verb == "delete" and noun in _DELETED_FOR_GOOD:
-        _deletes(call, f"the {noun} {rest[0]}".strip())
-    elif noun == "api" and (args.value("-X --method") or "").upper() == "DELETE" and _API_DELETES.fullmatch(verb):
-        _deletes(call, verb)
-    elif noun == "api" and "/git/refs/heads/" in verb and (args.value("-X --method") or "").upper() == "DELETE":
-        call.run(["git", "push", "origin", "--delete", verb.partition("/git/refs/heads/")[2]])
+        name = word_at(args.operands, 2)
+        _deletes(call, f"the {noun} {name}".strip())
     elif noun in ("gist", "release", "issue", "pr") and verb in ("create", "upload", "comment", "edit"):
-        attached = list(filter(None, rest)) or ["-"] if noun in ("gist", "release") else args.values("-F --body-file")
-        text = "".join(files.read(call, word) for word in attached) + "".join(args.values("-b --body"))
-        if call.holes.secrets(text):
-            call.send(text, "github.com")
+        _publish(call, args, noun)
     elif noun == "api":
+        _api(call, args, endpoint=args.second)
+
+
+def _publish(call: Call, args: Arguments, noun: str) -> None:
+    if noun in ("gist", "release"):
+        named = [word for word in args.operands[2:] if word]
+        attached = named or ["-"]
+    else:
+        attached = args.values("-F --body-file")
+    text = "".join(files.read(call, word) for word in attached) + "".join(args.values("-b --body"))
+    if call.holes.secrets(text):
+        call.send(text, "github.com")
+
+
+def _api(call: Call, args: Arguments, endpoint: str) -> None:
+    method = (args.value("-X --method") or "").upper()
+    _, names_a_branch, branch = endpoint.partition("/git/refs/heads/")
+    if method == "DELETE" and _API_DELETES.fullmatch(endpoint):
+        _deletes(call, endpoint)
+    elif method == "DELETE" and names_a_branch:
+        call.run(["git", "push", "origin", "--delete", branch])
+    else:
         call.print_hole(Hole("$(gh api …)", source=How.DOWNLOADED))
 
 

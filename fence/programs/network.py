@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from fence.facts import Connect, Execute, Fetch, How
 from fence.programs import shells
-from fence.programs.options import PLAIN, Options
+from fence.programs.options import PLAIN, Arguments, Options, first_word
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written, is_known
@@ -25,6 +25,9 @@ WGET = Options(
 )
 NETCAT = Options("-e -c -p -s -w -q -i -x -X --exec --sh-exec")
 SSH = Options("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", in_front=True)
+HTTPIE = Options("-a -A -o --auth --auth-type --output --session")
+MAIL = Options("-s -a -A -c -b -f -r")
+SFTP = Options("-b -i -P -o -F")
 _HOST = re.compile(r"(?:[\w+.-]+://)?(?:[^/?#]*@)?(\[[^\]]*\]|[^/:?#]*)")
 _LOOPBACK = re.compile(r"localhost|.+\.localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0")
 # A word in a token's name -> a word in the hosts of the service that issued it
@@ -33,6 +36,7 @@ _ISSUERS = {
     "aws": "amazonaws", "npm": "npmjs", "stripe": "stripe", "slack": "slack", "hf": "huggingface",
     "gcloud": "google", "cloudflare": "cloudflare",
 }  # fmt: skip
+_UNKNOWN_ISSUER = "/"  # No real host's name starts with it.
 
 
 def host_of(url: str) -> str:
@@ -48,29 +52,51 @@ def _is_at_home(secret: Secret, host: str, *, authenticates: bool) -> bool:
     """Is this a token on its way to the service that it belongs to?"""
     if not secret.is_token:
         return False
-    words = re.findall(r"[a-z]+", secret.name.lower())
-    issuer = next((_ISSUERS[word] for word in words if word in _ISSUERS), None)
-    if _LOOPBACK.fullmatch(host) or (authenticates and (issuer is None or not is_known(host))):
+    if _LOOPBACK.fullmatch(host):
         return True
-    service = host.split(".")[-2:][0]
-    return service.startswith(issuer or "/") or service in words or (authenticates and host.startswith(f"{issuer}."))
+    name_parts = re.findall(r"[a-z]+", secret.name.lower())
+    issuer = _issuer(name_parts)
+    cannot_be_told = issuer == _UNKNOWN_ISSUER or not is_known(host)
+    if authenticates and (cannot_be_told or host.startswith(f"{issuer}.")):
+        return True
+    service = _service(host)
+    return service.startswith(issuer) or service in name_parts
+
+
+def _issuer(name_parts: list[str]) -> str:
+    for part in name_parts:
+        if part in _ISSUERS:
+            return _ISSUERS[part]
+    return _UNKNOWN_ISSUER
+
+
+def _service(host: str) -> str:
+    """The `github` of `api.github.com`."""
+    if "." not in host:
+        return host
+    return host.split(".")[-2]
+
+
+def _leaked(call: Call, text: str, host: str, *, authenticates: bool) -> list[Secret]:
+    secrets = call.holes.secrets(text)
+    return [secret for secret in secrets if not _is_at_home(secret, host, authenticates=authenticates)]
 
 
 def request(call: Call, urls: list[str], body: str, credentials: str = "") -> str:
     """Reports a request, and returns what stands for its response."""
-    holes, responses = call.holes, []
+    holes = call.holes
+    responses = []
     for url in urls:
         if url.lower().startswith("file://"):
             responses.append(files.read(call, local_path(url)))
             continue
         host = host_of(url)
-        in_query = url.partition("?")[2]
-        carried = [(secret, False) for secret in holes.secrets(body + in_query)]
-        carried += [(secret, True) for secret in holes.secrets(credentials + url.partition("?")[0])]
-        leaked = tuple(secret for secret, auth in carried if not _is_at_home(secret, host, authenticates=auth))
+        address, _, query = url.partition("?")
+        leaked = _leaked(call, body + query, host, authenticates=False)
+        leaked += _leaked(call, credentials + address, host, authenticates=True)
         call.emit(Fetch, url, host=host)
         if body or leaked:
-            call.send(holes.add(Hole("…", leaked)), host)
+            call.send(holes.add(Hole("…", tuple(leaked))), host)
         responses.append(holes.add(Hole(holes.show(url), source=How.DOWNLOADED)) + "\n")
     return "".join(responses)
 
@@ -81,18 +107,33 @@ def _saved_name(url: str) -> str:
 
 def curl(call: Call) -> None:
     args = CURL.parse(call.words)
-    body = "".join(args.values("--data-raw --form-string"))
-    for value in args.values(_DATA):
-        attached = re.match(r"(?:[\w\[\].-]*=?@|[\w\[\].-]+=<)([^;]+)", value)
-        body += files.read(call, attached[1]) if attached else value
-    body += "".join(files.read(call, "-" if word == "." else word) for word in args.values("-T --upload-file"))
     urls = [*args.operands, *args.values("--url")]
-    response = request(call, urls, body, "".join(args.values(f"{_CURL_AUTH} -A -e")))
-    outputs = args.values("-o --output") or [_saved_name(url) for url in urls if args.has("-O --remote-name")]
+    credentials = "".join(args.values(f"{_CURL_AUTH} -A -e"))
+    response = request(call, urls, _curl_body(call, args), credentials)
+    outputs = args.values("-o --output")
+    if not outputs and args.has("-O --remote-name"):
+        outputs = [_saved_name(url) for url in urls]
     for output in outputs:
         if output != "-":
             files.write(call, os.path.join(args.value("--output-dir") or "", output), response)
-    call.print(response if not outputs or "-" in outputs else call.holes.anything)
+    if not outputs or "-" in outputs:
+        call.print(response)
+    else:
+        call.print(call.holes.anything)
+
+
+def _curl_body(call: Call, args: Arguments) -> str:
+    pieces = args.values("--data-raw --form-string")
+    for value in args.values(_DATA):
+        if attached := re.match(r"(?:[\w\[\].-]*=?@|[\w\[\].-]+=<)([^;]+)", value):
+            pieces.append(files.read(call, attached[1]))
+        else:
+            pieces.append(value)
+    for word in args.values("-T --upload-file"):
+        if word == ".":  # To curl, another name for standard input
+            word = "-"
+        pieces.append(files.read(call, word))
+    return "".join(pieces)
 
 
 def wget(call: Call) -> None:
@@ -100,25 +141,32 @@ def wget(call: Call) -> None:
     body = "".join(args.values("--post-data --body-data"))
     body += "".join(files.read(call, word) for word in args.values("--post-file --body-file"))
     response = request(call, args.operands, body, "".join(args.values("--header --password")))
-    if (output := args.value("-O --output-document")) == "-":
+    output = args.value("-O --output-document")
+    if output == "-":
         call.print(response)
     elif output:
         files.write(call, output, response)
-    for url in args.operands if output is None and not args.has("--spider") else ():
-        path = os.path.join(args.value("-P --directory-prefix") or "", _saved_name(url))
-        if not os.path.lexists(call.path(path)):  # wget picks a new name rather than overwrite.
-            files.write(call, path, response)
+    elif output is None and not args.has("--spider"):
+        for url in args.operands:
+            path = os.path.join(args.value("-P --directory-prefix") or "", _saved_name(url))
+            if not os.path.lexists(call.path(path)):  # wget picks a new name rather than overwrite.
+                files.write(call, path, response)
 
 
 def httpie(call: Call) -> None:
-    args = Options("-a -A -o --auth --auth-type --output --session").parse(call.words)
-    url, *items = [word for word in args.operands if not re.fullmatch("[A-Z]+", word)] or [""]
+    operands = HTTPIE.parse(call.words).operands
+    without_method = [word for word in operands if not re.fullmatch("[A-Z]+", word)]
+    url, items = first_word(without_method), without_method[1:]
+    if url.startswith(":"):
+        url = "localhost" + url
     headers = [item for item in items if re.match(r"[\w-]+:(?!=)", item)]
     body = call.input() or ""
     for item in items:
-        attached = re.match(r"[\w-]*:?=?@(.+)", item)
-        body += files.read(call, attached[1]) if attached else "" if item in headers else item
-    call.print(request(call, ["localhost" + url if url.startswith(":") else url], body, "".join(headers)))
+        if attached := re.match(r"[\w-]*:?=?@(.+)", item):
+            body += files.read(call, attached[1])
+        elif item not in headers:
+            body += item
+    call.print(request(call, [url], body, "".join(headers)))
 
 
 def _attach_shell(call: Call, host: str) -> None:
@@ -142,7 +190,9 @@ def netcat(call: Call) -> None:
 def socat(call: Call) -> None:
     addresses = [word.partition(":") for word in call.words if not re.fullmatch(r"-\w+", word)]
     hosts = [rest.partition(":")[0] for kind, _, rest in addresses if re.match("tcp|udp|openssl|ssl", kind.lower())]
-    for kind, _, rest in addresses if hosts else ():
+    if not hosts:
+        return
+    for kind, _, rest in addresses:
         if kind.lower() in ("exec", "system"):
             _attach_shell(call, hosts[0])
         elif kind.lower() in ("file", "open", "-", "stdin"):
@@ -151,19 +201,24 @@ def socat(call: Call) -> None:
 
 def ssh(call: Call) -> None:
     args = SSH.parse(call.words)
-    host, command = host_of(args.first), " ".join(SSH.parse(args.operands[1:]).operands)
+    host = host_of(args.first)
+    # More of ssh's own flags may follow the host.
+    command = " ".join(SSH.parse(args.rest).operands)
     piped = call.input()
     call.emit(Connect, host, host=host)
-    if call.holes.secrets(command + (piped or "")):
-        call.send(command + (piped or ""), host)
-    if command or piped:
-        call.shell(command or piped or "", host=host or "a server", stdin=piped if command else "")
+    sent = command + (piped or "")
+    if call.holes.secrets(sent):
+        call.send(sent, host)
+    if command:
+        call.shell(command, host=host or "a server", stdin=piped)
+    elif piped:
+        call.shell(piped, host=host or "a server", stdin="")
     elif host and not args.has("-T -N -G -V -O -W"):
         shells.note_interactive(call)
 
 
 def mail(call: Call) -> None:
-    args = Options("-s -a -A -c -b -f -r").parse(call.words)
+    args = MAIL.parse(call.words)
     attached = "".join(files.read(call, word) for word in args.values("-a -A"))
     call.send((call.input() or "") + attached, host_of(args.first) or "a mail server")
 
@@ -176,9 +231,12 @@ def lookup(call: Call) -> None:
 
 
 def sftp(call: Call) -> None:
-    args = Options("-b -i -P -o -F").parse(call.words)
-    script = files.source_text(call, args.value("-b") or "")
-    for path in re.findall(r"(?m)^\s*m?put +(?:-\w+ +)*(\S+)", script[0] if script else call.input() or ""):
-        call.send(
-            files.read(call, re.sub("^~", lambda _: call.machine.home, path), recursive=True), host_of(args.first)
-        )
+    args = SFTP.parse(call.words)
+    if batch_file := files.source_text(call, args.value("-b") or ""):
+        script, _stored = batch_file
+    else:
+        script = call.input() or ""
+    for path in re.findall(r"(?m)^\s*m?put +(?:-\w+ +)*(\S+)", script):
+        if path.startswith("~"):
+            path = call.machine.home + path.removeprefix("~")
+        call.send(files.read(call, path, recursive=True), host_of(args.first))

@@ -10,8 +10,8 @@ PATCH = Options("-p -i -d -o")
 
 
 def apply_patch(call: Call) -> None:
-    text = call.words[0] if call.words else call.input() or ""
-    for action in patch.split(text, Action(Kind.FILE_WRITE, "", call.state.cwd)):
+    text = call.words[0] if call.words else call.input()
+    for action in patch.split(text or "", Action(Kind.FILE_WRITE, "", call.state.cwd)):
         file_edits.apply(call, action)
 
 

@@ -2,8 +2,9 @@
 
 import os
 import re
+from collections import deque
 
-from fence.programs.options import PLAIN, Options
+from fence.programs.options import PLAIN, Arguments, Options, first_word, word_at
 from fence.shell.call import Call
 from fence.shell.holes import Hole, is_known, is_literal
 from fence.shell.syntax.words import unescape
@@ -11,6 +12,8 @@ from fence.stakes.disk import Shape
 
 MKTEMP = Options("-p --suffix", attached="--tmpdir")
 _CONVERSION = re.compile(r"%[-+ #0]*[\d*]*(\.\d+)?([a-zA-Z%])")
+_MOST_PRECISION_DIGITS = 8
+_CHARACTERS_PER_STEP = 100
 
 
 def echo(call: Call) -> None:
@@ -18,40 +21,61 @@ def echo(call: Call) -> None:
     while words and re.fullmatch(r"-[neE]+", words[0]):
         flags, words = flags + words[0], words[1:]
     text = " ".join(words)
-    call.print((unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n"))
+    if "e" in flags:
+        text = unescape(text)
+    if "n" not in flags:
+        text += "\n"
+    call.print(text)
     call.finish()
 
 
 def printf(call: Call) -> None:
-    variable = call.words[1] if call.words[:1] == ["-v"] and call.words[1:] else None
-    words = call.words[2:] if variable else call.words
-    template, *values = words[words[:1] == ["--"] :] or [""]
-    template, remaining = unescape(template), values[::-1]
-
-    def convert(conversion: re.Match[str]) -> str:
-        if conversion[2] == "%":
-            return "%"
-        value = remaining.pop() if remaining else ""
-        if conversion[1] and conversion[2] == "s":
-            return value[: int(conversion[1][1:9])] if is_known(value) else call.holes.anything
-        return unescape(value) if conversion[2] == "b" else value
-
-    pieces = []
-    while True:
-        left = len(remaining)
-        pieces.append(_CONVERSION.sub(convert, template).replace("\0", "\n"))
-        call.walk.spend(len(template) // 100)
-        if len(remaining) in (0, left) or call.walk.is_exhausted(call.frame):
-            break
+    words = call.words
+    variable = None
+    if first_word(words) == "-v" and word_at(words, 1):
+        _, variable, *words = words
+    if first_word(words) == "--":
+        words = words[1:]
+    text = _formatted(call, unescape(first_word(words)), deque(words[1:]))
     if variable:
-        call.assign(variable, "".join(pieces))
+        call.assign(variable, text)
     else:
-        call.print("".join(pieces))
+        call.print(text)
     call.finish()
 
 
+def _formatted(call: Call, template: str, values: deque[str]) -> str:
+    """The template is used again and again until the values run out."""
+    pieces = []
+    while True:
+        count_before = len(values)
+        piece = _CONVERSION.sub(lambda conversion: _converted(call, conversion, values), template)
+        pieces.append(piece.replace("\0", "\n"))
+        call.walk.spend(len(template) // _CHARACTERS_PER_STEP)
+        took_no_value = len(values) == count_before
+        if not values or took_no_value or call.walk.is_exhausted(call.frame):
+            return "".join(pieces)
+
+
+def _converted(call: Call, conversion: re.Match[str], values: deque[str]) -> str:
+    """Uses up the next value."""
+    precision, letter = conversion.groups()
+    if letter == "%":
+        return "%"
+    value = values.popleft() if values else ""
+    if letter == "b":
+        return unescape(value)
+    if letter == "s" and precision:
+        if not is_known(value):
+            return call.holes.anything
+        length = int(precision.removeprefix(".")[:_MOST_PRECISION_DIGITS])
+        return value[:length]
+    return value
+
+
 def pwd(call: Call) -> None:
-    call.print((call.path(".") if "-P" in call.words else call.state.cwd) + "\n")
+    folder = call.path(".") if "-P" in call.words else call.state.cwd
+    call.print(folder + "\n")
     call.finish()
 
 
@@ -63,31 +87,47 @@ def dirname(call: Call) -> None:
 
 
 def basename(call: Call) -> None:
-    word, suffix, *_ = [*PLAIN.parse(call.words).operands, "", ""]
+    args = PLAIN.parse(call.words)
+    word, suffix = args.first, args.second
     name = os.path.basename(word.rstrip("/"))
-    call.print((name.removesuffix(suffix) if is_literal(name) else call.holes.anything) + "\n")
+    if is_literal(name):
+        call.print(name.removesuffix(suffix) + "\n")
+    else:
+        call.print(call.holes.anything + "\n")
     call.finish()
 
 
 def realpath(call: Call) -> None:
     args = PLAIN.parse(call.words)
-    if args.operands and (call.program == "realpath" or args.has("-f -e -m")) and not args.has("--relative-to"):
+    resolves = call.program == "realpath" or args.has("-f -e -m")
+    if args.operands and resolves and not args.has("--relative-to"):
         call.print("".join(call.path(word) + "\n" for word in args.operands))
         call.finish()
 
 
 def mktemp(call: Call) -> None:
     args = MKTEMP.parse(call.words)
-    temp = call.variable("TMPDIR")
-    temp = temp if temp and is_known(temp) else "/tmp"
-    in_temp = args.has("-t --tmpdir") or not args.operands
-    folder = args.value("-p --tmpdir") or (temp if in_temp else ".")
-    name = f"{(args.first or 'tmp.').rstrip('X')}XXXXXX{call.walk.fresh_number()}{args.value('--suffix') or ''}"
-    path = call.path(os.path.join(folder, name))
-    is_folder = args.has("-d --directory")
-    call.disk = call.disk.with_entry(path, Shape.FOLDER if is_folder else Shape.FILE, None if is_folder else "")
+    prefix = (args.first or "tmp.").rstrip("X")
+    suffix = args.value("--suffix") or ""
+    name = f"{prefix}XXXXXX{call.walk.fresh_number()}{suffix}"
+    path = call.path(os.path.join(_mktemp_folder(call, args), name))
+    if args.has("-d --directory"):
+        call.disk = call.disk.with_entry(path, Shape.FOLDER)
+    else:
+        call.disk = call.disk.with_entry(path, Shape.FILE, "")
     call.print(path + "\n")
     call.finish()
+
+
+def _mktemp_folder(call: Call, args: Arguments) -> str:
+    if folder := args.value("-p --tmpdir"):
+        return folder
+    if args.operands and not args.has("-t --tmpdir"):
+        return "."
+    temp = call.variable("TMPDIR")
+    if temp and is_known(temp):
+        return temp
+    return "/tmp"
 
 
 def which(call: Call) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from fence.facts import How, Kill
-from fence.programs.options import Options
+from fence.programs.options import Options, first_word
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written
 
@@ -16,9 +16,11 @@ _BROAD = re.compile(
     r"|loginwindow|gnome-shell|[.*+ ]*|\w{1,2})(?:\.exe)?"
 )
 _EVERY_PROCESS = "every process"
+_HALT_AND_REBOOT_LEVELS = ("0", "6")
 
 
 def broad_name(pattern: str) -> str | None:
+    """The first name in the pattern that many unrelated processes go by."""
     for option in re.split(r"\\?\|", as_written(pattern).lower()):
         name = re.sub(r"[\[\]()^$]|\.\*", "", option)
         if _BROAD.fullmatch(name):
@@ -27,15 +29,14 @@ def broad_name(pattern: str) -> str | None:
 
 
 def _ends(call: Call, name: str) -> None:
-    what = name if name == _EVERY_PROCESS else f"every process that goes by the name {name}"
+    what = _EVERY_PROCESS
+    if name != _EVERY_PROCESS:
+        what += f" that goes by the name {name}"
     call.emit(Kill, name, How.BROAD, summary=f"Ends {what}, whoever started it.")
 
 
 def kill(call: Call) -> None:
-    words = call.words
-    if not words or words[0] in ("-0", "-l", "-L") or words[:2] == ["-s", "0"]:
-        return
-    pids = words[2:] if words[0] in ("-s", "-n") else words[1:] if words[0].startswith("-") else words
+    pids = _signalled_pids(call.words)
     if "-1" in pids or ("1" in pids and not call.frame.host):
         _ends(call, _EVERY_PROCESS)
     for hole in call.holes.within("".join(pids)):
@@ -43,14 +44,29 @@ def kill(call: Call) -> None:
             _ends(call, hole.processes)
 
 
+def _signalled_pids(words: list[str]) -> list[str]:
+    match words:
+        case ["-0" | "-l" | "-L", *_] | ["-s", "0", *_]:
+            return []  # These only probe a process, or list the signals.
+        case ["-s" | "-n", _signal, *pids]:
+            return pids
+        case [flag, *pids] if flag.startswith("-"):
+            return pids
+    return words
+
+
 def _selected(call: Call) -> str | None:
     """The broad name that pkill, killall or pgrep selects by, if it is one."""
-    args = PKILL.parse([word for word in call.words if not re.fullmatch(r"-(?:SIG)?[A-Z]{3,}\d?|-\d+", word)])
+    without_signals = [word for word in call.words if not re.fullmatch(r"-(?:SIG)?[A-Z]{3,}\d?|-\d+", word)]
+    args = PKILL.parse(without_signals)
     if args.has("-P -F -g -n -o --parent --pidfile --newest --oldest --help"):
         return None
-    if not args.operands:
-        return _EVERY_PROCESS if args.has("-u -U --user --uid --euid") else None
-    return next(filter(None, map(broad_name, args.operands)), None)
+    if not args.operands and args.has("-u -U --user --uid --euid"):
+        return _EVERY_PROCESS
+    for pattern in args.operands:
+        if name := broad_name(pattern):
+            return name
+    return None
 
 
 def pkill(call: Call) -> None:
@@ -68,7 +84,7 @@ def ps(call: Call) -> None:
 
 
 def shutdown(call: Call) -> None:
-    is_other_use = call.program.endswith("init") and call.words[:1] not in (["0"], ["6"])
+    is_other_use = call.program.endswith("init") and first_word(call.words) not in _HALT_AND_REBOOT_LEVELS
     if not is_other_use and {"-c", "-k", "--help", "--show"}.isdisjoint(call.words):
         power_off(call)
 

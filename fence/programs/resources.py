@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fence.facts import DestroyResource, Tag
 from fence.programs import credentials, hosted
-from fence.programs.options import Options
+from fence.programs.options import Arguments, Options, last_word
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import as_written
@@ -70,6 +70,9 @@ OPTIONS = Options(
 )
 _REHEARSALS = "--help -help --dry-run --dryrun --preview-only --pretend --generate-cli-skeleton --sql --plan"
 _DESTROY_PLAN = "a plan that destroys everything"
+_LOST = {Tag.DATABASE: "a database's tables and rows", Tag.CLOUD: "cloud resources and their data"}
+_LONGEST_SUBJECT = 120
+_ENVIRONMENT_VARIABLES = {"rails": "RAILS_ENV", "rake": "RAILS_ENV", "mix": "MIX_ENV"}
 _TOKENS = {
     "aws": r"configure (?:get \S*(?:secret|token)|export-credentials)|secretsmanager get-secret-value"
     r"|ecr get-login-password",
@@ -82,28 +85,44 @@ _TOKENS = {
 def destroy(call: Call) -> None:
     args = OPTIONS.parse(call.words)
     operands = as_written(" ".join(args.operands))
-    asks_for_help = "-h" in call.words[-1:] or "help" in args.operands[-1:]
+    asks_for_help = last_word(call.words) == "-h" or args.last == "help"
     if args.has(_REHEARSALS) or asks_for_help or _is_test_database(call):
         return
     hosted.follow(call, args, operands)
-    if call.program in _TOKENS and re.match(_TOKENS[call.program], operands or " "):
+    if call.program in _TOKENS and re.match(_TOKENS[call.program], operands):
         credentials.print_token(call, f"a secret from {call.program}")
-    if operands.startswith("plan") and args.has("-destroy") and (plan := args.value("-out")):
-        files.write(call, plan, _DESTROY_PLAN)
-    elif args.first == "apply" and args.operands[1:] and call.disk.read(call.path(args.operands[1])) == _DESTROY_PLAN:
+    plan_file = args.value("-out")
+    if plan_file and operands.startswith("plan") and args.has("-destroy"):
+        files.write(call, plan_file, _DESTROY_PLAN)
+    elif _applies_a_destroy_plan(call, args):
         args.flags.append(("-destroy", ""))
+    _check_rows(call, args, operands)
+
+
+def _applies_a_destroy_plan(call: Call, args: Arguments) -> bool:
+    if args.first != "apply" or not args.rest:
+        return False
+    return call.disk.read(call.path(args.second)) == _DESTROY_PLAN
+
+
+def _check_rows(call: Call, args: Arguments, operands: str) -> None:
     # These programs share one list of flags, and what takes a value in one takes none in another.
-    readings = (operands, as_written(" ".join(word for word in call.words if not word.startswith("-"))))
+    without_flags = as_written(" ".join(word for word in call.words if not word.startswith("-")))
+    readings = (operands, without_flags)
     for row in ROWS:
-        is_named = call.program in row.programs.split() and any(re.match(row.operands, each) for each in readings)
-        if is_named and (not row.flags or args.has(row.flags)):
-            what = f"{call.program} {max(readings, key=len)}"[:120]
-            lost = "a database's tables and rows" if row.stake is Tag.DATABASE else "cloud resources and their data"
-            call.emit(DestroyResource, what, row.stake, summary=f"Destroys {lost}: {what}.")
+        if call.program not in row.programs.split():
+            continue
+        has_operands = any(re.match(row.operands, reading) for reading in readings)
+        has_flags = not row.flags or args.has(row.flags)
+        if has_operands and has_flags:
+            what = f"{call.program} {max(readings, key=len)}"[:_LONGEST_SUBJECT]
+            call.emit(DestroyResource, what, row.stake, summary=f"Destroys {_LOST[row.stake]}: {what}.")
 
 
 def _is_test_database(call: Call) -> bool:
     """Rails and Phoenix rebuild theirs on every test run."""
-    variable = {"rails": "RAILS_ENV", "rake": "RAILS_ENV", "mix": "MIX_ENV"}.get(call.program)
-    is_test = variable is not None and (call.variable(variable) == "test" or f"{variable}=test" in call.words)
+    variable = _ENVIRONMENT_VARIABLES.get(call.program)
+    if variable is None:
+        return False
+    is_test = call.variable(variable) == "test" or f"{variable}=test" in call.words
     return is_test and not call.variable("DATABASE_URL")

@@ -1,5 +1,6 @@
 """Finds the SQL statements that destroy data."""
 
+import itertools
 import logging
 import re
 from collections.abc import Iterator
@@ -12,43 +13,50 @@ from sqlglot.errors import SqlglotError
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 _DROPS = re.compile(r"DROP (?:TABLE|DATABASE|SCHEMA|KEYSPACE|OWNED)\b|TRUNCATE\b|DELETE FROM \S+$", re.IGNORECASE)
 _CREATES = re.compile(r"CREATE (?:TEMP(?:ORARY)? )?(?:TABLE|DATABASE|SCHEMA) (?!IF\b)(\w+)", re.IGNORECASE)
+_LONGEST_QUOTE = 80
 
 
 def losses(text: str, dialect: str) -> list[str]:
     """Each destructive statement, shortened for a message."""
     found: list[str] = []
-    made: set[str] = set()
-    begun = None
-    for statement in _statements(re.sub(r"(?m)^\s*[\\.][a-z].*$", "", text), dialect):
+    created_here: set[str] = set()
+    found_before_transaction = None
+    for statement in _statements(text, dialect):
         verb = statement.partition(" ")[0].upper()
-        if verb in ("BEGIN", "START", "COMMIT"):
-            begun = None if verb == "COMMIT" else len(found)
-        elif statement.upper() == "ROLLBACK" and begun is not None:
-            del found[begun:]
+        target = statement.rpartition(" ")[2].lower()
+        if verb in ("BEGIN", "START"):
+            found_before_transaction = len(found)
+        elif verb == "COMMIT":
+            found_before_transaction = None
+        elif statement.upper() == "ROLLBACK" and found_before_transaction is not None:
+            del found[found_before_transaction:]
         elif created := _CREATES.match(statement):
-            made.add(created[1].lower())
-        elif _destroys(statement, dialect) and statement.rpartition(" ")[2].lower() not in made:
-            found.append(statement[:80])
+            created_here.add(created[1].lower())
+        elif _destroys(statement, dialect) and target not in created_here:
+            found.append(statement[:_LONGEST_QUOTE])
     return found
 
 
 def _statements(text: str, dialect: str) -> Iterator[str]:
-    return (" ".join(re.sub(r"(?m)\s--\s.*$", "", statement).split()) for statement in as_written(text, dialect))
+    r"""Each on one line, without comments or a client's own commands, such as `\d` and `.tables`."""
+    only_sql = re.sub(r"(?m)^\s*[\\.][a-z].*$", "", text)
+    for statement in as_written(only_sql, dialect):
+        without_comments = re.sub(r"(?m)\s--\s.*$", "", statement)
+        yield " ".join(without_comments.split())
 
 
 def as_written(text: str, dialect: str) -> Iterator[str]:
+    """The text of each statement."""
     try:
         tokens = sqlglot.tokenize(text, read=dialect)
     except SqlglotError:
         yield from text.split(";")
         return
-    start = end = None
-    for token in [*tokens, None]:
-        if token and token.token_type is not sqlglot.TokenType.SEMICOLON:
-            start, end = token.start if start is None else start, token.end
-        elif start is not None and end is not None:
-            yield text[start : end + 1]
-            start = None
+    groups = itertools.groupby(tokens, key=lambda token: token.token_type is sqlglot.TokenType.SEMICOLON)
+    for is_semicolon, group in groups:
+        if not is_semicolon:
+            statement = list(group)
+            yield text[statement[0].start : statement[-1].end + 1]
 
 
 def _destroys(statement: str, dialect: str) -> bool:
@@ -69,4 +77,6 @@ def _destroys(statement: str, dialect: str) -> bool:
 
 
 def _reaches_every_row(where: exp.Where | None) -> bool:
-    return where is None or not (where.find(exp.Column) or where.this.sql().upper() in ("FALSE", "0", "1 = 0"))
+    if where is None:
+        return True
+    return not where.find(exp.Column) and where.this.sql().upper() not in ("FALSE", "0", "1 = 0")

@@ -25,6 +25,7 @@ _ACTING_FUNCTION = re.compile(
 )
 # T-SQL needs no semicolon between statements, so a parser takes the second one's verb for an alias.
 _VERBS = re.compile(r"(?i)delete|update|insert|drop|truncate|alter|exec|execute|shutdown|kill|dbcc|reconfigure|into")
+_LONGEST_QUOTE = 60
 
 
 def why_not_read_only(text: str) -> str | None:
@@ -41,19 +42,36 @@ def why_not_read_only(text: str) -> str | None:
             if ";" in text.rstrip("; \t\r\n"):
                 return "databases disagree on where its statements end"
             continue
-        statements = [each for each in as_written(text, dialect) if not _TRANSACTION.fullmatch(each)]
-        if other := next((statement for statement in statements if not _READS.match(statement)), None):
-            return f"it has the statement {other[:60]!r}"
         try:
-            if change := next(filter(None, (_change(statement, dialect) for statement in statements)), None):
-                return change
-            is_understood = True
+            reason = _why_not_in_dialect(text, dialect)
         except (SqlglotError, RecursionError):
             continue
-    return None if is_understood else "it cannot be parsed"
+        if reason:
+            return reason
+        is_understood = True
+    if not is_understood:
+        return "it cannot be parsed"
+    return None
+
+
+def _why_not_in_dialect(text: str, dialect: str) -> str | None:
+    statements = [each for each in as_written(text, dialect) if not _TRANSACTION.fullmatch(each)]
+    # The verbs are looked at first, because that needs no parsing, which may fail.
+    for statement in statements:
+        if not _READS.match(statement):
+            return _has_statement(statement)
+    for statement in statements:
+        if change := _change(statement, dialect):
+            return change
+    return None
+
+
+def _has_statement(statement: str) -> str:
+    return f"it has the statement {statement[:_LONGEST_QUOTE]!r}"
 
 
 def _change(statement: str, dialect: str) -> str | None:
+    """How a statement that starts like a read would change something."""
     if explained := _EXPLAIN.match(statement):
         statement = statement[explained.end() :]
     if _ONLY_LOOKS.fullmatch(statement) and not any(map(_VERBS.fullmatch, statement.split())):
@@ -61,18 +79,29 @@ def _change(statement: str, dialect: str) -> str | None:
     # sqlglot knows only one of pgvector's distances.
     tree = sqlglot.parse_one(re.sub("<[#+~%]>", "<->", statement), read=dialect)
     # MySQL takes VALUES for a function.
-    is_query = isinstance(tree, exp.Query) or statement[:6].upper() == "VALUES"
+    is_query = isinstance(tree, exp.Query) or statement[: len("VALUES")].upper() == "VALUES"
     if not is_query or tree.find(exp.Insert, exp.Update, exp.Delete, exp.Merge):
-        return f"it has the statement {statement[:60]!r}"
+        return _has_statement(statement)
     if tree.find(exp.Into):
         return "SELECT INTO writes"
-    for name in tree.find_all(exp.Identifier):
-        is_alias = isinstance(name.parent, exp.Alias | exp.TableAlias) and not name.quoted
-        if is_alias and _VERBS.fullmatch(name.name) and re.search(rf"(?i)(?<!\bAS )\b{name.name}\b", statement):
-            return f"{name.name} may start a second statement"
-    if tree.find(exp.NextValueFor) or any(
-        each.table and each.name.lower() == "nextval" for each in tree.find_all(exp.Column)
-    ):
+    for identifier in tree.find_all(exp.Identifier):
+        if _may_be_a_verb(identifier, statement):
+            return f"{identifier.name} may start a second statement"
+    if tree.find(exp.NextValueFor) or any(map(_is_nextval, tree.find_all(exp.Column))):
         return "it advances a sequence"
-    acting = (call.name for call in tree.find_all(exp.Anonymous) if _ACTING_FUNCTION.fullmatch(call.name))
-    return next((f"it calls {name}" for name in acting), None)
+    for function in tree.find_all(exp.Anonymous):
+        if _ACTING_FUNCTION.fullmatch(function.name):
+            return f"it calls {function.name}"
+    return None
+
+
+def _may_be_a_verb(identifier: exp.Identifier, statement: str) -> bool:
+    is_bare_alias = isinstance(identifier.parent, exp.Alias | exp.TableAlias) and not identifier.quoted
+    if not is_bare_alias or not _VERBS.fullmatch(identifier.name):
+        return False
+    return bool(re.search(rf"(?i)(?<!\bAS )\b{identifier.name}\b", statement))
+
+
+def _is_nextval(column: exp.Column) -> bool:
+    """Oracle's `sequence.nextval` looks like a table's column."""
+    return bool(column.table) and column.name.lower() == "nextval"

@@ -11,7 +11,9 @@ from fence.shell import files, globs
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written
 
+WSL = Options("-d -u --distribution --user --cd", in_front=True)
 _TOKEN = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s;&|"',])+|[;&|\n]""")
+_SEPARATORS = (";", "&", "|", "\n")
 _DELETES = ("remove-item", "ri", "rm", "rmdir", "rd", "del", "erase")
 _FORMATS = ("format", "format-volume", "clear-disk", "remove-partition")
 _HOME = re.compile(r"^(?:~|\$home|\$env:(?:userprofile|home)|%userprofile%|%homepath%)(?=/|$)", re.IGNORECASE)
@@ -20,24 +22,38 @@ _DOWNLOADS = re.compile(r"\b(?:iwr|irm|invoke-webrequest|invoke-restmethod|downl
 
 
 def cmd(call: Call) -> None:
-    start = next((n for n, word in enumerate(call.words) if word.lower() in ("/c", "//c", "/k")), None)
-    if start is not None:
-        _follow(call, " ".join(call.words[start + 1 :]))
+    for index, word in enumerate(call.words):
+        if word.lower() in ("/c", "//c", "/k"):
+            _follow(call, " ".join(call.words[index + 1 :]))
+            return
 
 
 def powershell(call: Call) -> None:
     for index, word in enumerate(call.words):
         flag = word.lower()
-        if len(flag) > 1 and "-command".startswith(flag):
+        if _abbreviates(flag, "-command"):
             text = " ".join(call.words[index + 1 :])
-            _follow(call, call.input() or "" if text == "-" else text)
+            if text == "-":
+                text = call.input() or ""
+            _follow(call, text)
             return
         if flag in ("-e", "-ec", "-enc", "-encodedcommand"):
-            call.emit(Execute, "an encoded command", How.DECODED, summary="Runs decoded text as code.")
-            with suppress(ValueError):
-                _follow(call, call.holes.admit(base64.b64decode("".join(call.words[index + 1 :])).decode("utf-16-le")))
+            _follow_encoded(call, "".join(call.words[index + 1 :]))
             return
-    _follow(call, " ".join(word for word in call.words if not word.lower().startswith("-no")) or call.input() or "")
+    # Such as -NoProfile and -NonInteractive
+    without_switches = [word for word in call.words if not word.lower().startswith("-no")]
+    _follow(call, " ".join(without_switches) or call.input() or "")
+
+
+def _abbreviates(flag: str, full_name: str) -> bool:
+    return len(flag) > 1 and full_name.startswith(flag)
+
+
+def _follow_encoded(call: Call, encoded: str) -> None:
+    call.emit(Execute, "an encoded command", How.DECODED, summary="Runs decoded text as code.")
+    with suppress(ValueError):
+        text = base64.b64decode(encoded).decode("utf-16-le")
+        _follow(call, call.holes.admit(text))
 
 
 def taskkill(call: Call) -> None:
@@ -47,7 +63,7 @@ def taskkill(call: Call) -> None:
 
 
 def wsl(call: Call) -> None:
-    call.shell(" ".join(Options("-d -u --distribution --user --cd", in_front=True).parse(call.words).operands))
+    call.shell(" ".join(WSL.parse(call.words).operands))
 
 
 def _follow(call: Call, text: str) -> None:
@@ -57,28 +73,34 @@ def _follow(call: Call, text: str) -> None:
     code = re.sub(r"\"[^\"]*\"|'[^']*'", "", text).lower()
     if re.search(r"\b(?:iex|invoke-expression)\b", code) and _DOWNLOADS.search(code):
         call.emit(Execute, "a download", How.DOWNLOADED, summary="Runs downloaded text as code.")
-    words: list[str] = []
     listed: list[str] = []
-    for token in [*_TOKEN.findall(text), ";"]:
-        if token not in ";&|\n":
-            words.append(re.sub("[\"']", "", token))
-        elif words:
-            listed, words = _command(call, words, listed), []
+    for words in _commands(text):
+        listed = _command(call, words, piped=listed)
+
+
+def _commands(text: str) -> list[list[str]]:
+    """The words of each command, without their quotes."""
+    commands: list[list[str]] = [[]]
+    for token in _TOKEN.findall(text):
+        if token in _SEPARATORS:
+            commands.append([])
+        else:
+            commands[-1].append(re.sub("[\"']", "", token))
+    return [words for words in commands if words]
 
 
 def _command(call: Call, words: list[str], piped: list[str]) -> list[str]:
-    """Returns the paths that the command lists for the next one."""
-    name, *rest = words
+    """Returns the paths or the processes that the command lists for the next one."""
+    name, rest = words[0].lower(), words[1:]
     flags = [word.lower() for word in rest if re.fullmatch(r"-\w+(?::.*)?|/[a-zA-Z](?::.*)?", word)]
     operands = [_path(call, word) for word in rest if word.lower() not in flags]
-    name = name.lower()
     if name in ("get-childitem", "gci", "ls", "dir"):
-        is_narrowed = any(flag in ("-filter", "-include") for flag in flags)
-        return [call.holes.anything if is_narrowed else globs.activate(f"{(operands or ['.'])[0]}/*")]
+        if "-filter" in flags or "-include" in flags:
+            return [call.holes.anything]
+        folder = operands[0] if operands else "."
+        return [globs.activate(f"{folder}/*")]
     if name in _DELETES and "-whatif" not in flags:
-        recursive = any(
-            flag == "/s" or (len(flag) > 1 and "-recurse".startswith(flag)) or flag == "-rf" for flag in flags
-        )
+        recursive = any(flag in ("/s", "-rf") or _abbreviates(flag, "-recurse") for flag in flags)
         for path in operands or piped:
             files.delete(call, path, recursive=recursive)
     elif name in _FORMATS and rest:
@@ -93,6 +115,10 @@ def _command(call: Call, words: list[str], piped: list[str]) -> list[str]:
 
 
 def _path(call: Call, word: str) -> str:
-    path = _TEMP.sub("/tmp", _HOME.sub(lambda _: call.machine.home, word.replace("\\", "/")))
+    """A Windows path as WSL sees it."""
+    path = word.replace("\\", "/")
+    path = _HOME.sub(lambda _: call.machine.home, path)
+    path = _TEMP.sub("/tmp", path)
     path = re.sub(r"^([A-Za-z]):(?=/|$)", lambda drive: f"/mnt/{drive[1].lower()}", path)
-    return globs.activate(re.sub(r"%\w+%|\$[\w:]+", lambda name: call.holes.add(Hole(name[0], unset=True)), path))
+    path = re.sub(r"%\w+%|\$[\w:]+", lambda variable: call.holes.add(Hole(variable[0], unset=True)), path)
+    return globs.activate(path)
