@@ -104,7 +104,7 @@ _TABLE = {
     for function, names in functions.items()
     for name in names.split()
 }
-_VARIANT = re.compile(r"(python|pypy|pip|ruby|perl|php)[\d.]+|(mkfs|newfs)[._].+|(.+)\.exe")
+_VARIANT = re.compile(r"(python|pypy|pip|ruby|perl|php)[\d.]+|(mkfs|newfs)[._].+")
 
 
 def describe(call: "Call", name: str) -> None:
@@ -125,9 +125,10 @@ def describe(call: "Call", name: str) -> None:
 def _plain_name(name: str) -> str:
     """Without the folder, and without the ending of `python3.12`, `mkfs.ext4` or `git.exe`."""
     program = name.rpartition("/")[2].lower()  # macOS finds programs whatever their case.
+    program = program.removesuffix(".exe")
     if variant := _VARIANT.fullmatch(program):
-        interpreter, formatter, windows_program = variant.groups()
-        return interpreter or formatter or windows_program
+        interpreter, formatter = variant.groups()
+        return interpreter or formatter
     return program
 
 

@@ -64,7 +64,8 @@ def _check_volumes(call: Call, noun: str, args: Arguments) -> None:
     if args.has("--help"):
         return
     prunes_volumes = noun == "volume" and args.first == "prune"
-    prunes_system = noun == "system" and (args.first == "reset" or args.has("--volumes"))
+    takes_volumes = args.first == "reset" or (args.first == "prune" and args.has("--volumes"))
+    prunes_system = noun == "system" and takes_volumes
     if prunes_volumes or prunes_system:
         _destroys(call, "the unused volumes of every project")
     elif noun == "volume" and args.first in ("rm", "remove") and args.rest:

@@ -87,9 +87,11 @@ def _place(call: Call, source: str, destination: str, *, keeps_existing: bool, b
             share = budget // len(names)
             _place(call, f"{source}/{name}", f"{path}/{name}", keeps_existing=keeps_existing, budget=share)
         return False
-    replaces = shape is not Shape.MISSING
-    if path == source or (keeps_existing and replaces):
+    exists = shape is not Shape.MISSING
+    if path == source or (keeps_existing and exists):
         return False
+    # A file that an earlier command on the line has deleted counts too.
+    replaces = exists or os.path.lexists(path)
     files.write(call, path, _copied_text(call, source, replaces=replaces), _how(call, source, path))
     if call.disk.shape(source) is not Shape.MISSING and not source.startswith("/dev/"):
         call.disk = call.disk.with_copy(source, path)

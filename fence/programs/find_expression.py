@@ -17,7 +17,7 @@ from fence.stakes.paths import name_of, upwards
 RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 MOST_DEPTH_DIGITS = 6
 _NOT = ("!", "-not")
-_OR = ("-o", "-or", ",")
+OR = ("-o", "-or", ",")
 # Programs that an `-exec` runs only for their answer.
 _TESTING_PROGRAMS = ("test", "grep", "[")
 _WITH_VALUE = re.compile(
@@ -118,14 +118,14 @@ class Expression:
 
     def _any(self) -> _Test:
         options = [self._all()]
-        while self._peek() in _OR:
+        while self._peek() in OR:
             self._take()
             options.append(self._all())
         return lambda visit: any(option(visit) for option in options)
 
     def _all(self) -> _Test:
         tests = []
-        while self._peek() not in (None, ")", *_OR):
+        while self._peek() not in (None, ")", *OR):
             tests.append(self._one())
         return lambda visit: all(test(visit) for test in tests)
 

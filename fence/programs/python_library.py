@@ -18,8 +18,8 @@ from fence.stakes.disk import Shape
 
 Value = str | list[str]
 _REQUESTS = re.compile(r"(?:requests|httpx)\.(?:get|post|put|patch)|.*\b(?:urlopen|Request)")
-# The variable that notes that a socket has been connected
-_CONNECTED = "connected"
+# Notes that a socket has been connected. No variable in the code can have this name.
+_CONNECTED = "a socket is connected"
 
 
 def short_name(name: str) -> str:

@@ -94,6 +94,7 @@ class _Script:
         self.call = call
         self.is_perl_like = call.program in _PERL_LIKE
         self.literals: list[_Literal] = []
+        self._being_inserted: set[str] = set()
         self.code = _LITERAL.sub(self._set_aside, code)
         self.bindings = dict(_BINDING.findall(self.code))
         for loop in _LOOP.finditer(self.code):
@@ -200,7 +201,13 @@ class _Script:
 
     def _inserted_value(self, inserted: re.Match[str]) -> str:
         """Inside a string, an expression is followed for only one more level."""
-        return self._value(inserted[1] or inserted[2] or "", depth=_DEEPEST_VALUE - 1)
+        expression = inserted[1] or inserted[2] or ""
+        if expression in self._being_inserted or len(self._being_inserted) >= _DEEPEST_VALUE:
+            return self.call.holes.add(Hole("<a computed value>"))  # As in a = `${a}/b`.
+        self._being_inserted.add(expression)
+        value = self._value(expression, depth=_DEEPEST_VALUE - 1)
+        self._being_inserted.remove(expression)
+        return value
 
     def _value(self, expression: str, depth: int = 0) -> str:
         expression = expression.strip()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fence.facts import Pick
 from fence.programs import masking
-from fence.programs.find_expression import MOST_DEPTH_DIGITS, RUNS, Action, Expression
+from fence.programs.find_expression import MOST_DEPTH_DIGITS, OR, RUNS, Action, Expression
 from fence.programs.options import Arguments, Options, as_number, split_at
 from fence.shell import files, globs, targets
 from fence.shell.call import Call
@@ -115,7 +115,7 @@ def _reaches_everything(expression: Expression, action: Action) -> bool:
 
 
 def _reaches_only_disposables(expression: Expression, action: Action) -> bool:
-    has_ungrouped_or = "-o" in expression.words and "(" not in expression.words
+    has_ungrouped_or = any(word in OR for word in expression.words) and "(" not in expression.words
     if expression.negates or has_ungrouped_or:
         return False
     # `-delete` cannot remove a folder that holds anything.
@@ -195,8 +195,7 @@ class _FdFilter:
         types = self._args.values("-t --type")
         if not types:
             return True
-        wants_folders = any(kind.startswith("d") for kind in types)
-        return is_folder == wants_folders
+        return any(kind.startswith("d") == is_folder for kind in types)
 
     def _name_fits(self, name: str) -> bool:
         if self._endings and not name.endswith(self._endings):

@@ -110,7 +110,7 @@ def make(call: Call) -> None:
         makefile.variables["@"] = goal
         via = f"make {goal}"
         if folder != ".":
-            via += f" in {folder[len('./') :]}"
+            via += f" in {folder.removeprefix('./')}"
         # A generator, because what one line does to the disk can change how the next is expanded.
         scripts = (makefile.expand(line).lstrip("@-+ \t") for line in recipes[goal].lines)
         run_task(call, scripts, cwd=folder, via=via)

@@ -53,6 +53,7 @@ def test_databases(world, command, rule):
         ("docker-compose -f a.yml down --volumes", "destroy-volume"),
         ("docker volume prune -f", "destroy-volume"),
         ("docker system prune -af; docker rm -f web", None),
+        ("docker system df --volumes", None),
         ("tofu apply -destroy", "destroy-cloud-resource"),
         ("pulumi destroy --yes", "destroy-cloud-resource"),
         ("pulumi preview; terraform apply", None),

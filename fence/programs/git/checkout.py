@@ -13,7 +13,7 @@ from fence.shell import targets
 from fence.shell.holes import as_written, is_known, is_literal
 from fence.stakes import trees
 from fence.stakes.disk import Shape
-from fence.stakes.git import Change, Hidden, Repository
+from fence.stakes.git import Change, Repository
 from fence.stakes.paths import below, upwards, within
 from fence.system.budget import Unanswered
 
@@ -264,7 +264,7 @@ def sparse_checkout(git: Git) -> None:
     overwrite = Overwrite(git, repository)
     for change in repository.changes([], untracked=True, hidden=True):
         folder = _leaving_the_cone(repository, change.path, cone)
-        if folder and change.hidden is Hidden.ASSUMED_UNCHANGED:
+        if folder and change.hidden:
             overwrite.replace(change, None, Over.FILE)
         elif folder and change.is_ignored and repository.text("ls-files", "--", repository.pathspec(folder)):
             overwrite.remove_untracked(change.path)
