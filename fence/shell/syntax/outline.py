@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from fence.shell.syntax.tree import AndOr, Command, Node, Pipeline, Redirect, Redirected, Sequence, Subshell
 
+SLOT = "x"
 SEPARATORS = frozenset({";", "&", "&&", "||", "|", "!"})
 
 
@@ -31,19 +32,19 @@ class Outline:
     def text(self) -> str:
         return " ".join(self.tokens)
 
-    @property
-    def last(self) -> str:
-        return self.tokens[-1] if self.tokens else ";"
-
     def add(self, token: str) -> None:
         self.tokens.append(token)
         self._length += len(token) + 1
-        if token != "x":
-            self.flat.append(token if token in SEPARATORS else ";")
+        if token in SEPARATORS:
+            self.flat.append(token)
+        elif token != SLOT:
+            self.flat.append(";")
 
     def add_slot(self, *, runs: bool) -> Command:
-        command = self.slots[self._length] = Command([], [], [])
-        self.add("x")
+        """A place for words. They are a command if it `runs`, and else a name, a list or patterns."""
+        command = Command([], [], [])
+        self.slots[self._length] = command
+        self.add(SLOT)
         if runs:
             self.flat.append(command)
         return command
@@ -53,7 +54,9 @@ class Outline:
         self.flat.append(Command([], [], [redirect]))
 
     def redirected(self, node: Node, end: int) -> Node:
-        return Redirected(node, self.trailing[end]) if end in self.trailing else node
+        if end in self.trailing:
+            return Redirected(node, self.trailing[end])
+        return node
 
 
 def chain(items: Iterable[Node | str]) -> Node:
@@ -61,7 +64,8 @@ def chain(items: Iterable[Node | str]) -> Node:
     statements: list[Node] = []
     links: list[tuple[str, Node]] = []
     stages: list[Node] = []
-    joiner, negated = "", False
+    joiner = ""
+    negated = False
     for item in (*items, ";"):
         if not isinstance(item, str):
             stages.append(item)
@@ -69,10 +73,29 @@ def chain(items: Iterable[Node | str]) -> Node:
             negated = not negated
         elif item != "|":
             if stages:
-                links.append((joiner, Pipeline(stages, negated) if negated or stages[1:] else stages[0]))
-            stages, joiner, negated = [], item, False
+                links.append((joiner, _pipeline(stages, negated=negated)))
+            stages = []
+            joiner = item
+            negated = False
             if links and item in (";", "&"):
-                statement = AndOr(links[0][1], links[1:]) if links[1:] else links[0][1]
-                statements.append(Subshell(statement, background=True) if item == "&" else statement)
+                statements.append(_statement(links, background=item == "&"))
                 links = []
-    return statements[0] if len(statements) == 1 else Sequence(statements)
+    if len(statements) == 1:
+        return statements[0]
+    return Sequence(statements)
+
+
+def _pipeline(stages: list[Node], *, negated: bool) -> Node:
+    if len(stages) == 1 and not negated:
+        return stages[0]
+    return Pipeline(stages, negated)
+
+
+def _statement(links: list[tuple[str, Node]], *, background: bool) -> Node:
+    """`links` are pipelines, each with the operator that stood before it."""
+    (_, statement), *rest = links
+    if rest:
+        statement = AndOr(statement, rest)
+    if background:
+        return Subshell(statement, background=True)
+    return statement

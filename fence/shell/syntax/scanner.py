@@ -7,6 +7,7 @@ from fence.shell.syntax.outline import Outline
 from fence.shell.syntax.parsers import lower
 from fence.shell.syntax.tree import (
     MAX_DEPTH,
+    Arithmetic,
     Array,
     Assignment,
     Command,
@@ -35,8 +36,9 @@ _IN = re.compile(f"in{_ENDS_WORD}")
 _ESAC = re.compile(f"esac{_ENDS_WORD}")
 _TEST_END = re.compile(rf"\]\]{_ENDS_WORD}")
 _TEST_OPERATOR = re.compile(r"&&|\|\||[|&;()]|[<>](?!\()")
-_ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\[[^\]\s]*\])?(\+?)=")
+_ASSIGNMENT = re.compile(r"(?P<name>[A-Za-z_][A-Za-z0-9_]*)(?P<subscript>\[[^\]\s]*\])?(?P<plus>\+?)=")
 _NO_PARAMETERS = re.compile(r"[ \t]*\([ \t]*\)")
+_COUNTER_NAME = re.compile(r"[A-Za-z_]\w*")
 _OPENERS = frozenset({"(", "{", "if", "while", "until", "for", "case"})
 _CLOSERS = frozenset({")", "}", "fi", "done", "esac"})
 
@@ -52,33 +54,43 @@ class Scanner(WordReader):
     def __init__(self, text: str, depth: int = 0) -> None:
         super().__init__(text, depth)
         self.heredocs: list[Redirect] = []
+        """Those whose body is still to come. Until then, their word is the delimiter."""
 
     def commands(self, *, until_parenthesis: bool) -> Node:
-        level, depth = _Level(self), self.depth
+        if until_parenthesis:
+            return self._substitution_body()
+        return self._script()
+
+    def _substitution_body(self) -> Node:
+        builder = _OutlineBuilder(self)
+        while self.skip(_BLANKS):
+            if self.text[self.at] == ")" and "(" not in builder.open:
+                self.at += 1
+                return builder.finish()
+            builder.step()
+        raise Unterminated
+
+    def _script(self) -> Node:
+        builder = _OutlineBuilder(self)
+        depth = self.depth
         unread: list[Node] = []
         while self.skip(_BLANKS):
-            if until_parenthesis and self.text[self.at] == ")" and "(" not in level.open:
-                self.at += 1
-                return level.finish()
             start = self.at
             try:
-                level.step()
+                builder.step()
             except Unterminated:
-                if until_parenthesis:
-                    raise
                 line_start = self.text.rfind("\n", 0, start) + 1
                 unread.append(Unread(self.text[line_start:]))
                 break
             except TooDeep:
-                if until_parenthesis:
-                    raise
-                self.at, self.depth = self._line_end(start), depth
+                self.at = self._line_end(start)
+                self.depth = depth
                 unread.append(Unread(self.text[start : self.at], too_deep=True))
-        if until_parenthesis:
-            raise Unterminated
         for redirect in self.heredocs:
-            redirect.word = ()
-        return Sequence([level.finish(), *unread]) if unread else level.finish()
+            redirect.word = ()  # The text ended before the body began.
+        if unread:
+            return Sequence([builder.finish(), *unread])
+        return builder.finish()
 
     def skip(self, pattern: re.Pattern[str]) -> bool:
         """Moves past the pattern, and tells whether any text is left."""
@@ -90,7 +102,14 @@ class Scanner(WordReader):
             self.at = found.end()
         return found
 
+    def take_text(self, text: str) -> bool:
+        if not self.text.startswith(text, self.at):
+            return False
+        self.at += len(text)
+        return True
+
     def skip_lines(self) -> bool:
+        """Moves past blanks, line breaks and the heredocs after them, and tells whether any text is left."""
         while self.skip(_BLANKS) and self.text[self.at] == "\n":
             self.at += 1
             self.read_heredocs()
@@ -102,28 +121,31 @@ class Scanner(WordReader):
         while self.skip(_ALL_BLANKS):
             if done():
                 return words
-            operator = self.take(_TEST_OPERATOR)
-            words.append((Text(operator[0], quoted=True),) if operator else self.word())
+            if operator := self.take(_TEST_OPERATOR):
+                words.append((Text(operator[0], quoted=True),))
+            else:
+                words.append(self.word())
         raise Unterminated
 
-    def takes(self, text: str) -> bool:
-        found = self.text.startswith(text, self.at)
-        self.at += len(text) * found
-        return found
-
     def read_heredocs(self) -> None:
-        pending, self.heredocs = self.heredocs, []
+        pending = self.heredocs
+        self.heredocs = []
         for redirect in pending:
-            delimiter = "".join(getattr(part, "text", getattr(part, "source", "")) for part in redirect.word)
-            inert = any(isinstance(part, Text) and part.quoted for part in redirect.word)
-            body = self._heredoc_lines(delimiter, strip_tabs=redirect.operator == "<<-")
-            redirect.word = (Text(body, quoted=True),) if inert else self.heredoc_body(body)
+            is_quoted = any(isinstance(part, Text) and part.quoted for part in redirect.word)
+            body = self._heredoc_lines(_unexpanded(redirect.word), strip_tabs=redirect.operator == "<<-")
+            if is_quoted:
+                redirect.word = (Text(body, quoted=True),)
+            else:
+                redirect.word = self.heredoc_body(body)
 
     def _heredoc_lines(self, delimiter: str, *, strip_tabs: bool) -> str:
         lines = []
         while self.at < len(self.text):
             end = self._line_end(self.at)
-            line = self.text[self.at : end].lstrip("\t" if strip_tabs else "")
+            line = self.text[self.at : end]
+            if strip_tabs:
+                line = line.lstrip("\t")
+            # In a substitution, the closing parenthesis may follow the delimiter on its line.
             if self.depth and line.startswith(delimiter + ")"):
                 self.at = end - len(line) + len(delimiter)
                 break
@@ -135,17 +157,32 @@ class Scanner(WordReader):
 
     def _line_end(self, start: int) -> int:
         end = self.text.find("\n", start)
-        return len(self.text) if end < 0 else end
+        if end < 0:
+            return len(self.text)
+        return end
 
 
-class _Level:
+def _unexpanded(word: Word) -> str:
+    """The word without its quotes, and with its expansions as they were written."""
+    pieces = []
+    for part in word:
+        if isinstance(part, Text):
+            pieces.append(part.text)
+        elif not isinstance(part, Array):
+            pieces.append(part.source)
+    return "".join(pieces)
+
+
+class _OutlineBuilder:
     """The outline of one script or substitution, as it is being scanned."""
 
     def __init__(self, scanner: Scanner) -> None:
         self.scanner = scanner
         self.outline = Outline()
         self.open: list[str] = []
+        """The keywords and brackets that are not closed yet."""
         self.command: Command | None = None
+        """The simple command that is being read; None between commands."""
         self.after_compound = False
         self.too_deep = False
 
@@ -155,10 +192,11 @@ class _Level:
         return lower(self.outline)
 
     def step(self) -> None:
+        """Reads one token or word."""
         scanner = self.scanner
-        if self.command is None and scanner.text.startswith("((", scanner.at) and self._arithmetic():
-            return
-        if token := scanner.take(_TOKEN):
+        if self.command is None and (arithmetic := self._arithmetic()):
+            self._current().words.extend([(Text("(("),), (arithmetic,)])
+        elif token := scanner.take(_TOKEN):
             if token["redirect"]:
                 self._redirect(token["descriptor"], token["redirect"])
             else:
@@ -170,10 +208,12 @@ class _Level:
 
     def _add(self, token: str) -> None:
         self.outline.add(token)
-        self.command, self.after_compound = None, token in _CLOSERS
+        self.command = None
+        self.after_compound = token in _CLOSERS
         if token in _OPENERS:
             self.open.append(token)
-            self.too_deep |= len(self.open) > MAX_DEPTH
+            if len(self.open) > MAX_DEPTH:
+                self.too_deep = True
         elif token in _CLOSERS and self.open:
             self.open.pop()
 
@@ -185,10 +225,10 @@ class _Level:
     def _slot(self, *words: Word) -> None:
         self.outline.add_slot(runs=False).words.extend(words)
 
-    def _arithmetic(self) -> bool:
-        if sum_ := self.scanner.arithmetic("(("):
-            self._current().words.extend([(Text("(("),), (sum_,)])
-        return bool(sum_)
+    def _arithmetic(self) -> Arithmetic | None:
+        if not self.scanner.text.startswith("((", self.scanner.at):
+            return None
+        return self.scanner.arithmetic("((")
 
     def _redirect(self, descriptor: str, operator: str) -> None:
         self.scanner.skip(_BLANKS)
@@ -208,19 +248,21 @@ class _Level:
         elif operator.startswith((";;", ";&")):
             self._add(operator)
             self._case_patterns()
+        elif operator == "|&":
+            self._add("|")
         else:
-            self._add("|" if operator == "|&" else operator)
+            self._add(operator)
 
     def _word(self) -> None:
         scanner = self.scanner
         start = scanner.at
         head = scanner.take(_ASSIGNMENT)
-        is_array = bool(head) and scanner.takes("(")
-        if head and not (self.command and self.command.words):
-            value = self._array() if is_array else scanner.word()
-            self._current().assignments.append(Assignment(head[1], value, bool(head[2] or head[3])))
-        elif head and is_array:
-            self._current().words.append((Text(head[0]), *self._array()))
+        has_words = self.command is not None and len(self.command.words) > 0
+        if head and not has_words:
+            self._assignment(head)
+        elif head and scanner.take_text("("):
+            # As in `local names=(a b)`.
+            self._current().words.append((Text(head[0]), self._array()))
         else:
             scanner.at = start
             word = scanner.word()
@@ -229,8 +271,18 @@ class _Level:
             else:
                 self._current().words.append(word)
 
-    def _array(self) -> Word:
-        return (Array(tuple(self.scanner.words_until(lambda: self.scanner.takes(")")))),)
+    def _assignment(self, head: re.Match[str]) -> None:
+        if self.scanner.take_text("("):
+            value: Word = (self._array(),)
+        else:
+            value = self.scanner.word()
+        # Setting one item of an array keeps the others, so it counts as appending.
+        appends = bool(head["subscript"] or head["plus"])
+        self._current().assignments.append(Assignment(head["name"], value, appends))
+
+    def _array(self) -> Array:
+        items = self.scanner.words_until(lambda: self.scanner.take_text(")"))
+        return Array(tuple(items))
 
     def _function(self, name: Word) -> None:
         self._slot(name)
@@ -266,31 +318,40 @@ class _Level:
         scanner = self.scanner
         scanner.skip(_BLANKS)
         words: list[Word] | None = None
-        if scanner.text.startswith("((", scanner.at) and (counter := scanner.arithmetic("((")):
-            name = re.search(r"[A-Za-z_]\w*|$", counter.source)
-            self._slot((Text(name[0] if name else ""),))
+        if counter := self._arithmetic():
+            self._slot((Text(_counter_name(counter)),))
             words = [(counter,)]
         else:
             self._slot(scanner.word())
             if scanner.skip_lines() and scanner.take(_IN):
-                words = list(iter(self._next_word, ()))
+                words = []
+                while word := self._next_word():
+                    words.append(word)
         if words is not None:
             self._add("in")
             self._slot(*words)
         scanner.skip(_BLANKS)
-        scanner.takes(";")
+        scanner.take_text(";")
         self._add(";")
 
     def _case_patterns(self) -> None:
         scanner = self.scanner
         if not scanner.skip_lines() or _ESAC.match(scanner.text, scanner.at):
             return
-        scanner.takes("(")
+        scanner.take_text("(")
         patterns = [self._next_word()]
-        while scanner.skip(_BLANKS) and scanner.takes("|"):
+        while scanner.skip(_BLANKS) and scanner.take_text("|"):
             patterns.append(self._next_word())
         self._slot(*patterns)
-        if scanner.takes(")"):
+        if scanner.take_text(")"):
             self.outline.add(")")
         elif literal(patterns[0]) != "":
+            # With no `)` these were no patterns, and may be a command.
             self._current().words.extend(patterns)
+
+
+def _counter_name(header: Arithmetic) -> str:
+    """The `i` of `for ((i = 0; i < 9; i++))`."""
+    if name := _COUNTER_NAME.search(header.source):
+        return name[0]
+    return ""

@@ -72,6 +72,7 @@ class Pipeline(NamedTuple):
 class AndOr(NamedTuple):
     first: Node
     rest: list[tuple[str, Node]]
+    """Each further command, with the `&&` or `||` before it."""
 
 
 class Sequence(NamedTuple):
@@ -97,6 +98,7 @@ class While(NamedTuple):
 class For(NamedTuple):
     name: str
     words: list[Word] | None
+    """None without `in`: the loop then goes over the script's arguments."""
     body: Node
 
 
@@ -117,6 +119,8 @@ class Redirected(NamedTuple):
 
 
 class Unread(NamedTuple):
+    """Text that could not be parsed."""
+
     text: str
     too_deep: bool = False
 
@@ -127,7 +131,9 @@ Node = Command | Pipeline | AndOr | Sequence | Subshell | If | While | For | Cas
 def literal(word: Word) -> str | None:
     """The word's text, if nothing in it expands."""
     texts = [part.text for part in word if isinstance(part, Text)]
-    return "".join(texts) if len(texts) == len(word) else None
+    if len(texts) != len(word):
+        return None
+    return "".join(texts)
 
 
 def descendants(root: object) -> Iterator[object]:

@@ -31,7 +31,10 @@ def _parse(text: str) -> list[Any] | None:
 
 
 def _block(nodes: list[Any], outline: Outline) -> Node:
-    return chain(item for node in nodes for item in _items(node, outline))
+    items: list[Node | str] = []
+    for node in nodes:
+        items.extend(_items(node, outline))
+    return chain(items)
 
 
 def _items(node: Any, outline: Outline) -> Iterator[Node | str]:
@@ -60,12 +63,29 @@ def _compound(parts: list[Any], outline: Outline) -> Node:
     first = parts[0]
     if first.kind == "reservedword":
         body = _block(parts[1:-1], outline)
-        return Subshell(body) if first.word == "(" else body
+        if first.word == "(":
+            return Subshell(body)
+        return body
     blocks = [_block([part], outline) for part in first.parts if part.kind not in ("reservedword", "word")]
     if first.kind == "if":
-        branches = list(zip(blocks[::2], blocks[1::2], strict=False))
-        return If(branches, blocks[-1] if len(blocks) % 2 else None)
+        return _if(blocks)
     if first.kind == "for":
-        name, *values = (outline.slots[part.pos[0]].words for part in first.parts if part.kind == "word")
-        return For(literal(name[0]) or "", values[0] if values else None, blocks[-1])
+        return _for(first.parts, blocks[-1], outline)
     return While(blocks[0], blocks[1], until=first.kind == "until")
+
+
+def _if(blocks: list[Node]) -> If:
+    """Conditions and bodies alternate. A block that is left over is the `else`."""
+    branches = list(zip(blocks[::2], blocks[1::2], strict=False))
+    if len(blocks) % 2 == 1:
+        return If(branches, otherwise=blocks[-1])
+    return If(branches, otherwise=None)
+
+
+def _for(parts: list[Any], body: Node, outline: Outline) -> For:
+    """The first slot holds the variable. A second one holds the words after `in`."""
+    variable, *after_in = [outline.slots[part.pos[0]] for part in parts if part.kind == "word"]
+    name = literal(variable.words[0]) or ""
+    if after_in:
+        return For(name, after_in[0].words, body)
+    return For(name, None, body)

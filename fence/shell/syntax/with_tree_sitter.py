@@ -23,9 +23,15 @@ def _block(nodes: Iterable[Syntax], outline: Outline) -> Node:
     return chain(_items(nodes, outline))
 
 
+def _body(node: Syntax, outline: Outline) -> Node:
+    """The body of a function or a loop is its last child."""
+    return _block([node.children[-1]], outline)
+
+
 def _items(nodes: Iterable[Syntax], outline: Outline) -> Iterator[Node | str]:
     # Lists and pipelines are flattened: their nesting is sometimes wrong, and as deep as they are long.
-    pending = list(nodes)[::-1]
+    pending = list(nodes)
+    pending.reverse()
     while pending:
         node = pending.pop()
         if node.type in ("list", "pipeline", "negated_command", "do_group", "else_clause"):
@@ -37,13 +43,13 @@ def _items(nodes: Iterable[Syntax], outline: Outline) -> Iterator[Node | str]:
                 raise Rejected
             yield outline.slots[node.start_byte]
         elif node.type == "function_definition":
-            name = literal(_words(node, outline)[0])
-            yield Function(name or "", _block(node.children[-1:], outline))
+            name = literal(_slot_words(node, outline)[0])
+            yield Function(name or "", _body(node, outline))
         elif node.is_named:
             yield outline.redirected(_compound(node, outline), node.end_byte)
 
 
-def _words(node: Syntax, outline: Outline) -> list[Word]:
+def _slot_words(node: Syntax, outline: Outline) -> list[Word]:
     if node.start_byte not in outline.slots:
         raise Rejected
     return outline.slots[node.start_byte].words
@@ -57,25 +63,47 @@ def _compound(node: Syntax, outline: Outline) -> Node:
         case "compound_statement":
             return _block(children, outline)
         case "while_statement":
-            condition, body = _block(children[:-1], outline), _block(children[-1:], outline)
-            return While(condition, body, until=children[0].type == "until")
+            condition = _block(children[:-1], outline)
+            return While(condition, _body(node, outline), until=children[0].type == "until")
         case "for_statement":
-            name, values = literal(_words(children[1], outline)[0]), node.child_by_field_name("value")
-            return For(name or "", _words(values, outline) if values else None, _block(children[-1:], outline))
+            return _for(node, outline)
         case "if_statement":
-            clauses = [node, *(child for child in children if child.type == "elif_clause")]
-            otherwise = [child for child in children if child.type == "else_clause"]
-            branches = [_branch(clause, outline) for clause in clauses]
-            return If(branches, _block(otherwise, outline) if otherwise else None)
+            return _if(node, outline)
         case "case_statement":
-            items = [child for child in children if child.type == "case_item"]
-            arms = [(_words(item, outline), _block(item.children[1:], outline)) for item in items]
-            falls_through = any(item.children[-1].type in (";&", ";;&") for item in items)
-            return Case(_words(children[1], outline)[0], arms, falls_through)
+            return _case(node, outline)
     raise Rejected
 
 
+def _for(node: Syntax, outline: Outline) -> For:
+    name = literal(_slot_words(node.children[1], outline)[0]) or ""
+    words = None
+    if after_in := node.child_by_field_name("value"):
+        words = _slot_words(after_in, outline)
+    return For(name, words, _body(node, outline))
+
+
+def _if(node: Syntax, outline: Outline) -> If:
+    clauses = [node, *_children_of_type(node, "elif_clause")]
+    branches = [_branch(clause, outline) for clause in clauses]
+    if otherwise := _children_of_type(node, "else_clause"):
+        return If(branches, _block(otherwise, outline))
+    return If(branches, otherwise=None)
+
+
 def _branch(clause: Syntax, outline: Outline) -> tuple[Node, Node]:
+    """The condition and the body of an `if` or an `elif`."""
     own = [child for child in clause.children if child.type not in ("elif_clause", "else_clause")]
-    then = [child.type for child in own].index("then")
-    return _block(own[:then], outline), _block(own[then:], outline)
+    then_at = [child.type for child in own].index("then")
+    return _block(own[:then_at], outline), _block(own[then_at:], outline)
+
+
+def _case(node: Syntax, outline: Outline) -> Case:
+    items = _children_of_type(node, "case_item")
+    arms = [(_slot_words(item, outline), _block(item.children[1:], outline)) for item in items]
+    falls_through = any(item.children[-1].type in (";&", ";;&") for item in items)
+    subject = _slot_words(node.children[1], outline)[0]
+    return Case(subject, arms, falls_through)
+
+
+def _children_of_type(node: Syntax, kind: str) -> list[Syntax]:
+    return [child for child in node.children if child.type == kind]

@@ -11,13 +11,26 @@ _IN_QUOTES = re.compile(r'[^"\\$`]+')
 _IN_HEREDOC = re.compile(r"[^\\$`]+")
 _IN_BRACES = re.compile(r"""[^}'"\\$`]+""")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]")
-_BRACED_NAME = re.compile(r"([#!]?)([A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*#?$!-])(?:\[([^\]}]*)\])?")
+_BRACED_NAME = re.compile(r"(?P<name>[#!]?(?:[A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*#?$!-]))(?:\[(?P<subscript>[^\]}]*)\])?")
 _OPERATOR = re.compile(r":?[-=?+]|##?|%%?|//?|\^\^?|,,?|[:@]")
 _ANSI_BODY = re.compile(r"((?:[^'\\]|\\.)*+)'", re.DOTALL)
 _ANSI_ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{1,4})|(.))", re.DOTALL)
-_ANSI_LETTERS = dict(zip("abefnrtv\\'\"", "\a\b\x1b\f\n\r\t\v\\'\"", strict=True))
+_ANSI_LETTERS = {
+    "a": "\a",
+    "b": "\b",
+    "e": "\x1b",
+    "f": "\f",
+    "n": "\n",
+    "r": "\r",
+    "t": "\t",
+    "v": "\v",
+    "\\": "\\",
+    "'": "'",
+    '"': '"',
+}
 _BACKTICKS = re.compile(r"((?:[^`\\]|\\.)*+)`", re.DOTALL)
 _PARENTHESIS = re.compile(r"[()]")
+_CONTINUATION = "\\\n"
 
 
 class Unterminated(Exception):
@@ -25,17 +38,19 @@ class Unterminated(Exception):
 
 
 class TooDeep(Exception):
-    pass
+    """Substitutions or brackets are nested more than MAX_DEPTH levels deep."""
 
 
 def unescape(text: str) -> str:
     """Backslash escapes as `$'…'`, `printf` and `echo -e` read them."""
 
     def character(escape: re.Match[str]) -> str:
-        octal, byte, point, letter = escape.groups()
+        octal, byte, code_point, letter = escape.groups()
         if letter:
             return _ANSI_LETTERS.get(letter, escape[0])
-        return chr(int(octal, 8) if octal else int(byte or point, 16))
+        if octal:
+            return chr(int(octal, 8))
+        return chr(int(byte or code_point, 16))
 
     return _ANSI_ESCAPE.sub(character, text)
 
@@ -44,7 +59,9 @@ class WordReader(ABC):
     def __init__(self, text: str, depth: int = 0) -> None:
         if depth > MAX_DEPTH:
             raise TooDeep
-        self.text, self.at, self.depth = text, 0, depth
+        self.text = text
+        self.at = 0
+        self.depth = depth
 
     @abstractmethod
     def commands(self, *, until_parenthesis: bool) -> Node:
@@ -73,66 +90,89 @@ class WordReader(ABC):
 
     def arithmetic(self, opening: str) -> Arithmetic | None:
         """Reads `((…))`, unless the parentheses turn out to be two subshells."""
-        start, level = self.at + len(opening), 0
+        start = self.at
+        inner_start = start + len(opening)
+        inner_end = self._closing_parenthesis(inner_start, most_levels=MAX_DEPTH)
+        if not self.text.startswith("))", inner_end):
+            return None
+        self.at = inner_end + len("))")
+        return Arithmetic(self.text[start : self.at], self.heredoc_body(self.text[inner_start:inner_end]))
+
+    def _closing_parenthesis(self, start: int, *, most_levels: int | None = None) -> int:
+        """Where the parenthesis that was opened just before `start` is closed."""
+        level = 0
         for bracket in _PARENTHESIS.finditer(self.text, start):
-            level += 1 if bracket[0] == "(" else -1
-            if level > MAX_DEPTH:
-                raise TooDeep
-            if level < 0:
-                if not self.text.startswith("))", bracket.start()):
-                    return None
-                source, self.at = self.text[self.at : bracket.end() + 1], bracket.end() + 1
-                return Arithmetic(source, self.heredoc_body(self.text[start : bracket.start()]))
+            if bracket[0] == "(":
+                level += 1
+                if most_levels is not None and level > most_levels:
+                    raise TooDeep
+            elif level == 0:
+                return bracket.start()
+            else:
+                level -= 1
         raise Unterminated
 
     def _nested(self, text: str) -> Self:
         return type(self)(text, self.depth + 1)
 
     def _extended_glob(self, before: str) -> str:
+        """Reads the parentheses of a pattern such as `!(a|b)`, if they start here."""
         if before[-1] not in "?*+@!" or not self.text.startswith("(", self.at):
             return ""
-        start, level = self.at, 0
-        for bracket in _PARENTHESIS.finditer(self.text, start):
-            level += 1 if bracket[0] == "(" else -1
-            if level == 0:
-                self.at = bracket.end()
-                return self.text[start : self.at]
-        raise Unterminated
+        start = self.at
+        self.at = self._closing_parenthesis(start + 1) + 1
+        return self.text[start : self.at]
 
     def _special(self, parts: list[Part], *, quoted: bool) -> bool:
         """Reads the quote, escape or expansion that starts here, if one does."""
         match self.text[self.at]:
             case "'":
-                end = self.text.find("'", self.at + 1)
-                if end < 0:
-                    raise Unterminated
-                parts.append(Text(self.text[self.at + 1 : end], quoted=True))
-                self.at = end + 1
+                parts.append(self._single_quoted())
             case '"':
-                self.at += 1
-                count = len(parts)
-                self._expanding(parts, _IN_QUOTES, escapable='$`\\"')
-                if self.at >= len(self.text):
-                    raise Unterminated
-                self.at += 1
-                if len(parts) == count:
-                    parts.append(Text("", quoted=True))
+                parts.extend(self._double_quoted())
             case "\\":
-                if (escaped := self.text[self.at + 1 : self.at + 2]) != "\n":
-                    parts.append(Text(escaped or "\\", quoted=True))
-                self.at += 2
+                self._backslash(parts)
             case "$" if self.text.startswith("$'", self.at):
-                parts.append(Text(unescape(self._take(_ANSI_BODY, skip=2)), quoted=True))
+                body = self._quoted_body("$'", _ANSI_BODY)
+                parts.append(Text(unescape(body), quoted=True))
             case "$" if self.text.startswith('$"', self.at):
-                self.at += 1
+                self.at += 1  # A string to translate reads like any other in double quotes.
             case "$" | "`":
                 parts.append(self._expansion(quoted=quoted))
             case _:
                 return False
         return True
 
-    def _take(self, body: re.Pattern[str], skip: int) -> str:
-        if not (found := body.match(self.text, self.at + skip)):
+    def _single_quoted(self) -> Text:
+        start = self.at + 1
+        end = self.text.find("'", start)
+        if end < 0:
+            raise Unterminated
+        self.at = end + 1
+        return Text(self.text[start:end], quoted=True)
+
+    def _double_quoted(self) -> list[Part]:
+        self.at += 1
+        parts: list[Part] = []
+        self._expanding(parts, _IN_QUOTES, escapable='$`\\"')
+        if self.at >= len(self.text):
+            raise Unterminated
+        self.at += 1
+        if not parts:
+            return [Text("", quoted=True)]
+        return parts
+
+    def _backslash(self, parts: list[Part]) -> None:
+        pair = self.text[self.at : self.at + 2]
+        if pair != _CONTINUATION:
+            # At the very end of the text, the last character is the backslash itself.
+            parts.append(Text(pair[-1], quoted=True))
+        self.at += 2
+
+    def _quoted_body(self, opening: str, body: re.Pattern[str]) -> str:
+        """Reads from an opening quote to past the closing one, and returns what stands between."""
+        found = body.match(self.text, self.at + len(opening))
+        if not found:
             raise Unterminated
         self.at = found.end()
         return found[1]
@@ -145,8 +185,10 @@ class WordReader(ABC):
                 self.at = run.end()
             elif self.text[self.at] == "\\":
                 pair = self.text[self.at : self.at + 2]
-                if pair != "\\\n":
-                    parts.append(Text(pair[-1] if pair[-1] in escapable else pair, quoted=True))
+                if pair[-1] in escapable:
+                    parts.append(Text(pair[-1], quoted=True))
+                elif pair != _CONTINUATION:
+                    parts.append(Text(pair, quoted=True))
                 self.at += 2
             elif self.text[self.at] == '"':
                 return
@@ -156,12 +198,9 @@ class WordReader(ABC):
     def _expansion(self, *, quoted: bool) -> Part:
         start = self.at
         if self.text[start] == "`":
-            escaped = r'\\([$`\\"])' if quoted else r"\\([$`\\])"
-            inner = re.sub(escaped, r"\1", self._take(_BACKTICKS, skip=1))
-            body = self._nested(inner).commands(until_parenthesis=False)
-            return Substitution(self.text[start : self.at], body, quoted)
-        if self.text.startswith("$((", start) and (sum_ := self.arithmetic("$((")):
-            return sum_
+            return self._backticks(quoted=quoted)
+        if self.text.startswith("$((", start) and (arithmetic := self.arithmetic("$((")):
+            return arithmetic
         if self.text.startswith("$(", start):
             return self._substitution(quoted=quoted)
         if self.text.startswith("${", start):
@@ -171,6 +210,13 @@ class WordReader(ABC):
             return Parameter(f"${name[0]}", name[0], quoted)
         self.at += 1
         return Text("$", quoted=True)
+
+    def _backticks(self, *, quoted: bool) -> Substitution:
+        start = self.at
+        escape = r'\\([$`\\"])' if quoted else r"\\([$`\\])"
+        script = re.sub(escape, r"\1", self._quoted_body("`", _BACKTICKS))
+        body = self._nested(script).commands(until_parenthesis=False)
+        return Substitution(self.text[start : self.at], body, quoted)
 
     def _descend(self) -> None:
         self.depth += 1
@@ -183,18 +229,28 @@ class WordReader(ABC):
         self._descend()
         body = self.commands(until_parenthesis=True)
         self.depth -= 1
-        return Substitution(self.text[start : self.at], body, quoted, self.text[start])
+        return Substitution(self.text[start : self.at], body, quoted, sigil=self.text[start])
 
     def _braced(self, *, quoted: bool) -> Parameter:
         start = self.at
         self.at += 2
         self._descend()
-        name, operator, index = "", "", None
+        name = ""
+        operator = ""
+        subscript = None
         if head := _BRACED_NAME.match(self.text, self.at):
-            name, self.at = head[1] + head[2], head.end()
-            index = None if head[3] is None else self.heredoc_body(head[3])
+            self.at = head.end()
+            name = head["name"]
+            if head["subscript"] is not None:
+                subscript = self.heredoc_body(head["subscript"])
             if found := _OPERATOR.match(self.text, self.at):
-                operator, self.at = found[0], found.end()
+                self.at = found.end()
+                operator = found[0]
+        argument = self._until_closing_brace(quoted=quoted)
+        self.depth -= 1
+        return Parameter(self.text[start : self.at], name, quoted, operator, argument, subscript)
+
+    def _until_closing_brace(self, *, quoted: bool) -> Word:
         parts: list[Part] = []
         while not self.text.startswith("}", self.at):
             if self.at >= len(self.text):
@@ -205,5 +261,4 @@ class WordReader(ABC):
             else:
                 self._special(parts, quoted=quoted)
         self.at += 1
-        self.depth -= 1
-        return Parameter(self.text[start : self.at], name, quoted, operator, tuple(parts), index)
+        return tuple(parts)
