@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from fence.shell import globs, operators
@@ -17,13 +17,21 @@ if TYPE_CHECKING:
     from fence.shell.walk import Walk
 
 Value = str | tuple[str, ...]
-_TILDE = re.compile(r"(\w+=)?~([\w.+-]*)(?=/|$)")
+_TILDE = re.compile(r"(?P<assignment>(?:\w+=)?)~(?P<user>[\w.+-]*)(?=/|$)")
+_TILDE_VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}
 _SPACES = re.compile(r"[ \t\n]+")
-_NUMBERS = frozenset({"$", "!", "?", "RANDOM", "BASHPID", "PPID", "SECONDS", "LINENO", "UID", "EUID"})
+_NUMERIC_VARIABLES = frozenset({"$", "!", "?", "RANDOM", "BASHPID", "PPID", "SECONDS", "LINENO", "UID", "EUID"})
 _DECLARATIONS = frozenset({"export", "local", "declare", "typeset", "readonly"})
+# While braces expand, each quoted part or expansion of the word stands as its index between two of these.
 _STAND_IN = "\0"
 # A variable that doubles itself would otherwise fill the memory in a few lines.
 _LONGEST_VALUE = 2_000_000
+_LONGEST_LABEL = 120
+_MOST_INDEX_DIGITS = 9
+# How much work costs the walk one step.
+_JOINED_CHARACTERS_PER_STEP = 1000
+_SPLIT_CHARACTERS_PER_STEP = 100
+_BRACE_WORDS_PER_STEP = 10
 
 
 def lookup(walk: "Walk", state: State, frame: Frame, name: str) -> Value | None:
@@ -37,27 +45,36 @@ def lookup(walk: "Walk", state: State, frame: Frame, name: str) -> Value | None:
         return REMOTE_HOME if frame.host else walk.machine.home
     if name == "TMPDIR" and not walk.machine.env.get(name):
         return walk.holes.either([walk.holes.blank, "/tmp"])  # An agent's sandbox may set it.
-    return None if frame.host or name in ("OLDPWD", "_") else walk.holes.from_environment(name)
+    if frame.host or name in ("OLDPWD", "_"):
+        return None
+    return walk.holes.from_environment(name)
 
 
 def assigned(walk: "Walk", state: State, frame: Frame, name: str, value: Value | None, export: bool = False) -> State:
+    """The state after the assignment. A value of None unsets the variable."""
     old = state.variables.get(name)
-    exported = export or "a" in state.options or (old.exported if old else name in walk.machine.env)
-    return state._replace(variables=state.variables.set(name, Variable(value, exported, frame.shell)))
+    was_exported = old.exported if old else name in walk.machine.env
+    exports_all = "a" in state.options
+    variable = Variable(value, exported=export or exports_all or was_exported, shell=frame.shell)
+    return state._replace(variables=state.variables.set(name, variable))
 
 
 class Expander:
     """Expanding can run commands and set variables, so `state` moves on as it goes."""
 
     def __init__(self, walk: "Walk", state: State, frame: Frame) -> None:
-        self.walk, self.state, self.frame, self.holes = walk, state, frame, walk.holes
+        self.walk = walk
+        self.state = state
+        self.frame = frame
+        self.holes = walk.holes
         self.can_fail = False
+        """Set once a substitution has run, whose status a bare assignment takes."""
 
     def fields(self, words: Iterable[Word]) -> list[str]:
+        """The strings that a program given these words would receive."""
         fields: list[str] = []
         for word in words:
-            first = word[0] if word else None
-            if fields and fields[0] in _DECLARATIONS and isinstance(first, Text) and "=" in first.text:
+            if fields and fields[0] in _DECLARATIONS and _looks_like_assignment(word):
                 fields += self._declaration(word)
             else:
                 for variant in self._braces(word):
@@ -68,84 +85,113 @@ class Expander:
         """One string, as in an assignment or a heredoc."""
         pieces = []
         for part in self._with_tilde(word):
-            value = self._value(part)
-            joined = value if isinstance(value, str) else " ".join(value)
-            pieces.append(globs.activate(joined) if as_pattern and not _is_quoted(part) else joined)
+            piece = _joined(self._value(part))
+            if as_pattern and not _is_quoted(part):
+                piece = globs.activate(piece)
+            pieces.append(piece)
         return self._bounded("".join(pieces))
 
     def assignment(self, word: Word) -> Value:
-        return tuple(self.fields(word[0].items)) if word and isinstance(word[0], Array) else self.text(word)
+        if word and isinstance(word[0], Array):
+            return tuple(self.fields(word[0].items))
+        return self.text(word)
 
     def _bounded(self, text: str) -> str:
-        self.walk.spend(len(text) // 1000)
-        return text if len(text) <= _LONGEST_VALUE else self.holes.anything
+        self.walk.spend(len(text) // _JOINED_CHARACTERS_PER_STEP)
+        if len(text) > _LONGEST_VALUE:
+            return self.holes.anything
+        return text
+
+    def _lookup(self, name: str) -> Value | None:
+        return lookup(self.walk, self.state, self.frame, name)
+
+    def _assign(self, name: str, value: Value) -> None:
+        self.state = assigned(self.walk, self.state, self.frame, name, value)
 
     def _declaration(self, word: Word) -> list[str]:
-        if isinstance(word[0], Text) and isinstance(word[-1], Array):
-            name = word[0].text.rstrip("+=")
-            items = self.assignment(word[-1:])
-            self.state = assigned(self.walk, self.state, self.frame, name, items)
+        """An argument of `export` or its like, which is not split. An array fits no field, so it is assigned here."""
+        first, last = word[0], word[-1]
+        if isinstance(first, Text) and isinstance(last, Array):
+            items = tuple(self.fields(last.items))
+            self._assign(first.text.rstrip("+="), items)
             return []
         return [self.text(word)]
 
+    # Braces, tilde and splitting
+
     def _braces(self, word: Word) -> list[Word]:
-        if not any(isinstance(part, Text) and not part.quoted and "{" in part.text for part in word):
+        if not _has_unquoted_brace(word):
             return [word]
-        template = "".join(
-            part.text if isinstance(part, Text) and not part.quoted else f"{_STAND_IN}{index}{_STAND_IN}"
-            for index, part in enumerate(word)
-        )
+        any_number = self.holes.add(Hole("{…}", plain=True))
         try:
-            variants = globs.braces(template, self.holes.add(Hole("{…}", plain=True)))
+            variants = globs.braces(_as_template(word), any_number)
         except globs.TooMany:
             self.walk.note_limit("Its braces expand to too many words.", self.frame)
             return [(Text(self.holes.anything),)]
-        self.walk.spend(len(variants) // 10)
-        pieces = (enumerate(variant.split(_STAND_IN)) for variant in variants)
-        return [tuple(word[int(p)] if odd % 2 else Text(p) for odd, p in piece if p) for piece in pieces]
+        self.walk.spend(len(variants) // _BRACE_WORDS_PER_STEP)
+        return [_from_template(variant, word) for variant in variants]
 
     def _with_tilde(self, word: Word) -> Word:
-        first = word[0] if word else None
+        if not word:
+            return word
+        first = word[0]
         if not isinstance(first, Text) or first.quoted or "~" not in first.text:
             return word
         tilde = _TILDE.match(first.text)
-        if not tilde or (tilde.end() == len(first.text) and len(word) > 1):
+        if not tilde:
             return word
-        folder = self._tilde(tilde[2])
+        after_tilde = first.text[tilde.end() :]
+        if not after_tilde and len(word) > 1:
+            return word  # In `~"name"` or `~$name`, the shell leaves the tilde as it is.
+        folder = self._tilde_folder(tilde["user"])
         if folder is None:
             return word
-        return (Text((tilde[1] or "") + folder, quoted=True), Text(first.text[tilde.end() :]), *word[1:])
+        return (Text(tilde["assignment"] + folder, quoted=True), Text(after_tilde), *word[1:])
 
-    def _tilde(self, user: str) -> str | None:
+    def _tilde_folder(self, user: str) -> str | None:
+        """None if there is no such user."""
         home = self.walk.machine.home
-        if user in ("", "+", "-"):
-            value = lookup(self.walk, self.state, self.frame, {"": "HOME", "+": "PWD", "-": "OLDPWD"}[user])
-            return value if isinstance(value, str) and value else self.holes.anything if user else home
+        if variable := _TILDE_VARIABLES.get(user):
+            value = self._lookup(variable)
+            if isinstance(value, str) and value:
+                return value
+            if variable == "HOME":
+                return home
+            return self.holes.anything
         if user in (self.walk.machine.env.get("USER"), os.path.basename(home)):
             return home
         folder = os.path.expanduser(f"~{user}")
-        return None if folder.startswith("~") else folder
+        if folder.startswith("~"):
+            return None
+        return folder
 
     def _split(self, word: Word) -> Iterator[str]:
+        """The fields of one word. An empty one counts only if it was quoted."""
         field: str | None = None
         for part in self._with_tilde(word):
-            value = self._value(part)
-            if _is_quoted(part):
-                pieces = [value] if isinstance(value, str) else list(value)
-            elif isinstance(part, Text):
-                pieces = [globs.activate(part.text)]
-            else:
-                joined = value if isinstance(value, str) else " ".join(value)
-                self.walk.spend(len(joined) // 100)
-                pieces = [globs.activate(piece) for piece in _SPACES.split(joined)]
-            for index, piece in enumerate(pieces):
-                if index and field is not None:
+            for index, piece in enumerate(self._pieces(part)):
+                if index > 0 and field is not None:
                     yield self._bounded(field)
                     field = None
                 if piece or _is_quoted(part):
                     field = (field or "") + piece
         if field is not None:
             yield self._bounded(field)
+
+    def _pieces(self, part: Part) -> Sequence[str]:
+        """A part's value, cut wherever a new field begins."""
+        value = self._value(part)
+        if _is_quoted(part):
+            if isinstance(value, str):
+                return [value]
+            return value
+        if isinstance(part, Text):
+            return [globs.activate(part.text)]
+        text = _joined(value)
+        self.walk.spend(len(text) // _SPLIT_CHARACTERS_PER_STEP)
+        return [globs.activate(piece) for piece in _SPACES.split(text)]
+
+    # The value of one part
 
     def _value(self, part: Part) -> Value:
         match part:
@@ -156,47 +202,72 @@ class Expander:
             case Substitution():
                 return self._substitution(part)
             case Arithmetic():
-                self.text(part.inner)
+                self._follow_effects(part.inner)
                 return self.holes.add(Hole(part.source, plain=True))
             case Array():
                 return tuple(self.fields(part.items))
+
+    def _follow_effects(self, word: Word) -> None:
+        """For a word whose value is not needed: the commands in it still run."""
+        self.text(word)
 
     def _substitution(self, part: Substitution) -> str:
         self.can_fail = True
         output, self.state = self.walk.capture(part.body, self.state, self.frame)
         if part.sigil != "$":
-            path = f"/dev/fd/{self.walk.fresh_number()}"
-            self.state = self.state._replace(disk=self.state.disk.with_entry(path, Shape.FILE, output))
-            return path
-        options = [variant[0].rstrip("\n") for variant in self.holes.variants([output])]
-        text = options[0] if len(options) == 1 else self.holes.either(o or self.holes.blank for o in options)
+            return self._as_file(output)
+        text = self._without_final_newlines(output)
         hole = self.holes.sole(text)
-        return self.holes.add(hole._replace(label=part.source[:120])) if hole and not hole.choices else text
+        if hole and not hole.choices:
+            # Messages then show the substitution as it was written.
+            return self.holes.add(hole._replace(label=part.source[:_LONGEST_LABEL]))
+        return text
+
+    def _as_file(self, output: str) -> str:
+        """The path that `<(…)` or `>(…)` turns into."""
+        path = f"/dev/fd/{self.walk.fresh_number()}"
+        self.state = self.state._replace(disk=self.state.disk.with_entry(path, Shape.FILE, output))
+        return path
+
+    def _without_final_newlines(self, output: str) -> str:
+        options = [variant.rstrip("\n") for (variant,) in self.holes.variants([output])]
+        if len(options) == 1:
+            return options[0]
+        return self.holes.either(option or self.holes.blank for option in options)
+
+    # Parameters
 
     def _parameter(self, part: Parameter) -> Value:
-        if len(part.name) > 1 and part.name[0] in "#!":
-            self.text(part.argument)
-            return self._indirect(part)
+        if len(part.name) > 1 and part.name.startswith(("#", "!")):
+            self._follow_effects(part.argument)
+            return self._length_or_indirect(part)
         value = self._plain_value(part)
         sign = part.operator.lstrip(":")
         if sign in ("-", "=", "+", "?"):
             return self._conditional(part, sign, value)
         if value is None:
-            self.text(part.argument)
+            self._follow_effects(part.argument)
             return self._unknown(part)
         if part.operator:
-            argument = self.text(part.argument, as_pattern=True)
-            items = [value] if isinstance(value, str) else value
-            changed = [operators.apply(self.holes, part.source, item, part.operator, argument) for item in items]
-            return changed[0] if isinstance(value, str) else tuple(changed)
-        # In a branch that cannot run, an empty value is usually the very reason why it cannot.
-        return value if value or self.state.reached else self._unknown(part)
+            return self._with_string_operator(part, value)
+        if not value and not self.state.reached:
+            # In a branch that cannot run, an empty value is usually the very reason why it cannot.
+            return self._unknown(part)
+        return value
 
-    def _indirect(self, part: Parameter) -> Value:
-        name = lookup(self.walk, self.state, self.frame, part.name[1:])
-        if part.name[0] == "!" and isinstance(name, str) and name.isidentifier():
-            return self._parameter(part._replace(name=name))
-        return self.holes.add(Hole(part.source, plain=part.name[0] == "#"))
+    def _length_or_indirect(self, part: Parameter) -> Value:
+        """`${#name}` or `${!name}`."""
+        is_length = part.name.startswith("#")
+        value = self._lookup(part.name[1:])
+        if not is_length and isinstance(value, str) and value.isidentifier():
+            return self._parameter(part._replace(name=value))
+        return self.holes.add(Hole(part.source, plain=is_length))
+
+    def _with_string_operator(self, part: Parameter, value: Value) -> Value:
+        argument = self.text(part.argument, as_pattern=True)
+        if isinstance(value, str):
+            return operators.apply(self.holes, part.source, value, part.operator, argument)
+        return tuple(operators.apply(self.holes, part.source, item, part.operator, argument) for item in value)
 
     def _unknown(self, part: Parameter) -> str:
         if names_a_secret(part.name) and not part.operator.startswith(":"):
@@ -204,45 +275,117 @@ class Expander:
         return self.holes.add(Hole(part.source, unset="?" not in part.operator))
 
     def _conditional(self, part: Parameter, sign: str, value: Value | None) -> Value:
-        hole = self.holes.sole(value) if isinstance(value, str) else None
+        """`${name-word}`, or the same with `=`, `+` or `?`; each with or without a colon."""
+        hole = None
+        if isinstance(value, str):
+            hole = self.holes.sole(value)
         if hole and hole.choices:
-            options = (self._conditional(part, sign, choice) for choice in hole.choices)
-            return self.holes.either(option if isinstance(option, str) else " ".join(option) for option in options)
-        is_empty = not value or value == self.holes.blank
-        is_missing = value is None or (is_empty and (":" in part.operator or not part.name.isidentifier()))
+            return self.holes.either(_joined(self._conditional(part, sign, choice)) for choice in hole.choices)
+        if value is None or self._counts_as_unset(part, value):
+            return self._when_unset(part, sign)
         if sign == "+":
-            return "" if is_missing else self.text(part.argument)
-        if not is_missing and value is not None:
-            if hole:
-                self.text(part.argument)  # It may be empty, and then this runs.
-            return value
+            return self.text(part.argument)
+        if hole:
+            self._follow_effects(part.argument)  # It may be empty, and then this runs.
+        return value
+
+    def _counts_as_unset(self, part: Parameter, value: Value) -> bool:
+        """An empty value does after a colon. So does an empty `$1`, which cannot be told from one not given."""
+        is_empty = not value or value == self.holes.blank
+        return is_empty and (":" in part.operator or not part.name.isidentifier())
+
+    def _when_unset(self, part: Parameter, sign: str) -> str:
+        if sign == "+":
+            return ""
         fallback = self.text(part.argument)
         if sign == "?":
             return self._unknown(part)
         if sign == "=":
-            self.state = assigned(self.walk, self.state, self.frame, part.name, fallback)
+            self._assign(part.name, fallback)
         return fallback
 
     def _plain_value(self, part: Parameter) -> Value | None:
-        name, arguments = part.name, self.state.arguments
-        if name in _NUMBERS:
+        """The value before any operator; None if it is not known."""
+        name = part.name
+        if name in _NUMERIC_VARIABLES:
             return self.holes.add(Hole(part.source, plain=True))
         if name in ("0", "BASH_SOURCE"):
             return self.frame.script
         if name in ("@", "*", "#") or name.isdigit():
-            if arguments is None:
-                return None
-            if name.isdigit():
-                return "".join(arguments[int(name[:9]) - 1 : int(name[:9])])
-            return arguments if name == "@" else " ".join(arguments) if name == "*" else str(len(arguments))
-        value = lookup(self.walk, self.state, self.frame, name)
-        index = "0" if part.subscript is None else self.text(part.subscript)
+            return _positional(name, self.state.arguments)
+        value = self._lookup(name)
+        index = "0"
+        if part.subscript is not None:
+            index = self.text(part.subscript)
         if not isinstance(value, tuple) or index in ("@", "*"):
             return value
-        if index.isdecimal() and all(map(is_known, value)):
-            return "".join(value[int(index[:9]) : int(index[:9]) + 1])
-        return self.holes.either(value or ("",))
+        return self._array_item(value, index)
+
+    def _array_item(self, items: tuple[str, ...], index: str) -> str:
+        if not items:
+            return ""
+        # A hole may stand for any number of items, so it hides which item has which index.
+        if index.isdecimal() and all(map(is_known, items)):
+            return _item_or_empty(items, int(index[:_MOST_INDEX_DIGITS]))
+        return self.holes.either(items)
+
+
+def _positional(name: str, arguments: tuple[str, ...] | None) -> Value | None:
+    """`$@`, `$*`, `$#`, or `$1` and so on."""
+    if arguments is None:
+        return None
+    if name == "@":
+        return arguments
+    if name == "*":
+        return " ".join(arguments)
+    if name == "#":
+        return str(len(arguments))
+    return _item_or_empty(arguments, int(name[:_MOST_INDEX_DIGITS]) - 1)
+
+
+def _item_or_empty(items: tuple[str, ...], index: int) -> str:
+    if 0 <= index < len(items):
+        return items[index]
+    return ""
+
+
+def _joined(value: Value) -> str:
+    if isinstance(value, str):
+        return value
+    return " ".join(value)
 
 
 def _is_quoted(part: Part) -> bool:
     return isinstance(part, Arithmetic | Array) or part.quoted
+
+
+def _looks_like_assignment(word: Word) -> bool:
+    return len(word) > 0 and isinstance(word[0], Text) and "=" in word[0].text
+
+
+def _has_unquoted_brace(word: Word) -> bool:
+    return any(isinstance(part, Text) and not part.quoted and "{" in part.text for part in word)
+
+
+def _as_template(word: Word) -> str:
+    """The word as one string, in which only its unquoted text is spelled out."""
+    pieces = []
+    for index, part in enumerate(word):
+        if isinstance(part, Text) and not part.quoted:
+            pieces.append(part.text)
+        else:
+            pieces.append(f"{_STAND_IN}{index}{_STAND_IN}")
+    return "".join(pieces)
+
+
+def _from_template(template: str, original: Word) -> Word:
+    parts: list[Part] = []
+    for position, piece in enumerate(template.split(_STAND_IN)):
+        if not piece:
+            continue
+        is_index = position % 2 == 1
+        if is_index:
+            parts.append(original[int(piece)])
+        else:
+            parts.append(Text(piece))
+    return tuple(parts)

@@ -17,17 +17,41 @@ def apply(call: Call, action: Action) -> None:
     if action.edits is None:
         files.write(call, path, action.content)
     elif action.edits or not action.moved_from:
-        before = "" if call.shape(path) is Shape.MISSING else call.disk.read(call.path(path))
-        is_own = call.disk.overlay(call.path(path))
-        before = before and (before if is_own and is_own.text else call.holes.admit(before))
-        files.write(call, path, _edited(call, before, action.edits), How.EDIT)
+        after = _edited(call, _current_text(call, path), action.edits)
+        files.write(call, path, after, How.EDIT)
+
+
+def _current_text(call: Call, word: str) -> str | None:
+    """None if the file cannot be read."""
+    if call.shape(word) is Shape.MISSING:
+        return ""
+    path = call.path(word)
+    text = call.disk.read(path)
+    if not text:
+        return text
+    entry = call.disk.overlay(path)
+    if entry and entry.text:
+        return text  # The call wrote it itself, so the holes in it are real ones.
+    return call.holes.admit(text)
 
 
 def _edited(call: Call, text: str | None, edits: tuple[Edit, ...]) -> str:
     """The file after the edits. If they do not fit it, only their new text is known."""
     for edit in edits:
-        if text is not None and edit.old and (edit.old in text or edit.old == text + "\n"):
-            text = (text if edit.old in text else text + "\n").replace(edit.old, edit.new, -1 if edit.everywhere else 1)
-        else:
-            text = edit.new if text == "" and not edit.old else None
-    return text if text is not None and edits else call.holes.anything + "".join(edit.new for edit in edits)
+        if text is not None:
+            text = _after_edit(text, edit)
+    if text is None or not edits:
+        return call.holes.anything + "".join(edit.new for edit in edits)
+    return text
+
+
+def _after_edit(text: str, edit: Edit) -> str | None:
+    """None if the edit does not fit the text."""
+    # A patch ends every line with a line break, even where the file has none at its end.
+    if edit.old in (text, text + "\n"):
+        return edit.new
+    if not edit.old or edit.old not in text:
+        return None
+    if edit.everywhere:
+        return text.replace(edit.old, edit.new)
+    return text.replace(edit.old, edit.new, 1)

@@ -5,6 +5,7 @@ import functools
 import itertools
 import os
 import re
+from typing import NamedTuple
 
 from fence.shell.holes import ANY_CHARACTER, BRACKET, STAR, WILDCARDS
 from fence.stakes.disk import Disk, Shape
@@ -12,16 +13,27 @@ from fence.system.budget import Look, Unanswered
 
 MOST_MATCHES = 20_000
 MOST_BRACE_WORDS = 1024
+# Words that still hold a group take a step too.
+_MOST_BRACE_STEPS = 4 * MOST_BRACE_WORDS
+_GLOBSTAR = STAR * 2
+_CHARACTER_CLASSES = {"[:digit:]": "0-9", "[:alpha:]": "a-zA-Z", "[:upper:]": "A-Z", "[:lower:]": "a-z"}
 _MARKS = {ord("*"): STAR, ord("?"): ANY_CHARACTER}
 _WILDCARD = re.compile(f"[{STAR}{ANY_CHARACTER}{BRACKET}]")
 _EXTENDED = re.compile(r"[?*+@!]\([^()]*\)")
-_RANGE = re.compile(r"(-?\d{1,9})\.\.(-?\d{1,9})(?:\.\.-?\d+)?|([A-Za-z])\.\.([A-Za-z])")
+_NUMBER_RANGE = re.compile(r"(-?\d{1,9})\.\.(-?\d{1,9})(?:\.\.-?\d+)?")
+_LETTER_RANGE = re.compile(r"([A-Za-z])\.\.([A-Za-z])")
 _BRACE_SYNTAX = re.compile(r"[{},]")
 _LONGEST_SPELLED_RANGE = 26
 
 
 class TooMany(Exception):
-    pass
+    """A pattern or a brace expansion stands for more than can be listed."""
+
+
+class _BraceGroup(NamedTuple):
+    start: int
+    end: int
+    options: list[str]
 
 
 def activate(text: str) -> str:
@@ -30,7 +42,9 @@ def activate(text: str) -> str:
         text = _EXTENDED.sub("?*", text)  # Wider than the pattern, so nothing is missed.
     if "[" in text and "]" in text:
         text = text.replace("[", BRACKET)
-    return text.translate(_MARKS) if "*" in text or "?" in text else text
+    if "*" in text or "?" in text:
+        text = text.translate(_MARKS)
+    return text
 
 
 def has_wildcards(text: str) -> bool:
@@ -47,18 +61,27 @@ def leads_to(parts: list[str], names: list[str], *, or_inside: bool) -> bool:
         return or_inside or not names
     if not names:
         return False
-    if parts[0] == STAR * 2 and parts[1:]:
-        return any(leads_to(parts[1:], names[skipped:], or_inside=or_inside) for skipped in range(len(names)))
-    is_visible = parts[0].startswith(".") or not names[0].startswith(".")
-    return is_visible and matches(names[0], parts[0]) and leads_to(parts[1:], names[1:], or_inside=or_inside)
+    part, *later_parts = parts
+    if part == _GLOBSTAR and later_parts:
+        return any(leads_to(later_parts, names[skipped:], or_inside=or_inside) for skipped in range(len(names)))
+    return _matches_name(names[0], part) and leads_to(later_parts, names[1:], or_inside=or_inside)
+
+
+def _matches_name(name: str, part: str) -> bool:
+    """A hidden name is matched only by a pattern that spells out its dot."""
+    if name.startswith(".") and not part.startswith("."):
+        return False
+    return matches(name, part)
 
 
 @functools.lru_cache(maxsize=512)
 def _compiled(pattern: str) -> re.Pattern[str]:
-    escaped = re.sub(r"[*?[]", r"[\g<0>]", pattern).translate(WILDCARDS).replace("[^", "[!")
-    for name, members in {"digit": "0-9", "alpha": "a-zA-Z", "upper": "A-Z", "lower": "a-z"}.items():
-        escaped = escaped.replace(f"[:{name}:]", members)
-    return re.compile(fnmatch.translate(escaped))
+    # Only the marked wildcards count. A plain `*`, `?` or `[` was quoted.
+    escaped = re.sub(r"[*?[]", r"[\g<0>]", pattern)
+    translated = escaped.translate(WILDCARDS).replace("[^", "[!")
+    for name, members in _CHARACTER_CLASSES.items():
+        translated = translated.replace(name, members)
+    return re.compile(fnmatch.translate(translated))
 
 
 def expand(disk: Disk, pattern: str) -> list[str]:
@@ -68,23 +91,25 @@ def expand(disk: Disk, pattern: str) -> list[str]:
     except Unanswered as error:
         raise TooMany from error
     only_folders = pattern.endswith("/")
-    found = (disk.resolve(path, follow=only_folders) for path in paths)
-    shapes = ((path, disk.shape(path)) for path in found)
-    return [path for path, shape in shapes if shape is Shape.FOLDER or not (only_folders or shape is Shape.MISSING)]
+    found = []
+    for candidate in paths:
+        path = disk.resolve(candidate, follow=only_folders)
+        shape = disk.shape(path)
+        if shape is Shape.MISSING or (only_folders and shape is not Shape.FOLDER):
+            continue
+        found.append(path)
+    return found
 
 
 def _candidates(disk: Disk, pattern: str, look: Look) -> list[str]:
-    paths, parts = ["/"], [part for part in pattern.split("/") if part]
-    for index, part in enumerate(parts):
-        if part == STAR * 2 and index + 1 < len(parts):
+    parts = [part for part in pattern.split("/") if part]
+    paths = ["/"]
+    for number, part in enumerate(parts, 1):
+        is_last = number == len(parts)
+        if part == _GLOBSTAR and not is_last:
             paths = _with_subfolders(disk, paths, look)
         elif has_wildcards(part):
-            paths = [
-                os.path.join(folder, name)
-                for folder in paths
-                for name in disk.names(disk.resolve(folder), look)
-                if (part.startswith(".") or not name.startswith(".")) and matches(name, part)
-            ]
+            paths = _matching_entries(disk, paths, part, look)
         else:
             look.count(len(paths))
             paths = [os.path.join(folder, part) for folder in paths]
@@ -93,10 +118,19 @@ def _candidates(disk: Disk, pattern: str, look: Look) -> list[str]:
     return paths
 
 
+def _matching_entries(disk: Disk, folders: list[str], part: str, look: Look) -> list[str]:
+    found = []
+    for folder in folders:
+        for name in disk.names(disk.resolve(folder), look):
+            if _matches_name(name, part):
+                found.append(os.path.join(folder, name))
+    return found
+
+
 def _with_subfolders(disk: Disk, folders: list[str], look: Look) -> list[str]:
     """`**` as zsh and globstar read it, which covers what a plain `*` would match."""
     found = list(folders)
-    for folder in found:
+    for folder in found:  # The list grows on the way, so this reaches every depth.
         inner = (os.path.join(folder, name) for name in disk.names(folder, look) if not name.startswith("."))
         found += [path for path in inner if disk.shape(path) is Shape.FOLDER and "node_modules" not in path]
         if len(found) > MOST_MATCHES:
@@ -108,19 +142,21 @@ def braces(text: str, any_number: str) -> list[str]:
     """Brace expansion. A long range of numbers becomes `any_number`."""
     done: list[str] = []
     pending = [text]
-    for _ in range(4 * MOST_BRACE_WORDS):
+    for _ in range(_MOST_BRACE_STEPS):
         if not pending:
             return done
         word = pending.pop()
         if group := _first_group(word, any_number):
-            start, end, options = group
-            pending.extend(word[:start] + option + word[end:] for option in reversed(options))
+            before, after = word[: group.start], word[group.end :]
+            pending.extend(before + option + after for option in reversed(group.options))
         else:
             done.append(word)
     raise TooMany
 
 
-def _first_group(word: str, any_number: str) -> tuple[int, int, list[str]] | None:
+def _first_group(word: str, any_number: str) -> _BraceGroup | None:
+    """The first pair of braces to close that holds a list or a range."""
+    # For each brace that is still open: where it stands, and where its commas do.
     opened: list[list[int]] = []
     for sign in _BRACE_SYNTAX.finditer(word):
         if sign[0] == "{":
@@ -130,18 +166,24 @@ def _first_group(word: str, any_number: str) -> tuple[int, int, list[str]] | Non
         elif opened:
             cuts = [*opened.pop(), sign.start()]
             options = [word[left + 1 : right] for left, right in itertools.pairwise(cuts)]
-            if len(options) > 1:
-                return cuts[0], sign.end(), options
-            if span := _RANGE.fullmatch(options[0]):
-                return cuts[0], sign.end(), _members(span, any_number)
+            if len(options) == 1:
+                options = _range_members(options[0], any_number)
+            if options:
+                return _BraceGroup(cuts[0], sign.end(), options)
     return None
 
 
-def _members(span: re.Match[str], any_number: str) -> list[str]:
-    if span[3]:
-        low, high = sorted((ord(span[3]), ord(span[4])))
+def _range_members(text: str, any_number: str) -> list[str]:
+    """What `a..e` or `1..5` stands for. Empty if the text is not a range."""
+    if letters := _LETTER_RANGE.fullmatch(text):
+        low, high = sorted(map(ord, letters.groups()))
         return [chr(code) for code in range(low, high + 1)]
-    low, high = sorted((int(span[1]), int(span[2])))
-    width = len(span[1]) if span[1].startswith("0") else 0
-    is_long = high - low >= _LONGEST_SPELLED_RANGE
-    return [any_number] if is_long else [str(number).zfill(width) for number in range(low, high + 1)]
+    numbers = _NUMBER_RANGE.fullmatch(text)
+    if not numbers:
+        return []
+    first, last = numbers.groups()
+    low, high = sorted((int(first), int(last)))
+    if high - low >= _LONGEST_SPELLED_RANGE:
+        return [any_number]
+    width = len(first) if first.startswith("0") else 0
+    return [str(number).zfill(width) for number in range(low, high + 1)]

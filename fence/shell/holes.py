@@ -6,6 +6,7 @@ as ordinary text does. Three more such characters are the wildcards that the she
 """
 
 import itertools
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -13,13 +14,17 @@ from typing import NamedTuple
 from fence.facts import How, Pick
 from fence.stakes.secrets import Secret, is_secret_setting
 
-STAR, ANY_CHARACTER, BRACKET = "\U000f0000", "\U000f0001", "\U000f0002"
+STAR = "\U000f0000"
+ANY_CHARACTER = "\U000f0001"
+BRACKET = "\U000f0002"
 WILDCARDS = {ord(STAR): "*", ord(ANY_CHARACTER): "?", ord(BRACKET): "["}
 HOLE = re.compile("[\U000f0003-\U0010ffff]")
 _RESERVED = re.compile("[\U000f0000-\U0010ffff]")
-_FIRST, _LAST = 0xF0003, 0x10FFFF
+_FIRST_HOLE = 0xF0003
+_LAST_HOLE = 0x10FFFF
 _MOST_CHOICES = 8
 _MOST_VARIANTS = 32
+_LONGEST_LABEL = 200
 
 
 class Selection(NamedTuple):
@@ -50,6 +55,7 @@ class Hole(NamedTuple):
     plain: bool = False
     """Never empty and never a path: a date, a number."""
     unset: bool = False
+    """A variable that nothing has set, so it may be empty."""
     blank: bool = False
     """Empty, because a branch did not set it."""
     processes: str | None = None
@@ -59,6 +65,8 @@ class Hole(NamedTuple):
 
 
 class Holes:
+    """The holes of one walk, and the characters that stand for them."""
+
     def __init__(self, env: Mapping[str, str]) -> None:
         self._env = env
         self._holes: list[Hole] = []
@@ -69,23 +77,28 @@ class Holes:
 
     def add(self, hole: Hole) -> str:
         if hole not in self._characters:
-            if _FIRST + len(self._holes) > _LAST:
+            if _FIRST_HOLE + len(self._holes) > _LAST_HOLE:
                 return self.anything
-            self._characters[hole] = character = chr(_FIRST + len(self._holes))
+            character = chr(_FIRST_HOLE + len(self._holes))
+            self._characters[hole] = character
             self._labels[ord(character)] = hole.label
             self._holes.append(hole)
         return self._characters[hole]
 
     def admit(self, text: str) -> str:
         """Text from outside must not be able to pose as a particular hole."""
-        return text if text.isascii() else _RESERVED.sub(self.anything, text)
+        if text.isascii():
+            return text
+        return _RESERVED.sub(self.anything, text)
 
     def from_environment(self, name: str) -> str | None:
         """A variable of the hook's own. A secret's value never enters a fact or a message."""
         value = self._env.get(name)
-        if value and is_secret_setting(name, value):
+        if not value:
+            return value
+        if is_secret_setting(name, value):
             return self.token(f"${name}")
-        return value and self.admit(value)
+        return self.admit(value)
 
     def inherited(self, name: str) -> str:
         return self.from_environment(name) or self.blank
@@ -94,22 +107,35 @@ class Holes:
         return self.add(Hole(name, (Secret(name, is_token=True),)))
 
     def _behind(self, character: str) -> Hole:
-        """A file's name or a program's own escape can hold such a character without ever being admitted."""
-        number = ord(character) - _FIRST
-        return self._holes[number] if number < len(self._holes) else self._holes[0]
+        number = ord(character) - _FIRST_HOLE
+        if number >= len(self._holes):
+            # A file's name or a program's own escape can hold such a character without ever being admitted.
+            return self._behind(self.anything)
+        return self._holes[number]
 
     def within(self, text: str) -> list[Hole]:
-        return [] if text.isascii() else [self._behind(found) for found in HOLE.findall(text)]
+        if text.isascii():
+            return []
+        return [self._behind(found) for found in HOLE.findall(text)]
 
     def sole(self, text: str) -> Hole | None:
-        return self._behind(text) if len(text) == 1 and ord(text) >= _FIRST else None
+        """The hole, if the text is one hole and nothing else."""
+        if len(text) == 1 and ord(text) >= _FIRST_HOLE:
+            return self._behind(text)
+        return None
 
     def show(self, text: str) -> str:
-        return text if text.isascii() else text.translate(self._labels)
+        if text.isascii():
+            return text
+        return text.translate(self._labels)
 
     def secrets(self, text: str, *, legible: bool = False) -> list[Secret]:
-        holes = (hole for hole in self.within(text) if hole.legible or not legible)
-        return list(dict.fromkeys(secret for hole in holes for secret in hole.secrets))
+        """The secrets that the text carries. With `legible`, only those that could be read from it."""
+        found: list[Secret] = []
+        for hole in self.within(text):
+            if hole.legible or not legible:
+                found.extend(hole.secrets)
+        return list(dict.fromkeys(found))
 
     def blend(self, label: str, text: str, *, legible: bool = True) -> str:
         """One hole for something made from `text`, which keeps where that came from."""
@@ -117,42 +143,60 @@ class Holes:
         secrets = self.secrets(text)
         if not legible:
             secrets = [secret._replace(is_key=False) for secret in secrets]
-        return self.add(
-            Hole(
-                label,
-                tuple(secrets),
-                legible and any(hole.legible and hole.secrets for hole in holes),
-                source=next((hole.source for hole in holes if hole.source), None),
-                processes=next((hole.processes for hole in holes if hole.processes), None),
-            )
-        )
+        shows_a_secret = legible and any(hole.legible and hole.secrets for hole in holes)
+        source = None
+        processes = None
+        for hole in holes:
+            if hole.source and source is None:
+                source = hole.source
+            if hole.processes and processes is None:
+                processes = hole.processes
+        return self.add(Hole(label, tuple(secrets), legible=shows_a_secret, source=source, processes=processes))
 
     def either(self, texts: Iterable[str]) -> str:
-        options: dict[str, None] = {}
+        """Text that stands for any one of these."""
+        options: list[str] = []
         for text in texts:
             hole = self.sole(text)
-            options.update(dict.fromkeys(hole.choices if hole and hole.choices else (text,)))
-        if len(options) == 1:
-            return next(iter(options))
-        blended = self.blend(self.show(next(iter(options)))[:200] or "…", "".join(options))
-        if len(options) > _MOST_CHOICES:
+            if hole and hole.choices:
+                options.extend(hole.choices)
+            else:
+                options.append(text)
+        choices = tuple(dict.fromkeys(options))
+        if len(choices) == 1:
+            return choices[0]
+        label = self.show(choices[0])[:_LONGEST_LABEL] or "…"
+        blended = self.blend(label, "".join(choices))
+        if len(choices) > _MOST_CHOICES:
             return blended
-        return self.add(self.within(blended)[0]._replace(choices=tuple(options)))
+        return self.add(self._behind(blended)._replace(choices=choices))
 
     def variants(self, texts: Sequence[str]) -> list[list[str]]:
-        """The texts once for each way that the branches before them could have gone."""
-        found = [] if all(map(str.isascii, texts)) else dict.fromkeys(HOLE.findall("".join(texts)))
-        forks = {ord(c): choices for c in found if (choices := self._behind(c).choices)}
-        if not forks:
+        """The texts once for each way that the branches before them could have gone.
+
+        If there are too many ways, the texts come back once, as they are.
+        """
+        forks = self._forks(texts)
+        if not forks or math.prod(map(len, forks.values())) > _MOST_VARIANTS:
             return [list(texts)]
-        every = list(itertools.islice(itertools.product(*forks.values()), _MOST_VARIANTS + 1))
         variants: list[list[str]] = []
-        for picked in every if len(every) <= _MOST_VARIANTS else ():
+        for picked in itertools.product(*forks.values()):
             table = dict(zip(forks, picked, strict=True))
+            # A choice may hold further choices.
             variants += self.variants([text.translate(table) for text in texts])
             if len(variants) > _MOST_VARIANTS:
                 return [list(texts)]
-        return variants or [list(texts)]
+        return variants
+
+    def _forks(self, texts: Sequence[str]) -> dict[int, tuple[str, ...]]:
+        """The choices of each hole that has some, by its code point."""
+        if all(map(str.isascii, texts)):
+            return {}
+        forks = {}
+        for character in dict.fromkeys(HOLE.findall("".join(texts))):
+            if choices := self._behind(character).choices:
+                forks[ord(character)] = choices
+        return forks
 
 
 def is_known(text: str) -> bool:
@@ -160,10 +204,17 @@ def is_known(text: str) -> bool:
     return text.isascii() or not HOLE.search(text)
 
 
+def starts_with_hole(text: str) -> bool:
+    return not text.isascii() and HOLE.match(text) is not None
+
+
 def is_literal(text: str) -> bool:
+    """Free of holes and wildcards."""
     return text.isascii() or not _RESERVED.search(text)
 
 
 def as_written(text: str) -> str:
     """With wildcards back as ordinary characters, for a word that is not a path."""
-    return text if text.isascii() else text.translate(WILDCARDS)
+    if text.isascii():
+        return text
+    return text.translate(WILDCARDS)

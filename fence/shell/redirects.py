@@ -1,7 +1,7 @@
 """Connects a command's input and output to files."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from fence.facts import How
 from fence.shell import files
@@ -16,52 +16,115 @@ if TYPE_CHECKING:
 _SOCKETS = ("/dev/tcp/", "/dev/udp/")
 
 
+class _Output(NamedTuple):
+    word: str
+    how: How
+    is_standard: bool
+    """Standard output goes there, whose text may be known."""
+
+
 def around(
     walk: "Walk", redirects: list[Redirect], state: State, frame: Frame, body: Callable[[State, Frame], Result]
 ) -> Result:
+    """Follows `body` with its streams redirected, and then writes the files that its output goes to."""
     expander = Expander(walk, state, frame)
-    inner = frame._replace(opened_since=None)
-    outputs: list[tuple[str, How, bool]] = []
-    for redirect in redirects:
-        operator, is_standard = redirect.operator, redirect.descriptor in ("", "1")
-        if operator.startswith("<<"):
-            inner = inner._replace(stdin=Input(expander.text(redirect.word) + ("\n" if operator == "<<<" else "")))
-            continue
-        word = " ".join(expander.fields([redirect.word]))
-        if operator.endswith("&") and (word.rstrip("-").isdigit() or word == "-"):
-            if walk.socket and (operator == "<&" or redirect.descriptor == "0"):
-                inner = inner._replace(stdin=Input(walk.socket))
-            elif operator == ">&" and is_standard and word == "2":
-                inner = inner._replace(sink=Sink.SHOWN)
-            continue
-        if word.startswith(_SOCKETS):
-            walk.socket = files.read(Call(walk, expander.state, frame), word)
-        if operator.startswith("<"):
-            variants = walk.holes.variants([expander.state.cwd, word])
-            calls = ((Call(walk, expander.state._replace(cwd=cwd), frame), file) for cwd, file in variants)
-            inner = inner._replace(stdin=Input(walk.holes.either(files.read(*pair) for pair in calls)))
-        else:
-            outputs.append((word, How.APPEND if operator.endswith(">>") else How.REPLACE, is_standard))
+    inner, outputs = _connect(expander, redirects)
     before = expander.state
     if not outputs:
         return body(before, inner)
-    captures = any(is_standard for _, _, is_standard in outputs)
-    already_open, walk.last_run = len(walk.opened), None
-    result = body(before._replace(output=""), inner._replace(sink=Sink.CAPTURED)) if captures else body(before, inner)
-    opened = walk.opened[already_open if frame.opened_since is None else frame.opened_since :]
 
-    def written(after: State) -> State:
+    # The files that earlier stages of a pipeline have read count too.
+    opened_since = frame.opened_since
+    if opened_since is None:
+        opened_since = len(walk.opened)
+    walk.last_run = None
+    captures = any(output.is_standard for output in outputs)
+    if captures:
+        inner = inner._replace(sink=Sink.CAPTURED)
+        result = body(before._replace(output=""), inner)
+    else:
+        result = body(before, inner)
+    opened = walk.opened[opened_since:]
+
+    def with_files_written(after: State) -> State:
         disk = after.disk
-        for word, how, is_standard in outputs:
-            for cwd, file in walk.holes.variants([before.cwd, word]):
+        for output in outputs:
+            for cwd, file in walk.holes.variants([before.cwd, output.word]):
                 call = Call(walk, after._replace(cwd=cwd, disk=disk), frame, walk.last_run)
-                # The shell empties the file first, so a command that also reads it finds nothing.
-                is_emptied = how is How.REPLACE and opened and call.path(file) in opened
-                files.write(call, file, "" if is_emptied else after.output if is_standard else None, how)
+                files.write(call, file, _content(call, file, output, opened), output.how)
                 disk = call.disk
-        return after._replace(disk=disk, output=before.output if captures else after.output)
+        if captures:
+            return after._replace(disk=disk, output=before.output)
+        return after._replace(disk=disk)
 
-    if not (result.ok or result.failed):
-        written(before._replace(output=walk.holes.anything))
-    ok = result.ok and written(result.ok)
-    return Result(ok, ok if result.failed is result.ok else result.failed and written(result.failed))
+    if result.ok is None and result.failed is None:
+        # A command that never returns, such as `exit`, has still opened its files.
+        with_files_written(before._replace(output=walk.holes.anything))
+    return result.map(with_files_written)
+
+
+def _connect(expander: Expander, redirects: list[Redirect]) -> tuple[Frame, list[_Output]]:
+    """The frame in which the command runs, and the files that it writes to."""
+    walk = expander.walk
+    inner = expander.frame._replace(opened_since=None)
+    outputs = []
+    for redirect in redirects:
+        if redirect.operator.startswith("<<"):
+            inner = inner._replace(stdin=Input(_inline_text(expander, redirect)))
+            continue
+        word = " ".join(expander.fields([redirect.word]))
+        if redirect.operator.endswith("&") and _names_a_descriptor(word):
+            inner = _with_descriptor_copied(walk, redirect, word, inner)
+            continue
+        if word.startswith(_SOCKETS):
+            walk.socket = files.read(Call(walk, expander.state, expander.frame), word)
+        if redirect.operator.startswith("<"):
+            inner = inner._replace(stdin=Input(_file_text(walk, word, expander.state, expander.frame)))
+        else:
+            how = How.APPEND if redirect.operator.endswith(">>") else How.REPLACE
+            outputs.append(_Output(word, how, _is_standard_output(redirect)))
+    return inner, outputs
+
+
+def _inline_text(expander: Expander, redirect: Redirect) -> str:
+    """The text of a heredoc or a here-string."""
+    text = expander.text(redirect.word)
+    if redirect.operator == "<<<":
+        return text + "\n"
+    return text
+
+
+def _file_text(walk: "Walk", word: str, state: State, frame: Frame) -> str:
+    texts = []
+    for cwd, file in walk.holes.variants([state.cwd, word]):
+        texts.append(files.read(Call(walk, state._replace(cwd=cwd), frame), file))
+    return walk.holes.either(texts)
+
+
+def _names_a_descriptor(word: str) -> bool:
+    """As in `>&2`, `>&3-` and `>&-`."""
+    return word == "-" or word.rstrip("-").isdigit()
+
+
+def _is_standard_output(redirect: Redirect) -> bool:
+    return redirect.descriptor in ("", "1")
+
+
+def _with_descriptor_copied(walk: "Walk", redirect: Redirect, source: str, frame: Frame) -> Frame:
+    """Descriptors are not tracked, so input from any of them is taken to come from the socket, if one is open."""
+    is_input = redirect.operator == "<&" or redirect.descriptor == "0"
+    if is_input and walk.socket:
+        return frame._replace(stdin=Input(walk.socket))
+    if redirect.operator == ">&" and _is_standard_output(redirect) and source == "2":
+        return frame._replace(sink=Sink.SHOWN)
+    return frame
+
+
+def _content(call: Call, file: str, output: _Output, opened: list[str]) -> str | None:
+    """What the command writes to the file; None if that is not known."""
+    if output.how is How.REPLACE and opened and call.path(file) in opened:
+        # The shell empties the file first, so a command that also reads it finds nothing.
+        return ""
+    if output.is_standard:
+        return call.state.output
+    return None

@@ -1,6 +1,9 @@
 """What the walk knows at one point of a command."""
 
+import functools
+import itertools
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -35,6 +38,7 @@ class State(NamedTuple):
     """The letters given to `set`."""
     output: str = ""
     reached: bool = True
+    """False in a branch that today's disk rules out."""
 
     @classmethod
     def start(cls, cwd: str, budget: Budget) -> "State":
@@ -53,6 +57,17 @@ class Result(NamedTuple):
     ok: State | None
     failed: State | None
 
+    def map(self, change: Callable[[State], State]) -> "Result":
+        """Applies a change to both states; only once if they are the same one."""
+        ok = None
+        if self.ok:
+            ok = change(self.ok)
+        if self.failed is self.ok:
+            return Result(ok, ok)
+        if self.failed:
+            return Result(ok, change(self.failed))
+        return Result(ok, None)
+
 
 class Sink(Enum):
     SHOWN = auto()
@@ -63,21 +78,26 @@ class Input:
     """Standard input, which the commands that share it use up."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.at = text, 0
+        self.text = text
+        self.at = 0
 
     def fork(self) -> "Input":
         return Input(self.text[self.at :])
 
     def rest(self) -> str:
-        start, self.at = self.at, len(self.text)
+        start = self.at
+        self.at = len(self.text)
         return self.text[start:]
 
     def line(self) -> str | None:
         if self.at >= len(self.text):
             return None
-        start, end = self.at, self.text.find("\n", self.at)
-        self.at = len(self.text) if end < 0 else end + 1
-        return self.text[start : self.at].removesuffix("\n")
+        start = self.at
+        end = self.text.find("\n", start)
+        if end < 0:
+            return self.rest()
+        self.at = end + 1
+        return self.text[start:end]
 
 
 @dataclass
@@ -102,6 +122,7 @@ class Frame(NamedTuple):
     via: tuple[str, ...] = ()
     host: str | None = None
     calling: tuple[str, ...] = ()
+    """The functions that are running, outermost first."""
     opened_since: int | None = None
     """In a pipeline: where its files begin in the walk's list of opened files."""
     stored: bool = False
@@ -109,12 +130,15 @@ class Frame(NamedTuple):
 
 
 def join(holes: Holes, *states: State | None) -> State | None:
-    """One state that stands for any of these."""
+    """One state that stands for any of these. Those that are not reached count only if none is."""
     joined = None
     for state in states:
-        if state is None or state is joined or (joined and joined.reached and not state.reached):
+        if state is None or state is joined:
             continue
-        joined = state if joined is None or state.reached > joined.reached else _both(holes, joined, state)
+        if joined is None or (state.reached and not joined.reached):
+            joined = state
+        elif state.reached == joined.reached:
+            joined = _join_two(holes, joined, state)
     return joined
 
 
@@ -124,32 +148,47 @@ def join_results(holes: Holes, results: list[Result]) -> Result:
     if all(result.ok is result.failed for result in results):
         both = join(holes, *(result.ok for result in results))
         return Result(both, both)
-    return Result(join(holes, *(r.ok for r in results)), join(holes, *(r.failed for r in results)))
+    ok = join(holes, *(result.ok for result in results))
+    failed = join(holes, *(result.failed for result in results))
+    return Result(ok, failed)
 
 
-def _both(holes: Holes, one: State, other: State) -> State:
-    def settle(name: str, mine: Variable | None, theirs: Variable | None) -> Variable | None:
-        variables = [variable for variable in (mine, theirs) if variable]
-        values = [variable.value for variable in variables]
-        if arrays := [value for value in values if isinstance(value, tuple)]:
-            return variables[0]._replace(value=tuple(dict.fromkeys(item for array in arrays for item in array)))
-        texts = [value if isinstance(value, str) and value else holes.blank for value in values]
-        inherited = [holes.inherited(name)] if len(variables) == 1 else []
-        return variables[0]._replace(value=holes.either([*texts, *inherited]))
-
-    output = one.output
-    if output != other.output:
-        shared = os.path.commonprefix([output, other.output])  # noqa: RUF071 - text, not paths
-        shared = shared[: shared.rfind("\n") + 1]
-        output = shared + holes.either([output[len(shared) :], other.output[len(shared) :]])
+def _join_two(holes: Holes, one: State, other: State) -> State:
     return one._replace(
+        output=_join_output(holes, one.output, other.output),
         cwd=holes.either([one.cwd, other.cwd]),
         disk=one.disk.join(other.disk),
-        variables=one.variables.join(other.variables, settle),
+        variables=one.variables.join(other.variables, functools.partial(_join_variable, holes)),
         functions=one.functions.join(other.functions, lambda _, mine, theirs: mine or theirs),
         arguments=one.arguments if one.arguments == other.arguments else None,
         shadowed=max(one.shadowed, other.shadowed, key=len),
         traps=tuple(dict.fromkeys((*one.traps, *other.traps))),
         options=one.options & other.options,
-        output=output,
     )
+
+
+def _join_output(holes: Holes, one: str, other: str) -> str:
+    """The whole lines with which both begin, and then either's rest."""
+    if one == other:
+        return one
+    shared = os.path.commonprefix([one, other])  # noqa: RUF071 - text, not paths
+    cut = shared.rfind("\n") + 1
+    return one[:cut] + holes.either([one[cut:], other[cut:]])
+
+
+def _join_variable(holes: Holes, name: str, mine: Variable | None, theirs: Variable | None) -> Variable:
+    variables = [variable for variable in (mine, theirs) if variable]
+    arrays = [variable.value for variable in variables if isinstance(variable.value, tuple)]
+    if arrays:
+        items = dict.fromkeys(itertools.chain.from_iterable(arrays))
+        return variables[0]._replace(value=tuple(items))
+    texts = []
+    for variable in variables:
+        if isinstance(variable.value, str) and variable.value:
+            texts.append(variable.value)
+        else:
+            texts.append(holes.blank)
+    if len(variables) == 1:
+        # The branch that did not set it still has the environment's value.
+        texts.append(holes.inherited(name))
+    return variables[0]._replace(value=holes.either(texts))

@@ -1,47 +1,74 @@
 """From a word to the files that it stands for."""
 
+import itertools
 import os
 import re
 
 from fence.facts import Pick
 from fence.shell import globs
-from fence.shell.holes import ANY_CHARACTER, BRACKET, STAR, Holes, Selection, as_written, is_known, is_literal
+from fence.shell.holes import ANY_CHARACTER, BRACKET, STAR, Holes, Selection, as_written, is_literal, starts_with_hole
 from fence.stakes.assess import Target
 from fence.stakes.disk import Disk, Shape
 from fence.stakes.paths import below, upwards, within
 from fence.system.budget import Unanswered
 
+# `folder/*`
 _ALL_VISIBLE = re.compile(f"(?:/{STAR}+)+/?$")
+# `folder/.*`, `folder/.??*` and `folder/.[!.]*`
 _ALL_HIDDEN = re.compile(f"/\\.(?:{BRACKET}[!^]\\.\\]|{ANY_CHARACTER}*){STAR}/?$")
+# At least three characters of a name before the first wildcard.
 _STEM = re.compile(f"[\\w.-]*\\w[\\w.-]{{2,}}[{STAR}{ANY_CHARACTER}{BRACKET}]")
 _MOST_SEARCHED = 500
+_NOT_SEARCHED = frozenset({".git", "node_modules", ".venv"})
 
 
 def absolute(word: str, cwd: str) -> str:
-    return word if word.startswith("/") or not is_known(word[:1]) else f"{cwd.rstrip('/')}/{word}"
+    """A word that starts with a hole may be absolute already, so it stays as it is."""
+    if word.startswith("/") or starts_with_hole(word):
+        return word
+    return f"{cwd.rstrip('/')}/{word}"
 
 
 def of_path(disk: Disk, path: str, *, recursive: bool) -> Target:
     """`path` is absolute and has no holes."""
     if not globs.has_wildcards(path):
-        resolved = disk.resolve(path, follow=path.endswith(("/", "/.")))
-        is_refused = not recursive and disk.shape(resolved) is Shape.FOLDER
-        return Target(resolved, () if is_refused else (resolved,), whole=recursive)
+        return _of_literal_path(disk, path, recursive=recursive)
     shown = as_written(os.path.normpath(path))
+    all_entries = _ALL_VISIBLE.search(path) or _ALL_HIDDEN.search(path)
     try:
-        if recursive and (entries := _ALL_VISIBLE.search(path) or _ALL_HIDDEN.search(path)):
-            above = path[: entries.start()] + "/"
-            folders = globs.expand(disk, above) if globs.has_wildcards(above) else [disk.resolve(above)]
-            pick = _entries_of(disk, folders, hidden=entries.re is _ALL_HIDDEN, folders_only=path.endswith("/"))
-            return Target(shown, tuple(folders), pick, whole=True, named=not globs.has_wildcards(above))
-        found = globs.expand(disk, path)
+        if recursive and all_entries:
+            return _of_all_entries(disk, path, shown, all_entries)
+        return _of_glob(disk, path, shown, recursive=recursive)
     except globs.TooMany:
-        folder = disk.resolve(known_folder(path))
-        pattern = path[len(known_folder(path)) :]
-        return Target(shown, (folder,), _matching_below(folder, pattern, recursive=recursive), named=False)
-    paths = tuple(match for match in found if recursive or disk.shape(match) is not Shape.FOLDER)
+        known = known_folder(path)
+        folder = disk.resolve(known)
+        pick = _matching_below(folder, path[len(known) :], recursive=recursive)
+        return Target(shown, (folder,), pick, named=False)
+
+
+def _of_literal_path(disk: Disk, path: str, *, recursive: bool) -> Target:
+    resolved = disk.resolve(path, follow=path.endswith(("/", "/.")))
+    if not recursive and disk.shape(resolved) is Shape.FOLDER:
+        return Target(resolved, ())  # The program refuses a folder.
+    return Target(resolved, (resolved,), whole=recursive)
+
+
+def _of_all_entries(disk: Disk, path: str, shown: str, ending: re.Match[str]) -> Target:
+    """`folder/*` and `folder/.*` count as the folder itself, narrowed to its visible or its hidden entries."""
+    above = path[: ending.start()] + "/"
+    is_named = not globs.has_wildcards(above)
+    folders = [disk.resolve(above)] if is_named else globs.expand(disk, above)
+    pick = _entries_of(disk, folders, hidden=ending.re is _ALL_HIDDEN, folders_only=path.endswith("/"))
+    return Target(shown, tuple(folders), pick, whole=True, named=is_named)
+
+
+def _of_glob(disk: Disk, pattern: str, shown: str, *, recursive: bool) -> Target:
+    paths = globs.expand(disk, pattern)
+    if not recursive:
+        paths = [path for path in paths if disk.shape(path) is not Shape.FOLDER]
     # `debug-*.png` names its files nearly as well as spelling them out.
-    return Target(shown, paths, whole=recursive, named=bool(_STEM.match(os.path.basename(path))))
+    is_named = _STEM.match(os.path.basename(pattern)) is not None
+    return Target(shown, tuple(paths), whole=recursive, named=is_named)
 
 
 def _matching_below(folder: str, pattern: str, *, recursive: bool) -> Pick:
@@ -51,19 +78,23 @@ def _matching_below(folder: str, pattern: str, *, recursive: bool) -> Pick:
     def pick(path: str, _is_folder: bool) -> bool:
         if ".." in parts or not below(path, folder):
             return path != folder
-        return globs.leads_to(parts, path[len(folder) :].strip("/").split("/"), or_inside=recursive)
+        names = path.removeprefix(folder).strip("/").split("/")
+        return globs.leads_to(parts, names, or_inside=recursive)
 
     return pick
 
 
 def _entries_of(disk: Disk, folders: list[str], *, hidden: bool, folders_only: bool) -> Pick:
-    roots = {root for folder in folders for root in (folder, disk.origin(folder))}
+    """Picks whatever is, or lies in, a hidden or a visible entry of these folders."""
+    roots = {*folders, *map(disk.origin, folders)}
 
     def pick(path: str, is_folder: bool) -> bool:
         for entry in upwards(path):
             if os.path.dirname(entry) in roots:
-                fits = not folders_only or is_folder or entry != path
-                return fits and os.path.basename(entry).startswith(".") == hidden
+                entry_is_file = entry == path and not is_folder
+                if folders_only and entry_is_file:
+                    return False
+                return os.path.basename(entry).startswith(".") == hidden
         return True
 
     return pick
@@ -71,36 +102,55 @@ def _entries_of(disk: Disk, folders: list[str], *, hidden: bool, folders_only: b
 
 def known_folder(path: str) -> str:
     """The part before the first name with a hole or a wildcard in it."""
-    parts = path.split("/")
-    known = next((index for index, part in enumerate(parts) if not is_literal(part)), len(parts))
-    return "/".join(parts[:known]) or "/"
+    known_names = itertools.takewhile(is_literal, path.split("/"))
+    return "/".join(known_names) or "/"
 
 
 def selection_in(holes: Holes, disk: Disk, word: str, cwd: str) -> Selection | None:
     """The set of files that a word stands for, if it is built around a search's result."""
     inside = holes.within(word)
-    if len(inside) != 1 or (selection := inside[0].selection) is None:
+    if len(inside) != 1:
         return None
-    before, _, after = word.partition(holes.add(inside[0]))
-    root = selection.root
-    if not selection.printed_as.startswith("/"):
-        start = absolute(before + selection.printed_as, cwd)
-        if not is_literal(start) or (before and not before.endswith("/")):
-            return None
-        root = disk.resolve(start)
-    elif before:
+    hole = inside[0]
+    if hole.selection is None:
         return None
-    if root == selection.root and not after:
-        return selection
+    before, _, after = word.partition(holes.add(hole))
+    root = _root_after_prefix(disk, hole.selection, before, cwd)
+    if root is None:
+        return None
+    if root == hole.selection.root and not after:
+        return hole.selection
     ending = after.removesuffix("/" + STAR).rstrip("/")
+    if not is_literal(ending):
+        return None
+    return _moved(hole.selection, root, ending)
+
+
+def _root_after_prefix(disk: Disk, selection: Selection, prefix: str, cwd: str) -> str | None:
+    """The folder that a search's lines lead into, with `prefix` before each. None if that cannot be told."""
+    if selection.printed_as.startswith("/"):
+        if prefix:
+            return None
+        return selection.root
+    if prefix and not prefix.endswith("/"):
+        return None
+    start = absolute(prefix + selection.printed_as, cwd)
+    if not is_literal(start):
+        return None
+    return disk.resolve(start)
+
+
+def _moved(selection: Selection, root: str, ending: str) -> Selection:
+    """The selected names under another root, each with `ending` after it."""
 
     def test(path: str, is_folder: bool) -> bool:
         if not path.endswith(ending):
             return False
         listed = selection.root + path[len(root) : len(path) - len(ending)]
-        return os.path.lexists(listed) and selects(selection, listed, is_folder or ending.startswith("/"))
+        listed_is_folder = is_folder or ending.startswith("/")
+        return os.path.lexists(listed) and selects(selection, listed, listed_is_folder)
 
-    return Selection(root, selection.printed_as, test) if is_literal(ending) else None
+    return Selection(root, selection.printed_as, test)
 
 
 def selects(selection: Selection, path: str, is_folder: bool) -> bool:
@@ -120,10 +170,13 @@ def of_selection(selection: Selection, *, recursive: bool) -> Target:
     def pick(path: str, is_folder: bool) -> bool:
         if selects(selection, path, is_folder):
             return True
-        above = upwards(os.path.dirname(path)) if recursive else ()
-        return any(selects(selection, folder, True) for folder in above if within(folder, root))
+        if not recursive:
+            return False
+        folders_above = upwards(os.path.dirname(path))
+        return any(selects(selection, folder, is_folder=True) for folder in folders_above)
 
-    if selection.test is None and (recursive or selection.deepest is None):
+    reaches_every_depth = recursive or selection.deepest is None
+    if selection.test is None and reaches_every_depth:
         return Target(root, (root,), whole=True)
     return Target(f"files in {root}", (root,), pick, named=False)
 
@@ -131,7 +184,7 @@ def of_selection(selection: Selection, *, recursive: bool) -> Target:
 def existing(holes: Holes, disk: Disk, word: str, cwd: str, *, whole: bool = False) -> list[str]:
     """The paths that a program given this word would open. A large set is cut short.
 
-    A glob's `whole` set is either complete, or else Unanswered is raised.
+    With `whole`, a glob is never cut short: if it has too many matches, Unanswered is raised.
     """
     if selection := selection_in(holes, disk, word, cwd):
         return _search(disk, selection)
@@ -144,18 +197,20 @@ def existing(holes: Holes, disk: Disk, word: str, cwd: str, *, whole: bool = Fal
         if whole:
             raise Unanswered("it reaches more files than can be looked at") from error
         return []
-    return [disk.resolve(match) for match in (matches if whole else matches[:_MOST_SEARCHED])]
+    if not whole:
+        matches = matches[:_MOST_SEARCHED]
+    return [disk.resolve(match) for match in matches]
 
 
 def _search(disk: Disk, selection: Selection) -> list[str]:
-    seen, found = [selection.root], []
-    for path in seen:
-        if disk.shape(path) is not Shape.FOLDER:
-            found += [path] if selects(selection, path, False) else []
-        elif len(seen) < _MOST_SEARCHED and not (below(path, selection.root) and _is_bulk(path)):
-            seen += [os.path.join(path, name) for name in disk.names(path)[:_MOST_SEARCHED]]
+    """The selected files among the first few hundred entries, nearest first."""
+    found = []
+    seen = [selection.root]
+    for path in seen:  # The list grows on the way.
+        if disk.shape(path) is Shape.FOLDER:
+            is_skipped = below(path, selection.root) and os.path.basename(path) in _NOT_SEARCHED
+            if len(seen) < _MOST_SEARCHED and not is_skipped:
+                seen += [os.path.join(path, name) for name in disk.names(path)[:_MOST_SEARCHED]]
+        elif selects(selection, path, is_folder=False):
+            found.append(path)
     return found
-
-
-def _is_bulk(folder: str) -> bool:
-    return os.path.basename(folder) in (".git", "node_modules", ".venv")

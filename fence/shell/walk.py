@@ -1,26 +1,60 @@
 """Follows a command as the shell would, without running anything, and collects its facts."""
 
+import functools
 import os
 import re
 from typing import Protocol
 
-from fence.facts import Fact, How, Invocation, Kill, Run, Unknown
-from fence.shell import flow, globs, redirects, targets
+from fence.facts import Fact, How, Invocation, Run, Unknown
+from fence.shell import flow, globs, loops, redirects, targets
 from fence.shell.call import Call
-from fence.shell.expand import Expander, assigned, lookup
+from fence.shell.expand import Expander, Value, assigned, lookup
+from fence.shell.functions import call_function, define_function
 from fence.shell.holes import Holes
 from fence.shell.state import Frame, Input, Jumps, Result, Sink, State, join, join_results
-from fence.shell.syntax.tree import MAX_DEPTH, Command, Function, Node, Pipeline, Redirected, Subshell, Text, Unread
+from fence.shell.syntax.tree import (
+    MAX_DEPTH,
+    AndOr,
+    Assignment,
+    Case,
+    Command,
+    For,
+    Function,
+    If,
+    Node,
+    Pipeline,
+    Redirected,
+    Sequence,
+    Subshell,
+    Text,
+    Unread,
+    While,
+)
 from fence.stakes.machine import Machine
 from fence.system.budget import TOO_MUCH_ON_DISK, TOO_SLOW, OutOfTime, Unanswered, has_passed
 
 MOST_TEXT_BYTES = 1_000_000
 # Enough for a megabyte of plain commands, but not for loops that multiply without end.
 _MOST_STEPS = 600_000
-_STEERING = (
-    "PATH LD_PRELOAD LD_LIBRARY_PATH DYLD_INSERT_LIBRARIES BASH_ENV NODE_OPTIONS GIT_EXTERNAL_DIFF GIT_SSH_COMMAND "
-    "GIT_CONFIG_COUNT GIT_CONFIG_GLOBAL"
-).split()
+_PARSED_CHARACTERS_PER_STEP = 10
+# Fresh numbers also name file descriptors, so they stay clear of those that a script opens itself.
+_LAST_RESERVED_NUMBER = 100
+_LONGEST_UNREAD_SUBJECT = 200
+_TOO_DEEP = f"It is nested more than {MAX_DEPTH} levels deep."
+_FOLDERS_OF_PATH = re.compile(r".*/(?=.)", re.DOTALL)
+# Each of these decides what code a program loads.
+_STEERING_VARIABLES = (
+    "PATH",
+    "LD_PRELOAD",
+    "LD_LIBRARY_PATH",
+    "DYLD_INSERT_LIBRARIES",
+    "BASH_ENV",
+    "NODE_OPTIONS",
+    "GIT_EXTERNAL_DIFF",
+    "GIT_SSH_COMMAND",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_GLOBAL",
+)
 
 
 class Catalogue(Protocol):
@@ -36,16 +70,20 @@ class Catalogue(Protocol):
 class Walk:
     def __init__(self, machine: Machine, catalogue: Catalogue, *, follows_reads: bool = False) -> None:
         self._catalogue = catalogue
-        self.machine, self.holes = machine, Holes(machine.env)
+        self.machine = machine
+        self.holes = Holes(machine.env)
         self.follows_reads = follows_reads
         """Whether reads of ordinary files become facts. Only a team's own rules ask about those."""
         self.facts: dict[Fact, None] = {}
+        """A set that keeps its order."""
         self.failures: list[str] = []
         self.opened: list[str] = []
+        """Every file that has been read so far."""
         self.socket: str | None = None
+        """What arrives on the socket that a redirect opened last."""
         self.last_run: Invocation | None = None
         self._steps_left = _MOST_STEPS
-        self._numbers = 0
+        self._last_number = _LAST_RESERVED_NUMBER
 
     def start(self, cwd: str) -> Call:
         return Call(self, State.start(self.holes.admit(cwd), self.machine.budget), Frame(Jumps()))
@@ -55,15 +93,17 @@ class Walk:
         encoded = text.encode(errors="surrogatepass")
         if len(encoded) > MOST_TEXT_BYTES:
             self.note_limit("It is longer than 1 MB.", call.frame)
-            text = encoded[:MOST_TEXT_BYTES].decode(errors="ignore").rpartition("\n")[0]
+            head = encoded[:MOST_TEXT_BYTES].decode(errors="ignore")
+            text, _, _cut_line = head.rpartition("\n")
         self.program_text(self.holes.admit(text.replace("\0", "")), call.state, call.frame)
 
     def fresh_number(self) -> int:
-        self._numbers += 1
-        return self._numbers + 100
+        self._last_number += 1
+        return self._last_number
 
     @staticmethod
     def lexical(path: str) -> str:
+        """The path without `.` and `..`, worked out with no look at the disk."""
         return "/" + os.path.normpath(path).lstrip("/")
 
     def spend(self, steps: int) -> None:
@@ -82,9 +122,11 @@ class Walk:
         """May a script or a function still be followed?"""
         if self._steps_left < 0:
             self.note_limit("Following it takes too many steps.", frame)
-        elif frame.depth > MAX_DEPTH:
-            self.note_limit(f"It is nested more than {MAX_DEPTH} levels deep.", frame)
-        return self._steps_left >= 0 and frame.depth <= MAX_DEPTH
+            return False
+        if frame.depth > MAX_DEPTH:
+            self.note_limit(_TOO_DEEP, frame)
+            return False
+        return True
 
     def note_limit(self, summary: str, frame: Frame) -> None:
         self.facts[Unknown(how=frozenset({How.LIMIT}), summary=summary, host=frame.host)] = None
@@ -100,61 +142,80 @@ class Walk:
     def parse(self, text: str) -> Node:
         from fence.shell.syntax.scanner import parse
 
-        self.spend(len(text) // 10)
+        self.spend(len(text) // _PARSED_CHARACTERS_PER_STEP)
         return parse(text)
 
     def own_process(self, node: Node, state: State, frame: Frame) -> Result:
+        """Follows a node in a process of its own, which an `exit` ends and which has its own traps."""
         frame = frame._replace(jumps=Jumps())
-        ended = self.node(node, state._replace(traps=()) if state.traps else state, frame)
+        inner = state
+        if state.traps:
+            inner = state._replace(traps=())
+        ended = self.node(node, inner, frame)
         result = join_results(self.holes, [ended, *frame.jumps.exits, *frame.jumps.returns])
-        if any(end and end.traps for end in result) and (last := join(self.holes, *result)):
+        if result.ok is None and result.failed is None:
+            return Result(state, state)
+        if any(end and end.traps for end in result):
+            self._run_traps(result, frame)
+        return result
+
+    def _run_traps(self, result: Result, frame: Frame) -> None:
+        if last := join(self.holes, result.ok, result.failed):
             for trap in last.traps:
                 self.program_text(trap, last._replace(traps=()), frame._replace(depth=frame.depth + 1))
-        return result if result.ok or result.failed else Result(state, state)
 
     def subshell(self, node: Node, state: State, frame: Frame) -> Result:
-        ok, failed = self.own_process(node, state, frame)
-        after = ok and state.after_child(ok)
-        return Result(after, after if failed is ok else failed and state.after_child(failed))
+        return self.own_process(node, state, frame).map(state.after_child)
 
     def capture(self, node: Node, state: State, frame: Frame) -> tuple[str, State]:
         """What a subshell prints, and the state after it."""
-        inner = frame._replace(sink=Sink.CAPTURED)
-        if isinstance(node, Command) and not node.words and [r.operator for r in node.redirects] == ["<"]:
-            node = node._replace(words=[(Text("cat"),)])
-        ended = join(self.holes, *self.own_process(node, state._replace(output=""), inner)) or state
-        return ended.output, state if ended.disk is state.disk else state._replace(disk=ended.disk)
+        if isinstance(node, Command) and _only_redirects_input(node):
+            node = node._replace(words=[(Text("cat"),)])  # `$(< file)` is short for `$(cat file)`.
+        result = self.own_process(node, state._replace(output=""), frame._replace(sink=Sink.CAPTURED))
+        ended = join(self.holes, result.ok, result.failed) or state
+        if ended.disk is not state.disk:
+            state = state._replace(disk=ended.disk)
+        return ended.output, state
 
     # Nodes
 
     def node(self, node: Node, state: State, frame: Frame) -> Result:
         match node:
             case Command():
-                return self._guarded(node, state, frame)
+                return self._guarded_command(node, state, frame)
             case Pipeline():
                 return self._pipeline(node, state, frame)
+            case Sequence():
+                return flow.follow_sequence(self, node, state, frame)
+            case AndOr():
+                return flow.follow_and_or(self, node, state, frame)
+            case If():
+                return flow.follow_if(self, node, state, frame)
+            case Case():
+                return flow.follow_case(self, node, state, frame)
+            case For():
+                return loops.follow_for(self, node, state, frame)
+            case While():
+                return loops.follow_while(self, node, state, frame)
             case Subshell():
                 result = self.subshell(node.body, state, frame)
-                return Result(join(self.holes, *result), None) if node.background else result
+                if node.background:
+                    return Result(join(self.holes, result.ok, result.failed), None)
+                return result
             case Redirected():
-                return redirects.around(self, node.redirects, state, frame, lambda *at: self.node(node.body, *at))
+                return redirects.around(self, node.redirects, state, frame, functools.partial(self.node, node.body))
             case Function():
-                if flow.is_fork_bomb(node):
-                    summary = f"The function {node.name} starts copies of itself without end."
-                    Call(self, state, frame).emit(Kill, node.name, How.FORK_BOMB, summary=summary)
-                return Result(state._replace(functions=state.functions.set(node.name, node.body)), None)
+                return define_function(self, node, state, frame)
             case Unread():
                 self._unread(node, Call(self, state, frame))
                 return Result(state, state)
-            case _:
-                return flow.follow(self, node, state, frame)
 
     def _unread(self, node: Unread, call: Call) -> None:
         if node.too_deep:
-            self.note_limit(f"It is nested more than {MAX_DEPTH} levels deep.", call.frame)
+            self.note_limit(_TOO_DEEP, call.frame)
         elif named := self._catalogue.DESTRUCTIVE.search(node.text):
             summary = f"A quote or bracket is never closed, in text that names {named[0]}."
-            call.emit(Unknown, node.text[:200], How.SYNTAX, summary=summary)
+            call.emit(Unknown, node.text[:_LONGEST_UNREAD_SUBJECT], How.SYNTAX, summary=summary)
 
     def _pipeline(self, node: Pipeline, state: State, frame: Frame) -> Result:
         *feeders, last = node.stages
@@ -165,10 +226,15 @@ class Walk:
             frame = frame._replace(stdin=Input(output))
         if not isinstance(last, Command):
             frame = frame._replace(opened_since=None)
-        ok, failed = self.subshell(last, state, frame) if feeders else self.node(last, state, frame)
-        return Result(failed, ok) if node.negated else Result(ok, failed)
+        follow = self.subshell if feeders else self.node
+        result = follow(last, state, frame)
+        if node.negated:
+            return Result(ok=result.failed, failed=result.ok)
+        return result
 
-    def _guarded(self, node: Command, state: State, frame: Frame) -> Result:
+    # Simple commands
+
+    def _guarded_command(self, node: Command, state: State, frame: Frame) -> Result:
         try:
             return self._command(node, state, frame)
         except Unanswered:
@@ -177,7 +243,7 @@ class Walk:
         # A fault in judging one command must not hide what the others do.
         except Exception as error:
             self.failures.append(f"{type(error).__name__}: {error}")
-            name = self.holes.show(getattr(node.words[0][0], "text", "")) if node.words and node.words[0] else ""
+            name = self.holes.show(_name_as_written(node))
             summary = f"Fence could not judge {name or 'a part of it'}."
             Call(self, state, frame).emit(Unknown, name, How.FAULT, summary=summary)
             return Result(state, state)
@@ -186,14 +252,9 @@ class Walk:
         self.spend(1)
         expander = Expander(self, state, frame)
         words = expander.fields(node.words)
-        outer = expander.state.variables
-        for name, word, appends in node.assignments:
-            value = expander.assignment(word)
-            if appends:
-                old = lookup(self, expander.state, frame, name) or ""
-                both_text = isinstance(old, str) and isinstance(value, str)
-                value = f"{old}{value}" if both_text else (*_items(old), *_items(value))
-            expander.state = assigned(self, expander.state, frame, name, value, export=bool(words))
+        before_assignments = expander.state
+        for assignment in node.assignments:
+            self._assign(expander, assignment, export=bool(words))
 
         def body(state: State, frame: Frame) -> Result:
             if not words:
@@ -201,56 +262,129 @@ class Walk:
             result = self._each_variant(words, state, frame)
             if not node.assignments:
                 return result
-
-            def restored(after: State) -> State:
-                variables = after.variables
-                for name, _, _ in node.assignments:
-                    variables = variables.set(name, outer.get(name))
-                return after._replace(variables=variables)
-
-            ok = result.ok and restored(result.ok)
-            return Result(ok, ok if result.failed is result.ok else result.failed and restored(result.failed))
+            return result.map(lambda after: _undo_assignments(node.assignments, before_assignments, after))
 
         if node.redirects:
             return redirects.around(self, node.redirects, expander.state, frame, body)
         return body(expander.state, frame)
 
+    def _assign(self, expander: Expander, assignment: Assignment, *, export: bool) -> None:
+        value = expander.assignment(assignment.value)
+        if assignment.appends:
+            old = lookup(self, expander.state, expander.frame, assignment.name)
+            value = _appended(old or "", value)
+        expander.state = assigned(self, expander.state, expander.frame, assignment.name, value, export=export)
+
     def _each_variant(self, words: list[str], state: State, frame: Frame) -> Result:
+        """Runs the words once for each folder, input and value that earlier branches may have left."""
         stdin = frame.stdin
-        piped = stdin.text if stdin and stdin.at == 0 and words[0] != "read" else ""
-        variants = self.holes.variants([state.cwd, piped, *words])
-        if variants == [[state.cwd, piped, *words]]:
+        piped = ""
+        # `read` has to use up the input that it shares with the commands around it, not a copy.
+        if stdin and stdin.at == 0 and words[0] != "read":
+            piped = stdin.text
+        given = [state.cwd, piped, *words]
+        variants = self.holes.variants(given)
+        if variants == [given]:
             return self.invoke(words, state, frame)
         results = []
-        for cwd, text, *chosen in variants:
+        for cwd, chosen_input, *chosen_words in variants:
             self.spend(1)
-            inner = frame._replace(stdin=Input(text)) if text != piped else frame._replace(stdin=stdin and stdin.fork())
-            results.append(self.invoke(chosen, state._replace(cwd=cwd), inner))
+            inner = frame
+            if chosen_input != piped:
+                inner = frame._replace(stdin=Input(chosen_input))
+            elif stdin:
+                inner = frame._replace(stdin=stdin.fork())
+            results.append(self.invoke(chosen_words, state._replace(cwd=cwd), inner))
         return join_results(self.holes, results)
 
     def invoke(self, words: list[str], state: State, frame: Frame, *, functions: bool = True) -> Result:
         """Runs expanded words as a function, a builtin or a program."""
-        while words and (hole := self.holes.sole(words[0])) and (hole.unset or hole.blank) and words[1:]:
+        while len(words) > 1 and self._may_be_empty(words[0]):
             words = words[1:]  # As in `$SUDO rm …`.
-        if not words or (frame.depth > MAX_DEPTH and not self.may_enter(frame)):
+        if not words:
             return Result(state, state)
-        name = words[0]
-        if functions and (body := state.functions.get(name)) is not None:
-            return flow.call_function(self, name, body, words[1:], state, frame)
+        if frame.depth > MAX_DEPTH and not self.may_enter(frame):
+            return Result(state, state)
+        name, *arguments = words
+        body = state.functions.get(name)
+        if functions and body is not None:
+            return call_function(self, name, body, arguments, state, frame)
         if globs.has_wildcards(name) and "/" in name:
-            name = next(iter(targets.existing(self.holes, state.disk, name, state.cwd)), name)
-        show = self.holes.show
-        program = re.sub(r"(?s).*/(?=.)", "", show(name)) if "/" in name else show(name)
-        steered_by = next(filter(state.variables.get, _STEERING), "") if state.variables else ""
-        how = frame.via, frame.host, show(name) if "/" in name else "", steered_by
-        run = Invocation(program, tuple(map(show, words[1:])), show(state.cwd), *how)
-        self.facts[Run(program, host=frame.host, run=run, branch=state.disk.branch, reached=state.reached)] = None
+            name = self._first_match(name, state)
+        run = self._invocation(name, arguments, state, frame)
+        self.facts[Run(run.program, host=frame.host, run=run, branch=state.disk.branch, reached=state.reached)] = None
         call = Call(self, state, frame, run)
-        call.words = words[1:]
+        call.words = arguments
         self._catalogue.describe(call, name)
         self.last_run = run
         return call.result
 
+    def _may_be_empty(self, word: str) -> bool:
+        hole = self.holes.sole(word)
+        return hole is not None and (hole.unset or hole.blank)
 
-def _items(value: str | tuple[str, ...]) -> tuple[str, ...]:
-    return value if isinstance(value, tuple) else (value,) if value else ()
+    def _first_match(self, pattern: str, state: State) -> str:
+        """A pattern that matches nothing stays as it is."""
+        if found := targets.existing(self.holes, state.disk, pattern, state.cwd):
+            return found[0]
+        return pattern
+
+    def _invocation(self, name: str, arguments: list[str], state: State, frame: Frame) -> Invocation:
+        show = self.holes.show
+        program = show(name)
+        called_as = ""
+        if "/" in name:
+            called_as = program
+            program = _FOLDERS_OF_PATH.sub("", called_as)
+        return Invocation(
+            program,
+            tuple(map(show, arguments)),
+            show(state.cwd),
+            via=frame.via,
+            host=frame.host,
+            called_as=called_as,
+            steered_by=_steering_variable(state),
+        )
+
+
+def _only_redirects_input(node: Command) -> bool:
+    return not node.words and [redirect.operator for redirect in node.redirects] == ["<"]
+
+
+def _name_as_written(node: Command) -> str:
+    """The text with which a command begins; empty if it begins with an expansion."""
+    match node.words:
+        case [(Text(text), *_), *_]:
+            return text
+    return ""
+
+
+def _steering_variable(state: State) -> str:
+    """The first of them that the command line has set; empty if none."""
+    if state.variables:
+        for name in _STEERING_VARIABLES:
+            if state.variables.get(name):
+                return name
+    return ""
+
+
+def _undo_assignments(assignments: list[Assignment], before: State, after: State) -> State:
+    """In `NAME=value program`, the value lasts only as long as the program runs."""
+    variables = after.variables
+    for assignment in assignments:
+        variables = variables.set(assignment.name, before.variables.get(assignment.name))
+    return after._replace(variables=variables)
+
+
+def _appended(old: Value, new: Value) -> Value:
+    if isinstance(old, str) and isinstance(new, str):
+        return old + new
+    return (*_as_array(old), *_as_array(new))
+
+
+def _as_array(value: Value) -> tuple[str, ...]:
+    if isinstance(value, tuple):
+        return value
+    if value:
+        return (value,)
+    return ()
