@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"|(?P<comment>//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
+# Group 1 is the token, after any blanks and comments. It is empty at the end of the text.
 _TOKEN = re.compile(r'(?:\s+|//[^\n]*|/\*.*?\*/)*+("(?:[^"\\\n]|\\.)*+"|[\w.+-]+|.|\Z)', re.DOTALL)
+_COMMA = re.compile(r"\s*,")
+_LONGEST_QUOTED_TOKEN = 20
 
 
 class Value(NamedTuple):
@@ -15,47 +17,94 @@ class Value(NamedTuple):
     content: Any
     """A dict or a list of values, or a scalar."""
     key_start: int = 0
+    """For a member of an object: where its key begins."""
 
 
-def _value(token: re.Match[str], tokens: Iterator[re.Match[str]], text: str) -> Value:
-    def fail(at: re.Match[str], problem: str) -> ValueError:
-        return ValueError(f"{problem} on line {text.count(chr(10), 0, at.start(1)) + 1}")
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._tokens = _TOKEN.finditer(text)
+        self.token = ""
+        self._start = 0
+        self._end = 0
+        self._advance()
 
-    if token[1] not in ("{", "["):
-        try:
-            return Value(*token.span(1), json.loads(token[1]))
-        except ValueError:
-            raise fail(token, f"unexpected {token[1][:20]!r}" if token[1] else "it ends too soon") from None
-    members: dict[Any, Value] = {}
-    closing, current = "}" if token[1] == "{" else "]", next(tokens)
-    while current[1] != closing:
-        if closing == "]":
-            members[len(members)] = _value(current, tokens, text)
+    def _advance(self) -> None:
+        found = next(self._tokens)
+        self.token = found[1]
+        self._start, self._end = found.span(1)
+
+    def _error(self, problem: str, at: int) -> ValueError:
+        line = self._text.count("\n", 0, at) + 1
+        return ValueError(f"{problem} on line {line}")
+
+    def value(self) -> Value:
+        """Reads the value that begins at the current token, and moves past it."""
+        start = self._start
+        content: Any
+        if self.token == "{":
+            content = self._members()
+        elif self.token == "[":
+            content = self._items()
         else:
-            key = _value(current, tokens, text).content
-            if not isinstance(key, str) or key in members or next(tokens)[1] != ":":
-                raise fail(current, "a key is malformed or given twice")
-            members[key] = _value(next(tokens), tokens, text)._replace(key_start=current.start(1))
-        if (current := next(tokens))[1] == ",":
-            current = next(tokens)
-        elif current[1] != closing:
-            raise fail(current, f"a comma or {closing} is missing")
-    return Value(token.start(1), current.end(1), members if closing == "}" else list(members.values()))
+            content = self._scalar()
+        end = self._end
+        self._advance()
+        return Value(start, end, content)
+
+    def _scalar(self) -> Any:
+        if not self.token:
+            raise self._error("it ends too soon", self._start)
+        try:
+            return json.loads(self.token)
+        except ValueError:
+            raise self._error(f"unexpected {self.token[:_LONGEST_QUOTED_TOKEN]!r}", self._start) from None
+
+    def _members(self) -> dict[str, Value]:
+        members: dict[str, Value] = {}
+        self._advance()
+        while self.token != "}":
+            key = self.value()
+            if not isinstance(key.content, str) or key.content in members or self.token != ":":
+                raise self._error("a key is malformed or given twice", key.start)
+            self._advance()
+            members[key.content] = self.value()._replace(key_start=key.start)
+            self._skip_comma(closing="}")
+        return members
+
+    def _items(self) -> list[Value]:
+        items = []
+        self._advance()
+        while self.token != "]":
+            items.append(self.value())
+            self._skip_comma(closing="]")
+        return items
+
+    def _skip_comma(self, closing: str) -> None:
+        if self.token == ",":
+            self._advance()
+        elif self.token != closing:
+            raise self._error(f"a comma or {closing} is missing", self._start)
 
 
 def parse(text: str) -> Value:
-    tokens = _TOKEN.finditer(text)
-    first = next(tokens)
-    root = _value(first, tokens, text) if first[1] else Value(0, 0, {})
-    if first[1] and next(tokens)[1]:
+    """Text that holds only blanks and comments counts as an empty object."""
+    parser = _Parser(text)
+    if not parser.token:
+        return Value(0, 0, {})
+    root = parser.value()
+    if parser.token:
         raise ValueError("more follows its end")
     return root
 
 
 def _plain(value: Value) -> Any:
+    """The value as `json.loads` would give it."""
     if isinstance(value.content, dict):
         return {key: _plain(each) for key, each in value.content.items()}
-    return [_plain(each) for each in value.content] if isinstance(value.content, list) else value.content
+    if isinstance(value.content, list):
+        return [_plain(each) for each in value.content]
+    return value.content
 
 
 def read(text: str) -> Any:
@@ -66,7 +115,9 @@ def without_comments(text: str) -> str:
     """Comments turn into spaces, so that an error still names the right line and column."""
 
     def blanked(found: re.Match[str]) -> str:
-        return re.sub(r"\S", " ", found[0]) if found["comment"] else found[0]
+        if found["comment"]:
+            return re.sub(r"\S", " ", found[0])
+        return found[0]
 
     return _STRING_OR_COMMENT.sub(blanked, text)
 
@@ -84,50 +135,68 @@ def rewritten(text: str, wanted: Any, indent: str) -> str:
 
 
 def _one_change(text: str, old: Value, wanted: Any, indent: str) -> str:
+    """The text with the first difference between `old` and `wanted` put right."""
     if isinstance(old.content, dict) and isinstance(wanted, dict):
-        for key, member in old.content.items():
-            if key not in wanted:
-                return _without_member(text, member.key_start, member.end)
-            if _plain(member) != wanted[key]:
-                return _one_change(text, member, wanted[key], indent)
-        key = next(key for key in wanted if key not in old.content)
-        return _with_member(text, old, f"{json.dumps(key)}: ", wanted[key], indent)
+        return _one_change_in_object(text, old, wanted, indent)
     if isinstance(old.content, list) and isinstance(wanted, list):
-        for position, item in enumerate(old.content):
-            if position < len(wanted) and _plain(item) == wanted[position]:
-                continue
-            if len(old.content) > len(wanted):
-                return _without_member(text, item.start, item.end)
-            return _one_change(text, item, wanted[position], indent)
-        return _with_member(text, old, "", wanted[len(old.content)], indent)
+        return _one_change_in_array(text, old, wanted, indent)
     return text[: old.start] + json.dumps(wanted, ensure_ascii=False) + text[old.end :]
 
 
+def _one_change_in_object(text: str, old: Value, wanted: dict[Any, Any], indent: str) -> str:
+    for key, member in old.content.items():
+        if key not in wanted:
+            return _without_member(text, member.key_start, member.end)
+        if _plain(member) != wanted[key]:
+            return _one_change(text, member, wanted[key], indent)
+    new_key = next(key for key in wanted if key not in old.content)
+    return _with_member(text, old, f"{json.dumps(new_key)}: ", wanted[new_key], indent)
+
+
+def _one_change_in_array(text: str, old: Value, wanted: list[Any], indent: str) -> str:
+    for position, item in enumerate(old.content):
+        if position < len(wanted) and _plain(item) == wanted[position]:
+            continue
+        if len(old.content) > len(wanted):
+            return _without_member(text, item.start, item.end)
+        return _one_change(text, item, wanted[position], indent)
+    return _with_member(text, old, "", wanted[len(old.content)], indent)
+
+
 def _with_member(text: str, container: Value, label: str, value: Any, indent: str) -> str:
-    """Adds it last, after any comment that ends the container."""
-    members = list(container.content.values()) if isinstance(container.content, dict) else container.content
-    place = len(text[: container.end - 1].rstrip())
-    if "\n" in text[place : container.end]:
-        closing_margin = text[place : container.end - 1].rpartition("\n")[2]
-        line_break = ("\r\n" if "\r\n" in text else "\n") + closing_margin + indent
+    """Adds it last, after any comment that ends the container. `label` is the key and its colon, if any."""
+    closing_bracket = container.end - 1
+    place = len(text[:closing_bracket].rstrip())
+    gap = text[place:closing_bracket]
+    if "\n" in gap:
+        newline = "\r\n" if "\r\n" in text else "\n"
+        _, _, closing_margin = gap.rpartition("\n")
+        line_break = newline + closing_margin + indent
         new = line_break + label + json.dumps(value, indent=indent, ensure_ascii=False).replace("\n", line_break)
     else:
         new = " " + label + json.dumps(value, ensure_ascii=False)
+    members = container.content
+    if isinstance(members, dict):
+        members = list(members.values())
     if not members:
         return text[:place] + new + text[place:]
-    last = members[-1].end
-    return text[:last] + "," + text[last:place] + new + text[place:]
+    last_end = members[-1].end
+    return text[:last_end] + "," + text[last_end:place] + new + text[place:]
 
 
 def _without_member(text: str, start: int, end: int) -> str:
+    """Takes out one comma with it: the one after it, or else the one before."""
     bare = without_comments(text)
-    comma_after = re.compile(r"\s*,").match(bare, end)
-    before = bare[:start].rstrip()
+    bare_head = bare[:start].rstrip()
     head, tail = text[:start], text[end:]
-    if comma_after:
-        tail = text[end : comma_after.end() - 1] + text[comma_after.end() :]
-    elif before.endswith(","):
-        head = text[: len(before) - 1] + text[len(before) : start]
+    if comma_after := _COMMA.match(bare, end):
+        comma = comma_after.end() - 1
+        tail = text[end:comma] + text[comma + 1 :]
+    elif bare_head.endswith(","):
+        comma = len(bare_head) - 1
+        head = text[:comma] + text[comma + 1 : start]
     # A line break that ends a comment must stay, unless another one follows.
     ends_its_line = tail.lstrip(" \t").startswith(("\r", "\n"))
-    return (head.rstrip() if ends_its_line else head.rstrip(" \t")) + tail
+    if ends_its_line:
+        return head.rstrip() + tail
+    return head.rstrip(" \t") + tail
