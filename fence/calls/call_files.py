@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from fence.action import Action, Kind
 
 _ONE_A_LINE = "; a call file is JSON Lines, with one whole object on each line"
+_BYTES_TO_TELL_ENCODING = 4
 
 
 class Line(NamedTuple):
@@ -19,7 +20,8 @@ class Line(NamedTuple):
 
 
 def as_text(stream: io.BufferedReader) -> io.TextIOWrapper:
-    return io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), errors="replace")
+    encoding = json.detect_encoding(stream.peek(_BYTES_TO_TELL_ENCODING))
+    return io.TextIOWrapper(stream, encoding, errors="replace")
 
 
 def read(stream: io.BufferedReader, cwd: str) -> Iterator[Line]:
@@ -33,17 +35,20 @@ def _line(number: int, text: str, cwd: str) -> Line:
     try:
         call = json.loads(text)
     except (ValueError, RecursionError) as error:
-        return Line(
-            number, name, None, f"line {number} is not JSON ({getattr(error, 'msg', 'nested too deep')}){_ONE_A_LINE}"
-        )
+        cause = getattr(error, "msg", "nested too deep")
+        return Line(number, name, None, f"line {number} is not JSON ({cause}){_ONE_A_LINE}")
     if not isinstance(call, dict):
         return Line(number, name, None, f"line {number} is not a JSON object{_ONE_A_LINE}")
-    name, folder, arguments = call.get("id", name), call.get("cwd") or ".", call.get("arguments") or {}
-    if not isinstance(folder, str) or "\0" in folder or not isinstance(arguments, dict):
+    name = call.get("id", name)
+    folder = call.get("cwd") or "."
+    arguments = call.get("arguments") or {}
+    is_path = isinstance(folder, str) and "\0" not in folder
+    if not is_path or not isinstance(arguments, dict):
         return Line(number, name, None, f'line {number}: "cwd" must be a path, and "arguments" an object')
     folder = os.path.join(cwd, os.path.expanduser(folder))
     if isinstance(call.get("command"), str):
         return Line(number, name, Action(Kind.SHELL, call["command"], folder))
-    if isinstance(tool := call.get("tool", call.get("name")), str):
+    tool = call.get("tool", call.get("name"))
+    if isinstance(tool, str):
         return Line(number, name, Action(Kind.TOOL_CALL, tool, folder, arguments=arguments))
     return Line(number, name, None, f'line {number} has neither a "command" nor a "tool" as text')

@@ -7,25 +7,38 @@ from fence.action import Action, Edit, Kind
 
 _HEADER = re.compile(r"^[ \t]*\*\*\* (Add File|Update File|Delete File): *(.*?)[ \t\r]*$", re.MULTILINE)
 _MOVE = re.compile(r"^[ \t]*\*\*\* Move to: *(.*?)[ \t\r]*$", re.MULTILINE)
+_HUNK_HEADER = re.compile(r"^@@.*$", re.MULTILINE)
 
 
 def split(patch: str, call: Action) -> list[Action]:
     """`call` supplies what the files share: the folder, the agent and its session."""
     actions = []
+    # After the text before the first header, each file gives its verb, its path and its body.
     _, *sections = _HEADER.split(patch)
     for verb, path, body in zip(sections[::3], sections[1::3], sections[2::3], strict=True):
         action = replace(call, kind=Kind.FILE_WRITE, subject=path)
         if verb == "Delete File":
-            actions.append(replace(action, removes=True))
+            action = replace(action, removes=True)
         elif verb == "Add File":
-            actions.append(replace(action, content=_side(body, "+")))
+            action = replace(action, content=_lines_marked(body, ("+",)))
         else:
-            hunks = (Edit(_side(hunk, " -"), _side(hunk, " +")) for hunk in re.split(r"(?m)^@@.*$", body))
-            action = replace(action, edits=tuple(hunk for hunk in hunks if hunk.old != hunk.new))
-            move = _MOVE.search(body)
-            actions.append(replace(action, subject=move[1], moved_from=path) if move else action)
+            action = replace(action, edits=_edits(body))
+            if move := _MOVE.search(body):
+                action = replace(action, subject=move[1], moved_from=path)
+        actions.append(action)
     return actions
 
 
-def _side(hunk: str, signs: str) -> str:
-    return "".join(line[1:] + "\n" for line in hunk.splitlines() if line and line[0] in signs)
+def _edits(body: str) -> tuple[Edit, ...]:
+    edits = []
+    for hunk in _HUNK_HEADER.split(body):
+        old = _lines_marked(hunk, (" ", "-"))
+        new = _lines_marked(hunk, (" ", "+"))
+        if old != new:
+            edits.append(Edit(old, new))
+    return tuple(edits)
+
+
+def _lines_marked(hunk: str, signs: tuple[str, ...]) -> str:
+    """The lines that begin with one of these signs, without it."""
+    return "".join(line[1:] + "\n" for line in hunk.splitlines() if line.startswith(signs))

@@ -13,22 +13,25 @@ def describe(call: Call, action: Action) -> None:
     if action.tool_name:
         call.emit(CallTool, call.holes.admit(action.tool_name))
     if action.kind is Kind.FILE_WRITE:
-        admit = call.holes.admit
-        admitted = action.edits and tuple(
-            edit._replace(old=admit(edit.old), new=admit(edit.new)) for edit in action.edits
-        )
-        content = action.content and admit(action.content)
-        moved_from = action.moved_from and as_path(call, action.moved_from)
-        file_edits.apply(
-            call,
-            replace(
-                action, subject=as_path(call, action.subject), content=content, edits=admitted, moved_from=moved_from
-            ),
-        )
+        file_edits.apply(call, _admitted(call, action))
     elif action.kind is Kind.FILE_READ:
         _read(call, as_path(call, action.subject), action.pattern)
     elif action.kind is Kind.NET_FETCH:
         fetch(call, call.holes.admit(action.subject))
+
+
+def _admitted(call: Call, action: Action) -> Action:
+    """The write with its paths and texts made safe for the walk: none of them can pose as a hole."""
+    admit = call.holes.admit
+    action = replace(action, subject=as_path(call, action.subject))
+    if action.moved_from:
+        action = replace(action, moved_from=as_path(call, action.moved_from))
+    if action.content:
+        action = replace(action, content=admit(action.content))
+    if action.edits:
+        edits = tuple(edit._replace(old=admit(edit.old), new=admit(edit.new)) for edit in action.edits)
+        action = replace(action, edits=edits)
+    return action
 
 
 def as_path(call: Call, path: str) -> str:
@@ -41,7 +44,8 @@ def _read(call: Call, path: str, pattern: str | None) -> None:
     else:
         from fence.programs import grep
 
-        call.program, call.words = "rg", ["-e", call.holes.admit(pattern), "--", path]
+        call.program = "rg"
+        call.words = ["-e", call.holes.admit(pattern), "--", path]
         grep.grep(call)
 
 

@@ -5,10 +5,11 @@ import re
 import shlex
 from collections.abc import Collection
 from dataclasses import replace
+from enum import Enum, auto
 
 from fence.action import Action, Edit, Kind
 from fence.calls import arguments
-from fence.calls.arguments import own_words, texts, words
+from fence.calls.arguments import LONGEST_NAME, own_words, texts, words
 from fence.shell import file_edits, files
 from fence.shell.call import Call
 from fence.stakes import secrets
@@ -17,9 +18,27 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import below
 from fence.tools import known_tools
 
-_PATHS = tuple(
-    "path paths file files filename filepath file_path file_paths relative_path dir directory folder target "
-    "absolute_path abs_path full_path pathname file_name target_path target_file".split()
+_PATHS = (
+    "path",
+    "paths",
+    "file",
+    "files",
+    "filename",
+    "filepath",
+    "file_path",
+    "file_paths",
+    "relative_path",
+    "dir",
+    "directory",
+    "folder",
+    "target",
+    "absolute_path",
+    "abs_path",
+    "full_path",
+    "pathname",
+    "file_name",
+    "target_path",
+    "target_file",
 )
 _SOURCES = ("source", "src", "from", "old_path", "source_path")
 _DESTINATIONS = ("destination", "dest", "to", "new_path", "destination_path")
@@ -27,49 +46,75 @@ _DESTINATIONS = ("destination", "dest", "to", "new_path", "destination_path")
 _ELSEWHERE = {"owner", "repo", "repository", "bucket", "project_id", "drive_id", "branch"}
 _ABOUT_COMMANDS = {"command", "shell", "bash", "exec", "terminal", "process"}
 _ABOUT_SQL = {"sql", "query", "execute", "exec", "migration", "statement"}
+_SQL_WORDS = {"sql", "query", "queries", "statement", "statements", "stmt"}
+# `query_id` and `sql_dialect` hold no SQL.
+_DETAILS_OF_SQL = {"id", "name", "type", "mode", "timeout", "file", "path", "dialect", "params"}
+_CONTENTS = ("content", "contents", "text", "file_text")
+_OLD_TEXTS = ("old_text", "old_string", "old_str")
+_NEW_TEXTS = ("new_text", "new_string", "new_str")
 OUTPUTS = ("output_path", "output_file", "out_path", "out_file", "save_path", "save_to", "download_path")
+# Printable ASCII that names neither the home, nor standard input, nor a device.
 _PLAIN_PATH = re.compile(r"(?!~|-$|/dev/)[ -~]+")
-_VERBS = {
-    spelling: verb
-    for verb, spellings in {
-        "delete": "delete remove rm unlink rmdir erase",
-        "move": "move rename mv",
-        "copy": "copy cp",
-        "edit": "edit replace patch append insert update modify",
-        "write": "write create save put overwrite",
-        "send": "upload attach send",
-        "read": "read cat view open show load",
-    }.items()
-    for spelling in spellings.split()
+
+
+class _Verb(Enum):
+    """What a tool does to the files that it is given."""
+
+    DELETE = auto()
+    MOVE = auto()
+    COPY = auto()
+    EDIT = auto()
+    WRITE = auto()
+    SEND = auto()
+    READ = auto()
+
+
+_SPELLINGS = {
+    _Verb.DELETE: {"delete", "remove", "rm", "unlink", "rmdir", "erase"},
+    _Verb.MOVE: {"move", "rename", "mv"},
+    _Verb.COPY: {"copy", "cp"},
+    _Verb.EDIT: {"edit", "replace", "patch", "append", "insert", "update", "modify"},
+    _Verb.WRITE: {"write", "create", "save", "put", "overwrite"},
+    _Verb.SEND: {"upload", "attach", "send"},
+    _Verb.READ: {"read", "cat", "view", "open", "show", "load"},
 }
 
 
 def describe(call: Call, action: Action) -> None:
-    found = [pair for pair in arguments.strings(action.arguments) if pair[1]]
+    found = [(key, text) for key, text in arguments.strings(action.arguments) if text]
     _beyond_files(call, action)
-    if verb := _verb(action.subject[-200:]):
+    if verb := _verb(action.subject[-LONGEST_NAME:]):
         _on_files(call, action, verb, found)
-    for path in (text for key, text in found if key in OUTPUTS and _ELSEWHERE.isdisjoint(action.arguments)):
-        files.write(call, known_tools.as_path(call, path), None)
+    if not _is_elsewhere(action):
+        for key, text in found:
+            if key in OUTPUTS:
+                files.write(call, known_tools.as_path(call, text), None)
 
 
 def is_inert(action: Action, machine: Machine, *, follows_reads: bool) -> bool:
     """A quick, certain yes for the commonest calls, of which `describe` would find nothing to say."""
-    verb, workspace = _verb(action.subject[-200:]), machine.workspace
-    if verb is not None and (verb != "read" or follows_reads or workspace is None):
+    verb = _verb(action.subject[-LONGEST_NAME:])
+    workspace = machine.workspace
+    is_unwatched_read = verb is _Verb.READ and not follows_reads and workspace is not None
+    if verb is not None and not is_unwatched_read:
         return False
     for key, text in arguments.strings(action.arguments):
         if _is_about_more_than_reading(key):
             return False
-        if verb and workspace and key in _PATHS:
-            inner = text if text.startswith("/") else f"{action.cwd}/{text}"
-            if not below(inner, workspace) or not _PLAIN_PATH.fullmatch(text):
-                return False
-            disk = Disk.untouched(machine.budget)
-            path = disk.resolve(inner[len(workspace) :], start=workspace)
-            if secrets.in_file(machine, disk, path):
-                return False
+        is_path_to_read = is_unwatched_read and key in _PATHS
+        if is_path_to_read and workspace and not _is_ordinary_file(machine, workspace, action.cwd, text):
+            return False
     return True
+
+
+def _is_ordinary_file(machine: Machine, workspace: str, cwd: str, given: str) -> bool:
+    """Is it a plain path into the workspace that leads to no secret?"""
+    path = given if given.startswith("/") else f"{cwd}/{given}"
+    if not below(path, workspace) or not _PLAIN_PATH.fullmatch(given):
+        return False
+    disk = Disk.untouched(machine.budget)
+    resolved = disk.resolve(path.removeprefix(workspace), start=workspace)
+    return secrets.in_file(machine, disk, resolved) is None
 
 
 @functools.lru_cache(maxsize=1024)
@@ -78,15 +123,25 @@ def _is_about_more_than_reading(key: str) -> bool:
 
 
 @functools.lru_cache(maxsize=1024)
-def _verb(tool: str) -> str | None:
+def _verb(tool: str) -> _Verb | None:
+    """The first verb in the tool's name."""
     name = own_words(tool)
-    verb = next((_VERBS[word] for word in name if word in _VERBS), None)
-    return verb or ("read" if "get" in name and "file" in name and "info" not in name else None)
+    for word in name:
+        for verb, spellings in _SPELLINGS.items():
+            if word in spellings:
+                return verb
+    if "get" in name and "file" in name and "info" not in name:
+        return _Verb.READ
+    return None
+
+
+# Commands, SQL and URLs
 
 
 def _beyond_files(call: Call, action: Action) -> None:
     for command in commands_in(action):
-        call.walk.command_line(command, call.path(known_tools.as_path(call, folder_of_commands(action))))
+        folder = known_tools.as_path(call, folder_of_commands(action))
+        call.walk.command_line(command, call.path(folder))
     for text in sql_in(action):
         from fence.programs import databases
 
@@ -100,66 +155,99 @@ def commands_in(action: Action, also: Collection[str] = ()) -> list[str]:
     """`also` are further names for a command."""
     name = own_words(action.subject)
     runs_commands = not _ABOUT_COMMANDS.isdisjoint(name) or name == ("run",)
-    more = {*also, *(["script"] if runs_commands else [])}
-    found = list(arguments.commands(action.arguments, lambda key: key in more or arguments.names_a_command(key)))
-    given = action.arguments.get("args")
-    return found or ([shlex.join(map(str, given))] if runs_commands and isinstance(given, list) else [])
+    further_keys = set(also)
+    if runs_commands:
+        further_keys.add("script")
+
+    def holds_a_command(key: str) -> bool:
+        return key in further_keys or arguments.names_a_command(key)
+
+    if found := list(arguments.commands(action.arguments, holds_a_command)):
+        return found
+    args = action.arguments.get("args")
+    if runs_commands and isinstance(args, list):
+        return [shlex.join(map(str, args))]
+    return []
 
 
 def folder_of_commands(action: Action) -> str:
-    return next(texts(action.arguments, ("cwd", "workdir", "working_directory")), ".")
+    folders = texts(action.arguments, ("cwd", "workdir", "working_directory"))
+    return next(folders, ".")
 
 
 @functools.lru_cache(maxsize=1024)
 def may_name_sql(key: str) -> bool:
-    return not {"sql", "query", "queries", "statement", "statements", "stmt"}.isdisjoint(key.split("_")) and (
-        key.rpartition("_")[2] not in ("id", "name", "type", "mode", "timeout", "file", "path", "dialect", "params")
-    )
+    key_words = key.split("_")
+    return not _SQL_WORDS.isdisjoint(key_words) and key_words[-1] not in _DETAILS_OF_SQL
 
 
 def sql_in(action: Action) -> list[str]:
+    """A `query` counts as SQL only if the tool's name suggests it. A key that says `sql` always does."""
     name = own_words(action.subject)
     is_about_sql = not _ABOUT_SQL.isdisjoint(name) and {"search", "docs"}.isdisjoint(name)
-    found = ((key, text) for key, text in arguments.strings(action.arguments) if text and may_name_sql(key))
-    return [text for key, text in found if is_about_sql or "sql" in key.split("_")]
+    found = []
+    for key, text in arguments.strings(action.arguments):
+        if not text or not may_name_sql(key):
+            continue
+        if is_about_sql or "sql" in key.split("_"):
+            found.append(text)
+    return found
+
+
+# Files
 
 
 def content_of(action: Action) -> str | None:
-    keys = ("content", "contents", "text", "file_text")
-    return next((text for key, text in arguments.strings(action.arguments) if key in keys), None)
+    for key, text in arguments.strings(action.arguments):
+        if key in _CONTENTS:
+            return text
+    return None
 
 
 def edits_of(action: Action) -> tuple[Edit, ...]:
     found = list(arguments.strings(action.arguments))
-    old, new = (
-        [text for key, text in found if key in (f"{age}_text", f"{age}_string", f"{age}_str")] for age in ("old", "new")
-    )
-    return tuple(map(Edit, old, new))
+    old_texts = [text for key, text in found if key in _OLD_TEXTS]
+    new_texts = [text for key, text in found if key in _NEW_TEXTS]
+    return tuple(Edit(old, new) for old, new in zip(old_texts, new_texts, strict=False))
 
 
-def _on_files(call: Call, action: Action, verb: str, found: list[tuple[str, str]]) -> None:
-    is_elsewhere = not _ELSEWHERE.isdisjoint(action.arguments)
+def _is_elsewhere(action: Action) -> bool:
+    return not _ELSEWHERE.isdisjoint(action.arguments)
 
-    def paths(keys: tuple[str, ...]) -> list[str]:
+
+def _on_files(call: Call, action: Action, verb: _Verb, found: list[tuple[str, str]]) -> None:
+    def local_paths(keys: tuple[str, ...]) -> list[str]:
         given = [text for key, text in found if key in keys]
-        return [known_tools.as_path(call, path) for path in given if not is_elsewhere or path.startswith(("/", "~/"))]
+        if _is_elsewhere(action):
+            given = [path for path in given if path.startswith(("/", "~/"))]
+        return [known_tools.as_path(call, path) for path in given]
 
-    if verb in ("move", "copy"):
-        for destination in paths(_DESTINATIONS)[:1]:
-            call.run([*(["mv"] if verb == "move" else ["cp", "-r"]), "--", *paths(_SOURCES + _PATHS), destination])
+    if verb in (_Verb.MOVE, _Verb.COPY):
+        program = ["mv"] if verb is _Verb.MOVE else ["cp", "-r"]
+        if destinations := local_paths(_DESTINATIONS):
+            call.run([*program, "--", *local_paths(_SOURCES + _PATHS), destinations[0]])
         return
-    admit = call.holes.admit
     # With no program, a read counts as a redirection, and the file's text is fetched for whatever follows.
     call.program = "tool"
-    for path in paths(_PATHS):
-        if verb == "delete":
+    is_about_folders = not {"directory", "folder"}.isdisjoint(words(action.subject))
+    for path in local_paths(_PATHS):
+        if verb is _Verb.DELETE:
             files.delete(call, path, recursive=True)
-        elif verb == "read":
+        elif verb is _Verb.READ:
             call.show(files.read(call, path))
-        elif verb == "send":
+        elif verb is _Verb.SEND:
             call.send(files.read(call, path, recursive=True), action.subject)
-        elif {"directory", "folder"}.isdisjoint(words(action.subject)):
-            content = content_of(action)
-            edits = tuple(Edit(admit(edit.old), admit(edit.new)) for edit in edits_of(action))
-            change = replace(action, kind=Kind.FILE_WRITE, subject=path, content=content and admit(content))
-            file_edits.apply(call, replace(change, edits=edits) if verb == "edit" else change)
+        elif not is_about_folders:
+            _write_or_edit(call, action, verb, path)
+
+
+def _write_or_edit(call: Call, action: Action, verb: _Verb, path: str) -> None:
+    admit = call.holes.admit
+    content = content_of(action)
+    if content is not None:
+        content = admit(content)
+    change = replace(action, kind=Kind.FILE_WRITE, subject=path, content=content)
+    if verb is _Verb.EDIT:
+        edits = tuple(Edit(admit(edit.old), admit(edit.new)) for edit in edits_of(action))
+        change = replace(change, edits=edits)
+    file_edits.apply(call, change)
