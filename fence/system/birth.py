@@ -6,8 +6,11 @@ import struct
 import sys
 
 # From statx(2). Python 3.11 does not expose it.
-_AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
-_STATX_BYTES, _BTIME_OFFSET = 256, 80
+_AT_FDCWD = -100
+_AT_SYMLINK_NOFOLLOW = 0x100
+_STATX_BTIME = 0x800
+_STATX_BYTES = 256
+_BTIME_OFFSET = 80
 
 
 def time_of(path: str) -> float | None:
@@ -15,9 +18,13 @@ def time_of(path: str) -> float | None:
     if sys.platform != "linux":
         return getattr(os.lstat(path), "st_birthtime", None)
     statx = getattr(ctypes.CDLL(None), "statx", None)
+    if statx is None:
+        return None
     result = ctypes.create_string_buffer(_STATX_BYTES)
-    if statx is None or statx(_AT_FDCWD, os.fsencode(path), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, result) != 0:
+    if statx(_AT_FDCWD, os.fsencode(path), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, result) != 0:
         return None
     (filled_in,) = struct.unpack_from("I", result.raw)
     seconds, nanoseconds = struct.unpack_from("qI", result.raw, _BTIME_OFFSET)
-    return float(seconds + nanoseconds / 1e9) if filled_in & _STATX_BTIME and seconds else None
+    if not filled_in & _STATX_BTIME or seconds == 0:
+        return None
+    return float(seconds + nanoseconds / 1e9)

@@ -11,6 +11,13 @@ from contextlib import contextmanager
 
 SECONDS_TO_LOOK = 4.0
 SECONDS_IN_ALL = 8.0
+# How many seconds after the end of looking each later stage must be done.
+_FOLLOWING_ENDS_AFTER = 1.8
+_MATCHING_ENDS_AFTER = 2.4
+_SAVING_ENDS_AFTER = 3.5
+_RECORDING_ENDS_AFTER = SECONDS_IN_ALL - SECONDS_TO_LOOK
+# An alarm rings a little late, so that code which watches the clock can stop by itself.
+_GRACE_SECONDS = 0.1
 MOST_ENTRIES = 200_000
 FREE_ENTRIES = 200
 """A look this small is always allowed, so that a slow command cannot hide what the next one does."""
@@ -29,20 +36,22 @@ class OutOfTime(BaseException):
 class Budget:
     def __init__(self, seconds_to_look: float = SECONDS_TO_LOOK, pace: float = 1, *, interrupts: bool = False) -> None:
         """A `pace` below 1 shortens every stage. Only a process of Fence's own may be interrupted by a signal."""
-        self._terms, self._interrupts = (seconds_to_look, pace), interrupts
-        self._entries_left = MOST_ENTRIES
+        self._seconds_to_look = seconds_to_look
+        self._pace = pace
+        self._interrupts = interrupts
+        self.entries_left = MOST_ENTRIES
         self.looking_ends = time.monotonic() + pace * seconds_to_look
-        self.following_ends = self.looking_ends + pace * 1.8
-        self.matching_ends = self.looking_ends + pace * 2.4
-        self.saving_ends = self.looking_ends + pace * 3.5
-        self.recording_ends = self.looking_ends + pace * (SECONDS_IN_ALL - SECONDS_TO_LOOK)
+        self.following_ends = self.looking_ends + pace * _FOLLOWING_ENDS_AFTER
+        self.matching_ends = self.looking_ends + pace * _MATCHING_ENDS_AFTER
+        self.saving_ends = self.looking_ends + pace * _SAVING_ENDS_AFTER
+        self.recording_ends = self.looking_ends + pace * _RECORDING_ENDS_AFTER
 
     def renewed(self) -> "Budget":
-        return Budget(*self._terms, interrupts=self._interrupts)
+        return Budget(self._seconds_to_look, self._pace, interrupts=self._interrupts)
 
     @property
     def is_spent(self) -> bool:
-        return self._entries_left < 0 or has_passed(self.looking_ends)
+        return self.entries_left < 0 or has_passed(self.looking_ends)
 
     @contextmanager
     def until(self, deadline: float) -> Iterator[None]:
@@ -50,7 +59,7 @@ class Budget:
         if not self._interrupts:
             yield
             return
-        with alarm(seconds_until(deadline) + 0.1):
+        with alarm(seconds_until(deadline) + _GRACE_SECONDS):
             yield
 
 
@@ -58,11 +67,12 @@ class Look:
     """One glob, search or survey. All of a call's looks draw on the same budget."""
 
     def __init__(self, budget: Budget) -> None:
-        self._budget, self.entries = budget, 0
+        self._budget = budget
+        self.entries = 0
 
     def count(self, entries: int = 1) -> None:
         self.entries += entries
-        self._budget._entries_left -= entries
+        self._budget.entries_left -= entries
         if self.entries > FREE_ENTRIES and self._budget.is_spent:
             raise Unanswered("there is more on the disk than can be looked at")
 
@@ -83,9 +93,12 @@ def alarm(seconds: float) -> Iterator[None]:
         raise OutOfTime
 
     signal.signal(signal.SIGALRM, ring)
-    outer, _ = signal.setitimer(signal.ITIMER_REAL, seconds)
-    outer_rings_at = time.monotonic() + outer
+    outer_seconds, _ = signal.setitimer(signal.ITIMER_REAL, seconds)
+    outer_rings_at = time.monotonic() + outer_seconds
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_REAL, seconds_until(outer_rings_at) + 0.1 if outer else 0)
+        if outer_seconds:
+            signal.setitimer(signal.ITIMER_REAL, seconds_until(outer_rings_at) + _GRACE_SECONDS)
+        else:
+            signal.setitimer(signal.ITIMER_REAL, 0)

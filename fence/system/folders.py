@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-_DECIDING = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
+_FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 _environ_lock = threading.Lock()
 
 
@@ -18,12 +18,15 @@ class Folders(NamedTuple):
 
     @staticmethod
     def of(env: Mapping[str, str]) -> "Folders":
-        return _ask_platformdirs(tuple(env.get(name) for name in _DECIDING))
+        return _ask_platformdirs(tuple(env.get(name) for name in _FOLDER_VARIABLES))
 
     @property
     def user_config(self) -> str:
-        usual, other = (os.path.join(self.config, name) for name in ("config.yaml", "config.yml"))
-        return other if os.path.exists(other) and not os.path.exists(usual) else usual
+        usual = os.path.join(self.config, "config.yaml")
+        other = os.path.join(self.config, "config.yml")
+        if os.path.exists(other) and not os.path.exists(usual):
+            return other
+        return usual
 
     @property
     def packs(self) -> str:
@@ -45,7 +48,9 @@ def home_of(env: Mapping[str, str]) -> str:
 def bundled(package: str) -> str:
     """The folder of a data package. In a checkout these lie beside `fence`, not inside it."""
     inside = os.path.join(PACKAGE, package)
-    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(PACKAGE), package)
+    if os.path.isdir(inside):
+        return inside
+    return os.path.join(os.path.dirname(PACKAGE), package)
 
 
 @functools.lru_cache(maxsize=16)
@@ -54,7 +59,7 @@ def _ask_platformdirs(values: tuple[str | None, ...]) -> Folders:
 
     # platformdirs reads os.environ alone, and a caller may bring another environment.
     with _environ_lock:
-        own = tuple(os.environ.get(name) for name in _DECIDING)
+        own = tuple(os.environ.get(name) for name in _FOLDER_VARIABLES)
         _set_environ(values)
         try:
             folders = platformdirs.PlatformDirs("fence")
@@ -64,7 +69,7 @@ def _ask_platformdirs(values: tuple[str | None, ...]) -> Folders:
 
 
 def _set_environ(values: tuple[str | None, ...]) -> None:
-    for name, value in zip(_DECIDING, values, strict=True):
+    for name, value in zip(_FOLDER_VARIABLES, values, strict=True):
         if value is None:
             os.environ.pop(name, None)
         else:

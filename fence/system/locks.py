@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 from fence.system.storage import private_folder
 
+_SECONDS_BETWEEN_TRIES = 0.001
+
 
 @contextmanager
 def locked(folder: str, *, shared: bool = False, seconds: float = 5) -> Iterator[None]:
@@ -16,12 +18,13 @@ def locked(folder: str, *, shared: bool = False, seconds: float = 5) -> Iterator
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     except OSError:
         descriptor = os.open(private_folder(folder), os.O_RDONLY)
+    kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
     deadline = time.monotonic() + seconds
     try:
-        while not _try_lock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX):
+        while not _try_lock(descriptor, kind):
             if time.monotonic() > deadline:
                 raise TimeoutError(f"another process keeps {folder} locked")
-            time.sleep(0.001)
+            time.sleep(_SECONDS_BETWEEN_TRIES)
         yield
     finally:
         os.close(descriptor)

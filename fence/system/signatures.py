@@ -11,6 +11,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from fence.errors import FenceError
 from fence.system import storage
 
+_MOST_KEY_BYTES = 10_000
+
 
 def generate(path: str) -> str:
     """Writes a private key, and its public half beside it. Returns the public key."""
@@ -32,27 +34,29 @@ def public_key(given: str) -> str:
     data = given.encode()
     if os.path.isfile(given):
         with open(given, "rb") as file:
-            data = file.read(10_000)
+            data = file.read(_MOST_KEY_BYTES)
     elif given.endswith((".pub", ".pem")):
         raise FenceError(f"there is no key file {given}")
-    try:
-        is_pem = b"-----BEGIN" in data
-        key = (
-            serialization.load_pem_public_key(data)
-            if is_pem
-            else Ed25519PublicKey.from_public_bytes(base64.b64decode(data))
-        )
-    except (ValueError, UnsupportedAlgorithm):
-        key = None
+    key = _load_public_key(data)
     if not isinstance(key, Ed25519PublicKey):
         raise FenceError("the key must be an Ed25519 public key: a .pub file from `keygen`, or the line in it")
     return _as_line(key)
 
 
+def _load_public_key(data: bytes) -> object:
+    """A key of any kind; None if the data holds none."""
+    try:
+        if b"-----BEGIN" in data:
+            return serialization.load_pem_public_key(data)
+        return Ed25519PublicKey.from_public_bytes(base64.b64decode(data))
+    except (ValueError, UnsupportedAlgorithm):
+        return None
+
+
 def signer(key_file: str) -> Callable[[bytes], str]:
     with open(key_file, "rb") as file:
         try:
-            key = serialization.load_pem_private_key(file.read(10_000), password=None)
+            key = serialization.load_pem_private_key(file.read(_MOST_KEY_BYTES), password=None)
         except (ValueError, TypeError, UnsupportedAlgorithm):
             key = None
     if not isinstance(key, Ed25519PrivateKey):
@@ -62,7 +66,8 @@ def signer(key_file: str) -> Callable[[bytes], str]:
 
 def verifies(key: str, signature: bytes, data: bytes) -> bool:
     try:
-        Ed25519PublicKey.from_public_bytes(base64.b64decode(key)).verify(base64.b64decode(signature), data)
+        public = Ed25519PublicKey.from_public_bytes(base64.b64decode(key))
+        public.verify(base64.b64decode(signature), data)
     except (InvalidSignature, ValueError):
         return False
     return True

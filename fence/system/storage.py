@@ -2,8 +2,9 @@
 
 import json
 import os
+import stat
 from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 from fence.errors import FenceError
 
@@ -20,15 +21,20 @@ def private_folder(path: str) -> str:
     return path
 
 
+def _open_new(path: str) -> BinaryIO:
+    """Creates a file that only its owner can read. Raises FileExistsError if there is one."""
+    return open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb")
+
+
 def write_atomically(path: str, data: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
     """Replace a file's content whole. An existing file keeps its mode, and a symlink stays one."""
     path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with suppress(FileNotFoundError):
-        mode = os.stat(path).st_mode & 0o7777
+        mode = stat.S_IMODE(os.stat(path).st_mode)
     partial = f"{path}.{os.urandom(4).hex()}.partial"
     try:
-        with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        with _open_new(partial) as file:
             file.write(data)
             file.flush()
             os.fchmod(file.fileno(), mode)
@@ -44,7 +50,7 @@ def create_private(path: str, data: bytes) -> None:
     """For a key, which must never replace another."""
     private_folder(os.path.dirname(os.path.abspath(path)))
     try:
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        with _open_new(path) as file:
             file.write(data)
     except FileExistsError as error:
         raise FenceError(f"{path} exists, and a key is never overwritten") from error
@@ -70,4 +76,5 @@ def read_record(path: str, version: int) -> dict[str, Any]:
 
 def write_record(path: str, version: int, record: dict[str, Any], *, durable: bool = True) -> None:
     private_folder(os.path.dirname(path))
-    write_atomically(path, json.dumps({**record, "version": version}, indent=1).encode() + b"\n", durable=durable)
+    text = json.dumps({**record, "version": version}, indent=1) + "\n"
+    write_atomically(path, text.encode(), durable=durable)

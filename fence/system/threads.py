@@ -14,9 +14,13 @@ def on_a_thread(work: Callable[..., Result], *given: Any) -> "asyncio.Future[Res
     loop = asyncio.get_running_loop()
     future: asyncio.Future[Result] = loop.create_future()
 
+    def settle(deliver: Callable[[Any], None], value: object) -> None:
+        if not future.done():  # The caller may have cancelled it.
+            deliver(value)
+
     def hand_back(deliver: Callable[[Any], None], value: object) -> None:
-        with suppress(RuntimeError):
-            loop.call_soon_threadsafe(lambda: None if future.done() else deliver(value))
+        with suppress(RuntimeError):  # The loop may have closed.
+            loop.call_soon_threadsafe(settle, deliver, value)
 
     def run() -> None:
         try:
