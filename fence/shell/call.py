@@ -14,14 +14,21 @@ from fence.stakes.secrets import Secret
 if TYPE_CHECKING:
     from fence.shell.walk import Walk
 
+_CAPTURED_CHARACTERS_PER_STEP = 100_000
+
 
 class Call:
     def __init__(self, walk: "Walk", state: State, frame: Frame, run: Invocation | None = None) -> None:
-        self.walk, self.state, self.frame, self.invocation = walk, state, frame, run
-        self.holes, self.machine = walk.holes, walk.machine
+        self.walk = walk
+        self.state = state
+        self.frame = frame
+        self.invocation = run
+        self.holes = walk.holes
+        self.machine = walk.machine
         self.program = ""
         self.words: list[str] = []
         self.succeeds: bool | None = None
+        """None while it may either succeed or fail."""
         self.if_failed: State | None = None
         """Set when a failure would leave another state than `state`."""
         self.returns = True
@@ -31,17 +38,27 @@ class Call:
     def result(self) -> Result:
         if not self.returns:
             return Result(None, None)
-        failed = None if self.succeeds else self.if_failed or self.state
-        return Result(None if self.succeeds is False else self.state, failed)
+        if self.succeeds is True:
+            return Result(self.state, None)
+        failed = self.if_failed or self.state
+        if self.succeeds is False:
+            return Result(None, failed)
+        return Result(self.state, failed)
 
     def finish(self, succeeds: bool | None = True) -> None:
         """Ends with no more output, and with this status if it is certain."""
         self.succeeds, self.has_printed = succeeds, True
 
     def adopt(self, result: Result) -> None:
-        self.has_printed, self.returns = True, bool(result.ok or result.failed)
-        self.state, self.if_failed = result.ok or result.failed or self.state, result.failed
-        self.succeeds = None if result.ok and result.failed else result.ok is not None
+        """Ends the way that something which it started has ended."""
+        self.has_printed = True
+        self.returns = bool(result.ok or result.failed)
+        self.state = result.ok or result.failed or self.state
+        self.if_failed = result.failed
+        if result.ok and result.failed:
+            self.succeeds = None
+        else:
+            self.succeeds = result.ok is not None
 
     # Surroundings
 
@@ -58,14 +75,18 @@ class Call:
         path = targets.absolute(word, self.state.cwd)
         if not path.startswith("/"):
             return path
-        return self.walk.lexical(path) if self.frame.host else self.disk.resolve(path, follow=follow)
+        if self.frame.host:
+            return self.walk.lexical(path)
+        return self.disk.resolve(path, follow=follow)
 
     def shape(self, word: str) -> Shape | None:
         """None if it cannot be seen."""
         path = self.path(word)
         if self.frame.host or not is_literal(path):
             return None
-        return self.disk.shape(path) if word else Shape.MISSING
+        if not word:
+            return Shape.MISSING
+        return self.disk.shape(path)
 
     def describe(self, path: str) -> str:
         shown = self.holes.show(path)
@@ -94,24 +115,30 @@ class Call:
         summary: str = "",
         branch: str | None = None,
     ) -> None:
+        """Reports a fact. The tags among `marks`, and `loss`, make up its stake unless `stake` is given."""
         show = self.holes.show
         tags = frozenset(mark for mark in marks if isinstance(mark, Tag))
         fact = kind(
-            show(subject),
-            stake or Stake(tags, loss),
-            frozenset(mark for mark in marks if isinstance(mark, How)),
-            tuple(map(show, paths)),
-            show(host) if host else self.frame.host,
-            show(summary),
-            self.invocation,
-            branch or self.disk.branch,
-            self.state.reached,
+            subject=show(subject),
+            stake=stake or Stake(tags, loss),
+            how=frozenset(mark for mark in marks if isinstance(mark, How)),
+            paths=tuple(map(show, paths)),
+            host=show(host) if host else self.frame.host,
+            summary=show(summary),
+            run=self.invocation,
+            branch=branch or self.disk.branch,
+            reached=self.state.reached,
         )
         self.walk.facts[fact] = None
 
     def expose(self, kind: type[Read | Send], secret: Secret, *how: How, to: str | None = None) -> None:
-        tags = (Tag.SECRET, Tag.KEY) if secret.is_key else (Tag.SECRET,)
-        summary = f"Sends {secret.name} to {to}." if to else f"Shows {secret.name} to the model."
+        tags = [Tag.SECRET]
+        if secret.is_key:
+            tags.append(Tag.KEY)
+        if to:
+            summary = f"Sends {secret.name} to {to}."
+        else:
+            summary = f"Shows {secret.name} to the model."
         paths = [secret.path] if secret.path else []
         self.emit(kind, secret.name, *tags, *how, paths=paths, host=to, summary=summary)
 
@@ -146,7 +173,7 @@ class Call:
         self.has_printed = True
         if self.is_captured:
             self.state = self.state._replace(output=self.state.output + text)
-            self.walk.spend(len(self.state.output) // 100_000)
+            self.walk.spend(len(self.state.output) // _CAPTURED_CHARACTERS_PER_STEP)
         else:
             self.show(text)
 
@@ -220,10 +247,13 @@ class Call:
         return before, state, frame
 
     def _return_to(self, before: State, result: Result) -> None:
-        def back(child: State | None) -> State | None:
-            is_local = child and child.disk.entries.is_related_to(before.disk.entries)
-            return child and before.after_child(child if is_local else child._replace(disk=before.disk))
+        def back_in_the_parent(child: State) -> State:
+            ran_on_this_machine = child.disk.entries.is_related_to(before.disk.entries)
+            if not ran_on_this_machine:
+                child = child._replace(disk=before.disk)
+            return before.after_child(child)
 
-        ok = back(result.ok)
-        failed = ok if result.failed is result.ok else back(result.failed)
-        self.adopt(Result(ok, failed) if ok or failed else Result(before, before))
+        if result.ok or result.failed:
+            self.adopt(result.map(back_in_the_parent))
+        else:
+            self.adopt(Result(before, before))
