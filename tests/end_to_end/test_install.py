@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from fence import agents
 from support.shared import CHECKOUT
 from support.world import Reply, wait_until
 
@@ -16,10 +17,14 @@ def run(*words, **options):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+def copy_the_source(copy):
+    shutil.copytree(CHECKOUT, copy, ignore=shutil.ignore_patterns(".*", "tests", "build", "*.egg-info", "__pycache__"))
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed_fence(clean, source):
     copy, venv = clean.root / "source", clean.root / "my tools" / "it's a venv"
-    shutil.copytree(CHECKOUT, copy, ignore=shutil.ignore_patterns(".*", "tests", "build", "*.egg-info", "__pycache__"))
+    copy_the_source(copy)
     if source == "wheel":
         run(sys.executable, "-m", "build", "--wheel", copy)
         wanted = next((copy / "dist").glob("*.whl"))
@@ -68,3 +73,40 @@ def test_installed_fence(clean, source):
     assert run_fence("resident", "stop").returncode == 0
     shutil.rmtree(venv)
     assert (hook("rm -rf ~").decision, "not installed" in hook("ls").notice) == (None, True)
+
+
+@pytest.mark.parametrize("release", ["af64abc"])
+def test_hooks_of_a_release_go_on_protecting_after_an_upgrade_in_place(dirty, release):
+    old, new, venv = dirty.root / "old.tar", dirty.root / "new", dirty.root / "venv"
+    if subprocess.run(["git", "archive", "-o", old, release], cwd=CHECKOUT, capture_output=True).returncode:
+        pytest.skip(f"this checkout lacks the commit {release}")
+    pip = [sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "--quiet"]
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    run(*pip, old)
+
+    def fence(*words):
+        command = [venv / "bin/fence", *words]
+        return subprocess.run(command, cwd=dirty.project, env=dirty.env, capture_output=True, text=True)
+
+    def hook(agent, command):
+        (registration,) = agents.load(agent).registered(agents.Site(agent, str(dirty.project), dirty.env))
+        envelope = json.dumps(agents.load(agent).probe(command, str(dirty.project), "session"))
+        options = {"cwd": dirty.project, "env": dirty.env, "capture_output": True, "text": True}
+        return subprocess.run(["/bin/sh", "-c", registration.command], input=envelope, **options).stdout
+
+    hooked = ["claude-code", "codex", "opencode", "gemini-cli", "copilot-cli"]
+    assert [fence("init", agent).returncode for agent in hooked] == [0] * len(hooked)
+    assert "deny" in hook("claude-code", "rm -rf ~")
+    wait_until(lambda: "Running" in fence("resident", "status").stdout)
+
+    copy_the_source(new)
+    run(*pip, "--upgrade", new)
+    assert not list(venv.glob("lib/*/site-packages/fence/wiring.py")), "a module of the old layout is left"
+    for agent in hooked:
+        assert ("deny" in hook(agent, "rm -rf ~"), "Fence" in hook(agent, "ls")) == (True, False), agent
+    # The release itself let this one through, so the reply cannot come from its resident.
+    dirty.sh("git add src")
+    assert Reply(hook("claude-code", "git reset --merge")).decision == "ask"
+    assert fence("doctor", "claude-code").returncode == 0
+    wait_until(lambda: "Running" in fence("resident", "status").stdout)
+    assert fence("resident", "stop").returncode == 0
