@@ -76,8 +76,8 @@ def test_installed_fence(clean, source):
 
 
 @pytest.mark.parametrize("release", ["af64abc"])
-def test_hooks_of_a_release_go_on_protecting_after_an_upgrade_in_place(dirty, release):
-    old, new, venv = dirty.root / "old.tar", dirty.root / "new", dirty.root / "venv"
+def test_hooks_of_a_release_go_on_protecting_after_an_upgrade_in_place(clean, release):
+    old, new, venv = clean.root / "old.tar", clean.root / "new", clean.root / "venv"
     if subprocess.run(["git", "archive", "-o", old, release], cwd=CHECKOUT, capture_output=True).returncode:
         pytest.skip(f"this checkout lacks the commit {release}")
     pip = [sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "--quiet"]
@@ -86,12 +86,12 @@ def test_hooks_of_a_release_go_on_protecting_after_an_upgrade_in_place(dirty, re
 
     def fence(*words):
         command = [venv / "bin/fence", *words]
-        return subprocess.run(command, cwd=dirty.project, env=dirty.env, capture_output=True, text=True)
+        return subprocess.run(command, cwd=clean.project, env=clean.env, capture_output=True, text=True)
 
     def hook(agent, command):
-        (registration,) = agents.load(agent).registered(agents.Site(agent, str(dirty.project), dirty.env))
-        envelope = json.dumps(agents.load(agent).probe(command, str(dirty.project), "session"))
-        options = {"cwd": dirty.project, "env": dirty.env, "capture_output": True, "text": True}
+        (registration,) = agents.load(agent).registered(agents.Site(agent, str(clean.project), clean.env))
+        envelope = json.dumps(agents.load(agent).probe(command, str(clean.project), "session"))
+        options = {"cwd": clean.project, "env": clean.env, "capture_output": True, "text": True}
         return subprocess.run(["/bin/sh", "-c", registration.command], input=envelope, **options).stdout
 
     hooked = ["claude-code", "codex", "opencode", "gemini-cli", "copilot-cli"]
@@ -105,7 +105,7 @@ def test_hooks_of_a_release_go_on_protecting_after_an_upgrade_in_place(dirty, re
     for agent in hooked:
         assert ("deny" in hook(agent, "rm -rf ~"), "Fence" in hook(agent, "ls")) == (True, False), agent
     # The release itself let this one through, so the reply cannot come from its resident.
-    dirty.sh("git add src")
+    clean.sh("echo mine >> README.md; git add README.md")
     assert Reply(hook("claude-code", "git reset --merge")).decision == "ask"
     assert fence("doctor", "claude-code").returncode == 0
     wait_until(lambda: "Running" in fence("resident", "status").stdout)
