@@ -3,14 +3,15 @@
 import json
 import time
 from dataclasses import replace
+from typing import Any
 
 from fence.audit.trail import action_digest
 from fence.enforce import after
 from fence.enforce.after_a_call import ResultForm
-from fence.enforce.terms import Answer, Approval, Ruling, ToolCall
+from fence.enforce.terms import Approval, Ruling, ToolCall
 from fence.errors import FenceError
 from fence.mcp import content, wire
-from fence.mcp.gate import Gate, Round, slim
+from fence.mcp.gate import Gate, Round, slimmed
 from fence.mcp.requests import Requests
 from fence.mcp.wire import Malformed, Message
 from fence.text.scrubbing import scrub
@@ -21,84 +22,130 @@ _RESULT = ResultForm(content.scrubbed, content.texts)
 _REQUEST_FOR_INPUT = ResultForm(content.scrubbed, lambda _: ())
 
 
-def round_of(call: ToolCall, state: object) -> str:
+def round_key(call: ToolCall, state: object) -> str:
+    """Ties a repeated call to the request for input that came before it."""
     return f"{action_digest(call.actions)} {hash(json.dumps(state))}"
 
 
 class Answers:
     def __init__(self, gate: Gate, requests: Requests) -> None:
-        self.gate, self.requests = gate, requests
+        self.gate = gate
+        self.requests = requests
 
     def scrubbed(self, data: bytes) -> bytes:
-        """For what is no message, such as an error page."""
+        """Redacts what is not a message, such as an error page."""
         if not (self.gate.redacts and self.gate.latest):
             return data
         text = data.decode(errors="replace")
-        return data if (clean := scrub(text, self.gate.latest.settings.redact)) == text else clean.encode()
+        clean = scrub(text, self.gate.latest.settings.redact)
+        if clean == text:
+            return data
+        return clean.encode()
 
     def treat(self, data: bytes) -> bytes | None:
-        """What the client gets; None if this is no message."""
+        """What the client gets; None if this is not a message."""
+        is_strict_json = True
         try:
-            message, is_plain = wire.decode(data), True
+            message = wire.decode(data)
         except Malformed:
-            try:
-                message, is_plain = json.loads(data.decode(errors="replace")), False
-            except (ValueError, RecursionError):
-                return None
+            is_strict_json = False
+            message = _decoded_leniently(data)
         if not isinstance(message, dict):
             return None
         try:
-            treated = self._unasked(message) if "method" in message else self._answer(message)
+            treated = self._treated(message)
         except Exception as error:
-            cause = f"Fence failed: {error if isinstance(error, FenceError) else repr(error)}."
-            self.gate.tell(cause)
-            is_answer = "method" not in message and wire.is_id(message.get("id"))
-            return wire.encode(wire.error(message["id"], wire.INTERNAL, cause)) if is_answer else None
+            return self._report_failure(message, error)
         # The client might read a repeated key otherwise, and find there what was not redacted.
-        is_unchanged = (treated is message or treated == message) and (is_plain or not self.gate.redacts)
-        return data if is_unchanged else wire.encode(treated)
+        if self.gate.redacts and not is_strict_json:
+            return wire.encode(treated)
+        if treated is message or treated == message:
+            return data
+        return wire.encode(treated)
 
-    def _unasked(self, message: Message) -> Message:
+    def _report_failure(self, message: Message, error: Exception) -> bytes | None:
+        """Tells the person, and returns an error for the client if it waits for this message."""
+        detail = str(error) if isinstance(error, FenceError) else repr(error)
+        cause = f"Fence failed: {detail}."
+        self.gate.tell(cause)
+        if "method" in message or not wire.is_id(message.get("id")):
+            return None
+        return wire.encode(wire.error(message["id"], wire.INTERNAL, cause))
+
+    def _treated(self, message: Message) -> Message:
+        if "method" in message:
+            return self._request_or_notification(message)
+        return self._response(message)
+
+    def _request_or_notification(self, message: Message) -> Message:
         if message["method"] == "roots/list" and wire.is_id(message.get("id")):
             self.gate.asked_for_roots.put(message["id"], True)
         elif message["method"] == "notifications/tools/list_changed":
             self.gate.forget_tools()
-        return self._between_results(message)
+        return self._as_part_of_latest_result(message)
 
-    def _answer(self, message: Message) -> Message:
-        pending, result = self.requests.answered(message.get("id")), wire.part(message, "result")
-        if pending is None or pending.method == "tools/list":
-            message = self._listed(message)
-        if pending is None or (pending.ruling is None and pending.method.startswith("tasks/")):
-            return self._between_results(message)
-        if (ruling := pending.ruling) is None:
-            return message
-        treated = self._read(message, ruling)
-        if task := wire.part(result, "task").get("taskId") or result.get("taskId"):
-            self.gate.tasks.put(str(task), slim(ruling))
-        if result.get("resultType") == "input_required":
-            answer: Answer | None = ruling.answer(Approval.GRANTED) if ruling.approval else None
+    def _response(self, message: Message) -> Message:
+        request = self.requests.answered(message.get("id"))
+        if request is None:
+            return self._as_part_of_latest_result(self._without_hidden_tools(message))
+        if request.ruling is not None:
+            treated = self._as_result_of(message, request.ruling)
+            self._expect_follow_ups(wire.part(message, "result"), request.ruling)
+            return treated
+        if request.method == "tools/list":
+            return self._without_hidden_tools(message)
+        if request.method.startswith("tasks/"):
+            return self._as_part_of_latest_result(message)
+        return message
+
+    def _expect_follow_ups(self, result: Message, ruling: Ruling) -> None:
+        """The client will ask about a task that the call started, and repeat a call that needs more input."""
+        task_id = wire.part(result, "task").get("taskId") or result.get("taskId")
+        if task_id:
+            self.gate.tasks.put(str(task_id), slimmed(ruling))
+        if _wants_input(result):
+            answer = None
+            if ruling.approval:
+                answer = ruling.answer(Approval.GRANTED)
             deadline = time.monotonic() + _SECONDS_FOR_A_ROUND
-            self.gate.rounds.put(round_of(ruling.call, result.get("requestState")), Round(answer, deadline))
-        return treated
+            self.gate.rounds.put(round_key(ruling.call, result.get("requestState")), Round(answer, deadline))
 
-    def _listed(self, message: Message) -> Message:
+    def _without_hidden_tools(self, message: Message) -> Message:
         result = wire.part(message, "result")
-        if not isinstance(tools := result.get("tools"), list) or len(visible := self.gate.visible(tools)) == len(tools):
+        tools = result.get("tools")
+        if not isinstance(tools, list):
             return message
-        private = {"cacheScope": "private"} if "resultType" in result else {}
-        return {**message, "result": {**result, "tools": visible, **private}}
+        visible = self.gate.visible(tools)
+        if len(visible) == len(tools):
+            return message
+        shortened = {**result, "tools": visible}
+        if "resultType" in result:
+            shortened["cacheScope"] = "private"
+        return {**message, "result": shortened}
 
-    def _between_results(self, message: Message) -> Message:
-        """What cannot be tied to a call is treated like a part of the latest one's result."""
+    def _as_part_of_latest_result(self, message: Message) -> Message:
+        """For a message that cannot be tied to a call."""
         latest = self.gate.latest
         if latest is None:
             return message
         redacts = frozenset({"results"}) if self.gate.redacts else frozenset()
-        return self._read(message, replace(latest, redacts=redacts, owed=None))
+        return self._as_result_of(message, replace(latest, redacts=redacts, owed=None))
 
-    def _read(self, message: Message, ruling: Ruling) -> Message:
+    def _as_result_of(self, message: Message, ruling: Ruling) -> Message:
         parts = {key: part for key, part in message.items() if key not in ("jsonrpc", "id", "method")}
-        wants_input = wire.part(message, "result").get("resultType") == "input_required"
-        treated = after(self.gate.enforcer, ruling, parts, _REQUEST_FOR_INPUT if wants_input else _RESULT)
-        return message if treated is parts else {**message, **treated}
+        form = _REQUEST_FOR_INPUT if _wants_input(wire.part(message, "result")) else _RESULT
+        treated = after(self.gate.enforcer, ruling, parts, form)
+        if treated is parts:
+            return message
+        return {**message, **treated}
+
+
+def _wants_input(result: Message) -> bool:
+    return result.get("resultType") == "input_required"
+
+
+def _decoded_leniently(data: bytes) -> Any:
+    try:
+        return json.loads(data.decode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None

@@ -17,6 +17,7 @@ _FORM = {
 
 
 def has_forms(capabilities: Message) -> bool:
+    """A client that offers elicitation and names no modes has forms alone."""
     modes = capabilities.get("elicitation")
     return isinstance(modes, dict) and (not modes or "form" in modes)
 
@@ -27,16 +28,22 @@ def is_token(value: object) -> bool:
 
 def approval_in(reply: object) -> Approval:
     """A dismissed form or an error is no decision, so the refusal then carries a code."""
-    action = reply.get("action") if isinstance(reply, dict) else None
+    if not isinstance(reply, dict):
+        return Approval.REFUSED
+    action = reply.get("action")
     if action == "accept" and wire.part(reply, "content").get("approve") is True:
         return Approval.GRANTED
-    return Approval.DECLINED if action in ("accept", "decline") else Approval.REFUSED
+    if action in ("accept", "decline"):
+        return Approval.DECLINED
+    return Approval.REFUSED
 
 
-def without_ours(request: Message) -> Message:
+def without_our_question(request: Message) -> Message:
+    """The request without Fence's token and the answer to Fence, which mean nothing to the server."""
     params = dict(request["params"])
     del params["requestState"]
-    if responses := {key: each for key, each in wire.part(params, "inputResponses").items() if key != KEY}:
+    responses = {key: response for key, response in wire.part(params, "inputResponses").items() if key != KEY}
+    if responses:
         params["inputResponses"] = responses
     else:
         params.pop("inputResponses", None)
@@ -47,17 +54,21 @@ class OpenQuestion:
     """A call that waits. Its token cannot be guessed, by the server or by the model."""
 
     def __init__(self, request: Message, data: bytes, ruling: Ruling) -> None:
-        self.request, self.data, self.ruling = request, data, ruling
+        self.request = request
+        self.data = data
+        self.ruling = ruling
         self.token = f"{KEY}-{os.urandom(16).hex()}"
         self.approval: Approval | None = None
-        self.settled, self.cancelled = threading.Event(), threading.Event()
+        self.settled = threading.Event()
+        self.cancelled = threading.Event()
         self._lock = threading.Lock()
 
     def settle(self, approval: Approval) -> bool:
-        """Only the first answer counts."""
+        """Only the first answer counts. Returns whether this was it."""
         with self._lock:
             is_first = self.approval is None
-            self.approval = self.approval or approval
+            if is_first:
+                self.approval = approval
         self.settled.set()
         return is_first
 
@@ -72,10 +83,12 @@ class OpenQuestion:
 
     @property
     def as_request(self) -> Message:
+        """For a legacy client, which answers while its call stays open."""
         return {"jsonrpc": "2.0", "id": self.token, **self._elicitation}
 
     @property
     def as_result(self) -> Message:
+        """For a modern client, which repeats its call with the answer."""
         asking = {"resultType": "input_required", "inputRequests": {KEY: self._elicitation}, "requestState": self.token}
         return wire.result(self.request["id"], asking)
 

@@ -11,11 +11,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from fence.errors import FenceError
+from fence.mcp.wire import EDGE_BYTES
 
 # The Python client waits two seconds before it ends Fence in turn.
-_SECONDS_TO_EXIT, _SECONDS_TO_TERMINATE = 1.0, 0.5
-_EDGE = 300
-_MOST_WAITING = 64_000_000
+_SECONDS_TO_EXIT = 1.0
+_SECONDS_TO_TERMINATE = 0.5
+_SECONDS_BETWEEN_LOOKS = 0.02
+_MOST_BYTES_WAITING = 64_000_000
+_BYTES_PER_READ = 65536
 
 
 class Oversized(NamedTuple):
@@ -27,28 +30,41 @@ class Oversized(NamedTuple):
 
 def lines(descriptor: int, most_bytes: int) -> Iterator[bytes | Oversized]:
     """Split on LF alone."""
-    pieces: list[bytes] = []
-    size = 0
-
-    def line() -> bytes | Oversized:
-        whole = b"".join(pieces)
-        return whole if size <= most_bytes else Oversized(whole[:_EDGE], whole[-_EDGE:])
-
+    line = _GrowingLine(most_bytes)
     while chunk := _read(descriptor):
-        for index, piece in enumerate(chunk.split(b"\n")):
-            if index:
-                yield line()
-                pieces, size = [], 0
-            pieces.append(piece)
-            if (size := size + len(piece)) > most_bytes:
-                del pieces[2:-2]
-    if size:
-        yield line()
+        *ends_of_lines, start_of_next = chunk.split(b"\n")
+        for piece in ends_of_lines:
+            line.add(piece)
+            yield line.finished()
+            line = _GrowingLine(most_bytes)
+        line.add(start_of_next)
+    if line.size:
+        yield line.finished()
+
+
+class _GrowingLine:
+    def __init__(self, most_bytes: int) -> None:
+        self.size = 0
+        self._most_bytes = most_bytes
+        self._pieces: list[bytes] = []
+
+    def add(self, piece: bytes) -> None:
+        self._pieces.append(piece)
+        self.size += len(piece)
+        if self.size > self._most_bytes:
+            # Only the ends are needed. Two pieces stay at each, since the outer one may be very short.
+            del self._pieces[2:-2]
+
+    def finished(self) -> bytes | Oversized:
+        data = b"".join(self._pieces)
+        if self.size > self._most_bytes:
+            return Oversized(data[:EDGE_BYTES], data[-EDGE_BYTES:])
+        return data
 
 
 def _read(descriptor: int) -> bytes:
     try:
-        return os.read(descriptor, 65536)
+        return os.read(descriptor, _BYTES_PER_READ)
     except OSError:
         return b""
 
@@ -57,14 +73,16 @@ class LineWriter:
     """Whole lines, from any thread."""
 
     def __init__(self, descriptor: int) -> None:
-        self._descriptor, self._lock = descriptor, threading.Lock()
+        self._descriptor = descriptor
+        self._lock = threading.Lock()
 
     def send(self, line: bytes) -> bool:
         """False if the reader is gone."""
         data = memoryview(line + b"\n")
         with self._lock, suppress(OSError):
             while data:
-                data = data[os.write(self._descriptor, data) :]
+                written = os.write(self._descriptor, data)
+                data = data[written:]
         return not data
 
 
@@ -73,25 +91,32 @@ class Outbox:
 
     def __init__(self, descriptor: int, most_waiting: int) -> None:
         os.set_blocking(descriptor, False)
-        self._descriptor, self._most_waiting = descriptor, most_waiting
-        self._waiting, self._is_open, self._lock = bytearray(), True, threading.Lock()
+        self._descriptor = descriptor
+        self._most_waiting = most_waiting
+        self._waiting = bytearray()
+        self._is_open = True
+        self._lock = threading.Lock()
 
     def send(self, line: bytes) -> bool:
         """False if the reader is gone, or too far behind."""
         with self._lock:
             if not self._is_open or len(self._waiting) > self._most_waiting:
                 return False
-            is_idle = not self._waiting
+            is_draining = bool(self._waiting)
             self._waiting += line + b"\n"
-            if is_idle and not self._write():
+            if is_draining:
+                return True
+            if not self._write():
                 return False
-            if is_idle and self._waiting:
+            if self._waiting:
                 threading.Thread(target=self._drain, daemon=True).start()
             return True
 
     def _write(self) -> bool:
+        """Writes as much as the pipe takes. False if the reader is gone."""
         try:
-            del self._waiting[: os.write(self._descriptor, self._waiting)]
+            written = os.write(self._descriptor, self._waiting)
+            del self._waiting[:written]
         except BlockingIOError:
             pass
         except OSError:
@@ -119,7 +144,8 @@ class Outbox:
 
 class Child:
     def __init__(self, command: Sequence[str], env: Mapping[str, str] | None = None, cwd: str | None = None) -> None:
-        (its_input, to_child), (self.output, its_output) = os.pipe(), os.pipe()
+        its_input, to_child = os.pipe()
+        self.output, its_output = os.pipe()
         try:
             # In a session of its own, it can be ended with all that it started, and cannot read the terminal.
             self.process = subprocess.Popen(
@@ -130,20 +156,29 @@ class Child:
         finally:
             os.close(its_input)
             os.close(its_output)
-        self.input = Outbox(to_child, _MOST_WAITING)
+        self.input = Outbox(to_child, _MOST_BYTES_WAITING)
 
     def stop(self, *, gently: bool = True) -> int | None:
-        """Returns its exit status, or None if it had to be ended."""
+        """Returns its exit status as a shell would give it, or None if it had to be ended."""
         self.input.close()
         status = self._ended_within(_SECONDS_TO_EXIT if gently else 0)
+        self._end_its_group()
+        if status is not None and status < 0:
+            signal_number = -status
+            return 128 + signal_number
+        return status
+
+    def _end_its_group(self) -> None:
         self._signal(signal.SIGTERM)
         deadline = time.monotonic() + _SECONDS_TO_TERMINATE
         self._ended_within(_SECONDS_TO_TERMINATE)
-        while self._signal(0) and time.monotonic() < deadline:
-            time.sleep(0.02)
+        while self._group_is_alive() and time.monotonic() < deadline:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
         self._signal(signal.SIGKILL)
         self.process.wait()
-        return status if status is None or status >= 0 else 128 - status
+
+    def _group_is_alive(self) -> bool:
+        return self._signal(0)
 
     def _ended_within(self, seconds: float) -> int | None:
         with suppress(subprocess.TimeoutExpired):

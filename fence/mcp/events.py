@@ -1,7 +1,8 @@
 """Server-sent events, passed on one at a time and changed only in their data."""
 
+import codecs
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\n|\r)")
@@ -20,8 +21,7 @@ class Event(NamedTuple):
         return b"event: message\n" + _data_lines(data) + b"\n"
 
     def _values(self, field: bytes) -> list[bytes]:
-        parts = (line.rstrip(b"\r\n").partition(b":") for line in self.lines)
-        return [value.removeprefix(b" ") for name, _, value in parts if name == field]
+        return [value for name, value in map(_field, self.lines) if name == field]
 
     @property
     def data(self) -> bytes:
@@ -34,8 +34,19 @@ class Event(NamedTuple):
     def with_data(self, data: bytes) -> bytes:
         if data == self.data:
             return b"".join(self.lines)
-        others = (line for line in self.lines[:-1] if line.rstrip(b"\r\n").partition(b":")[0] != b"data")
+        *fields, _closing_line = self.lines
+        others = [line for line in fields if _field(line).name != b"data"]
         return b"".join(others) + _data_lines(data) + b"\n"
+
+
+class _Field(NamedTuple):
+    name: bytes
+    value: bytes
+
+
+def _field(line: bytes) -> _Field:
+    name, _, value = line.rstrip(b"\r\n").partition(b":")
+    return _Field(name, value.removeprefix(b" "))
 
 
 def _data_lines(data: bytes) -> bytes:
@@ -43,26 +54,63 @@ def _data_lines(data: bytes) -> bytes:
 
 
 async def read(chunks: AsyncIterator[bytes], most_bytes: int) -> AsyncIterator[Event]:
-    lines: list[bytes] = []
-    partial: list[bytes] = []
-    size, after_return, is_first = 0, False, True
+    """Raises TooLarge once one event has more than `most_bytes`."""
+    parser = _Parser(most_bytes)
     async for chunk in chunks:
-        chunk = (
-            chunk.removeprefix(b"\xef\xbb\xbf") if is_first else chunk.removeprefix(b"\n") if after_return else chunk
-        )
-        after_return, is_first = chunk.endswith(b"\r"), False
-        whole = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1
-        for line in _LINE.findall(chunk, 0, whole):
-            size += len(line)
-            line, partial = b"".join([*partial, line]), []
-            # A bare CR would leave a client waiting to see whether an LF follows.
-            lines.append(line + b"\n" if line.endswith(b"\r") else line)
-            if size > most_bytes:
-                raise TooLarge
-            # A comment alone keeps the connection alive, and must not wait for an event.
-            if not line.strip(b"\r\n") or (len(lines) == 1 and line.startswith(b":")):
-                yield Event(lines)
-                lines, size = [], 0
-        partial.append(chunk[whole:])
-        if (size := size + len(chunk) - whole) > most_bytes:
+        for event in parser.feed(chunk):
+            yield event
+
+
+class _Parser:
+    """Holds the event that is under way, since a chunk may end anywhere."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self._most_bytes = most_bytes
+        self._size = 0
+        self._lines: list[bytes] = []
+        self._unfinished_line: list[bytes] = []
+        self._is_first_chunk = True
+        self._follows_a_return = False
+
+    def feed(self, chunk: bytes) -> Iterator[Event]:
+        chunk = self._without_lead_in(chunk)
+        end_of_lines = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1
+        for piece in _LINE.findall(chunk, 0, end_of_lines):
+            self._add(piece)
+            self._finish_line()
+            if self._is_event_complete():
+                yield Event(self._lines)
+                self._lines = []
+                self._size = 0
+        self._add(chunk[end_of_lines:])
+
+    def _without_lead_in(self, chunk: bytes) -> bytes:
+        """Drops a byte order mark, or the second half of a CRLF that was cut in two."""
+        if self._is_first_chunk:
+            chunk = chunk.removeprefix(codecs.BOM_UTF8)
+        elif self._follows_a_return:
+            chunk = chunk.removeprefix(b"\n")
+        self._is_first_chunk = False
+        self._follows_a_return = chunk.endswith(b"\r")
+        return chunk
+
+    def _add(self, piece: bytes) -> None:
+        self._unfinished_line.append(piece)
+        self._size += len(piece)
+        if self._size > self._most_bytes:
             raise TooLarge
+
+    def _finish_line(self) -> None:
+        line = b"".join(self._unfinished_line)
+        self._unfinished_line = []
+        # A bare CR would leave a client waiting to see whether an LF follows.
+        if line.endswith(b"\r"):
+            line += b"\n"
+        self._lines.append(line)
+
+    def _is_event_complete(self) -> bool:
+        last = self._lines[-1]
+        is_blank = not last.strip(b"\r\n")
+        # A comment alone keeps the connection alive, and must not wait for an event.
+        is_lone_comment = len(self._lines) == 1 and last.startswith(b":")
+        return is_blank or is_lone_comment

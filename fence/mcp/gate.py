@@ -1,13 +1,11 @@
 """What a proxy knows about one server and one session with it."""
 
 import os
-import re
-import threading
 import time
-from collections import Counter, OrderedDict
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from fence.action import Action, Kind
@@ -16,6 +14,7 @@ from fence.enforce.enforcer import Enforcer
 from fence.enforce.terms import Answer, Listed, Ruling, ToolCall
 from fence.mcp import wire
 from fence.mcp.asking import OpenQuestion
+from fence.mcp.recent import Recent
 from fence.mcp.wire import Message
 from fence.policy import layers
 from fence.stakes.machine import Machine
@@ -26,37 +25,13 @@ from fence.verdict import Verdict
 GATED = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
 """Each method, and the parameter that names what it is about."""
 _MOST_TOOLS = 5000
-_SHARED_BY = 3
+_MOST_REMEMBERED = 1000
+_MOST_REQUESTS_FOR_ROOTS = 10
+_TOOLS_THAT_MAKE_A_PREFIX = 3
+_LONGEST_KEPT_ARGUMENT = 200
 _UNLISTED = Listed()
 _SECONDS_TO_CLOSE = 0.5
-_RUNS_A_FOLDER = re.compile(r"node|python[\d.]*|bun|deno|npx|uvx")
-Key = TypeVar("Key")
-Value = TypeVar("Value")
-
-
-class Recent(Generic[Key, Value]):
-    """A table that forgets its oldest entries."""
-
-    def __init__(self, most: int) -> None:
-        self._most, self._entries, self._lock = most, OrderedDict[Key, Value](), threading.Lock()
-
-    def put(self, key: Key, value: Value) -> Key | None:
-        """Returns the key that was forgotten to make room."""
-        with self._lock:
-            self._entries[key] = value
-            self._entries.move_to_end(key)
-            return self._entries.popitem(last=False)[0] if len(self._entries) > self._most else None
-
-    def get(self, key: Key) -> Value | None:
-        return self._entries.get(key)
-
-    def pop(self, key: Key) -> Value | None:
-        with self._lock:
-            return self._entries.pop(key, None)
-
-    def values(self) -> list[Value]:
-        with self._lock:
-            return list(self._entries.values())
+_SECONDS_BETWEEN_LOOKS = 0.01
 
 
 class Round(NamedTuple):
@@ -66,57 +41,61 @@ class Round(NamedTuple):
     deadline: float
 
 
-def slim(ruling: Ruling) -> Ruling:
-    """Enough to treat a late result, without the arguments, which may be large."""
-    named = arguments.strings({key: ruling.action.arguments.get(key) for key in ("path", *arguments.URLS)})
-    action = replace(ruling.action, arguments={key: text[:200] for key, text in named}, metadata={})
+def slimmed(ruling: Ruling) -> Ruling:
+    """Enough to treat a late result. Of the arguments, which may be large, only a path and URLs stay."""
+    sources = {key: ruling.action.arguments.get(key) for key in ("path", *arguments.URLS)}
+    kept = {key: text[:_LONGEST_KEPT_ARGUMENT] for key, text in arguments.strings(sources)}
+    action = replace(ruling.action, arguments=kept, metadata={})
     call = ToolCall([action], ruling.call.id)
     return Ruling(call, ruling.fate, Verdict(), redacts=ruling.redacts, settings=ruling.settings)
-
-
-def served_folders(command: Sequence[str]) -> list[str]:
-    """The folders that a server's command line names, other than the server's own code."""
-    program, *words = command or [""]
-    operands = [word.partition("=")[2] if word.startswith("--") else word for word in words]
-    operands = [os.path.expanduser(word) for word in operands if word and not word.startswith("-")]
-    is_launcher = _RUNS_A_FOLDER.fullmatch(os.path.basename(program))
-    return [os.path.realpath(word) for word in operands[1 if is_launcher else 0 :] if os.path.isdir(word)]
 
 
 class Gate:
     def __init__(self, enforcer: Enforcer, agent: str, tell: Callable[[str], None], cwd: str | None = None) -> None:
         """`cwd` is where the server starts a relative path. Without it, that is the first folder it serves."""
-        self.enforcer, self.agent, self.tell, self._cwd = enforcer, agent, tell, cwd
+        self.enforcer = enforcer
+        self.agent = agent
+        self.tell = tell
+        self._given_cwd = cwd
         self.id = os.urandom(8).hex()
         self.can_elicit = False
         """For a legacy client, which says so once."""
         self.redacts = False
         """Once a result is to be redacted, so is whatever cannot be tied to a call."""
         self.latest: Ruling | None = None
-        self.tasks = Recent[str, Ruling](1000)
-        self.rounds = Recent[str, Round](1000)
-        self.asked_for_roots = Recent[wire.Id, bool](10)
+        self.tasks = Recent[str, Ruling](_MOST_REMEMBERED)
+        self.rounds = Recent[str, Round](_MOST_REMEMBERED)
+        self.asked_for_roots = Recent[wire.Id, bool](_MOST_REQUESTS_FOR_ROOTS)
         self.questions: dict[str, OpenQuestion] = {}
-        self.expired = Recent[str, str](1000)
+        self.expired = Recent[str, str](_MOST_REMEMBERED)
         """The refusals for modern clients that answer too late."""
         self._tools: dict[str, Listed] = {}
-        self._place()
+        self._choose_folders()
 
-    def _place(self) -> None:
-        here, served = os.getcwd(), self.enforcer.served
-        self.cwd = self._cwd or (served[0] if served else here)
-        machine = Machine(here, self.enforcer.judge.env)
-        # A desktop app starts its servers in `/` or the home folder, which say nothing about the work.
-        # And in a temp folder nothing is saved, unless it is the workspace.
-        is_project = any(layers.project_files(machine)) or (
-            machine.work_tree(here) and not is_scratch(machine, self.cwd)
-        )
-        self.started_in = here if is_project or within(self.cwd, machine.workspace or "//") else self.cwd
+    def _choose_folders(self) -> None:
+        """Sets where relative paths start, and where the workspace is looked for."""
+        here = os.getcwd()
+        if self._given_cwd:
+            self.cwd = self._given_cwd
+        elif self.enforcer.served:
+            self.cwd = self.enforcer.served[0]
+        else:
+            self.cwd = here
+        self.started_in = here if self._is_in_the_project(here) else self.cwd
 
-    def another(self) -> "Gate":
-        """For a new session with the same server."""
+    def _is_in_the_project(self, folder: str) -> bool:
+        """A desktop app starts its servers in `/` or the home folder, which say nothing about the work."""
+        machine = Machine(folder, self.enforcer.judge.env)
+        if any(layers.project_files(machine)):
+            return True
+        # Nothing in a temp folder is saved, unless that folder is the workspace.
+        if machine.work_tree(folder) and not is_scratch(machine, self.cwd):
+            return True
+        return machine.workspace is not None and within(self.cwd, machine.workspace)
+
+    def for_new_session(self) -> "Gate":
         enforcer = Enforcer(self.enforcer.judge, self.enforcer.terms, self.enforcer.counters)
-        return Gate(enforcer, self.agent, self.tell, self._cwd)
+        return Gate(enforcer, self.agent, self.tell, self._given_cwd)
 
     def close(self) -> None:
         """Ends every open question, and waits until each is on record."""
@@ -124,45 +103,92 @@ class Gate:
             question.cancel()
         deadline = time.monotonic() + _SECONDS_TO_CLOSE
         while self.questions and time.monotonic() < deadline:
-            time.sleep(0.01)
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
 
     def note_roots(self, roots: object) -> None:
         """A server that asks for the client's roots serves those in place of its own folders."""
         uris = [uri for uri in arguments.texts(roots, ("uri",)) if uri.startswith("file://")]
-        folders = [path for uri in uris if os.path.isdir(path := unquote(uri.removeprefix("file://")))]
+        paths = [unquote(uri.removeprefix("file://")) for uri in uris]
+        folders = [os.path.realpath(path) for path in paths if os.path.isdir(path)]
         if folders:
-            self.enforcer.served = [os.path.realpath(folder) for folder in folders]
-            self._place()
+            self.enforcer.served = folders
+            self._choose_folders()
 
     def action(self, name: str, given: Message, metadata: Message | None = None) -> Action:
-        place = self.cwd, self.started_in, self.agent, self.id
-        return Action(Kind.TOOL_CALL, name, *place, arguments=given, metadata=metadata or {})
+        return Action(
+            Kind.TOOL_CALL,
+            name,
+            cwd=self.cwd,
+            started_in=self.started_in,
+            agent=self.agent,
+            session_id=self.id,
+            arguments=given,
+            metadata=metadata or {},
+        )
 
     def call_in(self, request: Message) -> ToolCall:
-        method, params = request["method"], wire.part(request, "params")
-        name, given = params.get(GATED[method]), params.get("arguments")
+        """The call that a gated request makes. For a prompt or a resource, the method stands as the tool."""
+        method = request["method"]
+        params = wire.part(request, "params")
+        naming_key = GATED[method]
+        name = params.get(naming_key)
+        given = params.get("arguments")
         if not isinstance(name, str) or not name or not isinstance(given, dict | None):
-            problem = f"its {GATED[method]} must be text, and its arguments an object"
+            problem = f"its {naming_key} must be text, and its arguments an object"
             raise wire.Malformed(wire.BAD_PARAMS, problem, request["id"])
-        if method == "tools/call" and name in GATED:
-            raise wire.Malformed(wire.BAD_PARAMS, "rules could not tell this tool from the method", request["id"])
-        metadata = {k: v for k, v in wire.part(params, "_meta").items() if not k.startswith("io.modelcontextprotocol/")}
         if method != "tools/call":
-            about = {GATED[method]: name}
-            return ToolCall([self.action(method, {**about, "arguments": given} if given else about)])
-        return ToolCall([self.action(name, given or {}, metadata)], listed=self._tools.get(name, _UNLISTED))
+            about: Message = {naming_key: name}
+            if given:
+                about["arguments"] = given
+            return ToolCall([self.action(method, about)])
+        if name in GATED:
+            raise wire.Malformed(wire.BAD_PARAMS, "rules could not tell this tool from the method", request["id"])
+        action = self.action(name, given or {}, _own_metadata(params))
+        return ToolCall([action], listed=self._tools.get(name, _UNLISTED))
 
     def forget_tools(self) -> None:
         self._tools = {}
 
     def visible(self, tools: list[Any]) -> list[Any]:
         """Notes one page of tools, and returns those that are not denied outright."""
-        named = {tool["name"]: tool for tool in tools if isinstance(tool, dict) and isinstance(tool.get("name"), str)}
-        earlier = self._tools if len(self._tools) < _MOST_TOOLS else {}
-        hints = {name: listed.annotations for name, listed in earlier.items()}
-        hints |= {name: wire.part(tool, "annotations") for name, tool in named.items()}
-        first = {name: "".join(arguments.words(name)[:1]) for name in hints}
-        shared = {word for word, count in Counter(first.values()).items() if count >= _SHARED_BY}
-        self._tools = {name: Listed(hints[name], first[name] if first[name] in shared else "") for name in hints}
-        hidden = [name for name in named if name and self.enforcer.hides(self.action(name, {}))]
-        return [tool for tool in tools if not (isinstance(tool, dict) and tool.get("name") in hidden)]
+        page = {}
+        for tool in tools:
+            name = _name_of(tool)
+            if name is not None:
+                page[name] = wire.part(tool, "annotations")
+        self._note_tools(page)
+        hidden = {name for name in page if name and self.enforcer.hides(self.action(name, {}))}
+        return [tool for tool in tools if _name_of(tool) not in hidden]
+
+    def _note_tools(self, page: Mapping[str, Message]) -> None:
+        """`page` has each tool's annotations by its name."""
+        annotations = {}
+        if len(self._tools) < _MOST_TOOLS:
+            annotations = {name: listed.annotations for name, listed in self._tools.items()}
+        annotations.update(page)
+        prefixes = _shared_prefixes(annotations)
+        self._tools = {name: Listed(annotations[name], prefixes.get(name, "")) for name in annotations}
+
+
+def _own_metadata(params: Message) -> Message:
+    """What the client sends beside the arguments, without the protocol's keys."""
+    metadata = wire.part(params, "_meta")
+    return {key: value for key, value in metadata.items() if not key.startswith("io.modelcontextprotocol/")}
+
+
+def _name_of(tool: object) -> str | None:
+    if isinstance(tool, dict):
+        name = tool.get("name")
+        if isinstance(name, str):
+            return name
+    return None
+
+
+def _shared_prefixes(names: Iterable[str]) -> dict[str, str]:
+    """The first word of each name, where several names start with that word."""
+    first_words = {}
+    for name in names:
+        if words := arguments.words(name):
+            first_words[name] = words[0]
+    counts = Counter(first_words.values())
+    return {name: word for name, word in first_words.items() if counts[word] >= _TOOLS_THAT_MAKE_A_PREFIX}

@@ -1,6 +1,7 @@
 """Sets a proxy up, and fails now for what would otherwise refuse every call."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 
 from fence.audit import syslog
@@ -9,18 +10,23 @@ from fence.enforce.limits import Counters
 from fence.enforce.terms import Mode, Terms
 from fence.errors import FenceError
 from fence.guard import Judge
-from fence.mcp.gate import Gate, served_folders
+from fence.mcp.gate import Gate
 from fence.policy.document import error_for
+
+# The first operand of these programs is the server's own code.
+_LAUNCHER = re.compile(r"node|python[\d.]*|bun|deno|npx|uvx")
 
 
 def open_gate(
     judge: Judge, terms: Terms, agent: str, cwd: str | None, command: Sequence[str], tell: Callable[[str], None]
 ) -> Gate:
     """`command` starts the server, if Fence does that. `tell` speaks to the person."""
-    if cwd is not None and not os.path.isdir(cwd):
-        raise FenceError(f"--cwd {cwd} is not a folder")
-    enforcer = Enforcer(judge, terms, Counters(), served_folders(command))
-    gate = Gate(enforcer, agent, tell, cwd and os.path.realpath(cwd))
+    if cwd is not None:
+        if not os.path.isdir(cwd):
+            raise FenceError(f"--cwd {cwd} is not a folder")
+        cwd = os.path.realpath(cwd)
+    enforcer = Enforcer(judge, terms, Counters(), _served_folders(command))
+    gate = Gate(enforcer, agent, tell, cwd)
     machine = judge.machine(gate.action("", {}))
     problems = judge.policy(machine).problems
     if problems and terms.mode is not Mode.REHEARSED:
@@ -34,3 +40,19 @@ def open_gate(
         terms.ledger.prepare()
     syslog.in_background = True
     return gate
+
+
+def _served_folders(command: Sequence[str]) -> list[str]:
+    """The folders that a server's command line names, other than the server's own code."""
+    if not command:
+        return []
+    program, *words = command
+    operands = []
+    for word in words:
+        if word.startswith("--"):
+            _, _, word = word.partition("=")
+        if word and not word.startswith("-"):
+            operands.append(os.path.expanduser(word))
+    if _LAUNCHER.fullmatch(os.path.basename(program)):
+        operands = operands[1:]
+    return [os.path.realpath(operand) for operand in operands if os.path.isdir(operand)]

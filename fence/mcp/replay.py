@@ -13,7 +13,12 @@ from fence.mcp.gate import Gate
 from fence.session import questions
 from fence.verdict import Decision
 
-DONE, DECLINED, WAITING = "done", "declined", "waiting"
+DONE = "done"
+FAILED = "failed"
+DECLINED = "declined"
+DENIED = "denied"
+WAITING = "waiting"
+_LONGEST_DETAIL = 2000
 
 
 class Replayed(NamedTuple):
@@ -29,7 +34,8 @@ def run(
 ) -> Iterator[Replayed]:
     """Stops at the first call that fails or is refused, since the later ones may count on it."""
     with ledger.claimed():
-        if not (entries := ledger.waiting()):
+        entries = ledger.waiting()
+        if not entries:
             return
         with closing(Client(command)) as client:
             client.start()
@@ -50,10 +56,14 @@ def _replay(
     ask: Callable[[Ruling], Approval],
     seconds: float,
 ) -> tuple[str, str]:
-    enforcer, action = gate.enforcer, gate.action(entry["tool"], entry["arguments"])
+    """Returns the outcome and its detail."""
+    enforcer = gate.enforcer
+    action = gate.action(entry["tool"], entry["arguments"])
     if entry["cwd"] != action.cwd and holding.changed_paths(enforcer.judge.check(action).facts) != entry["paths"]:
         return WAITING, f"Its paths started at {entry['cwd']}, and would now start at {action.cwd}. See --cwd."
-    objections = [holding.tainted(action, entry["taint"], Decision.ASK)] if entry["taint"] else []
+    objections = []
+    if entry["taint"]:
+        objections.append(holding.tainted(action, entry["taint"], Decision.ASK))
     ruling = before(enforcer, ToolCall([action], objections=objections))
     if ruling.waits:
         ruling = before(enforcer, ruling.answered(ask(ruling)))
@@ -64,13 +74,14 @@ def _replay(
     try:
         succeeded, said = client.call(action.subject, holding.outgoing(ruling, action.arguments), seconds)
     except FenceError as error:
-        return "failed", f"{error}. It may have run, so it will not be sent again."
-    return DONE if succeeded else "failed", said[:2000]
+        return FAILED, f"{error}. It may have run, so it will not be sent again."
+    outcome = DONE if succeeded else FAILED
+    return outcome, said[:_LONGEST_DETAIL]
 
 
 def _why_not(ruling: Ruling) -> str:
     if ruling.approval is Approval.DECLINED:
         return DECLINED
     if ruling.verdict.decision is Decision.DENY and not ruling.verdict.failures:
-        return "denied"
+        return DENIED
     return WAITING

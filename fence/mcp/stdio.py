@@ -7,23 +7,38 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 
 from fence.enforce.after_a_call import write_owed_record
 from fence.mcp import wire
 from fence.mcp.child import Child, LineWriter, Oversized, lines
 from fence.mcp.gate import Gate
-from fence.mcp.relay import Hold, Relay, ToClient, ToServer
+from fence.mcp.relay import Hold, Relay, Step, ToClient, ToServer
 from fence.mcp.wire import Malformed, Message
 
 _SECONDS_FOR_LAST_ANSWERS = 5
-_CLIENT_LEFT, _SERVER_ENDED = -1, -2
+_SECONDS_FOR_LAST_LINES = 0.5
+_SECONDS_BETWEEN_LOOKS = 0.01
+_MOST_BYTES_QUOTED = 500
+
+
+class _SideEnded(Enum):
+    CLIENT = auto()
+    SERVER = auto()
+
+
+_End = _SideEnded | int
+"""Why the proxy stops: one side has ended, or the signal of this number has come."""
 
 
 class Proxy:
     def __init__(self, gate: Gate, command: Sequence[str], most_bytes: int) -> None:
-        self.gate, self.relay, self.most_bytes = gate, Relay(gate), most_bytes
-        self.child, self.client = Child(command), LineWriter(sys.stdout.fileno())
-        self._ends = queue.SimpleQueue[int]()
+        self.gate = gate
+        self.relay = Relay(gate)
+        self.most_bytes = most_bytes
+        self.child = Child(command)
+        self.client = LineWriter(sys.stdout.fileno())
+        self._ends = queue.SimpleQueue[_End]()
 
     def run(self) -> int:
         """Returns the exit status."""
@@ -31,29 +46,39 @@ class Proxy:
             signal.signal(number, lambda number, _: self._ends.put(number))
         # What is loaded by now stays, and a full collection would stall a call to look at it.
         gc.freeze()
-        self._start(self._read_client, _CLIENT_LEFT)
-        reader = self._start(self._read_server, _SERVER_ENDED)
-        self._start(self.child.process.wait, _SERVER_ENDED)
+        self._start(self._read_client, _SideEnded.CLIENT)
+        server_reader = self._start(self._read_server, _SideEnded.SERVER)
+        self._start(self.child.process.wait, _SideEnded.SERVER)
+
         end = self._ends.get()
-        if end == _CLIENT_LEFT:
-            self.gate.close()
-            self.child.input.close()
-            deadline = time.monotonic() + _SECONDS_FOR_LAST_ANSWERS
-            while self.relay.requests.are_waiting and self._ends.empty() and time.monotonic() < deadline:
-                time.sleep(0.01)
-        status = self.child.stop(gently=end < 0)
-        reader.join(0.5)
-        cause = "the server was stopped" if status is None else f"the server exited with status {status}"
-        for error in self.relay.requests.fail_all(cause, for_good=True):
+        if end is _SideEnded.CLIENT:
+            self._wait_for_last_answers()
+        server_status = self.child.stop(gently=isinstance(end, _SideEnded))
+        server_reader.join(_SECONDS_FOR_LAST_LINES)
+        self._wind_up(end, server_status)
+        return _exit_status(end, server_status)
+
+    def _wait_for_last_answers(self) -> None:
+        self.gate.close()
+        self.child.input.close()
+        deadline = time.monotonic() + _SECONDS_FOR_LAST_ANSWERS
+        while self.relay.requests.are_waiting and self._ends.empty() and time.monotonic() < deadline:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    def _wind_up(self, end: _End, server_status: int | None) -> None:
+        """Fails what is still open, and writes what is still to be recorded."""
+        cause = "the server was stopped"
+        if server_status is not None:
+            cause = f"the server exited with status {server_status}"
+        for error in self.relay.requests.fail_all(cause):
             self._reply(error)
         self.gate.close()
         if self.gate.latest:
             write_owed_record(self.gate.enforcer, self.gate.latest)
-        if end == _SERVER_ENDED and status != 0:
+        if end is _SideEnded.SERVER and server_status != 0:
             self.gate.tell(f"fence: {cause}")
-        return 128 + end if end > 0 else status if status is not None else int(end == _SERVER_ENDED)
 
-    def _start(self, work: Callable[[], object], end: int) -> threading.Thread:
+    def _start(self, work: Callable[[], object], end: _SideEnded) -> threading.Thread:
         def work_and_say_so() -> None:
             try:
                 work()
@@ -78,7 +103,7 @@ class Proxy:
             return
         message = wire.from_client(line)
         # Legal as JSON white space, but a server that reads universal newlines would see several messages.
-        if b"\r" in line[:-1]:
+        if b"\r" in line.removesuffix(b"\r"):
             raise Malformed(wire.BAD_ENVELOPE, "it holds a carriage return", wire.id_of_request(message))
         step = self.relay.from_client(message, line, self.relay.requests.claim(message))
         if isinstance(step, Hold):
@@ -94,17 +119,24 @@ class Proxy:
             self._reply(withdrawal)
         self._take(step)
 
-    def _take(self, step: ToServer | ToClient | None) -> None:
+    def _take(self, step: Step) -> None:
         if isinstance(step, ToClient):
             self._reply(step.message)
-        elif step:
-            requests, request = self.relay.requests, step.request
-            with requests.lock:
-                is_lost = requests.may_send(request) and not self.child.input.send(step.data)
-            if request and request.ruling:
-                write_owed_record(self.gate.enforcer, request.ruling)
-            if request and is_lost:
-                self._reply(requests.fail(request.id, "the server no longer reads its input"))
+        elif isinstance(step, ToServer):
+            self._forward(step)
+
+    def _forward(self, step: ToServer) -> None:
+        requests = self.relay.requests
+        is_lost = False
+        with requests.lock:
+            if requests.may_send(step.request):
+                is_lost = not self.child.input.send(step.data)
+        if step.request is None:
+            return
+        if step.request.ruling:
+            write_owed_record(self.gate.enforcer, step.request.ruling)
+        if is_lost:
+            self._reply(requests.fail(step.request.id, "the server no longer reads its input"))
 
     def _reply(self, message: Message | None) -> None:
         if message:
@@ -113,15 +145,29 @@ class Proxy:
     def _read_server(self) -> None:
         for line in lines(self.child.output, self.most_bytes):
             if isinstance(line, Oversized):
-                cause = wire.too_much_from_the_server(self.most_bytes)
-                known = wire.id_at_the_edges(line.start, line.end)
-                requests = self.relay.requests
-                for error in (
-                    requests.fail_all(cause, for_good=False) if known is None else [requests.fail(known, cause)]
-                ):
-                    self._reply(error)
-            elif passed := self.relay.answers.treat(line):
-                if not self.client.send(passed):
-                    self._ends.put(_CLIENT_LEFT)
+                self._fail_for_oversized(line)
+            elif treated := self.relay.answers.treat(line):
+                if not self.client.send(treated):
+                    self._ends.put(_SideEnded.CLIENT)
             elif line.strip():
-                self.gate.tell(f"fence: not a message, from the server: {line[:500].decode(errors='replace')}")
+                start = line[:_MOST_BYTES_QUOTED].decode(errors="replace")
+                self.gate.tell(f"fence: not a message, from the server: {start}")
+
+    def _fail_for_oversized(self, answer: Oversized) -> None:
+        cause = wire.too_much_from_the_server(self.most_bytes)
+        request_id = wire.id_at_the_edges(answer.start, answer.end)
+        if request_id is not None:
+            self._reply(self.relay.requests.fail(request_id, cause))
+            return
+        for error in self.relay.requests.fail_awaited(cause):
+            self._reply(error)
+
+
+def _exit_status(end: _End, server_status: int | None) -> int:
+    if not isinstance(end, _SideEnded):
+        return 128 + end
+    if server_status is not None:
+        return server_status
+    if end is _SideEnded.SERVER:
+        return 1
+    return 0

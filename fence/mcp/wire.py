@@ -9,28 +9,39 @@ Message = dict[str, Any]
 Id = str | int
 
 MOST_BYTES = 32_000_000
-LEGACY, MODERN = "2025-11-25", "2026-07-28"
+EDGE_BYTES = 300
+"""How much of each end of an oversized message is searched for its id."""
+LEGACY = "2025-11-25"
+"""The revision of MCP in which a session opens with a handshake."""
+MODERN = "2026-07-28"
+"""The revision of MCP in which each request carries its own version and capabilities."""
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"
-NOT_JSON, BAD_ENVELOPE, NO_METHOD, BAD_PARAMS, INTERNAL, HEADER_MISMATCH = (
-    -32700,
-    -32600,
-    -32601,
-    -32602,
-    -32603,
-    -32020,
-)
+
+NOT_JSON = -32700
+BAD_ENVELOPE = -32600
+NO_METHOD = -32601
+BAD_PARAMS = -32602
+INTERNAL = -32603
+HEADER_MISMATCH = -32020
 REFUSED = 403
 """Outside the range that JSON-RPC reserves."""
+
 _MOST_LEVELS = 100
+_LONGEST_ID = 1000
+_ID_MEMBER = rb'"id"\s*:\s*(-?(?:0|[1-9]\d{0,30})(?![\d.eE])|"[\w .:/-]*")'
+_ID_BEFORE_ALL_NESTING = rb"\s*\{[^{\[]*?" + _ID_MEMBER
+_ID_AFTER_ALL_NESTING = _ID_MEMBER + rb"[^}\]]*\}\s*$"
 _ENVELOPE_KEYS = frozenset({"jsonrpc", "id", "method", "params", "result", "error"})
-_PARAMS_KEYS = frozenset("name arguments uri _meta requestState inputResponses task".split())
+_PARAMS_KEYS = frozenset({"name", "arguments", "uri", "_meta", "requestState", "inputResponses", "task"})
 _FOLDED_PARAMS_KEYS = frozenset(map(str.casefold, _PARAMS_KEYS))
 
 
 class Malformed(Exception):
     def __init__(self, code: int, text: str, request_id: Id | None = None) -> None:
-        self.code, self.text, self.request_id = code, text, request_id
+        self.code = code
+        self.text = text
+        self.request_id = request_id
 
     @property
     def reply(self) -> Message:
@@ -43,7 +54,10 @@ class TooLarge(Malformed):
 
 def too_large(start: bytes, end: bytes, most_bytes: int) -> TooLarge:
     text = f"it is larger than {most_bytes / 1e6:g} MB; see --max-message-mb"
-    return TooLarge(BAD_ENVELOPE, text, id_at_the_edges(start, end) if b'"method"' in start + end else None)
+    is_request = b'"method"' in start + end
+    if not is_request:
+        return TooLarge(BAD_ENVELOPE, text)
+    return TooLarge(BAD_ENVELOPE, text, id_at_the_edges(start, end))
 
 
 def too_much_from_the_server(most_bytes: int) -> str:
@@ -52,25 +66,28 @@ def too_much_from_the_server(most_bytes: int) -> str:
 
 def id_at_the_edges(start: bytes, end: bytes) -> Id | None:
     """The id of a message that is too large to read, if it stands before or after everything nested."""
-    member = rb'"id"\s*:\s*(-?(?:0|[1-9]\d{0,30})(?![\d.eE])|"[\w .:/-]*")'
-    found = re.match(rb"\s*\{[^{\[]*?" + member, start[:300]) or re.search(member + rb"[^}\]]*\}\s*$", end)
-    request_id: Id | None = json.loads(found[1]) if found else None
+    found = re.match(_ID_BEFORE_ALL_NESTING, start[:EDGE_BYTES]) or re.search(_ID_AFTER_ALL_NESTING, end)
+    if found is None:
+        return None
+    request_id: Id = json.loads(found[1])
     return request_id
 
 
-def _once_each(pairs: list[tuple[str, Any]]) -> Message:
-    if len(found := dict(pairs)) < len(pairs):
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> Message:
+    members = dict(pairs)
+    if len(members) < len(pairs):
         raise Malformed(BAD_ENVELOPE, "a key is given twice")
-    return found
+    return members
 
 
 def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
+    number = float(text)
+    if not math.isfinite(number):
         raise ValueError(f"{text[:20]} is not a finite number")
     return number
 
 
-_STRICT = json.JSONDecoder(object_pairs_hook=_once_each, parse_constant=_finite, parse_float=_finite)
+_STRICT = json.JSONDecoder(object_pairs_hook=_without_repeated_keys, parse_constant=_finite, parse_float=_finite)
 
 
 def decode(data: bytes) -> Any:
@@ -83,12 +100,16 @@ def decode(data: bytes) -> Any:
 
 
 def is_id(value: object) -> bool:
-    return type(value) is int or (type(value) is str and len(value) <= 1000)
+    if type(value) is str:
+        return len(value) <= _LONGEST_ID
+    return type(value) is int  # isinstance would let a bool through.
 
 
 def id_of_request(message: Message) -> Id | None:
     """None for a notification or a response, which get no answer."""
-    return message["id"] if "method" in message and is_id(message.get("id")) else None
+    if "method" in message and is_id(message.get("id")):
+        return message.get("id")
+    return None
 
 
 def from_client(data: bytes) -> Message:
@@ -97,61 +118,96 @@ def from_client(data: bytes) -> Message:
     except Malformed as problem:
         problem.request_id = _readable_id(data)
         raise
+    if isinstance(message, list):
+        raise Malformed(BAD_ENVELOPE, "batches are not part of MCP")
     if not isinstance(message, dict):
-        raise Malformed(BAD_ENVELOPE, "batches are not part of MCP" if isinstance(message, list) else "it is no object")
+        raise Malformed(BAD_ENVELOPE, "it is no object")
     if problem_text := _problem(message, data):
         raise Malformed(BAD_ENVELOPE, problem_text, id_of_request(message))
     return message
 
 
 def _readable_id(data: bytes) -> Id | None:
-    """So that the client need not wait for a request that was refused."""
+    """The id of a request that strict reading refused, so that the client need not wait for it."""
     try:
+        # An object becomes a tuple of pairs, in which a repeated key can be seen.
         pairs = json.loads(data.decode(errors="replace"), object_pairs_hook=tuple)
     except (ValueError, RecursionError):
         return None
-    pairs = pairs if isinstance(pairs, tuple) else ()
-    ids = [value for key, value in pairs if key == "id"]
-    return ids[0] if len(ids) == 1 and is_id(ids[0]) and "method" in dict(pairs) else None
+    if not isinstance(pairs, tuple):
+        return None
+    keys = [key for key, _ in pairs]
+    if keys.count("id") != 1:
+        return None
+    return id_of_request(dict(pairs))
 
 
 def _problem(message: Message, data: bytes) -> str | None:
-    params = message.get("params")
     if message.get("jsonrpc") != "2.0":
         return 'its jsonrpc is not "2.0"'
     # Go matches keys in any case, and would read another message than Fence did.
-    if not _ENVELOPE_KEYS.isdisjoint(map(str.casefold, message.keys() - _ENVELOPE_KEYS)):
+    other_keys = message.keys() - _ENVELOPE_KEYS
+    if not _ENVELOPE_KEYS.isdisjoint(map(str.casefold, other_keys)):
         return "a key is written in the wrong case"
-    if "method" not in message:
-        is_answer = ("result" in message) != ("error" in message) and (is_id(message.get("id")) or "error" in message)
-        return None if is_answer else "it is neither a request, a notification nor a response"
+    if "method" in message:
+        return _problem_of_request(message, data)
+    if not _is_response(message):
+        return "it is neither a request, a notification nor a response"
+    return None
+
+
+def _is_response(message: Message) -> bool:
+    # An error has no id when the request could not be read.
+    if "error" in message:
+        return "result" not in message
+    return "result" in message and is_id(message.get("id"))
+
+
+def _problem_of_request(message: Message, data: bytes) -> str | None:
     if not isinstance(message["method"], str) or "result" in message or "error" in message:
         return "its method is not text, or it is a response too"
     if "id" in message and not is_id(message["id"]):
         return "its id is neither a string nor an integer"
+    params = message.get("params")
     if params is not None and not isinstance(params, dict):
         return "its params are not an object"
-    others = [key.casefold() for key in params or () if key not in _PARAMS_KEYS]
-    if others and (len(set(others)) < len(others) or not _FOLDED_PARAMS_KEYS.isdisjoint(others)):
+    if params and _has_keys_that_differ_only_in_case(params):
         return "a key of its params is written in the wrong case"
-    if data.count(b"{") + data.count(b"[") > _MOST_LEVELS and _is_too_deep(message):
+    # Counting brackets is much cheaper than walking the message.
+    may_be_too_deep = data.count(b"{") + data.count(b"[") > _MOST_LEVELS
+    if may_be_too_deep and _is_too_deep(message):
         return "it is nested too deep"
     return None
+
+
+def _has_keys_that_differ_only_in_case(params: Message) -> bool:
+    """From each other, or from a key that Fence reads."""
+    others = [key.casefold() for key in params if key not in _PARAMS_KEYS]
+    return len(set(others)) < len(others) or not _FOLDED_PARAMS_KEYS.isdisjoint(others)
 
 
 def _is_too_deep(message: Message) -> bool:
     level: list[Any] = [message]
     for _ in range(_MOST_LEVELS):
-        children = (child for each in level for child in (each.values() if isinstance(each, dict) else each))
-        if not (level := [child for child in children if isinstance(child, dict | list)]):
+        children: list[Any] = []
+        for container in level:
+            if isinstance(container, dict):
+                children.extend(container.values())
+            else:
+                children.extend(container)
+        level = [child for child in children if isinstance(child, dict | list)]
+        if not level:
             return False
     return True
 
 
 def part(value: object, key: str) -> Message:
     """An object inside another, or an empty one."""
-    found = value.get(key) if isinstance(value, dict) else None
-    return found if isinstance(found, dict) else {}
+    if isinstance(value, dict):
+        found = value.get(key)
+        if isinstance(found, dict):
+            return found
+    return {}
 
 
 def is_modern(message: Message) -> bool:
@@ -163,8 +219,10 @@ def encode(message: Message) -> bytes:
 
 
 def error(request_id: Id | None, code: int, text: str) -> Message:
-    known = {} if request_id is None else {"id": request_id}
-    return {"jsonrpc": "2.0", **known, "error": {"code": code, "message": text}}
+    details = {"code": code, "message": text}
+    if request_id is None:
+        return {"jsonrpc": "2.0", "error": details}
+    return {"jsonrpc": "2.0", "id": request_id, "error": details}
 
 
 def no_answer(request_id: Id | None, cause: str) -> Message:
@@ -179,6 +237,5 @@ def refusal(request: Message, text: str) -> Message:
     """A tool's refusal is a result, which the model reads. Other methods, and tasks, have only errors."""
     if request["method"] != "tools/call" or "task" in request["params"]:
         return error(request["id"], REFUSED, text)
-    return result(
-        request["id"], {"resultType": "complete", "isError": True, "content": [{"type": "text", "text": text}]}
-    )
+    content = [{"type": "text", "text": text}]
+    return result(request["id"], {"resultType": "complete", "isError": True, "content": content})
