@@ -14,18 +14,33 @@ from . import envelope, hook_table, transcript
 
 NAME = "codex"
 HONOURS_ASK = False
+_SHELL = envelope.shell("workdir", ["command", "cmd"])
 TOOLS = {
     # A hook sees `Bash`; a transcript has the model's own names.
-    **dict.fromkeys(("Bash", "exec_command", "shell", "shell_command"), envelope.shell("workdir", "command cmd")),
-    "apply_patch": envelope.patch("command input"),
+    "Bash": _SHELL,
+    "exec_command": _SHELL,
+    "shell": _SHELL,
+    "shell_command": _SHELL,
+    "apply_patch": envelope.patch("command", "input"),
     "view_image": envelope.plain(Kind.FILE_READ, "path"),
 }
-event, reply, probe = envelope.event, envelope.reply, envelope.shell_probe
+event = envelope.event
+reply = envelope.reply
+probe = envelope.shell_probe
+
+_HANDLER_TYPES = ("command", "mcp_tool", "prompt", "agent")
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    call = given.get("tool_name"), given.get("tool_input")
-    return envelope.actions(NAME, TOOLS, *call, given.get("cwd") or cwd, cwd, given.get("session_id"))
+    return envelope.actions(
+        NAME,
+        TOOLS,
+        given.get("tool_name"),
+        given.get("tool_input"),
+        cwd=given.get("cwd") or cwd,
+        started_in=cwd,
+        session=given.get("session_id"),
+    )
 
 
 def transcripts(env: Mapping[str, str]) -> list[str]:
@@ -33,23 +48,29 @@ def transcripts(env: Mapping[str, str]) -> list[str]:
 
 
 def past_calls(path: str, progress: Progress) -> transcript.Calls:
-    session = {"cwd": "/"}
+    cwd = "/"
 
     def calls_in(record: dict[str, Any]) -> Iterator[list[Action]]:
+        nonlocal cwd
         payload = record.get("payload", {})
-        kind, item, cwd = payload.get("type"), payload.get("item", {}), session["cwd"]
+        item = payload.get("item", {})
         if record["type"] in ("session_meta", "turn_context"):
-            session["cwd"] = payload.get("cwd") or cwd
-        elif kind in ("function_call", "custom_tool_call") and payload["name"] != "exec":
-            arguments = json.loads(payload["arguments"]) if kind == "function_call" else payload["input"]
-            yield envelope.actions(NAME, TOOLS, payload["name"], arguments, cwd, cwd, None)
-        # A command that the JavaScript tool ran appears only as this event.
+            cwd = payload.get("cwd") or cwd
+        elif payload.get("type") in ("function_call", "custom_tool_call") and payload["name"] != "exec":
+            yield envelope.actions(NAME, TOOLS, payload["name"], _arguments_in(payload), cwd=cwd, started_in=cwd)
+        # A command that the JavaScript tool `exec` ran appears only as this event.
         elif item.get("type") == "CommandExecution" and item["id"].startswith("exec-"):
             folder = unquote(item["cwd"].removeprefix("file://"))
-            yield envelope.actions(NAME, TOOLS, "Bash", {"command": item["command"][-1]}, folder, cwd, None)
+            yield envelope.actions(NAME, TOOLS, "Bash", {"command": item["command"][-1]}, cwd=folder, started_in=cwd)
 
     markers = (b'_call"', b'"session_meta"', b'"turn_context"', b'"CommandExecution"')
     return transcript.read_lines(path, markers, calls_in, progress)
+
+
+def _arguments_in(payload: dict[str, Any]) -> object:
+    if payload["type"] == "function_call":
+        return json.loads(payload["arguments"])
+    return payload["input"]
 
 
 def install(site: Site) -> list[FileChange]:
@@ -61,31 +82,45 @@ def uninstall(site: Site) -> list[FileChange]:
 
 
 def registered(site: Site) -> list[Registration]:
-    config = _config(real_text(site.file("config.toml"))) or {}
-    plugins = [name for name in _table(config, "plugins") if name.startswith("fence@")]
-    enabled = [name for name in plugins if _table(config, "plugins", name).get("enabled", True)]
-    through_plugin = Registration(
-        site.file("config.toml"), f"PLUGIN_ROOT=. {hook_table.PLUGIN_COMMAND}", is_plugin=True
-    )
-    return hook_table.registered(hook_table.SettingsFile(site.file("hooks.json")), "PreToolUse") + (
-        [through_plugin] if enabled else []
-    )
+    registrations = hook_table.registered(hook_table.SettingsFile(site.file("hooks.json")), "PreToolUse")
+    if _has_our_plugin(_config_at(site)):
+        command = f"PLUGIN_ROOT=. {hook_table.PLUGIN_COMMAND}"
+        registrations.append(Registration(site.file("config.toml"), command, is_plugin=True))
+    return registrations
 
 
-def _config(content: str | None) -> dict[str, Any] | None:
+def _has_our_plugin(config: dict[str, Any]) -> bool:
+    plugins = _table(config, "plugins")
+    return any(name.startswith("fence@") and _is_enabled(plugins, name) for name in plugins)
+
+
+def _is_enabled(entries: dict[str, Any], key: str) -> bool:
+    return bool(_table(entries, key).get("enabled", True))
+
+
+def _config_at(site: Site) -> dict[str, Any]:
+    return _config(real_text(site.file("config.toml")))
+
+
+def _config(content: str | None) -> dict[str, Any]:
+    """Empty if there is no file, or a broken one."""
     import tomllib
 
     try:
         return tomllib.loads(content or "")
     except tomllib.TOMLDecodeError:
-        return None
+        return {}
 
 
 def _table(config: dict[str, Any], *keys: str) -> dict[str, Any]:
+    """The table below these keys, or an empty one."""
+    table = config
     for key in keys:
-        inner = config.get(key)
-        config = inner if isinstance(inner, dict) else {}
-    return config
+        inner = table.get(key)
+        if not isinstance(inner, dict):
+            return {}
+        table = inner
+    return table
 
 
 def trust_hash(handler: dict[str, Any]) -> str:
@@ -98,56 +133,79 @@ def trust_hash(handler: dict[str, Any]) -> str:
 
 
 def steps_left(site: Site) -> list[str]:
-    own, here = (_config(real_text(each.file("config.toml"))) or {} for each in (site._replace(project=None), site))
-    path, states = site.file("hooks.json"), _table(own, "hooks", "state")
-    present = hook_table.handlers(hook_table.parse_if_sound(real_text(path)) or {}, "PreToolUse")
-    wanted = {
-        f"{path}:pre_tool_use:{g}:{n}": trust_hash(each) for (g, n), _, each in present if hook_table.is_fence(each)
-    }
-    # A plugin's hash has a form that cannot be worked out here.
-    keys = wanted or [key for key in states if key.startswith("fence@") and ":pre_tool_use:" in key]
-    trusted = [
-        key for key in keys if key in states and wanted.get(key) in (None, _table(states, key).get("trusted_hash"))
-    ]
+    user_config = _config_at(site.user_site)
     steps = []
-    if not any(_table(states, key).get("enabled", True) for key in trusted):
-        project = "trust this project, then " if site.project else ""
+    if not _is_trusted(site, _table(user_config, "hooks", "state")):
+        first = "trust this project, then " if site.project else ""
         steps.append(
-            f"Codex is {wiring.NOT_TRUSTED}. It silently skips a hook until you trust it: start `codex`, {project}"
+            f"Codex is {wiring.NOT_TRUSTED}. It silently skips a hook until you trust it: start `codex`, {first}"
             'choose "Trust all and continue" (or use /hooks).'
         )
-    if _hooks_are_off(own) or _hooks_are_off(here):
+    if _hooks_are_off(user_config) or _hooks_are_off(_config_at(site)):
         steps.append("Remove `hooks = false` from [features] in Codex's config.toml. Until then no hook runs.")
     return steps
 
 
+def _is_trusted(site: Site, states: dict[str, Any]) -> bool:
+    """`states` is what Codex has stored about each hook that the person has trusted."""
+    hashes = _hashes_of_our_hooks(site.file("hooks.json"))
+    if hashes:
+        trusted = [key for key in hashes if _table(states, key).get("trusted_hash") == hashes[key]]
+    else:
+        # A plugin's hash has a form that cannot be worked out here.
+        trusted = [key for key in states if key.startswith("fence@") and ":pre_tool_use:" in key]
+    return any(_is_enabled(states, key) for key in trusted)
+
+
+def _hashes_of_our_hooks(path: str) -> dict[str, str]:
+    """By the keys under which Codex stores them."""
+    settings = hook_table.parse_if_sound(real_text(path)) or {}
+    return {
+        f"{path}:pre_tool_use:{hook.group_index}:{hook.index_in_group}": trust_hash(hook.handler)
+        for hook in hook_table.fence_hooks(settings, "PreToolUse")
+    }
+
+
 def _hooks_are_off(config: dict[str, Any]) -> bool:
-    tables = [
-        _table(config, "features"),
-        *(_table(config, "profiles", name, "features") for name in _table(config, "profiles")),
-    ]
-    return any(table.get(key) is False for table in tables for key in ("hooks", "codex_hooks"))
+    tables = [_table(config, "features")]
+    for profile in _table(config, "profiles"):
+        tables.append(_table(config, "profiles", profile, "features"))
+    return any(features.get("hooks") is False or features.get("codex_hooks") is False for features in tables)
 
 
 def switches_off(path: str, before: str | None, after: str | None) -> bool:
-    return (_breaks_config if path.endswith(".toml") else _breaks_hooks)(before, after)
+    if path.endswith(".toml"):
+        return _breaks_config(_config(before), _config(after))
+    return _breaks_hooks(hook_table.parse_if_sound(before) or {}, hook_table.parse_if_sound(after) or {})
 
 
-def _breaks_config(before: str | None, after: str | None) -> bool:
-    old, new = _config(before) or {}, _config(after) or {}
-    trusted = _table(old, "hooks", "state")
-    loses_trust = any(_table(new, "hooks", "state").get(key) != state for key, state in trusted.items())
-    projects = (key for key in _table(old, "projects") if _table(old, "projects", key).get("trust_level") == "trusted")
-    loses_project = bool(trusted) and any(
-        _table(new, "projects", key).get("trust_level") != "trusted" for key in projects
-    )
-    return loses_trust or loses_project or (_hooks_are_off(new) and not _hooks_are_off(old))
+def _breaks_config(old: dict[str, Any], new: dict[str, Any]) -> bool:
+    old_states = _table(old, "hooks", "state")
+    new_states = _table(new, "hooks", "state")
+    if any(new_states.get(key) != state for key, state in old_states.items()):
+        return True
+    loses_a_project = not _trusted_projects(old).issubset(_trusted_projects(new))
+    if old_states and loses_a_project:
+        return True
+    return _hooks_are_off(new) and not _hooks_are_off(old)
 
 
-def _breaks_hooks(before: str | None, after: str | None) -> bool:
-    old, new = hook_table.parse_if_sound(before) or {}, hook_table.parse_if_sound(after) or {}
-    own = [entry for entry in hook_table.handlers(old, "PreToolUse") if hook_table.is_fence(entry[2])]
-    # A hook that moves loses its trust, and one handler of an unknown type drops the whole file.
-    is_moved = any(entry not in list(hook_table.handlers(new, "PreToolUse")) for entry in own)
-    types = (each.get("type") if isinstance(each, dict) else None for *_, each in hook_table.handlers(new))
-    return is_moved or (bool(own) and any(kind not in ("command", "mcp_tool", "prompt", "agent") for kind in types))
+def _trusted_projects(config: dict[str, Any]) -> set[str]:
+    projects = _table(config, "projects")
+    return {folder for folder in projects if _table(projects, folder).get("trust_level") == "trusted"}
+
+
+def _breaks_hooks(old: hook_table.Settings, new: hook_table.Settings) -> bool:
+    ours = hook_table.fence_hooks(old, "PreToolUse")
+    if not ours:
+        return False
+    # A hook that changes or moves loses its trust.
+    remaining = hook_table.fence_hooks(new, "PreToolUse")
+    if any(hook not in remaining for hook in ours):
+        return True
+    # One handler of an unknown type makes Codex drop the whole file.
+    return not all(map(_has_a_known_type, hook_table.all_handlers(new)))
+
+
+def _has_a_known_type(handler: object) -> bool:
+    return isinstance(handler, dict) and handler.get("type") in _HANDLER_TYPES

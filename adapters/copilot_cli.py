@@ -18,16 +18,21 @@ from . import envelope, transcript
 NAME = "copilot-cli"
 HONOURS_ASK = True
 _HOOKS = "hooks/fence.json"
+_DEFAULT_TIMEOUT_SECONDS = 30
+_PATCH = envelope.patch("input")
+_EDIT = envelope.edit("path", "old_str", "new_str")
 
 
 def _edit_or_patch(call: Action) -> list[Action]:
-    return (envelope.patch("input") if "input" in call.arguments else envelope.edit("path", "old_str", "new_str"))(call)
+    if "input" in call.arguments:
+        return _PATCH(call)
+    return _EDIT(call)
 
 
 TOOLS = {
     **dict.fromkeys(("bash", "Bash"), envelope.shell()),
     "powershell": envelope.powershell,
-    **dict.fromkeys(("create", "Write"), envelope.write("path", "file_text")),
+    **dict.fromkeys(("create", "Write"), envelope.write(["path"], ["file_text"])),
     **dict.fromkeys(("edit", "Edit", "apply_patch"), _edit_or_patch),
     **dict.fromkeys(("view", "Read"), envelope.plain(Kind.FILE_READ, "path")),
     **dict.fromkeys(("grep", "rg", "Grep"), envelope.search("path", "glob")),
@@ -39,26 +44,33 @@ def event(given: dict[str, Any]) -> str:
     if "hook_event_name" in given:
         return envelope.event(given)
     # Its own dialect does not name the event.
-    return "start" if "source" in given else "other" if "toolResult" in given or "hookName" in given else "tool"
+    if "source" in given:
+        return "start"
+    if "toolResult" in given or "hookName" in given:
+        return "other"
+    return "tool"
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    folder, arguments = given.get("cwd") or cwd, given.get("toolArgs", given.get("tool_input"))
+    tool = given.get("toolName", given.get("tool_name"))
+    arguments = given.get("toolArgs", given.get("tool_input"))
     if isinstance(arguments, str) and arguments.startswith("{"):
         arguments = json.loads(arguments)
-    tool, session = given.get("toolName", given.get("tool_name")), given.get("sessionId", given.get("session_id"))
-    return envelope.actions(NAME, TOOLS, tool, arguments, folder, folder, session)
+    folder = given.get("cwd") or cwd
+    session = given.get("sessionId", given.get("session_id"))
+    return envelope.actions(NAME, TOOLS, tool, arguments, cwd=folder, started_in=folder, session=session)
 
 
 def _progress(notice: str) -> str:
-    return envelope.line({"type": "progress", "message": notice}) if notice else ""
+    if not notice:
+        return ""
+    return envelope.line({"type": "progress", "message": notice})
 
 
 def reply(decision: Decision, reason: str, notice: str) -> str:
-    """Each dialect reads its own half."""
-    permission = envelope.permission(decision, reason)
-    nested = permission and {"hookEventName": "PreToolUse", **permission}
-    return _progress(notice) + envelope.line({**permission, "hookSpecificOutput": nested})
+    """The permission is given twice, once for each dialect."""
+    answer = {**envelope.permission(decision, reason), "hookSpecificOutput": envelope.hook_output(decision, reason)}
+    return _progress(notice) + envelope.line(answer)
 
 
 def probe(command: str, cwd: str, session: str) -> dict[str, Any]:
@@ -70,16 +82,15 @@ def transcripts(env: Mapping[str, str]) -> list[str]:
 
 
 def past_calls(path: str, progress: Progress) -> transcript.Calls:
-    session = {"cwd": "/"}
+    cwd = "/"
 
     def calls_in(record: dict[str, Any]) -> Iterator[list[Action]]:
+        nonlocal cwd
         data = record["data"]
         if record["type"] == "session.start":
-            session["cwd"] = data["context"]["cwd"]
+            cwd = data["context"]["cwd"]
         elif record["type"] == "tool.execution_start":
-            yield envelope.actions(
-                NAME, TOOLS, data["toolName"], data["arguments"], session["cwd"], session["cwd"], None
-            )
+            yield envelope.actions(NAME, TOOLS, data["toolName"], data["arguments"], cwd=cwd, started_in=cwd)
 
     return transcript.read_lines(path, (b'"session.start"', b'"tool.execution_start"'), calls_in, progress)
 
@@ -110,33 +121,43 @@ def _settings(content: str | None) -> dict[str, Any]:
 
 def registered(site: Site) -> list[Registration]:
     path = site.file(_HOOKS)
-    handlers = _settings(real_text(path)).get("hooks", {}).get("preToolUse", ())
-    own = (each for each in handlers if _is_fence(each.get("bash")))
-    return [
-        Registration(path, each["bash"], each.get("matcher", ".*") == ".*", each.get("timeoutSec", 30)) for each in own
-    ]
+    registrations = []
+    for handler in _settings(real_text(path)).get("hooks", {}).get("preToolUse", ()):
+        if _is_fence(handler.get("bash")):
+            covers_every_tool = handler.get("matcher", ".*") == ".*"
+            seconds = handler.get("timeoutSec", _DEFAULT_TIMEOUT_SECONDS)
+            registrations.append(Registration(path, handler["bash"], covers_every_tool, seconds))
+    return registrations
 
 
 def steps_left(site: Site) -> list[str]:
-    user = site._replace(project=None)
-    paths = dict.fromkeys(each.file(name) for each in (site, user) for name in AGENTS[NAME].settings)
-    settings = {path: _settings(real_text(path)) for path in paths}
-    steps = [
-        f'Remove "disableAllHooks" from {p}. Until then no hook runs.'
-        for p in paths
-        if settings[p].get("disableAllHooks")
-    ]
-    trusted = (folder for each in settings.values() for folder in each.get("trustedFolders", ()))
-    if site.project and not any(within(site.project, os.path.realpath(folder)) for folder in trusted):
+    files = _settings_by_path(site) | _settings_by_path(site.user_site)
+    steps = []
+    for path, settings in files.items():
+        if settings.get("disableAllHooks"):
+            steps.append(f'Remove "disableAllHooks" from {path}. Until then no hook runs.')
+    if site.project and not any(_trusts(settings, site.project) for settings in files.values()):
         steps.append(
             f"Copilot CLI is {wiring.NOT_TRUSTED}. It skips a project's hooks until you trust the folder in it."
         )
     return steps
 
 
+def _settings_by_path(site: Site) -> dict[str, dict[str, Any]]:
+    paths = [site.file(name) for name in AGENTS[NAME].settings]
+    return {path: _settings(real_text(path)) for path in paths}
+
+
+def _trusts(settings: dict[str, Any], project: str) -> bool:
+    return any(within(project, os.path.realpath(folder)) for folder in settings.get("trustedFolders", ()))
+
+
 def switches_off(path: str, before: str | None, after: str | None) -> bool:
     if path.endswith(_HOOKS):
         return _is_fence(before) and after != before
-    old, new = _settings(before), _settings(after)
-    loses_trust = any(folder not in new.get("trustedFolders", ()) for folder in old.get("trustedFolders", ()))
-    return loses_trust or (bool(new.get("disableAllHooks")) and not old.get("disableAllHooks"))
+    old = _settings(before)
+    new = _settings(after)
+    still_trusted = new.get("trustedFolders", ())
+    if any(folder not in still_trusted for folder in old.get("trustedFolders", ())):
+        return True
+    return bool(new.get("disableAllHooks")) and not old.get("disableAllHooks")

@@ -11,26 +11,36 @@ from . import envelope
 HONOURS_ASK = False
 TOOLS = {
     "Shell": envelope.shell("working_directory"),
-    "Write": envelope.write("file_path path", "content contents"),
-    "Delete": envelope.plain(Kind.FILE_WRITE, "file_path path", removes=True),
-    "Read": envelope.plain(Kind.FILE_READ, "file_path path"),
+    "Write": envelope.write(["file_path", "path"], ["content", "contents"]),
+    "Delete": envelope.plain(Kind.FILE_WRITE, "file_path", "path", removes=True),
+    "Read": envelope.plain(Kind.FILE_READ, "file_path", "path"),
     "Grep": envelope.search("path", "glob"),
 }
 
 
 def event(given: dict[str, Any]) -> str:
-    return "tool" if str(given.get("hook_event_name")).lower() == "pretooluse" else "other"
+    if str(given.get("hook_event_name")).lower() == "pretooluse":
+        return "tool"
+    return "other"
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    root, call = (given.get("workspace_roots") or [cwd])[0], (given.get("tool_name"), given.get("tool_input"))
-    return envelope.actions("cursor", TOOLS, *call, given.get("cwd") or root, root, given.get("conversation_id"))
+    roots = given.get("workspace_roots") or [cwd]
+    return envelope.actions(
+        "cursor",
+        TOOLS,
+        given.get("tool_name"),
+        given.get("tool_input"),
+        cwd=given.get("cwd") or roots[0],
+        started_in=roots[0],
+        session=given.get("conversation_id"),
+    )
 
 
 def reply(decision: Decision, reason: str, notice: str) -> str:
     if not decision.stops:
         return ""
-    nested = {"hookEventName": "PreToolUse", **envelope.permission(decision, reason)}
+    output = envelope.hook_output(decision, reason)
     return envelope.line(
-        {"permission": "deny", "user_message": reason, "agent_message": reason, "hookSpecificOutput": nested}
+        {"permission": "deny", "user_message": reason, "agent_message": reason, "hookSpecificOutput": output}
     )

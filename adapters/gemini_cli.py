@@ -15,34 +15,47 @@ from . import envelope, hook_table, transcript
 
 NAME = "gemini-cli"
 HONOURS_ASK = False
-_EVENT, _PER_SECOND = "BeforeTool", 1000
+_EVENT = "BeforeTool"
+_MILLISECONDS_PER_SECOND = 1000
+_MOST_IDS_REMEMBERED = 500
 
 
 def _fetches(call: Action) -> list[Action]:
-    urls = re.findall(r"\w+://[^\s\"'<>]+", envelope.text(call, "prompt url"))
+    urls = re.findall(r"\w+://[^\s\"'<>]+", envelope.text(call, "prompt", "url"))
     return [replace(call, kind=Kind.NET_FETCH, subject=url.rstrip(".,;)")) for url in urls]
 
 
 def _reads(call: Action) -> list[Action]:
     paths = call.arguments.get("include") or call.arguments.get("paths")
-    return [replace(call, kind=Kind.FILE_READ, subject=str(path)) for path in paths] if isinstance(paths, list) else []
+    if not isinstance(paths, list):
+        return []
+    return [replace(call, kind=Kind.FILE_READ, subject=str(path)) for path in paths]
 
 
 TOOLS = {
     "run_shell_command": envelope.shell("dir_path"),
-    "write_file": envelope.write("file_path", "content"),
+    "write_file": envelope.write(["file_path"], ["content"]),
     "replace": envelope.edit("file_path", "old_string", "new_string", "allow_multiple"),
-    "read_file": envelope.plain(Kind.FILE_READ, "file_path absolute_path"),
+    "read_file": envelope.plain(Kind.FILE_READ, "file_path", "absolute_path"),
     "read_many_files": _reads,
     "grep_search": envelope.search("dir_path", "include_pattern"),
     "web_fetch": _fetches,
 }
-event, reply = envelope.event, envelope.refusal
+event = envelope.event
+reply = envelope.refusal
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    folder, call = given.get("cwd") or cwd, (given.get("tool_name"), given.get("tool_input"))
-    return envelope.actions(NAME, TOOLS, *call, folder, folder, given.get("session_id"))
+    folder = given.get("cwd") or cwd
+    return envelope.actions(
+        NAME,
+        TOOLS,
+        given.get("tool_name"),
+        given.get("tool_input"),
+        cwd=folder,
+        started_in=folder,
+        session=given.get("session_id"),
+    )
 
 
 def probe(command: str, cwd: str, session: str) -> dict[str, Any]:
@@ -54,17 +67,24 @@ def transcripts(env: Mapping[str, str]) -> list[str]:
 
 
 def past_calls(path: str, progress: Progress) -> transcript.Calls:
-    folder = (real_text(os.path.join(path.partition("/chats/")[0], ".project_root")) or "/").strip()
+    folder = _project_of(path)
     # A message is written again each time that it changes.
-    recent: deque[str] = deque(maxlen=500)
+    recent: deque[str] = deque(maxlen=_MOST_IDS_REMEMBERED)
 
     def calls_in(record: dict[str, Any]) -> Iterator[list[Action]]:
         for call in record.get("toolCalls", ()):
             if call["id"] not in recent:
                 recent.append(call["id"])
-                yield envelope.actions(NAME, TOOLS, call["name"], call["args"], folder, folder, None)
+                yield envelope.actions(NAME, TOOLS, call["name"], call["args"], cwd=folder, started_in=folder)
 
     return transcript.read_lines(path, (b'"toolCalls"',), calls_in, progress)
+
+
+def _project_of(transcript_path: str) -> str:
+    """A file beside the `chats` folder names it."""
+    parent, _, _ = transcript_path.partition("/chats/")
+    root = real_text(os.path.join(parent, ".project_root")) or "/"
+    return root.strip()
 
 
 def _settings_file(site: Site) -> hook_table.SettingsFile:
@@ -76,7 +96,7 @@ def _parsed(content: str | None) -> dict[str, Any] | None:
 
 
 def install(site: Site) -> list[FileChange]:
-    return hook_table.hook_everything(_settings_file(site), NAME, _EVENT, _PER_SECOND)
+    return hook_table.hook_everything(_settings_file(site), NAME, _EVENT, _MILLISECONDS_PER_SECOND)
 
 
 def uninstall(site: Site) -> list[FileChange]:
@@ -84,26 +104,32 @@ def uninstall(site: Site) -> list[FileChange]:
 
 
 def registered(site: Site) -> list[Registration]:
-    return hook_table.registered(_settings_file(site), _EVENT, _PER_SECOND)
+    return hook_table.registered(_settings_file(site), _EVENT, _MILLISECONDS_PER_SECOND)
 
 
-def _is_disabled(settings: dict[str, Any] | None) -> bool:
-    config = (settings or {}).get("hooksConfig")
-    return isinstance(config, dict) and (config.get("enabled") is False or MARKER in str(config.get("disabled")))
+def _is_disabled(settings: dict[str, Any]) -> bool:
+    config = settings.get("hooksConfig")
+    if not isinstance(config, dict):
+        return False
+    return config.get("enabled") is False or MARKER in str(config.get("disabled"))
 
 
 def steps_left(site: Site) -> list[str]:
-    paths = dict.fromkeys(each.file("settings.json") for each in (site, site._replace(project=None)))
-    disabled = (path for path in paths if _is_disabled(_parsed(real_text(path))))
-    return [f'Switch hooks back on under "hooksConfig" in {path}. Until then Fence does not run.' for path in disabled]
+    steps = []
+    for path in dict.fromkeys([site.file("settings.json"), site.user_site.file("settings.json")]):
+        if _is_disabled(_parsed(real_text(path)) or {}):
+            steps.append(f'Switch hooks back on under "hooksConfig" in {path}. Until then Fence does not run.')
+    return steps
 
 
 def switches_off(path: str, before: str | None, after: str | None) -> bool:
-    old, new = _parsed(before) or {}, _parsed(after)
-    is_removed = any(
-        hook not in hook_table.protection(new or {}, _EVENT) for hook in hook_table.protection(old, _EVENT)
-    )
-    # Gemini CLI may make sense of a file that Fence cannot.
-    return (
-        is_removed or (_is_disabled(new) and not _is_disabled(old)) or (new is None and "hooksConfig" in (after or ""))
-    )
+    old = _parsed(before) or {}
+    new = _parsed(after)
+    protection = hook_table.protection(old, _EVENT)
+    if new is None:
+        # Gemini CLI may make sense of a file that Fence cannot.
+        return bool(protection) or "hooksConfig" in (after or "")
+    if _is_disabled(new) and not _is_disabled(old):
+        return True
+    remaining = hook_table.protection(new, _EVENT)
+    return any(hook not in remaining for hook in protection)

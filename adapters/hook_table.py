@@ -4,8 +4,9 @@ import json
 import os
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from fence.agents import MARKER, TIMEOUT_SECONDS, FileChange, Registration
 from fence.errors import FenceError
@@ -13,6 +14,8 @@ from fence.hook import wiring
 from fence.text import jsonc
 
 Settings = dict[str, Any]
+Group = dict[str, Any]
+"""One entry in an event's list: a `matcher` for tools, and handlers under `hooks`."""
 PLUGIN_COMMAND = shlex.join(["/bin/sh", os.path.join(os.path.dirname(__file__), "plugin", "hook.sh")])
 # hoophq/fence registers `fence hook AGENT`, and so may someone by hand.
 _PLAIN_HOOK = re.compile(
@@ -20,43 +23,64 @@ _PLAIN_HOOK = re.compile(
 )
 
 
+class Hook(NamedTuple):
+    """One handler, and where it stands among those of its event."""
+
+    group_index: int
+    index_in_group: int
+    matcher: Any
+    handler: Any
+
+
 def is_fence(handler: object) -> bool:
-    command = handler.get("command") if isinstance(handler, dict) else None
-    return isinstance(command, str) and (f" {MARKER} " in command or bool(_PLAIN_HOOK.fullmatch(command.strip())))
+    if not isinstance(handler, dict):
+        return False
+    command = handler.get("command")
+    if not isinstance(command, str):
+        return False
+    return f" {MARKER} " in command or _PLAIN_HOOK.fullmatch(command.strip()) is not None
 
 
-def handler(agent: str, event: str, per_second: int = 1) -> dict[str, Any]:
+def fence_handler(agent: str, event: str, units_per_second: int = 1) -> dict[str, Any]:
+    """`units_per_second` is for an agent that does not count its timeouts in seconds."""
     context = {"hookEventName": event, "additionalContext": wiring.NOT_INSTALLED}
     if_missing = json.dumps({"systemMessage": wiring.NOT_INSTALLED, "hookSpecificOutput": context})
     return {
         "type": "command",
         "command": wiring.hook_line(agent, if_missing),
-        "timeout": TIMEOUT_SECONDS * per_second,
+        "timeout": TIMEOUT_SECONDS * units_per_second,
     }
 
 
-def _no_duplicates(pairs: list[tuple[str, Any]]) -> Settings:
-    keys = [key for key, _ in pairs]
-    if len(set(keys)) < len(keys):
-        raise ValueError(f"the key {next(key for key in keys if keys.count(key) > 1)!r} is given twice")
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> Settings:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"the key {key!r} is given twice")
     return dict(pairs)
 
 
-def parse(content: str | bytes, *, comments: bool = False) -> Settings:
+def _decoded(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data))
+
+
+def parse(text: str, *, comments: bool = False) -> Settings:
     """Raises ValueError unless it is a settings object with a well-formed `hooks` table."""
-    text = content if isinstance(content, str) else content.decode(json.detect_encoding(content))
     bare = jsonc.without_comments(text)
     if bare != text and not comments:
         raise ValueError("it has comments, which this agent does not accept in its settings")
-    settings = json.loads(bare, object_pairs_hook=_no_duplicates) if bare.strip() else {}
+    if not bare.strip():
+        return {}
+    settings = json.loads(bare, object_pairs_hook=_without_repeated_keys)
     if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
         raise ValueError("it must be a JSON object, and so must its `hooks`")
     for event, groups in settings.get("hooks", {}).items():
-        if not isinstance(groups, list) or not all(
-            isinstance(g, dict) and isinstance(g.get("hooks"), list) for g in groups
-        ):
+        if not isinstance(groups, list) or not all(map(_is_group, groups)):
             raise ValueError(f"hooks.{event} must be a list of objects, each with a `hooks` list")
     return settings
+
+
+def _is_group(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("hooks"), list)
 
 
 def parse_if_sound(content: str | None, *, comments: bool = False) -> Settings | None:
@@ -66,96 +90,142 @@ def parse_if_sound(content: str | None, *, comments: bool = False) -> Settings |
         return None
 
 
-def handlers(settings: Settings, event: str | None = None) -> Iterator[tuple[tuple[int, int], Any, Any]]:
-    """Each handler's position and matcher, and the handler."""
-    for name, groups in settings.get("hooks", {}).items():
-        for group_index, group in enumerate(groups if event in (None, name) else ()):
-            yield from (((group_index, index), group.get("matcher"), each) for index, each in enumerate(group["hooks"]))
+def hooks_for(settings: Settings, event: str) -> Iterator[Hook]:
+    groups = settings.get("hooks", {}).get(event, [])
+    for group_index, group in enumerate(groups):
+        for index, handler in enumerate(group["hooks"]):
+            yield Hook(group_index, index, group.get("matcher"), handler)
+
+
+def fence_hooks(settings: Settings, event: str) -> list[Hook]:
+    return [hook for hook in hooks_for(settings, event) if is_fence(hook.handler)]
+
+
+def all_handlers(settings: Settings) -> Iterator[Any]:
+    for event in settings.get("hooks", {}):
+        for hook in hooks_for(settings, event):
+            yield hook.handler
 
 
 def protection(settings: Settings, event: str) -> list[tuple[Any, Any]]:
-    """Fence's handlers for an event, each with its matcher."""
-    return [(matcher, each) for _, matcher, each in handlers(settings, event) if is_fence(each)]
+    """Fence's handlers for an event, each with its matcher, wherever they stand."""
+    return [(hook.matcher, hook.handler) for hook in fence_hooks(settings, event)]
 
 
-def registered(file: "SettingsFile", event: str, per_second: int = 1) -> list[Registration]:
-    return [
-        Registration(
-            file.path,
-            each["command"],
-            matcher in (None, "", "*", ".*") and "if" not in each and not each.get("async"),
-            each["timeout"] / per_second if isinstance(each.get("timeout"), int | float) else TIMEOUT_SECONDS,
-        )
-        for matcher, each in protection(file.settings, event)
-    ]
+def registered(file: "SettingsFile", event: str, units_per_second: int = 1) -> list[Registration]:
+    registrations = []
+    for hook in fence_hooks(file.settings, event):
+        seconds: float = TIMEOUT_SECONDS
+        timeout = hook.handler.get("timeout")
+        if isinstance(timeout, int | float):
+            seconds = timeout / units_per_second
+        registrations.append(Registration(file.path, hook.handler["command"], _covers_every_tool(hook), seconds))
+    return registrations
 
 
-def hook_everything(file: "SettingsFile", agent: str, event: str, per_second: int = 1) -> list[FileChange]:
-    file.set_hook(event, handler(agent, event, per_second), "*")
-    file.set_hook("SessionStart", handler(agent, "SessionStart", per_second))
+def _covers_every_tool(hook: Hook) -> bool:
+    return hook.matcher in (None, "", "*", ".*") and "if" not in hook.handler and not hook.handler.get("async")
+
+
+def hook_everything(file: "SettingsFile", agent: str, event: str, units_per_second: int = 1) -> list[FileChange]:
+    file.set_hook(event, fence_handler(agent, event, units_per_second), "*")
+    file.set_hook("SessionStart", fence_handler(agent, "SessionStart", units_per_second))
     return file.changes("hooked every tool, with a banner at start")
 
 
 def unhook(*files: "SettingsFile") -> list[FileChange]:
+    changes = []
     for file in files:
         file.remove_fence()
-    return [change for file in files for change in file.changes("removed the hook")]
+        changes += file.changes("removed the hook")
+    return changes
 
 
 class SettingsFile:
     def __init__(self, path: str, *, comments: bool = False) -> None:
         """`comments` tells whether the agent accepts them."""
-        self.path, self._raw = path, b""
+        self.path = path
+        self._original = ""
         try:
             if os.path.exists(path):
                 with open(path, "rb") as file:
-                    self._raw = file.read()
-            self.settings = parse(self._raw, comments=comments)
+                    self._original = _decoded(file.read())
+            self.settings = parse(self._original, comments=comments)
         except (OSError, ValueError, RecursionError) as error:
             raise FenceError(f"{path} cannot be read, so it was left as it is: {error}") from error
 
-    def set_hook(self, event: str, wanted: dict[str, Any] | None, matcher: str | None = None) -> None:
-        """Leaves exactly this one Fence handler for the event, or none."""
-        hooks = self.settings.setdefault("hooks", {}) if wanted else self.settings.get("hooks", {})
-        groups, is_placed, was_there = [], wanted is None, False
-        for group in hooks.get(event, ()):
-            kept = []
-            for each in group["hooks"]:
-                was_there |= is_fence(each)
-                if not is_fence(each):
-                    kept.append(each)
-                # Codex ties its trust in every hook to that hook's position.
-                elif not is_placed and (group.get("matcher") == matcher or len(group["hooks"]) == 1):
-                    group.update({"matcher": matcher} if matcher else {})
-                    kept.append(wanted)
-                    is_placed = True
-            groups += [{**group, "hooks": kept}] if kept or not group["hooks"] else []
-        if not is_placed:
-            groups.append({**({"matcher": matcher} if matcher else {}), "hooks": [wanted]})
-        if groups:
-            hooks[event] = groups
-        elif was_there:
-            del hooks[event]
-            if not hooks:
-                del self.settings["hooks"]
+    def set_hook(self, event: str, handler: dict[str, Any], matcher: str | None = None) -> None:
+        """Leaves exactly this one Fence handler for the event."""
+        table = self.settings.setdefault("hooks", {})
+        groups = table.get(event, [])
+        _place(handler, matcher, groups)
+        table[event] = _without_fence(groups, sparing=handler)
 
-    def remove_fence(self) -> None:
-        for event in list(self.settings.get("hooks", {})):
-            self.set_hook(event, None)
+    def remove_hook(self, event: str) -> None:
+        """Removes Fence's handlers for the event, and whatever that leaves empty."""
+        table = self.settings.get("hooks", {})
+        if not table.get(event):
+            return
+        table[event] = _without_fence(table[event])
+        if not table[event]:
+            del table[event]
+        if not table:
+            del self.settings["hooks"]
+
+    def remove_status_line(self) -> None:
+        """Only if it is Fence's."""
         if is_fence(self.settings.get("statusLine")):
             del self.settings["statusLine"]
 
+    def remove_fence(self) -> None:
+        for event in list(self.settings.get("hooks", {})):
+            self.remove_hook(event)
+        self.remove_status_line()
+
     def changes(self, description: str) -> list[FileChange]:
-        if self.settings == parse(self._raw, comments=True):
+        if self.settings == parse(self._original, comments=True):
             return []
-        before = self._raw.decode(json.detect_encoding(self._raw))
-        first_margin = re.search(r'\n([ \t]+)"', before)
+        return [FileChange(self.path, self._new_content(), description)]
+
+    def _new_content(self) -> bytes | None:
+        """In the style of the original. None if the file is to go."""
+        first_margin = re.search(r'\n([ \t]+)"', self._original)
         indent = first_margin[1] if first_margin else "  "
-        if jsonc.without_comments(before) != before:
-            text = jsonc.rewritten(before, self.settings, indent)
+        has_comments = jsonc.without_comments(self._original) != self._original
+        if has_comments:
+            text = jsonc.rewritten(self._original, self.settings, indent)
         elif not self.settings and not os.path.islink(self.path):
-            return [FileChange(self.path, None, description)]
+            return None
         else:
             text = json.dumps(self.settings, indent=indent, ensure_ascii=False) + "\n"
-            text = text.replace("\n", "\r\n") if "\r\n" in before else text
-        return [FileChange(self.path, text.encode(errors="backslashreplace"), description)]
+            if "\r\n" in self._original:
+                text = text.replace("\n", "\r\n")
+        return text.encode(errors="backslashreplace")
+
+
+def _place(handler: dict[str, Any], matcher: str | None, groups: list[Group]) -> None:
+    """Takes the place of an earlier Fence handler if it can, since Codex ties its trust in a hook to its position."""
+    for group in groups:
+        # The matcher of a shared group is not Fence's to change.
+        if group.get("matcher") != matcher and len(group["hooks"]) > 1:
+            continue
+        for index, present in enumerate(group["hooks"]):
+            if is_fence(present):
+                group["hooks"][index] = handler
+                if matcher:
+                    group["matcher"] = matcher
+                return
+    if matcher:
+        groups.append({"matcher": matcher, "hooks": [handler]})
+    else:
+        groups.append({"hooks": [handler]})
+
+
+def _without_fence(groups: list[Group], sparing: object = None) -> list[Group]:
+    """A group goes too if it held nothing else."""
+    remaining = []
+    for group in groups:
+        kept = [handler for handler in group["hooks"] if handler is sparing or not is_fence(handler)]
+        if kept or not group["hooks"]:
+            remaining.append({**group, "hooks": kept})
+    return remaining

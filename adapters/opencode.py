@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 from urllib.parse import quote
 
@@ -20,9 +20,10 @@ NAME = "opencode"
 HONOURS_ASK = False
 TOOLS = {
     "bash": envelope.shell("workdir"),
-    "write": envelope.write("filePath", "content"),
+    "write": envelope.write(["filePath"], ["content"]),
     "edit": envelope.edit("filePath", "oldString", "newString", "replaceAll"),
-    **dict.fromkeys(("apply_patch", "patch"), envelope.patch("patchText")),
+    "apply_patch": envelope.patch("patchText"),
+    "patch": envelope.patch("patchText"),
     "read": envelope.plain(Kind.FILE_READ, "filePath"),
     "grep": envelope.search("path", "include"),
     "webfetch": envelope.plain(Kind.NET_FETCH, "url"),
@@ -34,14 +35,20 @@ _PARTS = "SELECT part.data, session.directory FROM part JOIN session ON session.
 
 def event(given: dict[str, Any]) -> str:
     name = given.get("event", "tool.execute.before")
-    is_start = name == "event" and given.get("input", {}).get("type") == "session.created"
-    return "start" if is_start else "tool" if name == "tool.execute.before" else str(name)
+    if name == "tool.execute.before":
+        return "tool"
+    if name == "event" and given.get("input", {}).get("type") == "session.created":
+        return "start"
+    return str(name)
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    folder, about = given.get("directory") or cwd, given.get("input", {})
+    folder = given.get("directory") or cwd
+    about = given.get("input", {})
     arguments = given.get("output", {}).get("args")
-    return envelope.actions(NAME, TOOLS, about.get("tool"), arguments, folder, folder, about.get("sessionID"))
+    return envelope.actions(
+        NAME, TOOLS, about.get("tool"), arguments, cwd=folder, started_in=folder, session=about.get("sessionID")
+    )
 
 
 def probe(command: str, cwd: str, session: str) -> dict[str, Any]:
@@ -49,9 +56,8 @@ def probe(command: str, cwd: str, session: str) -> dict[str, Any]:
 
 
 def transcripts(env: Mapping[str, str]) -> list[str]:
-    return transcript.files(
-        env.get("XDG_DATA_HOME") or os.path.join(home_of(env), ".local/share"), "opencode/opencode.db"
-    )
+    data_folder = env.get("XDG_DATA_HOME") or os.path.join(home_of(env), ".local/share")
+    return transcript.files(data_folder, "opencode/opencode.db")
 
 
 def past_calls(path: str, progress: Progress) -> transcript.Calls:
@@ -63,25 +69,34 @@ def past_calls(path: str, progress: Progress) -> transcript.Calls:
         with closing(sqlite3.connect(f"file:{quote(path)}?{mode}", uri=True)) as database:
             for data, folder in database.execute(_PARTS):
                 progress(len(data))
-                try:
-                    if (part := json.loads(data))["type"] == "tool":
-                        yield envelope.actions(NAME, TOOLS, part["tool"], part["state"]["input"], folder, folder, None)
-                except transcript.UNREADABLE:
-                    yield None
+                yield from _calls_in(data, folder)
     except sqlite3.Error as error:
         raise OSError(f"{path}: {error}") from error
 
 
+def _calls_in(data: str, folder: str) -> transcript.Calls:
+    try:
+        part = json.loads(data)
+        if part["type"] == "tool":
+            yield envelope.actions(NAME, TOOLS, part["tool"], part["state"]["input"], cwd=folder, started_in=folder)
+    except transcript.UNREADABLE:
+        yield None
+
+
 def registered(site: Site) -> list[Registration]:
-    plugin = real_text(path := site.file(_PLUGIN))
+    path = site.file(_PLUGIN)
+    plugin = real_text(path) or ""
     if not _is_fence(plugin):
         return []
-    try:
-        settings = json.loads(re.findall(r"(?m)^const settings = (.*)$", plugin or "")[0])
-        line = wiring.hook_line(NAME, "{}", client=settings["command"])
-    except (IndexError, KeyError, ValueError):
-        line = f"fence hook {NAME}"
-    return [Registration(path, line, '"tool.execute.before"' in (plugin or ""))]
+    return [Registration(path, _command_of(plugin), covers_every_tool='"tool.execute.before"' in plugin)]
+
+
+def _command_of(plugin: str) -> str:
+    """A command line that does what the plugin does."""
+    if found := re.search(r"(?m)^const settings = (.*)$", plugin):
+        with suppress(IndexError, KeyError, ValueError):
+            return wiring.hook_line(NAME, "{}", client=json.loads(found[1])["command"])
+    return f"fence hook {NAME}"
 
 
 def _is_fence(plugin: str | None) -> bool:
@@ -90,12 +105,8 @@ def _is_fence(plugin: str | None) -> bool:
 
 
 def install(site: Site) -> list[FileChange]:
+    settings = {"command": wiring.client_command(), "seconds": TIMEOUT_SECONDS, "missing": wiring.NOT_INSTALLED}
     with open(os.path.join(os.path.dirname(__file__), "opencode_plugin.js")) as template:
-        settings = {
-            "command": wiring.client_command(),
-            "seconds": TIMEOUT_SECONDS,
-            "missing": wiring.NOT_INSTALLED,
-        }
         plugin = template.read().replace("__SETTINGS__", json.dumps(settings))
     return wiring.write_own_file(site.file(_PLUGIN), plugin, _is_fence)
 

@@ -1,10 +1,11 @@
 """Reading a stored conversation in flat memory."""
 
+import codecs
 import glob
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 from fence.action import Action
 from fence.agents import Progress
@@ -24,16 +25,39 @@ def read_lines(
 ) -> Calls:
     """Yields each call, and None for a line that cannot be read. Only a line with a marker is parsed."""
     with open(path, "rb") as file:
-        while raw := file.readline(_LONGEST_LINE):
-            size, line = len(raw), raw.strip().removeprefix(b"\xef\xbb\xbf")
-            while len(raw) == _LONGEST_LINE and not raw.endswith(b"\n"):
-                raw, line = file.readline(_LONGEST_LINE), b"too long"
-                size += len(raw)
-            progress(size)
-            if line and not (line.startswith(b"{") and line.endswith(b"}")):
+        for line in _lines(file, progress):
+            if line is None or not (line.startswith(b"{") and line.endswith(b"}")):
                 yield None
             elif any(marker in line for marker in markers):
                 try:
-                    yield from list(calls_in(json.loads(line)))
+                    calls = list(calls_in(json.loads(line)))
                 except UNREADABLE:
                     yield None
+                else:
+                    yield from calls
+
+
+def _lines(file: BinaryIO, progress: Progress) -> Iterator[bytes | None]:
+    """Each line that is not blank, and None for one that is too long."""
+    while raw := file.readline(_LONGEST_LINE):
+        if _is_cut_off(raw):
+            progress(len(raw) + _skip_rest_of_line(file))
+            yield None
+            continue
+        progress(len(raw))
+        if line := raw.strip().removeprefix(codecs.BOM_UTF8):
+            yield line
+
+
+def _is_cut_off(piece: bytes) -> bool:
+    return len(piece) == _LONGEST_LINE and not piece.endswith(b"\n")
+
+
+def _skip_rest_of_line(file: BinaryIO) -> int:
+    """Returns the number of bytes skipped."""
+    skipped = 0
+    while True:
+        piece = file.readline(_LONGEST_LINE)
+        skipped += len(piece)
+        if not _is_cut_off(piece):
+            return skipped

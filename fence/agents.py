@@ -44,23 +44,60 @@ class Agent(NamedTuple):
 
 AGENTS = {
     "claude-code": Agent(
-        "claude_code", "Claude Code", "claude", ".claude", ".claude", "CLAUDE_CONFIG_DIR",
-        ("settings.json", "settings.local.json"), runs_sh=True, start_variable="CLAUDE_PROJECT_DIR",
+        module="claude_code",
+        title="Claude Code",
+        program="claude",
+        project_folder=".claude",
+        user_folder=".claude",
+        moved_by="CLAUDE_CONFIG_DIR",
+        settings=("settings.json", "settings.local.json"),
+        runs_sh=True,
+        start_variable="CLAUDE_PROJECT_DIR",
     ),
-    "codex": Agent("codex", "Codex", "codex", ".codex", ".codex", "CODEX_HOME", ("hooks.json", "config.toml")),
+    "codex": Agent(
+        module="codex",
+        title="Codex",
+        program="codex",
+        project_folder=".codex",
+        user_folder=".codex",
+        moved_by="CODEX_HOME",
+        settings=("hooks.json", "config.toml"),
+    ),
     "opencode": Agent(
-        "opencode", "OpenCode", "opencode", ".opencode", ".config/opencode", "OPENCODE_CONFIG_DIR",
-        ("plugins/fence.js",),
+        module="opencode",
+        title="OpenCode",
+        program="opencode",
+        project_folder=".opencode",
+        user_folder=".config/opencode",
+        moved_by="OPENCODE_CONFIG_DIR",
+        settings=("plugins/fence.js",),
     ),
     "gemini-cli": Agent(
-        "gemini_cli", "Gemini CLI", "gemini", ".gemini", ".gemini", "GEMINI_CLI_HOME/.gemini", ("settings.json",),
+        module="gemini_cli",
+        title="Gemini CLI",
+        program="gemini",
+        project_folder=".gemini",
+        user_folder=".gemini",
+        moved_by="GEMINI_CLI_HOME/.gemini",
+        settings=("settings.json",),
         covers_subfolders=False,
     ),
     "copilot-cli": Agent(
-        "copilot_cli", "Copilot CLI", "copilot", ".github", ".copilot", "COPILOT_HOME",
-        ("hooks/fence.json", "copilot/settings.json", "copilot/settings.local.json", "settings.json", "config.json"),
+        module="copilot_cli",
+        title="Copilot CLI",
+        program="copilot",
+        project_folder=".github",
+        user_folder=".copilot",
+        moved_by="COPILOT_HOME",
+        settings=(
+            "hooks/fence.json",
+            "copilot/settings.json",
+            "copilot/settings.local.json",
+            "settings.json",
+            "config.json",
+        ),
     ),
-}  # fmt: skip
+}
 
 
 MARKER = "fence-hook"
@@ -80,11 +117,19 @@ class Site(NamedTuple):
     @property
     def folder(self) -> str:
         agent = AGENTS[self.agent]
-        return os.path.join(self.project, agent.project_folder) if self.project else agent.folder(self.env)
+        if self.project:
+            return os.path.join(self.project, agent.project_folder)
+        return agent.folder(self.env)
+
+    @property
+    def user_site(self) -> "Site":
+        return self._replace(project=None)
 
     @property
     def init_command(self) -> str:
-        return f"fence init {self.agent}" if self.project else f"fence init {self.agent} --global"
+        if self.project:
+            return f"fence init {self.agent}"
+        return f"fence init {self.agent} --global"
 
     def file(self, name: str) -> str:
         return os.path.join(self.folder, name)
@@ -106,9 +151,12 @@ class Registration(NamedTuple):
 
     @property
     def missing_files(self) -> list[str]:
+        """Of the two that the command names after the marker: the interpreter and Fence's client."""
         words = shlex.split(self.command)
-        named = words[words.index(MARKER) + 1 :][:2] if MARKER in words else []
-        return [path for path in named if not os.path.exists(path)]
+        if MARKER not in words:
+            return []
+        start = words.index(MARKER) + 1
+        return [path for path in words[start : start + 2] if not os.path.exists(path)]
 
 
 class Dialect(Protocol):
@@ -161,21 +209,31 @@ def speaker(name: str, envelope: dict[str, Any], env: Mapping[str, str]) -> Dial
     """
     adapter = load(name)
     guest = getattr(adapter, "guest", None)
-    return cast(Dialect | None, guest(envelope, env)) if guest else adapter
+    if guest is None:
+        return adapter
+    return cast(Dialect | None, guest(envelope, env))
 
 
 def reading(path: str, env: Mapping[str, str]) -> Iterator[Adapter]:
     """The adapters of the agents that take settings from this file."""
     for name, agent in AGENTS.items():
         for file in agent.settings:
-            if path.endswith(f"/{agent.project_folder}/{file}") or (
-                path.endswith(os.path.basename(file))
-                and path == os.path.realpath(os.path.join(agent.folder(env), file))
-            ):
+            if path.endswith(f"/{agent.project_folder}/{file}") or _is_the_users(path, agent, file, env):
                 yield load(name)
+
+
+def _is_the_users(path: str, agent: Agent, file: str, env: Mapping[str, str]) -> bool:
+    # The name rules most paths out without a look at the disk.
+    if not path.endswith(os.path.basename(file)):
+        return False
+    return path == os.path.realpath(os.path.join(agent.folder(env), file))
 
 
 def settings_files(workspace: str | None, env: Mapping[str, str]) -> Iterator[str]:
     for agent in AGENTS.values():
-        folders = [agent.folder(env), *([os.path.join(workspace, agent.project_folder)] if workspace else [])]
-        yield from (os.path.join(folder, file) for folder in folders for file in agent.settings)
+        folders = [agent.folder(env)]
+        if workspace:
+            folders.append(os.path.join(workspace, agent.project_folder))
+        for folder in folders:
+            for file in agent.settings:
+                yield os.path.join(folder, file)
