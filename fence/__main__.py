@@ -5,12 +5,13 @@ import sys
 
 def main() -> None:
     # A hook runs before every tool call, and must not wait for the command-line library.
-    if len(sys.argv) > 2 and sys.argv[1] == "hook" and sys.argv[3:] in ([], ["--plugin"]):
-        from fence.agents import AGENTS
-        from fence.resident import relay
+    match sys.argv[1:]:
+        case ["hook", agent] | ["hook", agent, "--plugin"]:
+            from fence.agents import AGENTS
+            from fence.resident import relay
 
-        if sys.argv[2] in AGENTS:
-            relay.main(sys.argv[2:])
+            if agent in AGENTS:
+                relay.main(sys.argv[2:])  # It exits the process.
     from fence.cli import run
 
     run()

@@ -1,9 +1,9 @@
-"""Action to Verdict: the one door. Judging has no side effects."""
+"""The only way from an Action to a Verdict. Judging has no side effects."""
 
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from fence import programs
 from fence.action import Action, Kind
@@ -24,6 +24,13 @@ from fence.verdict import Decision, Finding, Verdict, by_severity
 # 64 levels of shell nesting take some thirty Python frames each.
 _FRAMES_NEEDED = 5000
 _MOST_PREVIEWS = 8
+_MOST_POLICIES = 64
+
+
+class _CachedMachine(NamedTuple):
+    folder: str
+    agent: str | None
+    machine: Machine
 
 
 class Judge:
@@ -39,30 +46,35 @@ class Judge:
         """`settings` come from flags, and beat those in packs."""
         self.policy_file = policy_file
         self._settings = {name: value for name, value in settings.items() if value is not None}
-        self.rule_files, self.env = rule_files, dict(os.environ) if env is None else env
+        self.rule_files = rule_files
+        self.env = dict(os.environ) if env is None else env
         self.budget: Budget | None = None
         """Set for a guard that serves one call, whose time is already running."""
         self._policies: dict[str, Policy] = {}
-        self._last_machine: tuple[object, Machine] | None = None
+        self._last_machine: _CachedMachine | None = None
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_NEEDED))
 
     def machine(self, action: Action) -> Machine:
-        place, last = (action.started_in or action.cwd, action.agent), self._last_machine
-        if last is None or last[0] != place:
-            self._last_machine = last = place, Machine(place[0], self.env, action.agent)
-        return last[1].again(self.budget)
+        folder = action.started_in or action.cwd
+        cached = self._last_machine
+        if cached is None or cached.folder != folder or cached.agent != action.agent:
+            cached = _CachedMachine(folder, action.agent, Machine(folder, self.env, action.agent))
+            self._last_machine = cached
+        return cached.machine.again(self.budget)
 
     def policy(self, machine: Machine) -> Policy:
         policy = self._policies.get(machine.started_in)
         if policy is None:
-            if len(self._policies) > 64:
+            if len(self._policies) > _MOST_POLICIES:
                 self.forget()
-            policy = self._policies[machine.started_in] = layers.assemble(machine, self.rule_files, self.policy_file)
+            policy = layers.assemble(machine, self.rule_files, self.policy_file)
+            self._policies[machine.started_in] = policy
         return policy
 
     def forget(self) -> None:
         """The packs are read, and the workspace is found, again for the next call."""
-        self._policies, self._last_machine = {}, None
+        self._policies = {}
+        self._last_machine = None
 
     @property
     def wants_resident(self) -> bool:
@@ -70,7 +82,9 @@ class Judge:
 
     def settings(self, machine: Machine) -> Settings:
         settings = self.policy(machine).settings
-        return settings._replace(**self._settings) if self._settings else settings
+        if not self._settings:
+            return settings
+        return settings._replace(**self._settings)
 
     def check(self, action: Action) -> Verdict:
         machine = self.machine(action)
@@ -87,43 +101,60 @@ def verdict_on(action: Action, machine: Machine, policy: Policy, *, follows_read
     engine = Engine(policy, machine, action, facts)
     findings = by_severity([*engine.findings(), *guarding(policy.own_files, facts, machine)])
     failures = [*faults, *engine.failures, *map(str, policy.problems)]
+    notices = tuple(policy.notices)
     if not (findings or failures):
-        return Verdict((), facts, (), tuple(policy.notices))
+        return Verdict(facts=facts, notices=notices)
     previewed = [_with_preview(machine, policy, finding, failures) for finding in findings[:_MOST_PREVIEWS]]
-    return Verdict(
-        (*previewed, *findings[_MOST_PREVIEWS:]), facts, tuple(dict.fromkeys(failures)), tuple(policy.notices)
-    )
+    findings = (*previewed, *findings[_MOST_PREVIEWS:])
+    return Verdict(findings, facts, tuple(dict.fromkeys(failures)), notices)
 
 
 def guarding(files: Sequence[str], facts: Sequence[Fact], machine: Machine) -> Iterator[Finding]:
-    """The recommended pack cannot know the files that flags name."""
-    for fact in facts if files else ():
-        if isinstance(fact, Write | Delete | ChangeMode) and not fact.host:
-            sweeps = isinstance(fact, Delete) and not (fact.stake.loss and fact.stake.loss.pick)
-            for file in map(os.path.realpath, files):
-                if any(file == path or (sweeps and within(file, path)) for path in fact.paths):
-                    message = f"Fence depends on {machine.shorten(file)}, so only the person may change it."
-                    yield Finding("protect-fence", Decision.DENY, message, fact, layer=SESSION_LAYER)
+    """Denies changes to the files that flags name, which the recommended pack cannot know."""
+    if not files:
+        return
+    for fact in facts:
+        if not isinstance(fact, Write | Delete | ChangeMode) or fact.host:
+            continue
+        for file in map(os.path.realpath, files):
+            if _changes(fact, file):
+                message = f"Fence depends on {machine.shorten(file)}, so only the person may change it."
+                yield Finding("protect-fence", Decision.DENY, message, fact, layer=SESSION_LAYER)
+
+
+def _changes(fact: Fact, file: str) -> bool:
+    picks_some_files = fact.stake.loss and fact.stake.loss.pick
+    if isinstance(fact, Delete) and not picks_some_files:
+        return any(within(file, path) for path in fact.paths)
+    return file in fact.paths
 
 
 def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tuple[Fact, ...], list[str]]:
-    walk, cwd = Walk(machine, programs, follows_reads=follows_reads), os.path.abspath(action.cwd)
+    """What the action would do, and what went wrong while finding that out."""
+    walk = Walk(machine, programs, follows_reads=follows_reads)
+    cwd = os.path.abspath(action.cwd)
     try:
         with machine.budget.until(machine.budget.following_ends):
-            known_tools.describe(call := walk.start(cwd), action)
+            call = walk.start(cwd)
+            known_tools.describe(call, action)
             if action.kind is Kind.SHELL:
                 walk.command_line(action.subject, cwd)
             elif action.kind is Kind.TOOL_CALL:
                 unknown_tools.describe(call, action)
     except OutOfTime:
-        walk.facts[Unknown(how=frozenset({How.LIMIT}), summary=TOO_SLOW)] = None
+        _add_unknown(walk, How.LIMIT, TOO_SLOW)
     except Unanswered:
-        walk.facts[Unknown(how=frozenset({How.LIMIT}), summary=TOO_MUCH_ON_DISK)] = None
+        _add_unknown(walk, How.LIMIT, TOO_MUCH_ON_DISK)
     # What was found before a fault still stands.
     except Exception as error:
         walk.failures.append(f"{type(error).__name__}: {error}")
-        walk.facts[Unknown(how=frozenset({How.FAULT}), summary="Fence could not judge all of it.")] = None
+        _add_unknown(walk, How.FAULT, "Fence could not judge all of it.")
     return tuple(walk.facts), walk.failures
+
+
+def _add_unknown(walk: Walk, how: How, summary: str) -> None:
+    # The facts are the keys of a dict, which serves as an ordered set.
+    walk.facts[Unknown(how=frozenset({how}), summary=summary)] = None
 
 
 def _with_preview(machine: Machine, policy: Policy, finding: Finding, failures: list[str]) -> Finding:

@@ -32,6 +32,7 @@ Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 Path = str | os.PathLike[str]
 _HOLDS_THE_ARGUMENTS = ("args", "arguments", "params", "input")
+_MOST_LEVELS = 32
 _log = logging.getLogger("fence")
 
 
@@ -71,14 +72,19 @@ class Guard:
         dry_run: bool = False,
         audit_log: Path | None = None,
     ) -> None:
-        files = [os.path.abspath(file) for file in ([rules] if isinstance(rules, str | os.PathLike) else rules)]
-        policy_file, log = (None if file is None else os.path.abspath(file) for file in (policy, audit_log))
-        self._judge = Judge(files, None, policy_file, audit_log=log)
+        if isinstance(rules, str | os.PathLike):
+            rules = [rules]
+        rule_files = [os.path.abspath(file) for file in rules]
+        self._judge = Judge(rule_files, policy_file=_absolute(policy), audit_log=_absolute(audit_log))
         asker = Asker.NOBODY if approve is None else Asker.FENCE
         mode = Mode.REHEARSED if dry_run else Mode.REAL
         self._enforcer = Enforcer(self._judge, Terms("python", asker, mode, taint=taint), Counters())
-        self._approve, self._seconds, self._agent = approve, approval_timeout, agent
-        self._started_in, self._id = os.getcwd(), os.urandom(8).hex()
+        self._approve = approve
+        self._seconds = approval_timeout
+        self._agent = agent
+        self._started_in = os.getcwd()
+        self._id = os.urandom(8).hex()
+        # A broken policy fails here, and not at the first call.
         self._judge.policy(self._judge.machine(self._action("", {})))
         if not syslog.in_background:
             syslog.in_background = True
@@ -101,94 +107,132 @@ class Guard:
         """The same function, which first judges each call by its name and arguments, and may raise Refused."""
         if tool is None:
             return functools.partial(self.wrap, name=name)
-        inner = tool.func if isinstance(tool, functools.partial) else tool
-        title, signature = name or getattr(inner, "__name__", type(inner).__name__), inspect.signature(tool)
-        fixed = (
-            inspect.signature(inner).bind_partial(*tool.args).arguments if isinstance(tool, functools.partial) else {}
-        )
+        if _is_async(tool):
+            return self._wrap_async(_Tool(tool, name))
+        return self._wrap_sync(_Tool(tool, name))
 
-        def action(bound: inspect.BoundArguments) -> Action:
-            return self._action(title, _as_json(fixed) | _named(bound))
-
-        def bind(*args: Any, **kwargs: Any) -> inspect.BoundArguments:
-            bound = signature.bind(*args, **kwargs)
-            bound.apply_defaults()
-            return bound
-
-        @functools.wraps(tool)
+    def _wrap_sync(self, tool: "_Tool") -> Callable[..., Any]:
+        @functools.wraps(tool.function)
         def guarded(*args: Any, **kwargs: Any) -> Any:
-            bound = bind(*args, **kwargs)
-            ruling = self._admitted(action(bound))
+            bound = tool.bind(args, kwargs)
+            ruling = self._first_ruling(self._action_of(tool, bound))
             if ruling.waits:
-                ruling = self._settled(ruling, self._ask(ruling), action(bound))
-            _let_through(ruling, bound)
-            return self._returned(ruling, tool(*bound.args, **bound.kwargs))
+                approval = self._ask(ruling)
+                ruling = self._final_ruling(ruling, approval, self._action_of(tool, bound))
+            _enforce(ruling, bound)
+            return self._treated(ruling, tool.function(*bound.args, **bound.kwargs))
 
-        @functools.wraps(tool)
+        return guarded
+
+    def _wrap_async(self, tool: "_Tool") -> Callable[..., Any]:
+        @functools.wraps(tool.function)
         async def guarded_async(*args: Any, **kwargs: Any) -> Any:
-            bound = bind(*args, **kwargs)
-            ruling = await asyncio.to_thread(self._admitted, action(bound))
+            bound = tool.bind(args, kwargs)
+            ruling = await asyncio.to_thread(self._first_ruling, self._action_of(tool, bound))
             if ruling.waits:
                 approval = await self._ask_async(ruling)
-                ruling = await asyncio.to_thread(self._settled, ruling, approval, action(bound))
-            _let_through(ruling, bound)
-            return self._returned(ruling, await tool(*bound.args, **bound.kwargs))
+                ruling = await asyncio.to_thread(self._final_ruling, ruling, approval, self._action_of(tool, bound))
+            _enforce(ruling, bound)
+            return self._treated(ruling, await tool.function(*bound.args, **bound.kwargs))
 
-        return guarded_async if _is_async(tool) else guarded
+        return guarded_async
+
+    def _action_of(self, tool: "_Tool", bound: inspect.BoundArguments) -> Action:
+        return self._action(tool.name, _as_json(tool.fixed_arguments) | _named_arguments(bound))
 
     def _action(self, name: str, given: dict[str, Any]) -> Action:
         return Action(Kind.TOOL_CALL, name, os.getcwd(), self._started_in, self._agent, self._id, arguments=given)
 
-    def _admitted(self, action: Action) -> Ruling:
+    def _first_ruling(self, action: Action) -> Ruling:
         return before(self._enforcer, ToolCall([action]))
 
-    def _settled(self, ruling: Ruling, approval: Approval, now: Action) -> Ruling:
+    def _final_ruling(self, ruling: Ruling, approval: Approval, now: Action) -> Ruling:
         """`now` is the call as it stands. If its arguments were changed meanwhile, the yes does not cover it."""
         return before(self._enforcer, dataclasses.replace(ruling.answered(approval), actions=[now]))
 
     def _callback(self, ruling: Ruling) -> Any:
-        return self._approve and self._approve(Question(ruling.action, ruling.verdict, questions.question(ruling)))
+        if not self._approve:
+            return False
+        return self._approve(Question(ruling.action, ruling.verdict, questions.question(ruling)))
 
     def _ask(self, ruling: Ruling) -> Approval:
-        def answer() -> Approval:
-            try:
-                said = self._callback(ruling)
-                return _approval(asyncio.run(_awaited(said)) if inspect.isawaitable(said) else said)
-            except Exception:
-                _log.exception("the approval callback failed")
-                return Approval.REFUSED
-
         if self._seconds is None and not _is_async(self._approve):
-            return answer()
+            return self._ask_on_this_thread(ruling)
         # This thread may run an event loop already, and could not give up waiting.
         answers = queue.SimpleQueue[Approval]()
-        threading.Thread(target=lambda: answers.put(answer()), daemon=True).start()
+        threading.Thread(target=lambda: answers.put(self._ask_on_this_thread(ruling)), daemon=True).start()
         try:
             return answers.get(timeout=self._seconds)
         except queue.Empty:
             return Approval.TIMED_OUT
 
+    def _ask_on_this_thread(self, ruling: Ruling) -> Approval:
+        try:
+            said = self._callback(ruling)
+            if inspect.isawaitable(said):
+                said = asyncio.run(_awaited(said))
+            return _approval(said)
+        except Exception:
+            _log.exception("the approval callback failed")
+            return Approval.REFUSED
+
     async def _ask_async(self, ruling: Ruling) -> Approval:
         try:
             async with asyncio.timeout(self._seconds):
-                said = self._callback(ruling) if _is_async(self._approve) else await on_a_thread(self._callback, ruling)
-                return _approval(await said if inspect.isawaitable(said) else said)
+                if _is_async(self._approve):
+                    said = self._callback(ruling)
+                else:
+                    said = await on_a_thread(self._callback, ruling)
+                if inspect.isawaitable(said):
+                    said = await said
+                return _approval(said)
         except TimeoutError:
             return Approval.TIMED_OUT
         except asyncio.CancelledError:
-            self._settled(ruling, Approval.CANCELLED, ruling.action)
+            self._final_ruling(ruling, Approval.CANCELLED, ruling.action)
             raise
         except Exception:
             _log.exception("the approval callback failed")
             return Approval.REFUSED
 
-    async def _when_returned(self, ruling: Ruling, result: Awaitable[Any]) -> Any:
-        return self._returned(ruling, await result)
+    async def _treated_when_done(self, ruling: Ruling, result: Awaitable[Any]) -> Any:
+        return self._treated(ruling, await result)
 
-    def _returned(self, ruling: Ruling, result: Any) -> Any:
+    def _treated(self, ruling: Ruling, result: Any) -> Any:
+        """The tool's result as its caller gets it."""
         if inspect.iscoroutine(result):
-            return self._when_returned(ruling, result)
+            return self._treated_when_done(ruling, result)
         return after(self._enforcer, ruling, result, _ANY_VALUE)
+
+
+class _Tool:
+    """A wrapped function, and what is needed to put its calls as tool calls."""
+
+    def __init__(self, function: Callable[..., Any], name: str | None) -> None:
+        self.function = function
+        self._signature = inspect.signature(function)
+        self.fixed_arguments: dict[str, Any] = {}
+        """Those that a `partial` gives by position, which its signature no longer shows."""
+        if isinstance(function, functools.partial):
+            self.fixed_arguments = inspect.signature(function.func).bind_partial(*function.args).arguments
+        self.name = name or _name_of(function)
+
+    def bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> inspect.BoundArguments:
+        bound = self._signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        return bound
+
+
+def _name_of(function: Callable[..., Any]) -> str:
+    if isinstance(function, functools.partial):
+        function = function.func
+    return getattr(function, "__name__", type(function).__name__)
+
+
+def _absolute(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    return os.path.abspath(path)
 
 
 def _texts_in(result: Any) -> Iterator[str]:
@@ -207,47 +251,65 @@ async def _awaited(said: Awaitable[Result]) -> Result:
 
 
 def _approval(said: object) -> Approval:
-    """The string "no" is true too."""
+    """Only True itself is a yes, since a string such as "no" is truthy too."""
     return Approval.GRANTED if said is True else Approval.DECLINED
 
 
-def _let_through(ruling: Ruling, bound: inspect.BoundArguments) -> None:
+def _enforce(ruling: Ruling, bound: inspect.BoundArguments) -> None:
+    """Raises Refused, or takes the secrets out of the arguments if a rule says so."""
     if ruling.notice:
         _log.warning("%s", ruling.notice)
     if not ruling.runs:
         raise Refused(questions.refusal(ruling), ruling.verdict)
     if "arguments" in ruling.redacts:
         for key, value in bound.arguments.items():
-            if _as_json(sent := holding.outgoing(ruling, value, key)) != _as_json(value):
+            sent = holding.outgoing(ruling, value, key)
+            if _as_json(sent) != _as_json(value):
                 bound.arguments[key] = sent
 
 
-def _named(bound: inspect.BoundArguments) -> dict[str, Any]:
+def _named_arguments(bound: inspect.BoundArguments) -> dict[str, Any]:
+    """The arguments by name, with `**kwargs` and the like unpacked."""
     given = {key: value for key, value in bound.arguments.items() if key not in ("self", "cls") and value is not None}
     named: dict[str, Any] = _as_json(given)
     for key in given:
-        is_whole = key in _HOLDS_THE_ARGUMENTS or bound.signature.parameters[key].kind is inspect.Parameter.VAR_KEYWORD
+        is_kwargs = bound.signature.parameters[key].kind is inspect.Parameter.VAR_KEYWORD
+        holds_arguments = (is_kwargs or key in _HOLDS_THE_ARGUMENTS) and isinstance(named[key], dict)
         # A key inside must never stand in for a real parameter.
-        if is_whole and isinstance(named[key], dict) and named.keys().isdisjoint(named[key]):
-            named |= named.pop(key)
+        if holds_arguments and named.keys().isdisjoint(named[key]):
+            named.update(named.pop(key))
     return named
 
 
 def _as_json(value: Any, depth: int = 0) -> Any:
-    """A copy in plain types. An object of any other class stands as the name of its class."""
+    """A copy in plain types. Any other object stands as its text, or as the name of its class."""
     if isinstance(value, enum.Enum):
         value = value.value
     if isinstance(value, os.PathLike | bytes):
         return os.fsdecode(value)
     if value is None or isinstance(value, str | int | float):
         return value
-    if depth < 32 and dataclasses.is_dataclass(value) and not isinstance(value, type):
-        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    elif depth < 32 and callable(getattr(type(value), "model_dump", None)):
-        value = value.model_dump(mode="json")
-    if depth < 32 and isinstance(value, Mapping):
+    if depth >= _MOST_LEVELS:
+        return _as_text(value)
+    value = _unpacked(value)
+    if isinstance(value, Mapping):
         return {str(key): _as_json(item, depth + 1) for key, item in value.items()}
-    if depth < 32 and isinstance(value, list | tuple | set | frozenset):
+    if isinstance(value, list | tuple | set | frozenset):
         return [_as_json(item, depth + 1) for item in value]
-    has_own_text = any("__str__" in vars(each) for each in type(value).__mro__[:-1])
-    return str(value) if has_own_text else f"<{type(value).__name__}>"
+    return _as_text(value)
+
+
+def _unpacked(value: Any) -> Any:
+    """The fields of a dataclass or a pydantic model; anything else as it is."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if callable(getattr(type(value), "model_dump", None)):
+        return value.model_dump(mode="json")
+    return value
+
+
+def _as_text(value: object) -> str:
+    classes = [each for each in type(value).__mro__ if each is not object]
+    if any("__str__" in vars(each) for each in classes):
+        return str(value)
+    return f"<{type(value).__name__}>"

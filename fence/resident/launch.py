@@ -12,7 +12,11 @@ from fence.system import locks, storage
 from fence.system.folders import PACKAGE
 
 Wire = tuple[list[str], bytes, str, dict[bytes, bytes], str]
+"""A request as `relay` sends it: the arguments, the envelope, the working folder, the environment and an id."""
 _SECONDS_TO_START = 15
+_SECONDS_TO_LAUNCH = 2
+"""Of the hook's own time: one to wait for the lock, and one for a resident that may be there already."""
+_INHERITED_VARIABLES = ("LANG", "LC_ALL", "LC_CTYPE", "TZ")
 _BOOT = (
     "import sys; sys.path.insert(0, sys.argv[1]); import relay; del sys.path[0]; relay.find_packages(); "
     "from fence.resident import server; server.main(sys.argv[2])"
@@ -20,10 +24,14 @@ _BOOT = (
 
 
 def decode(wire: Wire) -> answering.Request:
-    arguments, envelope, cwd, env, request_id = wire
-    return answering.Request(
-        arguments, envelope, cwd, {os.fsdecode(k): os.fsdecode(v) for k, v in env.items()}, request_id
-    )
+    arguments, envelope, cwd, raw_env, request_id = wire
+    env = {os.fsdecode(name): os.fsdecode(value) for name, value in raw_env.items()}
+    return answering.Request(arguments, envelope, cwd, env, request_id)
+
+
+def starting_marker(path: str) -> str:
+    """The file that exists while a resident for this socket starts."""
+    return path + ".starting"
 
 
 def judge_and_start(wire: Wire, path: str, seconds_waited: float) -> str:
@@ -38,7 +46,8 @@ def judge_and_start(wire: Wire, path: str, seconds_waited: float) -> str:
         from fence.audit import syslog
 
         syslog.hand_over()
-    if settings.resident and time.monotonic() - started < answering.SECONDS_TO_ANSWER - 2:
+    has_time_left = time.monotonic() - started < answering.SECONDS_TO_ANSWER - _SECONDS_TO_LAUNCH
+    if settings.resident and has_time_left:
         # Without a resident the next call is only slower.
         with suppress(OSError):
             _start(path)
@@ -46,30 +55,41 @@ def judge_and_start(wire: Wire, path: str, seconds_waited: float) -> str:
 
 
 def _start(path: str) -> None:
-    folder, marker = os.path.dirname(path), path + ".starting"
+    folder = os.path.dirname(path)
     if not relay.is_private(storage.private_folder(folder)):
         return
     with locks.locked(folder, seconds=1):
-        is_starting = os.path.exists(marker) and abs(time.time() - os.path.getmtime(marker)) < _SECONDS_TO_START
-        if is_starting or _answers(path):
+        if _is_starting(path) or _is_answering(path):
             return
-        # One that hangs finds its socket gone if it ever wakes, and exits.
+        # A resident that hangs finds its socket gone if it ever wakes, and exits.
         with suppress(FileNotFoundError):
             os.unlink(path)
-        with open(marker, "w"):
+        with open(starting_marker(path), "w"):
             pass
-        import subprocess
-
-        # It gets none of the hook's pipes, which the agent waits on, and none of its secrets.
-        nowhere = subprocess.DEVNULL
-        command = [sys.executable, "-I", "-S", "-c", _BOOT, os.path.join(PACKAGE, "resident"), path]
-        env = {name: os.environ[name] for name in ("LANG", "LC_ALL", "LC_CTYPE", "TZ") if name in os.environ}
-        subprocess.Popen(
-            command, stdin=nowhere, stdout=nowhere, stderr=nowhere, cwd="/", env=env, start_new_session=True
-        )
+        _spawn(path)
 
 
-def _answers(path: str) -> bool:
+def _is_starting(path: str) -> bool:
+    marker = starting_marker(path)
+    return os.path.exists(marker) and abs(time.time() - os.path.getmtime(marker)) < _SECONDS_TO_START
+
+
+def _spawn(path: str) -> None:
+    import subprocess
+
+    # It gets none of the hook's pipes, which the agent waits on, and none of its secrets.
+    subprocess.Popen(
+        [sys.executable, "-I", "-S", "-c", _BOOT, os.path.join(PACKAGE, "resident"), path],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd="/",
+        env={name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ},
+        start_new_session=True,
+    )
+
+
+def _is_answering(path: str) -> bool:
     try:
         return relay.exchange(path, "status", seconds=1) is not None
     except OSError:

@@ -9,71 +9,100 @@ import posix
 import sys
 import time
 
-ALIVE, ANSWER, END = b".", b"=", b"\0"
+# A request is its length, then its marshalled data. A reply is any number of ALIVE, then ANSWER, the text and END.
+BYTES_OF_LENGTH = 8
+ALIVE = b"."
+ANSWER = b"="
+END = b"\0"
+
 SECONDS_OF_SILENCE = 2
 _SECONDS_OF_PATIENCE = 8.2
 """A little more than the resident's own budget for a call."""
+_SHORTEST_TIMEOUT = 0.001
+"""A timeout of zero would mean not to block at all."""
 _LONGEST_SOCKET_PATH = 100
+_HASH_MODULUS = 2**61 - 31
+_TYPE_AND_PERMISSIONS = 0o170777
+_FOLDER_FOR_ITS_OWNER_ONLY = 0o040700
 _PACKAGE = __file__.rsplit("/", 2)[0]
 
 
 def socket_path(runtime_folder: str) -> str:
     """One for each user and installation, and for each view of the file system."""
+    name = f"/fence-{posix.getuid()}/{_installation_hash():x}"
+    is_usable = runtime_folder.startswith("/") and posix.access(runtime_folder, posix.W_OK)
+    if is_usable and len(runtime_folder + name) < _LONGEST_SOCKET_PATH:
+        return runtime_folder + name
+    return "/tmp" + name
+
+
+def _installation_hash() -> int:
+    """A remainder serves as the hash, which spares importing `hashlib`."""
     try:
         view = posix.readlink("/proc/self/ns/mnt")
     except OSError:
         view = ""
-    identity = f"{_PACKAGE} {sys.executable.rpartition('/')[0]} {view}".encode(errors="replace")
-    name = f"/fence-{posix.getuid()}/{int.from_bytes(identity) % (2**61 - 31):x}"
-    is_usable = runtime_folder.startswith("/") and posix.access(runtime_folder, posix.W_OK)
-    return (runtime_folder if is_usable and len(runtime_folder + name) < _LONGEST_SOCKET_PATH else "/tmp") + name
+    identity = f"{_PACKAGE} {_dirname(sys.executable)} {view}".encode(errors="replace")
+    return int.from_bytes(identity) % _HASH_MODULUS
+
+
+def _dirname(path: str) -> str:
+    return path.rpartition("/")[0]
 
 
 def is_private(folder: str) -> bool:
     status = posix.lstat(folder)
-    return status.st_uid == posix.getuid() and status.st_mode & 0o170777 == 0o040700
+    return status.st_uid == posix.getuid() and status.st_mode & _TYPE_AND_PERMISSIONS == _FOLDER_FOR_ITS_OWNER_ONLY
 
 
 def is_same_user(connection: _socket.socket) -> bool:
     if sys.platform != "linux":
         return True  # There the folder's mode is the only check.
+    # The peer's process, user and group, four bytes each.
     credentials = connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
     return int.from_bytes(credentials[4:8], sys.byteorder) == posix.getuid()
 
 
 def exchange(path: str, request: object, seconds: float = SECONDS_OF_SILENCE) -> bytes | None:
     """The resident's answer; None if it declines, dies or takes too long."""
-    if not is_private(path.rpartition("/")[0]):
+    if not is_private(_dirname(path)):
         return None
-    connection, deadline = _socket.socket(_socket.AF_UNIX), time.monotonic() + _SECONDS_OF_PATIENCE
+    connection = _socket.socket(_socket.AF_UNIX)
+    deadline = time.monotonic() + _SECONDS_OF_PATIENCE
     try:
         connection.settimeout(seconds)
         connection.connect(path)
         if not is_same_user(connection):
             return None
         data = marshal.dumps(request)  # type: ignore[arg-type]
-        connection.sendall(len(data).to_bytes(8) + data)
-        received = b""
-        while not received.endswith(END):
-            if received:
-                connection.settimeout(min(seconds, max(deadline - time.monotonic(), 0.001)))
-            chunk = connection.recv(65536)
-            if not chunk:
-                return None
-            received += chunk
-        return received.partition(ANSWER)[2][:-1]
+        connection.sendall(len(data).to_bytes(BYTES_OF_LENGTH) + data)
+        return _read_answer(connection, seconds, deadline)
     finally:
         connection.close()
 
 
+def _read_answer(connection: _socket.socket, seconds_of_silence: float, deadline: float) -> bytes | None:
+    received = b""
+    while chunk := connection.recv(65536):
+        received += chunk
+        if received.endswith(END):
+            _heartbeats, _, answer = received.removesuffix(END).partition(ANSWER)
+            return answer
+        seconds_left = max(deadline - time.monotonic(), _SHORTEST_TIMEOUT)
+        connection.settimeout(min(seconds_of_silence, seconds_left))
+    return None
+
+
 def main(arguments: list[str]) -> None:
-    envelope = b"".join(iter(lambda: posix.read(0, 1 << 20), b""))
+    envelope = _read_standard_input()
     try:
         cwd = posix.getcwd()
     except OSError:
         cwd = "/"
-    request = (arguments, envelope, cwd, posix.environ, posix.urandom(12).hex())
-    path = socket_path(posix.environ.get(b"XDG_RUNTIME_DIR", b"").decode(errors="surrogateescape"))
+    request_id = posix.urandom(12).hex()
+    request = (arguments, envelope, cwd, posix.environ, request_id)
+    runtime_folder = posix.environ.get(b"XDG_RUNTIME_DIR", b"").decode(errors="surrogateescape")
+    path = socket_path(runtime_folder)
     started = time.monotonic()
     try:
         reply = exchange(path, request)
@@ -81,20 +110,34 @@ def main(arguments: list[str]) -> None:
         reply = None
     if reply is None:
         reply = _judge_here(request, path, time.monotonic() - started)
-    while reply:
-        reply = reply[posix.write(1, reply) :]
+    _write_standard_output(reply)
     # Tearing the interpreter down takes longer than all of the above.
     posix._exit(0)
 
 
+def _read_standard_input() -> bytes:
+    chunks = []
+    while chunk := posix.read(0, 1024 * 1024):
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def _write_standard_output(data: bytes) -> None:
+    while data:
+        written = posix.write(1, data)
+        data = data[written:]
+
+
 def find_packages() -> None:
+    """Makes up for `python -I -S`, which starts fast and finds no installed package."""
     if sys.flags.no_site:
         import site
 
         site.main()
         # An install with `pip --user` is not among the folders that an isolated Python searches.
-        if (home := _PACKAGE.rpartition("/")[0]) not in sys.path:
-            sys.path.append(home)
+        installed_in = _dirname(_PACKAGE)
+        if installed_in not in sys.path:
+            sys.path.append(installed_in)
 
 
 def _judge_here(request: tuple[list[str], bytes, str, dict[bytes, bytes], str], path: str, waited: float) -> bytes:

@@ -23,10 +23,13 @@ from fence.system.release import RELEASE
 IDLE_SECONDS = 1800
 _HEARTBEAT_SECONDS = 0.5
 # Anything that takes this long has been given up by its client, and may never end.
-_LONGEST_REQUEST = 60
+_MOST_SECONDS_FOR_A_REQUEST = 60
 # A larger call would take the processor and the memory from all the others.
 _MOST_BYTES = 300_000
 _SPARE_WORKERS = 4
+_BACKLOG = 256
+# By default a thread that has made a system call waits 5 ms behind a busy one, each time.
+_SECONDS_BETWEEN_THREAD_SWITCHES = 0.0002
 _NEVER_LOADED = ("cli", "store")
 _ALSO_WARM = (
     "enforce.approvals",
@@ -40,7 +43,7 @@ _ALSO_WARM = (
 
 
 def _code_files() -> list[tuple[int, str]]:
-    """If any of these changes, by an upgrade or an edit, the resident is out of date."""
+    """Fence's source files, each as an open folder and a name. If one changes, the resident is out of date."""
     files = []
     for root in {PACKAGE, bundled("adapters")}:
         for folder, _, names in os.walk(root):
@@ -53,9 +56,11 @@ def _code_files() -> list[tuple[int, str]]:
 
 def _stamps(files: list[tuple[int, str]]) -> list[int] | None:
     try:
-        return [os.stat(PACKAGE).st_ino, *(os.stat(name, dir_fd=folder).st_ctime_ns for folder, name in files)]
+        package_inode = os.stat(PACKAGE).st_ino
+        change_times = [os.stat(name, dir_fd=folder).st_ctime_ns for folder, name in files]
     except OSError:
         return None
+    return [package_inode, *change_times]
 
 
 def _is_open(connection: socket.socket) -> bool:
@@ -69,36 +74,41 @@ def _is_open(connection: socket.socket) -> bool:
 
 class Server:
     def __init__(self, path: str) -> None:
-        self.path, self.code = path, _code_files()
+        self.path = path
+        self.code = _code_files()
         self.code_stamps = _stamps(self.code)
         self.listener = socket.socket(socket.AF_UNIX)
         self.inode = 0
+        """Of its socket file, which a newer resident may replace."""
         self.started = time.time()
         self.last_call = time.monotonic()
-        self.calls = self.idle_workers = 0
+        self.calls = 0
+        self.idle_workers = 0
         self.waiting: dict[socket.socket, float] = {}
+        """When each client that has no answer yet connected."""
         self.lock = threading.Lock()
 
     def warm_up(self) -> None:
-        for name in (*_ALSO_WARM, *(f"programs.{family}" for family in programs.FAMILIES)):
+        for name in _ALSO_WARM:
             importlib.import_module(f"fence.{name}")
+        for family in programs.FAMILIES:
+            importlib.import_module(f"fence.programs.{family}")
         for agent in agents.AGENTS:
             agents.load(agent)
         for name in ("re2", "subprocess", "platformdirs"):
             importlib.import_module(name)
         syslog.in_background = True
         gc.freeze()
-        # By default a thread that has made a system call waits 5 ms behind a busy one, each time.
-        sys.setswitchinterval(0.0002)
+        sys.setswitchinterval(_SECONDS_BETWEEN_THREAD_SWITCHES)
 
     def listen(self) -> None:
         with suppress(FileNotFoundError):
             os.unlink(self.path)
         self.listener.bind(self.path)
-        self.listener.listen(256)
+        self.listener.listen(_BACKLOG)
         self.inode = os.stat(self.path).st_ino
         with suppress(FileNotFoundError):
-            os.unlink(self.path + ".starting")
+            os.unlink(launch.starting_marker(self.path))
         self._add_worker()
 
     def _add_worker(self) -> None:
@@ -110,7 +120,8 @@ class Server:
             connection, _ = self.listener.accept()
             with self.lock:
                 self.idle_workers -= 1
-                self.waiting[connection] = self.last_call = time.monotonic()
+                self.last_call = time.monotonic()
+                self.waiting[connection] = self.last_call
                 if not self.idle_workers:
                     self._add_worker()
             with suppress(Exception, Abandoned, OutOfTime):
@@ -125,7 +136,7 @@ class Server:
     def _serve(self, connection: socket.socket) -> None:
         if not relay.is_same_user(connection):
             return
-        size = int.from_bytes(connection.recv(8, socket.MSG_WAITALL))
+        size = int.from_bytes(connection.recv(relay.BYTES_OF_LENGTH, socket.MSG_WAITALL))
         if size > _MOST_BYTES:
             return
         wire = marshal.loads(connection.recv(size, socket.MSG_WAITALL))
@@ -134,16 +145,18 @@ class Server:
         if _stamps(self.code) != self.code_stamps:
             self.retire()
             return
-        reply = self._reply(wire, connection)
+        reply = self._control(wire) if isinstance(wire, str) else self._judge(wire, connection)
         with self.lock:
             del self.waiting[connection]
         connection.sendall(relay.ANSWER + reply.encode() + relay.END)
 
-    def _reply(self, wire: launch.Wire | str, connection: socket.socket) -> str:
-        if isinstance(wire, str):
-            if wire == "stop":
-                self.retire()
-            return json.dumps({"pid": os.getpid(), "version": RELEASE, "started": self.started, "calls": self.calls})
+    def _control(self, command: str) -> str:
+        """Both `status` and `stop` are answered with the status."""
+        if command == "stop":
+            self.retire()
+        return json.dumps({"pid": os.getpid(), "version": RELEASE, "started": self.started, "calls": self.calls})
+
+    def _judge(self, wire: launch.Wire, connection: socket.socket) -> str:
         request = launch.decode(wire)._replace(is_awaited=lambda: _is_open(connection))
         judge = request.judge()
         self.calls += 1
@@ -165,16 +178,24 @@ class Server:
         self.inode = 0
 
     def watch(self) -> None:
+        """Returns when the process should end."""
         while self.waiting or self.is_reachable():
             time.sleep(_HEARTBEAT_SECONDS)
             with self.lock:
-                for connection in self.waiting:
-                    with suppress(OSError):
-                        connection.send(relay.ALIVE, socket.MSG_DONTWAIT)
-                is_stuck = any(time.monotonic() - since > _LONGEST_REQUEST for since in self.waiting.values())
-            if is_stuck or time.monotonic() - self.last_call > IDLE_SECONDS:
+                self._send_heartbeats()
+                is_stuck = self._is_stuck()
+            is_idle = time.monotonic() - self.last_call > IDLE_SECONDS
+            if is_stuck or is_idle:
                 self.retire()
                 return
+
+    def _send_heartbeats(self) -> None:
+        for connection in self.waiting:
+            with suppress(OSError):
+                connection.send(relay.ALIVE, socket.MSG_DONTWAIT)
+
+    def _is_stuck(self) -> bool:
+        return any(time.monotonic() - since > _MOST_SECONDS_FOR_A_REQUEST for since in self.waiting.values())
 
 
 def main(path: str) -> None:

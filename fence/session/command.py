@@ -24,7 +24,7 @@ def action_of(command: Sequence[str], tool: str | None, agent: str, session_id: 
 
 def rule_on(enforcer: Enforcer, action: Action) -> Ruling:
     """Asks on the terminal if need be."""
-    # A broken policy is an error of usage, and no refusal.
+    # Loading the policy first makes a broken one a usage error, not a refusal.
     enforcer.judge.policy(enforcer.judge.machine(action))
     ruling = before(enforcer, ToolCall([action], can_ask_now=terminal.is_free))
     if not ruling.waits:

@@ -7,15 +7,18 @@ from fence.enforce.terms import Fate, Ruling
 from fence.text import wording
 from fence.text.scrubbing import without_tokens
 
+_LONGEST_NAME = 200
+
 
 def question(ruling: Ruling) -> str:
-    action, secrets = ruling.action, ruling.settings.redact
+    action = ruling.action
+    secrets = ruling.settings.redact
     subject = wording.abridged(without_tokens(action.subject, secrets))
     given = wording.arguments(action, secrets, without_tokens)
     _opening, *why = ruling.reason.split("\n")
-    # What a request is for stands in its arguments already.
+    # A line that only restates the arguments would show them twice.
     effect = [line for line in ruling.effect if not line.startswith(effects.RESTATING)]
-    return "\n".join([f"Fence asks: {subject}", *given, *_not_in(why, effect), *why])
+    return "\n".join([f"Fence asks: {subject}", *given, *_merged(effect, why)])
 
 
 def refusal(ruling: Ruling) -> str:
@@ -27,13 +30,18 @@ def refusal(ruling: Ruling) -> str:
     effect = ruling.effect
     if not effect:
         effect = [
-            f"Calls {wording.printable(action.subject, 200)}.",
+            f"Calls {wording.printable(action.subject, _LONGEST_NAME)}.",
             *wording.arguments(action, ruling.settings.redact),
         ]
     closing = "Nothing has changed. The person may run it later, so plan on as if it will run, and do not retry."
     why = wording.lines(ruling.verdict)
-    return "\n".join([opening, *_not_in(why, effect), *why, closing])
+    return "\n".join([opening, *_merged(effect, why), closing])
 
 
-def _not_in(reasons: Sequence[str], effect: Sequence[str]) -> list[str]:
-    return [line for line in effect if not any(reason.startswith(line) for reason in reasons)]
+def _merged(effect: Sequence[str], reasons: Sequence[str]) -> list[str]:
+    """The effect and then the reasons, without the lines of the effect that a reason starts with."""
+    lines = []
+    for line in effect:
+        if not any(reason.startswith(line) for reason in reasons):
+            lines.append(line)
+    return [*lines, *reasons]

@@ -6,11 +6,15 @@ import select
 import termios
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from fence.enforce.terms import Approval
 
-_GLANCE = 0.1
+_SECONDS_BETWEEN_LOOKS = 0.1
+_LOCAL_MODES = 3
+"""Their place in what `tcgetattr` returns."""
+_LONGEST_ANSWER = 1024
 _one_at_a_time = threading.Lock()
 
 
@@ -21,44 +25,63 @@ def _open() -> int | None:
         return None
     with suppress(OSError, termios.error):
         # A full-screen program has turned line editing off, and would fight over the keys.
-        if termios.tcgetattr(terminal)[3] & termios.ICANON and os.tcgetpgrp(terminal) == os.getpgrp():
+        edits_lines = termios.tcgetattr(terminal)[_LOCAL_MODES] & termios.ICANON
+        is_in_foreground = os.tcgetpgrp(terminal) == os.getpgrp()
+        if edits_lines and is_in_foreground:
             return terminal
     os.close(terminal)
     return None
 
 
 def is_free() -> bool:
-    if (terminal := _open()) is not None:
-        os.close(terminal)
-    return terminal is not None
+    terminal = _open()
+    if terminal is None:
+        return False
+    os.close(terminal)
+    return True
 
 
 def ask(question: str, seconds: float = math.inf, cancelled: threading.Event | None = None) -> Approval:
     deadline = time.monotonic() + seconds
 
-    def ended() -> Approval | None:
-        is_late = time.monotonic() > deadline
-        return Approval.CANCELLED if cancelled and cancelled.is_set() else Approval.TIMED_OUT if is_late else None
+    def reason_to_give_up() -> Approval | None:
+        if cancelled and cancelled.is_set():
+            return Approval.CANCELLED
+        if time.monotonic() > deadline:
+            return Approval.TIMED_OUT
+        return None
 
-    while not _one_at_a_time.acquire(timeout=_GLANCE):
-        if end := ended():
-            return end
+    while not _one_at_a_time.acquire(timeout=_SECONDS_BETWEEN_LOOKS):
+        if reason := reason_to_give_up():
+            return reason
     terminal = _open()
     try:
         if terminal is None:
             return Approval.REFUSED
-        # A yes that was typed before the question does not answer it.
-        termios.tcflush(terminal, termios.TCIFLUSH)
-        with open(terminal, "w", closefd=False, errors="replace") as screen:
-            print(f"\n{question}\nRun it? [y/N] ", end="", file=screen, flush=True)
-            while not select.select([terminal], [], [], _GLANCE)[0]:
-                if end := ended():
-                    print(f"\nNot run: {end.replace('_', ' ')}.", file=screen)
-                    return end
-        return Approval.GRANTED if os.read(terminal, 1024).strip().lower() in (b"y", b"yes") else Approval.DECLINED
+        return _prompt(terminal, question, reason_to_give_up)
     except (OSError, termios.error):
         return Approval.REFUSED
     finally:
         if terminal is not None:
             os.close(terminal)
         _one_at_a_time.release()
+
+
+def _prompt(terminal: int, question: str, reason_to_give_up: Callable[[], Approval | None]) -> Approval:
+    # A yes that was typed before the question does not answer it.
+    termios.tcflush(terminal, termios.TCIFLUSH)
+    with open(terminal, "w", closefd=False, errors="replace") as screen:
+        print(f"\n{question}\nRun it? [y/N] ", end="", file=screen, flush=True)
+        while not _has_input(terminal):
+            if reason := reason_to_give_up():
+                print(f"\nNot run: {reason.replace('_', ' ')}.", file=screen)
+                return reason
+    answer = os.read(terminal, _LONGEST_ANSWER).strip().lower()
+    if answer in (b"y", b"yes"):
+        return Approval.GRANTED
+    return Approval.DECLINED
+
+
+def _has_input(terminal: int) -> bool:
+    readable, _, _ = select.select([terminal], [], [], _SECONDS_BETWEEN_LOOKS)
+    return bool(readable)
