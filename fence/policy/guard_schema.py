@@ -16,7 +16,8 @@ from fence.policy.shapes import (
 
 SCOPES = ("session", "project", "global")
 SENSITIVITIES = ("low", "medium", "high")
-_TEXTS, _REGEXES = many(TEXT), many(REGEX)
+_TEXTS = many(TEXT)
+_REGEXES = many(REGEX)
 _FROM = {"from": (_TEXTS, "The arguments to read, by dotted name, in place of the usual ones.")}
 _PATTERNS = {
     "regex": (_REGEXES, "Regexes, one of which must be found in it."),
@@ -25,11 +26,16 @@ _PATTERNS = {
 
 
 def _requires_something(given: Located) -> str | None:
-    return None if given.keys() - {"from"} else "this requires nothing"
+    # `from` only says where to look.
+    if all(key == "from" for key in given):
+        return "this requires nothing"
+    return None
 
 
-def _has_room(given: Located) -> str | None:
-    return "min is more than max" if "min" in given and given["min"] > given.get("max", given["min"]) else None
+def _bounds_are_in_order(given: Located) -> str | None:
+    if "min" in given and "max" in given and given["min"] > given["max"]:
+        return "min is more than max"
+    return None
 
 
 _PATHS = {
@@ -44,6 +50,7 @@ _URLS = {
     "without_hosts": (_TEXTS, "Hosts that are off limits, with their subdomains."),
     "by_name": (BOOLEAN, "Whether to refuse any host that is given as a number."),
 }
+_SQL = {"read_only": (BOOLEAN, "Whether SQL may only read.")}
 _COMMANDS = {
     "allow": (_TEXTS, "The only programs and subcommands that may run."),
     "deny": (_TEXTS, "Programs and subcommands that may not run."),
@@ -70,12 +77,12 @@ REQUIRE = record(
     {
         "paths": (record(_PATHS | _FROM, check=_requires_something), "Where paths may lead."),
         "urls": (record(_URLS | _FROM, check=_requires_something), "Where URLs may lead."),
-        "sql": (
-            record({"read_only": (BOOLEAN, "Whether SQL may only read."), **_FROM}, "read_only"),
-            "What SQL may do.",
-        ),
+        "sql": (record(_SQL | _FROM, required="read_only"), "What SQL may do."),
         "commands": (record(_COMMANDS | _FROM, check=_requires_something), "What a command line may run."),
-        "arguments": (table(many(record(_ARGUMENT, check=_has_room))), "Bounds and patterns, by dotted name."),
+        "arguments": (
+            table(many(record(_ARGUMENT, check=_bounds_are_in_order))),
+            "Bounds and patterns, by dotted name.",
+        ),
         "memory": (record(_MEMORY | _FROM), "Limits on a write to an agent's memory."),
         "max_length": (NUMBER, "The most characters of all the arguments as JSON."),
     },
@@ -93,9 +100,9 @@ _SPEND = {
 }
 LIMIT = record(
     {
-        "rate": (record(_RATE, "calls seconds"), "How often the rule's calls may come."),
+        "rate": (record(_RATE, required="calls seconds"), "How often the rule's calls may come."),
         "calls": (NUMBER, "The most calls in one session."),
-        "spend": (record(_SPEND, "argument max"), "A budget for one session."),
+        "spend": (record(_SPEND, required="argument max"), "A budget for one session."),
     },
     check=_requires_something,
 )

@@ -1,8 +1,10 @@
 """Does a match hold for a fact?"""
 
+import itertools
 import json
 import os
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -18,6 +20,7 @@ _ABOUT_AN_EFFECT = frozenset({"how", "stake", "path", "host", "without_path", "w
 _ABOUT_A_TOOL = frozenset({"tool", "tool_regex", "arguments"})
 _KNOWN_FROM_THE_NAME = frozenset({"tool", "tool_regex", "agent", "agent_regex", "action", "text"})
 _MOST_SEARCHED = 20_000
+_NEVER_SEARCHED = (".git", "node_modules")
 _OFF = ("false", "none")
 
 
@@ -35,15 +38,14 @@ class Scene(NamedTuple):
     """The person's own regexes for secrets."""
 
 
+Check = Callable[[Any, Fact, Scene], bool]
+"""Takes the value that a rule gives for one condition."""
+
+
 class Match:
     def __init__(self, conditions: Mapping[str, Any]) -> None:
         self.conditions = conditions
-        self.kinds: list[str] | None = conditions.get("does")
-        if self.kinds is None and _ABOUT_AN_EFFECT.isdisjoint(conditions):
-            if not _ABOUT_A_COMMAND.isdisjoint(conditions):
-                self.kinds = [Run.does]
-            elif not _ABOUT_A_TOOL.isdisjoint(conditions):
-                self.kinds = [CallTool.does]
+        self.kinds = _kinds_of_fact(conditions)
         self._checks = [(check, conditions[key]) for key, check in _CHECKS.items() if key in conditions]
         self._unless = [Match(other) for other in conditions.get("unless", ())]
 
@@ -66,13 +68,36 @@ class Match:
             return False
         known = self.conditions.keys() & _KNOWN_FROM_THE_NAME
         exclusions = [other.holds_by_name(fact, scene) for other in self._unless]
-        if True in exclusions or not all(_CHECKS[key](self.conditions[key], fact, scene) for key in known):
+        if any(exclusions):
             return False
-        return None if None in exclusions or self.conditions.keys() - known - {"does", "unless"} else True
+        if not all(_CHECKS[key](self.conditions[key], fact, scene) for key in known):
+            return False
+        open_conditions = self.conditions.keys() - known - {"does", "unless"}
+        if open_conditions or None in exclusions:
+            return None
+        return True
+
+
+def _kinds_of_fact(conditions: Mapping[str, Any]) -> list[str] | None:
+    """Those that `does` names or the other conditions imply; None for every kind."""
+    stated: list[str] | None = conditions.get("does")
+    if stated is not None:
+        return stated
+    if conditions.keys() & _ABOUT_AN_EFFECT:
+        return None
+    if conditions.keys() & _ABOUT_A_COMMAND:
+        return [Run.does]
+    if conditions.keys() & _ABOUT_A_TOOL:
+        return [CallTool.does]
+    return None
 
 
 def fingerprint(written: object) -> str:
-    return json.dumps(written, sort_keys=True, default=lambda value: getattr(value, "pattern", None) or sorted(value))
+    return json.dumps(written, sort_keys=True, default=_regex_or_set_as_json)
+
+
+def _regex_or_set_as_json(value: Any) -> object:
+    return getattr(value, "pattern", None) or sorted(value)
 
 
 def runs(commands: list[str], fact: Fact, _: Scene) -> bool:
@@ -85,43 +110,86 @@ def runs(commands: list[str], fact: Fact, _: Scene) -> bool:
     return False
 
 
-def _leads_with(words: Sequence[str], wanted: list[list[str]]) -> bool:
+def _leads_with(words: Sequence[str], subcommands: list[list[str]]) -> bool:
     """Which flags take a value is not known, so the word after a flag may or may not be one."""
-    matched, after_flag = {0}, False
+    # How many of the subcommands have been seen, in each possible reading of the words so far.
+    counts = {0}
+    may_be_a_value = False
     for word in words:
-        if len(wanted) in matched:
-            break
-        advanced = {count + 1 for count in matched if patterns.fits(word, wanted[count])}
+        if len(subcommands) in counts:
+            return True
+        advanced = {count + 1 for count in counts if patterns.fits(word, subcommands[count])}
         is_flag = word.startswith("-")
-        matched = advanced | matched if is_flag or after_flag else advanced
-        after_flag = is_flag and "=" not in word
-    return len(wanted) in matched
+        if is_flag or may_be_a_value:
+            counts |= advanced
+        else:
+            counts = advanced
+        may_be_a_value = is_flag and "=" not in word
+    return len(subcommands) in counts
 
 
-def _flag_values(words: Sequence[str], name: str) -> Iterator[tuple[str, bool]]:
-    """What may be the flag's value each time it is given, and whether that is certain."""
-    for index, word in enumerate(words):
+class _FlagValue(NamedTuple):
+    text: str
+    is_certain: bool
+    """Only a value after `=` is. Any other may be an operand, or more flags."""
+
+    @property
+    def switches_off(self) -> bool:
+        return self.is_certain and self.text.lower() in _OFF
+
+
+def _flag_values(words: Sequence[str], name: str) -> Iterator[_FlagValue]:
+    """What may be the flag's value, each time that it is given."""
+    for word, next_word in itertools.zip_longest(words, words[1:], fillvalue=""):
         if word == "--":
             return
-        flag, has_value, value = word.partition("=")
-        following = "".join(words[index + 1 : index + 2])
+        flag, equals_sign, value = word.partition("=")
         if flag in (f"--{name}", f"-{name}"):
-            yield (value, True) if has_value else (following, False)
-        elif len(name) == 1 and (
-            word.startswith(f"-{name}") or re.fullmatch(rf"-[A-Za-z]{{0,3}}{re.escape(name)}[A-Za-z]{{0,3}}", word)
-        ):
-            yield word.partition(name)[2] or following, False
+            if equals_sign:
+                yield _FlagValue(value, is_certain=True)
+            else:
+                yield _FlagValue(next_word, is_certain=False)
+        elif len(name) == 1 and _has_short_flag(word, name):
+            _, _, attached = word.partition(name)
+            yield _FlagValue(attached or next_word, is_certain=False)
 
 
-def _given_flags(flags: Mapping[str, list[str]] | list[str], fact: Fact) -> Iterator[bool]:
-    table = flags if isinstance(flags, Mapping) else {n: [v or "true"] for n, _, v in (f.partition("=") for f in flags)}
-    for names, globs in table.items():
-        words = fact.run.words if fact.run else ()
-        values = [found for name in names.split("|") for found in _flag_values(words, name.lstrip("-"))]
-        if globs == ["true"]:
-            yield any(not (certain and value.lower() in _OFF) for value, certain in values)
-        else:
-            yield any(patterns.fits(value, globs) for value, _ in values)
+def _has_short_flag(word: str, letter: str) -> bool:
+    """At its start, as in `-n5`, or among a few others, as in `-rfv`."""
+    if word.startswith(f"-{letter}"):
+        return True
+    return re.fullmatch(rf"-[A-Za-z]{{0,3}}{re.escape(letter)}[A-Za-z]{{0,3}}", word) is not None
+
+
+def _globs_by_flag(flags: Mapping[str, list[str]] | list[str]) -> Mapping[str, list[str]]:
+    """A rule may also list its flags, each as `name` or `name=glob`."""
+    if isinstance(flags, Mapping):
+        return flags
+    table = {}
+    for flag in flags:
+        name, _, glob = flag.partition("=")
+        table[name] = [glob or "true"]
+    return table
+
+
+def _is_flag_given(names: str, globs: list[str], fact: Fact) -> bool:
+    """`names` are one flag's spellings, as in `f|force`."""
+    if fact.run is None:
+        return False
+    values: list[_FlagValue] = []
+    for name in names.split("|"):
+        values += _flag_values(fact.run.words, name.lstrip("-"))
+    if globs == ["true"]:
+        return any(not value.switches_off for value in values)
+    return any(patterns.fits(value.text, globs) for value in values)
+
+
+def _has_all_flags(flags: Mapping[str, list[str]] | list[str], fact: Fact, _: Scene) -> bool:
+    return all(_is_flag_given(names, globs, fact) for names, globs in _globs_by_flag(flags).items())
+
+
+def _has_any_flag(flags: Mapping[str, list[str]] | list[str], fact: Fact, _: Scene) -> bool:
+    return any(_is_flag_given(names, globs, fact) for names, globs in _globs_by_flag(flags).items())
 
 
 def _has_argument(globs: list[str], fact: Fact, _: Scene) -> bool:
@@ -129,6 +197,7 @@ def _has_argument(globs: list[str], fact: Fact, _: Scene) -> bool:
 
 
 def searches(regex: Any, text: str) -> bool:
+    # RE2 cannot take a lone surrogate.
     return bool(regex.search(text.encode(errors="replace").decode()))
 
 
@@ -146,17 +215,30 @@ def _touches(globs: list[str], fact: Fact, scene: Scene) -> bool:
     if not isinstance(fact, Delete | DiscardWork) or fact.host:
         return False
     # Deleting a folder deletes what it holds.
-    pick = fact.stake.loss.pick if fact.stake.loss else None
-    folders = [path for path in fact.paths if patterns.may_fit_below(path, anchored)]
+    return any(_is_picked(file, fact) for file in _fitting_files_below(fact.paths, anchored, scene))
+
+
+def _fitting_files_below(paths: Sequence[str], globs: list[list[str]], scene: Scene) -> Iterator[str]:
+    pending = deque(path for path in paths if patterns.may_fit_below(path, globs))
     look = Look(scene.machine.budget)
-    for folder in folders:
+    while pending:
+        folder = pending.popleft()
         for name, is_folder in listing(folder, look).items():
             path = os.path.join(folder, name)
-            if not is_folder and patterns.path_fits(path, anchored) and (pick is None or pick(path, False)):
-                return True
-            if is_folder and name not in (".git", "node_modules") and patterns.may_fit_below(path, anchored):
-                folders += [path] if look.entries < _MOST_SEARCHED else []
-    return False
+            if is_folder:
+                may_enter = name not in _NEVER_SEARCHED and look.entries < _MOST_SEARCHED
+                if may_enter and patterns.may_fit_below(path, globs):
+                    pending.append(path)
+            elif patterns.path_fits(path, globs):
+                yield path
+
+
+def _is_picked(file: str, fact: Fact) -> bool:
+    """A command such as `find -delete` takes only some of the files below its paths."""
+    loss = fact.stake.loss
+    if loss is None or loss.pick is None:
+        return True
+    return loss.pick(file, False)
 
 
 def only_touches(globs: list[str], fact: Fact, scene: Scene) -> bool:
@@ -173,14 +255,34 @@ def _reaches_host(globs: list[str], fact: Fact, _: Scene) -> bool:
 
 
 def _on_branch(globs: list[str], fact: Fact, scene: Scene) -> bool:
-    branch = fact.branch
-    if branch is None and not (fact.run and fact.run.host):
-        where = fact.paths[0] if fact.paths else fact.run.cwd if fact.run else scene.action.cwd
-        if fact.run and fact.run.program == "git" and fact.run.words[:1] == ("-C",):
-            where = os.path.join(where, *fact.run.words[1:2])
-        repository = scene.machine.repository(os.path.realpath(where))
-        branch = repository.branch if repository else None
+    branch = _branch_of(fact, scene)
     return branch is not None and patterns.fits(branch, globs)
+
+
+def _branch_of(fact: Fact, scene: Scene) -> str | None:
+    """The one that the fact names, or else the one that is checked out where it happens."""
+    if fact.branch is not None:
+        return fact.branch
+    if fact.run and fact.run.host:
+        return None
+    repository = scene.machine.repository(os.path.realpath(_place_of(fact, scene)))
+    if repository is None:
+        return None
+    return repository.branch
+
+
+def _place_of(fact: Fact, scene: Scene) -> str:
+    if fact.paths:
+        place = fact.paths[0]
+    elif fact.run:
+        place = fact.run.cwd
+    else:
+        place = scene.action.cwd
+    if fact.run and fact.run.program == "git":
+        match fact.run.words:
+            case ["-C", folder, *_]:
+                return os.path.join(place, folder)
+    return place
 
 
 def _argument_texts(value: object, names: list[str]) -> Iterator[str]:
@@ -188,23 +290,33 @@ def _argument_texts(value: object, names: list[str]) -> Iterator[str]:
         for item in value:
             yield from _argument_texts(item, names)
     elif not names:
-        yield value if isinstance(value, str) else json.dumps(value, default=str)
+        if isinstance(value, str):
+            yield value
+        else:
+            yield json.dumps(value, default=str)
     elif isinstance(value, Mapping) and names[0] in value:
         yield from _argument_texts(value[names[0]], names[1:])
 
 
 def _has_tool_arguments(wanted: Mapping[str, list[str]], _: Fact, scene: Scene) -> bool:
-    return all(
-        any(patterns.fits(text, globs) for text in _argument_texts(scene.action.arguments, name.split(".")))
-        for name, globs in wanted.items()
-    )
+    for name, globs in wanted.items():
+        texts = _argument_texts(scene.action.arguments, name.split("."))
+        if not any(patterns.fits(text, globs) for text in texts):
+            return False
+    return True
 
 
 def _alongside(others: list[Mapping[str, Any]], _: Fact, scene: Scene) -> bool:
     return all(any(match.holds(fact, scene) for fact in scene.facts) for match in map(Match, others))
 
 
-def _once(check: Callable[[Any, Fact, Scene], bool]) -> Callable[[Any, Fact, Scene], bool]:
+def _negated(check: Check) -> Check:
+    return lambda wanted, fact, scene: not check(wanted, fact, scene)
+
+
+def _once_per_call(check: Check) -> Check:
+    """For a check that does not depend on the fact."""
+
     def remembered(wanted: Any, fact: Fact, scene: Scene) -> bool:
         if id(wanted) not in scene.answers:
             scene.answers[id(wanted)] = check(wanted, fact, scene)
@@ -213,33 +325,55 @@ def _once(check: Callable[[Any, Fact, Scene], bool]) -> Callable[[Any, Fact, Sce
     return remembered
 
 
-def _any_within(wanted: list[frozenset[str]], present: frozenset[str]) -> bool:
-    return any(words <= present for words in wanted)
+def _has_how(wanted: list[frozenset[str]], fact: Fact, _: Scene) -> bool:
+    return any(words <= fact.how for words in wanted)
+
+
+def _has_stake(wanted: list[frozenset[str]], fact: Fact, _: Scene) -> bool:
+    return any(words <= fact.stake.tags for words in wanted)
+
+
+def _command_matches(regex: Any, fact: Fact, _: Scene) -> bool:
+    return fact.run is not None and searches(regex, str(fact.run))
+
+
+def _tool_fits(globs: list[str], _: Fact, scene: Scene) -> bool:
+    name = scene.action.tool_name
+    return bool(name) and patterns.fits(name, globs)
+
+
+def _tool_matches(regex: Any, _: Fact, scene: Scene) -> bool:
+    name = scene.action.tool_name
+    return bool(name) and searches(regex, name)
+
+
+def _subject_matches(regexes: list[Any], _: Fact, scene: Scene) -> bool:
+    return all(searches(regex, scene.action.subject) for regex in regexes)
 
 
 # The cheapest come first.
-_CHECKS: dict[str, Callable[[Any, Fact, Scene], bool]] = {
+_CHECKS: dict[str, Check] = {
     "action": lambda kinds, _, scene: scene.action.kind in kinds,
     "agent": lambda agents, _, scene: scene.action.agent in agents,
-    "how": lambda wanted, fact, _: _any_within(wanted, fact.how),
-    "without_how": lambda wanted, fact, _: not _any_within(wanted, fact.how),
-    "stake": lambda wanted, fact, _: _any_within(wanted, fact.stake.tags),
-    "without_stake": lambda wanted, fact, _: not _any_within(wanted, fact.stake.tags),
+    "how": _has_how,
+    "without_how": _negated(_has_how),
+    "stake": _has_stake,
+    "without_stake": _negated(_has_stake),
     "run": runs,
-    "flags": lambda flags, fact, _: all(_given_flags(flags, fact)),
-    "without_flags": lambda flags, fact, _: not any(_given_flags(flags, fact)),
+    "flags": _has_all_flags,
+    "without_flags": _negated(_has_any_flag),
     "args": _has_argument,
-    "without_args": lambda *given: not _has_argument(*given),
-    "regex": lambda regex, fact, _: fact.run is not None and searches(regex, str(fact.run)),
+    "without_args": _negated(_has_argument),
+    "regex": _command_matches,
     "host": _reaches_host,
-    "without_host": lambda *given: not _reaches_host(*given),
-    "tool": lambda globs, _, scene: bool(scene.action.tool_name) and patterns.fits(scene.action.tool_name, globs),
-    "tool_regex": lambda regex, _, scene: bool(scene.action.tool_name) and searches(regex, scene.action.tool_name),
+    "without_host": _negated(_reaches_host),
+    "tool": _tool_fits,
+    "tool_regex": _tool_matches,
     "agent_regex": lambda regex, _, scene: searches(regex, scene.action.agent or ""),
     "arguments": _has_tool_arguments,
-    "text": _once(lambda regexes, _, scene: all(searches(regex, scene.action.subject) for regex in regexes)),
+    "text": _once_per_call(_subject_matches),
     "branch": _on_branch,
     "path": _touches,
-    "without_path": lambda *given: not only_touches(*given),
-    "alongside": _once(_alongside),
+    "without_path": _negated(only_touches),
+    "alongside": _once_per_call(_alongside),
 }

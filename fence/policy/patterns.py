@@ -4,7 +4,6 @@ import fnmatch
 import functools
 import os
 import re
-from fnmatch import fnmatchcase, translate
 
 from fence.shell.globs import TooMany, braces
 
@@ -13,8 +12,10 @@ _SPECIAL = frozenset("*?[{")
 
 @functools.lru_cache(maxsize=4096)
 def _alternatives(pattern: str) -> tuple[str, ...]:
+    if "{" not in pattern:
+        return (pattern,)
     try:
-        return tuple(braces(pattern, "*")) if "{" in pattern else (pattern,)
+        return tuple(braces(pattern, "*"))
     except TooMany:
         return (pattern,)
 
@@ -25,60 +26,89 @@ def fits(text: str, patterns: list[str]) -> bool:
 
 @functools.lru_cache(maxsize=4096)
 def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(translate(option) for pattern in patterns for option in _alternatives(pattern)))
+    regexes = [fnmatch.translate(option) for pattern in patterns for option in _alternatives(pattern)]
+    return re.compile("|".join(regexes))
 
 
 def escape(text: str) -> str:
     return "".join(f"[{character}]" if character in "*?[{," else character for character in text)
 
 
+def _names(path: str) -> list[str]:
+    return [name for name in path.split("/") if name]
+
+
 def anchored(pattern: str, base: str, home: str, *, any_depth: bool) -> list[list[str]]:
     """A path glob's alternatives, each as the names along an absolute path."""
     results = []
     for option in _alternatives(pattern):
-        option = option + "**" if option.endswith("/") else option
-        if option == "~" or option.startswith("~/"):
-            start, option = home, option[2:]
-        elif option.startswith(("/", "**")):
-            start = "/"
-        else:
-            start, option = base, f"**/{option}" if any_depth and "/" not in option else option
-        names = [name for name in option.split("/") if name]
-        fixed = next((n for n, name in enumerate(names) if not _SPECIAL.isdisjoint(name)), len(names))
+        start, glob = _start_and_rest(option, base, home, any_depth=any_depth)
+        fixed, wild = _split_at_first_wildcard(_names(glob))
         # Facts have their symlinks resolved, so the fixed part of a glob must be too.
-        written = os.path.normpath(os.path.join(start, *names[:fixed]))
+        written = os.path.normpath(os.path.join(start, *fixed))
         for folder in {written, os.path.realpath(written)}:
-            results.append([*(escape(name) for name in folder.split("/") if name), *names[fixed:]])
+            results.append([*map(escape, _names(folder)), *wild])
     return results
 
 
+def _start_and_rest(glob: str, base: str, home: str, *, any_depth: bool) -> tuple[str, str]:
+    """The folder in which a glob starts, and the glob from there on."""
+    if glob.endswith("/"):
+        glob += "**"
+    if glob == "~" or glob.startswith("~/"):
+        return home, glob.removeprefix("~")
+    if glob.startswith(("/", "**")):
+        return "/", glob
+    if any_depth and "/" not in glob:
+        return base, f"**/{glob}"
+    return base, glob
+
+
+def _split_at_first_wildcard(names: list[str]) -> tuple[list[str], list[str]]:
+    for index, name in enumerate(names):
+        if not _SPECIAL.isdisjoint(name):
+            return names[:index], names[index:]
+    return names, []
+
+
 def path_fits(path: str, globs: list[list[str]]) -> bool:
-    names = [name for name in path.split("/") if name]
-    return any(_ends_among(names, glob) and len(glob) in _progress(names, glob) for glob in globs)
+    names = _names(path)
+    return any(_has_last_name_of(glob, names) and len(glob) in _positions_reached(names, glob) for glob in globs)
 
 
-def _ends_among(names: list[str], glob: list[str]) -> bool:
+def _has_last_name_of(glob: list[str], names: list[str]) -> bool:
     """A quick way to rule most paths out."""
-    last = next((name for name in reversed(glob) if name != "**"), None)
-    return last is None or bool(fnmatch.filter(names, last))
+    for pattern in reversed(glob):
+        if pattern != "**":
+            return bool(fnmatch.filter(names, pattern))
+    return True
 
 
 def may_fit_below(folder: str, globs: list[list[str]]) -> bool:
-    names = [name for name in folder.split("/") if name]
-    return any(_progress(names, glob) for glob in globs)
+    names = _names(folder)
+    return any(_positions_reached(names, glob) for glob in globs)
 
 
-def _progress(names: list[str], glob: list[str]) -> set[int]:
-    """How far into the glob these names can lead."""
-
-    def with_skips(positions: set[int]) -> set[int]:
-        for position in sorted(positions):
-            while glob[position : position + 1] == ["**"]:
-                positions.add(position := position + 1)
-        return positions
-
-    positions = with_skips({0})
+def _positions_reached(names: list[str], glob: list[str]) -> set[int]:
+    """How far into the glob these names can lead. `**` takes any number of names, so there may be several answers."""
+    positions = _with_double_stars_skipped({0}, glob)
     for name in names:
-        open_ = (position for position in positions if position < len(glob))
-        positions = with_skips({at + (glob[at] != "**") for at in open_ if fnmatchcase(name, glob[at])})
+        reached = set()
+        for position in positions:
+            if position == len(glob):
+                continue
+            if glob[position] == "**":
+                reached.add(position)
+            elif fnmatch.fnmatchcase(name, glob[position]):
+                reached.add(position + 1)
+        positions = _with_double_stars_skipped(reached, glob)
     return positions
+
+
+def _with_double_stars_skipped(positions: set[int], glob: list[str]) -> set[int]:
+    result = set(positions)
+    for position in positions:
+        while position < len(glob) and glob[position] == "**":
+            position += 1
+            result.add(position)
+    return result

@@ -1,5 +1,6 @@
 """Schema 1, hoophq/fence's pack format, translated to schema 2."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fence.action import Kind
@@ -8,7 +9,7 @@ from fence.policy.shapes import BOOLEAN, PROSE, REGEX, TEXT, Located, choice, ma
 
 
 def _any_of(*words: str) -> list[frozenset[str]]:
-    return [frozenset(word.split("+")) for word in words]
+    return [frozenset({word}) for word in words]
 
 
 _TARGETS = {
@@ -29,6 +30,7 @@ _PREDICATES: dict[str, dict[str, Any]] = {
     "non_registry_install": {"does": ["install"]},
     "persistence_install": {"does": ["persist"]},
 }
+# For each predicate that takes a grade: its kind of fact, and the conditions for each grade.
 _GRADED = {
     "delete_target": ("delete", _TARGETS),
     "chmod_target": ("change-mode", _TARGETS),
@@ -43,6 +45,14 @@ _SHELL = record(
         "command_in": (_TEXTS, ""),
     }
 )
+
+
+def _has_a_condition(match: Located) -> str | None:
+    if "shell" in match or any(match.values()):
+        return None
+    return "this match is empty"
+
+
 _MATCH = record(
     {
         "tool": (many(choice(Kind), may_be_empty=True), ""),
@@ -52,7 +62,7 @@ _MATCH = record(
         "regex": (REGEX, ""),
         "shell": (_SHELL, ""),
     },
-    check=lambda match: None if "shell" in match or any(match.values()) else "this match is empty",
+    check=_has_a_condition,
 )
 _RULE = record(
     {
@@ -76,28 +86,47 @@ def translate(pack: Located) -> Located:
 
 def _match(old: dict[str, Any]) -> dict[str, Any]:
     """Schema 1 pools its predicates over a whole command line, so they may hold for different facts."""
-    kinds = set(old.get("tool") or Kind)
-    by_effect: dict[str, dict[str, Any]] = {}
+    matches = _one_match_per_fact(_conditions(old))
+    first = matches.pop(0) if matches else {}
+    text = [old[key] for key in ("regex", "url_regex") if key in old]
+    return {**first, "action": sorted(_kinds_of_action(old)), "text": text, "alongside": matches}
 
-    def need(conditions: dict[str, Any]) -> None:
-        key = conditions["does"][0]
-        by_effect.setdefault(key if key != "discard-work" else str(conditions), {}).update(conditions)
 
+def _conditions(old: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Each predicate in the terms of schema 2."""
     shell = old.get("shell", {})
     for name, value in shell.items():
         if value and name in _PREDICATES:
-            need(_PREDICATES[name])
+            yield _PREDICATES[name]
         elif name in _GRADED:
-            need({"does": [_GRADED[name][0]], **_GRADED[name][1][value]})
+            does, grades = _GRADED[name]
+            yield {"does": [does], **grades[value]}
     if shell.get("command_in"):
-        need({"does": ["run"], "run": shell["command_in"]})
+        yield {"does": ["run"], "run": shell["command_in"]}
     if old.get("path_glob"):
-        need({"does": ["write", "read", "delete"], "path": old["path_glob"]})
+        yield {"does": ["write", "read", "delete"], "path": old["path_glob"]}
     if old.get("manifest_hook"):
-        need({"does": ["write"], "how": _any_of("install-script")})
-    kinds &= {Kind.SHELL} if "shell" in old else kinds
-    kinds &= {Kind.NET_FETCH} if "url_regex" in old else kinds
-    kinds &= {Kind.FILE_READ, Kind.FILE_WRITE} if old.get("path_glob") else kinds
-    first, *others = by_effect.values() or [{}]
-    text = [old[key] for key in ("regex", "url_regex") if key in old]
-    return {**first, "action": sorted(kinds), "text": text, "alongside": others}
+        yield {"does": ["write"], "how": _any_of("install-script")}
+
+
+def _one_match_per_fact(all_conditions: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Conditions on the same kind of fact must hold for the same fact."""
+    matches: dict[str, dict[str, Any]] = {}
+    for conditions in all_conditions:
+        key = conditions["does"][0]
+        # A force push and a rewrite of history are of one kind, but never one fact.
+        if key == "discard-work":
+            key = str(conditions)
+        matches.setdefault(key, {}).update(conditions)
+    return list(matches.values())
+
+
+def _kinds_of_action(old: dict[str, Any]) -> set[Kind]:
+    kinds = set(old.get("tool") or Kind)
+    if "shell" in old:
+        kinds &= {Kind.SHELL}
+    if "url_regex" in old:
+        kinds &= {Kind.NET_FETCH}
+    if old.get("path_glob"):
+        kinds &= {Kind.FILE_READ, Kind.FILE_WRITE}
+    return kinds

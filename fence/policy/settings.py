@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 _TAINT_EFFECTS = ("off", "ask", "deny")
+"""The mildest first."""
+_STRICTEST_CHOICES = ("refuse", "deny", "everything")
 
 
 class Settings(NamedTuple):
@@ -35,10 +37,17 @@ class Settings(NamedTuple):
             return bool(value)
         if name == "taint":
             return _TAINT_EFFECTS.index(value) < _TAINT_EFFECTS.index(self.taint)
-        return value not in ("refuse", "deny", "everything") and value is not True
+        # Of a number, a path or a list, any change may loosen.
+        tightens = value is True or value in _STRICTEST_CHOICES
+        return not tightens
 
 
 def written(value: object) -> str:
+    """A setting's value as a pack would have it."""
     if isinstance(value, tuple | list):
         return ", ".join(str(getattr(item, "pattern", item)) for item in value)
-    return f"{value:g}" if isinstance(value, float) else value if isinstance(value, str) else str(value).lower()
+    if isinstance(value, float):
+        return f"{value:g}"
+    if isinstance(value, str):
+        return value
+    return str(value).lower()

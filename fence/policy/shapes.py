@@ -8,6 +8,10 @@ from typing import Any, NamedTuple
 from fence.policy.document import Node
 
 Report = Callable[[int, str], None]
+"""Takes a line and what is wrong there."""
+_MOST_SHOWN = 60
+_MOST_COMPARED = 80
+_MOST_OPTIONS_LISTED = 24
 _JSON_NUMBER = r"-?(0|[1-9]\d{0,30})(\.\d+)?([eE][+-]?\d{1,2})?"
 _CURLY_QUOTES = ("\u2018", "\u2019", "\u201a", "\u201c", "\u201d", "\u201e", "\u00ab")
 _LONG_DASH_FLAG = re.compile(r"(?:^|\s)([\u2013\u2014])-?[a-z]")
@@ -15,7 +19,7 @@ _LONG_DASH_FLAG = re.compile(r"(?:^|\s)([\u2013\u2014])-?[a-z]")
 
 class Shape(NamedTuple):
     read: Callable[[Node, str, Report], Any]
-    """Takes the value, its key for messages, and where to report problems."""
+    """Takes the value, its key for messages, and where to report problems. Returns None for a wrong scalar."""
     schema: dict[str, Any]
 
 
@@ -27,23 +31,26 @@ class Located(dict[str, Any]):
 
 
 def suggest(wrong: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word; empty if there is nothing helpful to say."""
     import difflib
 
     options = list(map(str, known))
-    close = difflib.get_close_matches(wrong[:80].lower(), options, n=1)
-    return (
-        f"; did you mean {close[0]!r}?"
-        if close
-        else f"; expected one of: {', '.join(options)}"
-        if 0 < len(options) < 25
-        else ""
-    )
+    close = difflib.get_close_matches(wrong[:_MOST_COMPARED].lower(), options, n=1)
+    if close:
+        return f"; did you mean {close[0]!r}?"
+    if options and len(options) <= _MOST_OPTIONS_LISTED:
+        return f"; expected one of: {', '.join(options)}"
+    return ""
 
 
 def _described(node: Node) -> str:
+    if node.value is None:
+        return "nothing"
     if isinstance(node.value, str):
-        return repr(node.value[:60])
-    return "nothing" if node.value is None else "a list" if isinstance(node.value, list) else "a mapping"
+        return repr(node.value[:_MOST_SHOWN])
+    if isinstance(node.value, list):
+        return "a list"
+    return "a mapping"
 
 
 def _typography(text: str, *, is_quoted: bool) -> str | None:
@@ -59,15 +66,19 @@ def scalar(expected: str, convert: Callable[[str], Any], schema: dict[str, Any],
     """`convert` raises ValueError, whose text, if any, is added to the message."""
 
     def read(node: Node, key: str, report: Report) -> Any:
-        detail = ""
-        if isinstance(node.value, str):
-            if not is_prose and (slip := _typography(node.value, is_quoted=node.is_quoted)):
-                return report(node.line, f"{key} {slip}")
-            try:
-                return convert(node.value)
-            except ValueError as error:
-                detail = str(error)
-        return report(node.line, f"{key} must be {expected}, not {_described(node)}{detail}")
+        if not isinstance(node.value, str):
+            report(node.line, f"{key} must be {expected}, not {_described(node)}")
+            return None
+        if not is_prose:
+            slip = _typography(node.value, is_quoted=node.is_quoted)
+            if slip:
+                report(node.line, f"{key} {slip}")
+                return None
+        try:
+            return convert(node.value)
+        except ValueError as error:
+            report(node.line, f"{key} must be {expected}, not {_described(node)}{error}")
+            return None
 
     return Shape(read, schema)
 
@@ -89,16 +100,22 @@ def _regex(text: str) -> Any:
     try:
         return re2.compile(text, options)
     except re2.error as error:
-        cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error.args[0]
+        cause = error.args[0]
+        if isinstance(cause, bytes):
+            cause = cause.decode(errors="replace")
         raise ValueError(f" ({cause})") from error
 
 
 def _moment(text: str) -> datetime.datetime:
     """A date alone lasts to the end of that day."""
+    has_no_time = len(text.strip()) <= len("2030-01-31")
     try:
         moment = datetime.datetime.fromisoformat(text.strip())
-        return (moment + datetime.timedelta(days=len(text.strip()) <= 10)).astimezone()
+        if has_no_time:
+            moment += datetime.timedelta(days=1)
+        return moment.astimezone()
     except (ValueError, OverflowError, OSError) as error:
+        # People write the year 9999 for "never", and its end overflows.
         if text.startswith("9999-"):
             return datetime.datetime.max.replace(tzinfo=datetime.UTC)
         raise ValueError from error
@@ -133,86 +150,126 @@ def choice(options: Iterable[str], *, joined_by: str | None = None) -> Shape:
             raise ValueError(suggest(word, known.values()))
         return known[word]
 
-    if joined_by:
-        word = f"({'|'.join(known.values())})"
-        schema = {
-            "anyOf": [{"enum": list(known.values())}, {"type": "string", "pattern": f"^{word}(\\{joined_by}{word})+$"}]
-        }
-        return scalar("a known word", lambda text: frozenset(map(one, text.split(joined_by))), schema)
-    return scalar("a known word", one, {"enum": list(known.values())})
+    def several(text: str) -> frozenset[str]:
+        return frozenset(map(one, text.split(joined_by)))
+
+    schema_of_one = {"enum": list(known.values())}
+    if not joined_by:
+        return scalar("a known word", one, schema_of_one)
+    any_word = f"({'|'.join(known.values())})"
+    schema_of_several = {"type": "string", "pattern": f"^{any_word}(\\{joined_by}{any_word})+$"}
+    return scalar("a known word", several, {"anyOf": [schema_of_one, schema_of_several]})
 
 
 def many(item: Shape, *, may_be_empty: bool = False) -> Shape:
     """A list, or one item standing for a list. Items with problems are left out."""
 
     def read(node: Node, key: str, report: Report) -> list[Any]:
-        nodes = node.value if isinstance(node.value, list) else [] if node.value is None else [node]
+        nodes = _items(node)
         if not nodes and not may_be_empty:
             report(node.key_line or node.line, f"{key} is empty")
         values = []
-        problems: list[tuple[int, str]] = []
         for each in nodes:
-            earlier = len(problems)
-            value = item.read(each, key, lambda line, text: problems.append((line, text)))
-            if len(problems) == earlier:
+            value, problems = _value_and_problems(item, each, key)
+            for line, text in problems:
+                report(line, text)
+            if not problems:
                 values.append(value)
-        for problem in problems:
-            report(*problem)
         return values
 
-    nothing = [{"type": "null"}] if may_be_empty else []
-    return Shape(read, {"anyOf": [item.schema, {"type": "array", "items": item.schema}, *nothing]})
+    forms = [item.schema, {"type": "array", "items": item.schema}]
+    if may_be_empty:
+        forms.append({"type": "null"})
+    return Shape(read, {"anyOf": forms})
+
+
+def _items(node: Node) -> list[Node]:
+    if node.value is None:
+        return []
+    if isinstance(node.value, list):
+        return node.value
+    return [node]
+
+
+def _value_and_problems(shape: Shape, node: Node, key: str) -> tuple[Any, list[tuple[int, str]]]:
+    problems: list[tuple[int, str]] = []
+    value = shape.read(node, key, lambda line, text: problems.append((line, text)))
+    return value, problems
 
 
 def _mapping(node: Node, key: str, report: Report, shape_of: Callable[[str, int], Shape | None]) -> Located:
+    """`shape_of` takes a key and its line, and returns None for a key that is to be left out."""
     values = Located()
-    values.line, values.lines = node.key_line or node.line, {}
-    if not isinstance(node.value, dict | None):
+    values.line = node.key_line or node.line
+    values.lines = {}
+    if node.value is None:
+        return values
+    if not isinstance(node.value, dict):
         report(node.line, f"{key} must be a mapping of keys to values, not {_described(node)}")
-    for name, child in node.value.items() if isinstance(node.value, dict) else ():
+        return values
+    for name, child in node.value.items():
         if slip := _typography(name, is_quoted=False):
-            report(child.key_line, f"the key {name[:60]!r} {slip}")
-        elif (shape := shape_of(name, child.key_line)) and (value := shape.read(child, name, report)) is not None:
-            values[name], values.lines[name] = value, child.key_line
+            report(child.key_line, f"the key {name[:_MOST_SHOWN]!r} {slip}")
+        elif shape := shape_of(name, child.key_line):
+            value = shape.read(child, name, report)
+            if value is not None:
+                values[name] = value
+                values.lines[name] = child.key_line
     return values
 
 
 def table(value: Shape) -> Shape:
     """A mapping with any keys."""
-    schema = {"type": ["object", "null"], "additionalProperties": value.schema}
-    return Shape(lambda node, key, report: _mapping(node, key, report, lambda *_: value), schema)
+
+    def read(node: Node, key: str, report: Report) -> Located:
+        return _mapping(node, key, report, shape_of=lambda _name, _line: value)
+
+    return Shape(read, {"type": ["object", "null"], "additionalProperties": value.schema})
 
 
 def record(
     fields: Mapping[str, tuple[Shape, str]], required: str = "", check: Callable[[Located], str | None] | None = None
 ) -> Shape:
-    """A mapping with fixed keys, each with its shape and its description."""
+    """A mapping with fixed keys, each with its shape and its description. `check` says what is wrong with it whole."""
+    required_names = required.split()
 
     def read(node: Node, key: str, report: Report) -> Located:
         def shape_of(name: str, line: int) -> Shape | None:
             if name not in fields:
-                report(line, f"unknown key {name[:60]!r} in {key}{suggest(name, fields)}")
-            return fields[name][0] if name in fields else None
+                report(line, f"unknown key {name[:_MOST_SHOWN]!r} in {key}{suggest(name, fields)}")
+                return None
+            shape, _description = fields[name]
+            return shape
 
         values = _mapping(node, key, report, shape_of)
-        given = node.value if isinstance(node.value, dict) else {}
-        if len(values) == len(given) and isinstance(node.value, dict | None):
-            for name in required.split():
-                if name not in given:
-                    report(node.line, f"{name!r} is missing here, in {key}")
-            if check and (problem := check(values)):
+        # A misspelled key has been reported, and is not called missing too.
+        if not _is_read_whole(node, values):
+            return values
+        for name in required_names:
+            if name not in values:
+                report(node.line, f"{name!r} is missing here, in {key}")
+        if check:
+            problem = check(values)
+            if problem:
                 report(values.line, problem)
         return values
 
     properties = {name: {**shape.schema, "description": about} for name, (shape, about) in fields.items()}
-    return Shape(
-        read, {"type": "object", "properties": properties, "required": required.split(), "additionalProperties": False}
-    )
+    schema = {"type": "object", "properties": properties, "required": required_names, "additionalProperties": False}
+    return Shape(read, schema)
+
+
+def _is_read_whole(node: Node, values: Located) -> bool:
+    if isinstance(node.value, dict):
+        return len(values) == len(node.value)
+    return node.value is None
 
 
 def mapping_or(mapping: Shape, otherwise: Shape) -> Shape:
     def read(node: Node, key: str, report: Report) -> Any:
-        return (mapping if isinstance(node.value, dict) else otherwise).read(node, key, report)
+        if isinstance(node.value, dict):
+            return mapping.read(node, key, report)
+        return otherwise.read(node, key, report)
 
     return Shape(read, {"anyOf": [mapping.schema, otherwise.schema]})
 
@@ -225,9 +282,19 @@ def plain(node: Node) -> Any:
         return [plain(child) for child in node.value]
     if node.value is None or node.is_quoted:
         return node.value
-    if re.fullmatch(_JSON_NUMBER, node.value):
-        return int(node.value) if node.value.lstrip("-").isdigit() else float(node.value)
-    return {"true": True, "false": False}.get(node.value.lower(), node.value)
+    return _typed(node.value)
+
+
+def _typed(text: str) -> int | float | bool | str:
+    if re.fullmatch(_JSON_NUMBER, text):
+        if text.lstrip("-").isdigit():
+            return int(text)
+        return float(text)
+    if text.lower() == "true":
+        return True
+    if text.lower() == "false":
+        return False
+    return text
 
 
 class Exactly(NamedTuple):

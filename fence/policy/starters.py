@@ -18,7 +18,8 @@ rules:
 
 
 def text(wanted: Sequence[str]) -> str:
-    known, parts = sorted(name.removesuffix(".yaml") for name in os.listdir(_FOLDER)), []
+    known = sorted(name.removesuffix(".yaml") for name in os.listdir(_FOLDER))
+    parts = []
     for name in dict.fromkeys(wanted or known):
         if name not in known:
             raise FenceError(f"there is no starter {name!r}{suggest(name, known)}")

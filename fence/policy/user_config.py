@@ -15,6 +15,8 @@ from fence.system import locks, storage
 from fence.system.folders import Folders
 
 _NOT_ALWAYS_LOADED = ("project ", "policy ", "--rules ")
+_SECONDS_PER_UNIT = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_DEFAULT_MARGIN = "  "
 
 
 def narrowest(ask: dict[str, Any], until: datetime.datetime | None) -> list[dict[str, Any]]:
@@ -40,12 +42,14 @@ def _scope(ask: dict[str, Any], finding: dict[str, Any]) -> dict[str, Any]:
     if finding["paths"]:
         scope["path"] = [patterns.escape(path) for path in finding["paths"]]
         # An ask from an earlier release does not say whether a folder goes or is only searched.
-        if not finding.get("is_search", any(map(os.path.isdir, finding["paths"]))):
+        names_a_folder = any(map(os.path.isdir, finding["paths"]))
+        if not finding.get("is_search", names_a_folder):
             return scope
     scope["call"] = [subject.strip() for subject in ask["subjects"]]
-    scope |= {"folder": ask["cwd"], "subfolders": False}
-    if finding.get("target", "").strip():
-        scope["target"] = [patterns.escape(finding["target"].strip())]
+    scope["folder"] = ask["cwd"]
+    scope["subfolders"] = False
+    if target := finding.get("target", "").strip():
+        scope["target"] = [patterns.escape(target)]
     if ask.get("kind") == Kind.TOOL_CALL:
         if not ask.get("exact_arguments"):
             raise FenceError("these arguments do not fit into an exception. Leave out --for and --always.")
@@ -58,23 +62,20 @@ def as_yaml(exceptions: list[dict[str, Any]]) -> str:
 
 
 def duration(text: str) -> datetime.timedelta:
-    found = re.fullmatch(r"(\d{1,4}(?:\.\d+)?) *(ms|[smhdw])[a-z]*", text.strip().lower())
-    if not found or not float(found[1]):
+    found = re.fullmatch(r"(?P<amount>\d{1,4}(?:\.\d+)?) *(?P<unit>ms|[smhdw])[a-z]*", text.strip().lower())
+    if not found or float(found["amount"]) == 0:
         raise FenceError(f"{text!r} is not a duration; write it like 30m, 8h or 2d")
-    units = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-    return datetime.timedelta(seconds=float(found[1]) * units[found[2]])
+    return datetime.timedelta(seconds=float(found["amount"]) * _SECONDS_PER_UNIT[found["unit"]])
 
 
 def add_exceptions(folders: Folders, exceptions: list[dict[str, Any]]) -> None:
-    path, entries = folders.user_config, as_yaml(exceptions)
+    path = folders.user_config
+    entries = as_yaml(exceptions)
     with locks.locked(folders.config):
-        before = pack.load(path) if os.path.lexists(path) else pack.parse(b"schema: 2\n", path)
+        before = _present_or_new(path)
         if before.problems:
             raise FenceError(f"{before.problems[0]}\nNothing was changed. Correct that first.")
-        encoding = yaml.reader.Reader(before.data).encoding
-        text = before.data.decode(encoding)
-        edited = _inserted(text.replace("\r\n", "\n"), entries)
-        data = (edited.replace("\n", "\r\n") if "\r\n" in text else edited).encode(encoding)
+        data = _extended(before.data, entries)
         after = pack.parse(data, path)
         if after.problems or len(after.exemptions) != len(before.exemptions) + len(exceptions):
             raise FenceError(
@@ -83,14 +84,35 @@ def add_exceptions(folders: Folders, exceptions: list[dict[str, Any]]) -> None:
         storage.write_atomically(path, data)
 
 
+def _present_or_new(path: str) -> pack.Pack:
+    if os.path.lexists(path):
+        return pack.load(path)
+    return pack.parse(b"schema: 2\n", path)
+
+
+def _extended(data: bytes, entries: str) -> bytes:
+    """The file with these entries, in its own encoding and with its own line endings."""
+    encoding = yaml.reader.Reader(data).encoding
+    text = data.decode(encoding)
+    edited = _inserted(text.replace("\r\n", "\n"), entries)
+    if "\r\n" in text:
+        edited = edited.replace("\n", "\r\n")
+    return edited.encode(encoding)
+
+
 def _inserted(text: str, entries: str) -> str:
-    text += "" if text.endswith("\n") or not text else "\n"
-    heading = re.search(r"(?m)^\ufeff?exceptions *:( *\[ *\])? *(?:#.*)?\n", text)
+    """Puts the entries first under `exceptions:`, as far indented as those that are there."""
+    if text and not text.endswith("\n"):
+        text += "\n"
+    heading = re.search(r"(?m)^(?P<key>\ufeff?exceptions *:)(?: *\[ *\])?(?P<line_end> *(?:#.*)?\n)", text)
     if heading is None:
-        return f"{text}exceptions:\n{_indented(entries, '  ')}"
-    first_item = re.match(r"(?:\s*#.*\n|\s*\n)*( *)- ", text[heading.end() :])
-    start = text[: heading.start(1)] + text[heading.end(1) : heading.end()] if heading[1] else text[: heading.end()]
-    return start + _indented(entries, first_item[1] if first_item else "  ") + text[heading.end() :]
+        return f"{text}exceptions:\n{_indented(entries, _DEFAULT_MARGIN)}"
+    above = text[: heading.start()]
+    below = text[heading.end() :]
+    first_item = re.match(r"(?:\s*#.*\n|\s*\n)*(?P<margin> *)- ", below)
+    margin = first_item["margin"] if first_item else _DEFAULT_MARGIN
+    # An empty list after the key, as in `exceptions: []`, is left out.
+    return above + heading["key"] + heading["line_end"] + _indented(entries, margin) + below
 
 
 def _indented(text: str, margin: str) -> str:

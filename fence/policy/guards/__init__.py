@@ -19,5 +19,8 @@ _GUARDS: dict[str, Callable[[Any, Scene], Iterator[str]]] = {
 
 def violation(require: Mapping[str, Any], scene: Scene) -> str | None:
     """The first thing that is wrong with the call, as a sentence."""
-    found = (text for name, guard in _GUARDS.items() if name in require for text in guard(require[name], scene))
-    return next(found, None)
+    for name, guard in _GUARDS.items():
+        if name in require:
+            for sentence in guard(require[name], scene):
+                return sentence
+    return None

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from fence import programs
-from fence.action import Kind
+from fence.action import Action, Kind
 from fence.calls import arguments
 from fence.facts import Execute, Fact, Invocation, Run, Unknown
 from fence.policy import patterns
@@ -15,7 +15,9 @@ from fence.policy.matching import Scene, runs
 from fence.shell.walk import Walk
 from fence.tools import unknown_tools
 
-_NAMES = ("exec", "script", "shell")
+_MORE_NAMES_FOR_A_COMMAND = ("exec", "script", "shell")
+_NOT_EXPANDED = re.compile(r"[$`<*?]")
+_MOST_SHOWN = 200
 _SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin")
 # The flags before a subcommand that change nothing about what runs, and how many values each takes.
 _HARMLESS_FLAGS = {"git": {"-C": 1, "--no-pager": 0, "-P": 0, "--no-optional-locks": 0}}
@@ -26,31 +28,46 @@ def violations(wanted: Mapping[str, Any], scene: Scene) -> Iterator[str]:
         if isinstance(fact, Unknown | Execute):
             yield f"What the command would run cannot be worked out. {fact.summary}".strip()
         elif isinstance(fact, Run) and fact.run:
-            run = _without_harmless_flags(fact.run)
-            shown = " ".join((run.called_as or run.program, *fact.run.words))[:200]
-            if re.search(r"[$`<*?]", fact.run.program):
-                yield f"The program that {shown!r} would run cannot be worked out."
-            elif runs(wanted.get("deny", []), replace(fact, run=run), scene):
-                yield f"The command {shown!r} is on the deny list."
-            elif "allow" in wanted and run.steered_by:
-                yield f"The command {shown!r} runs with {run.steered_by} set, which can make it run other code."
-            elif "allow" in wanted and not any(_is_exactly(entry, run) for entry in wanted["allow"]):
-                yield f"The command {shown!r} is not on the allow list: {', '.join(wanted['allow'])}."
+            problem = _problem(fact, fact.run, wanted, scene)
+            if problem:
+                yield problem
+
+
+def _problem(fact: Run, written: Invocation, wanted: Mapping[str, Any], scene: Scene) -> str | None:
+    shown = " ".join((written.called_as or written.program, *written.words))[:_MOST_SHOWN]
+    if _NOT_EXPANDED.search(written.program):
+        return f"The program that {shown!r} would run cannot be worked out."
+    run = _without_harmless_flags(written)
+    if runs(wanted.get("deny", []), replace(fact, run=run), scene):
+        return f"The command {shown!r} is on the deny list."
+    if "allow" not in wanted:
+        return None
+    if run.steered_by:
+        return f"The command {shown!r} runs with {run.steered_by} set, which can make it run other code."
+    if not any(_is_exactly(entry, run) for entry in wanted["allow"]):
+        return f"The command {shown!r} is not on the allow list: {', '.join(wanted['allow'])}."
+    return None
 
 
 def _without_harmless_flags(run: Invocation) -> Invocation:
-    flags, words = _HARMLESS_FLAGS.get(run.program, {}), run.words
+    flags = _HARMLESS_FLAGS.get(run.program, {})
+    words = run.words
     while words and words[0] in flags:
-        words = words[1 + flags[words[0]] :]
+        number_of_values = flags[words[0]]
+        words = words[1 + number_of_values :]
     return run._replace(words=words)
 
 
 def _is_exactly(entry: str, run: Invocation) -> bool:
     """A rule guesses past flags so as to miss nothing. An allow list must not, nor take `./ls` for `ls`."""
     is_installed = not run.called_as or os.path.dirname(run.called_as) in _SYSTEM_FOLDERS
-    wanted, given = entry.split(), (run.program if is_installed and "/" not in entry else run.called_as, *run.words)
-    pairs = zip(given, wanted, strict=False)
-    return len(given) >= len(wanted) and all(patterns.fits(word, each.split("|")) for word, each in pairs)
+    goes_by_name = is_installed and "/" not in entry
+    program = run.program if goes_by_name else run.called_as
+    words = [program, *run.words]
+    globs = entry.split()
+    if len(words) < len(globs):
+        return False
+    return all(patterns.fits(word, glob.split("|")) for word, glob in zip(words, globs, strict=False))
 
 
 def _facts(wanted: Mapping[str, Any], scene: Scene) -> list[Fact]:
@@ -58,10 +75,15 @@ def _facts(wanted: Mapping[str, Any], scene: Scene) -> list[Fact]:
         return list(scene.facts)
     walk = Walk(scene.machine, programs)
     folder = os.path.abspath(os.path.join(scene.action.cwd, unknown_tools.folder_of_commands(scene.action)))
-    named = [
-        {"command": value} for name in wanted.get("from", ()) for value in arguments.at(scene.action.arguments, name)
-    ]
-    given = arguments.commands(named, arguments.names_a_command)
-    for command in given if "from" in wanted else unknown_tools.commands_in(scene.action, _NAMES):
+    for command in _command_lines(wanted, scene.action):
         walk.command_line(command, folder)
     return list(walk.facts)
+
+
+def _command_lines(wanted: Mapping[str, Any], action: Action) -> Iterator[str]:
+    if "from" not in wanted:
+        yield from unknown_tools.commands_in(action, _MORE_NAMES_FOR_A_COMMAND)
+        return
+    for name in wanted["from"]:
+        for value in arguments.at(action.arguments, name):
+            yield from arguments.commands({"command": value}, arguments.names_a_command)

@@ -17,29 +17,46 @@ _LOOKS_LIKE_SQL = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _TYPES = {"text": (str,), "number": (int, float)}
+_MOST_SHOWN_OF_REGEXES = 300
+_MOST_SHOWN_OF_A_VALUE = 50
 
 
 def of_length(most: float, scene: Scene) -> Iterator[str]:
-    if (length := len(arguments.as_text(scene.action.arguments))) > most:
+    length = len(arguments.as_text(scene.action.arguments))
+    if length > most:
         yield f"The arguments are {length:,} characters long, and the most is {most:,.0f}."
 
 
 def of_arguments(table: Mapping[str, list[Mapping[str, Any]]], scene: Scene) -> Iterator[str]:
-    for name, wanted in ((name, wanted) for name, each in table.items() for wanted in each):
-        found = list(arguments.at(scene.action.arguments, name))
-        is_given = any(value != [] for value in arguments.at(scene.action.arguments, name, str))
-        if not (is_given or wanted.get("optional") or (found and "equals" in wanted)):
-            yield f"The argument {name} is missing."
-        for value in found:
-            if "only" in wanted and type(value) not in _TYPES[wanted["only"]]:
-                continue
-            if "type" in wanted and type(value) not in _TYPES[wanted["type"]]:
-                yield f"The argument {name} must be {wanted['type']}."
-            if "equals" in wanted and not _is_same(value, wanted["equals"].value):
-                yield f"The argument {name} must be {arguments.as_text(wanted['equals'].value)}."
-            for item in value if isinstance(value, list | tuple) else [value]:
-                if problem := _problem(item, wanted):
+    given = scene.action.arguments
+    for name, requirements in table.items():
+        values = list(arguments.at(given, name))
+        for wanted in requirements:
+            # `equals` judges whatever was found, an empty list included.
+            may_be_missing = wanted.get("optional") or (values and "equals" in wanted)
+            if not may_be_missing and not _is_given(given, name):
+                yield f"The argument {name} is missing."
+            for value in values:
+                for problem in _problems_with_value(value, wanted):
                     yield f"The argument {name} {problem}."
+
+
+def _is_given(given: Mapping[str, object], name: str) -> bool:
+    """Under exactly this name, not in another case, and as more than an empty list."""
+    return any(value != [] for value in arguments.at(given, name, str))
+
+
+def _problems_with_value(value: object, wanted: Mapping[str, Any]) -> Iterator[str]:
+    if "only" in wanted and type(value) not in _TYPES[wanted["only"]]:
+        return
+    if "type" in wanted and type(value) not in _TYPES[wanted["type"]]:
+        yield f"must be {wanted['type']}"
+    if "equals" in wanted and not _is_same(value, wanted["equals"].value):
+        yield f"must be {arguments.as_text(wanted['equals'].value)}"
+    items = value if isinstance(value, list | tuple) else [value]
+    for item in items:
+        if problem := _problem_with_bounds(item, wanted) or _problem_with_text(item, wanted):
+            yield problem
 
 
 def _is_same(one: Any, other: Any) -> bool:
@@ -51,52 +68,84 @@ def _is_same(one: Any, other: Any) -> bool:
     return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
-def _problem(value: object, wanted: Mapping[str, Any]) -> str | None:
-    if "min" in wanted or "max" in wanted:
-        number = arguments.as_number(value)
-        if number is None:
-            return "is not a number"
-        if number < wanted.get("min", number):
-            return f"is {number:.15g}, and the least is {wanted['min']:.15g}"
-        if number > wanted.get("max", number):
-            return f"is {number:.15g}, and the most is {wanted['max']:.15g}"
-    text = arguments.as_text(value).strip() if wanted.get("trim") else arguments.as_text(value)
-    if len(text) > wanted.get("max_length", len(text)):
+def _problem_with_bounds(value: object, wanted: Mapping[str, Any]) -> str | None:
+    if "min" not in wanted and "max" not in wanted:
+        return None
+    number = arguments.as_number(value)
+    if number is None:
+        return "is not a number"
+    if "min" in wanted and number < wanted["min"]:
+        return f"is {number:.15g}, and the least is {wanted['min']:.15g}"
+    if "max" in wanted and number > wanted["max"]:
+        return f"is {number:.15g}, and the most is {wanted['max']:.15g}"
+    return None
+
+
+def _problem_with_text(value: object, wanted: Mapping[str, Any]) -> str | None:
+    text = arguments.as_text(value)
+    if wanted.get("trim"):
+        text = text.strip()
+    if "max_length" in wanted and len(text) > wanted["max_length"]:
         return f"is {len(text):,} characters long, and the most is {wanted['max_length']:,.0f}"
-    if patterns.fits(text, wanted.get("without_glob", [])) or any(
-        searches(regex, text) for regex in wanted.get("without_regex", ())
-    ):
+    if patterns.fits(text, wanted.get("without_glob", [])) or _any_found(wanted.get("without_regex", []), text):
         return "matches a pattern that is off limits"
     if "glob" in wanted and not patterns.fits(text, wanted["glob"]):
         return f"must match {' or '.join(wanted['glob'])}"
-    if "regex" in wanted and not any(searches(regex, text) for regex in wanted["regex"]):
-        return f"must match {' or '.join(regex.pattern for regex in wanted['regex'])[:300]}"
+    if "regex" in wanted and not _any_found(wanted["regex"], text):
+        allowed = " or ".join(regex.pattern for regex in wanted["regex"])
+        return f"must match {allowed[:_MOST_SHOWN_OF_REGEXES]}"
     return None
+
+
+def _any_found(regexes: list[Any], text: str) -> bool:
+    return any(searches(regex, text) for regex in regexes)
 
 
 def of_sql(wanted: Mapping[str, Any], scene: Scene) -> Iterator[str]:
     from fence.programs import sql_reads
 
-    given = scene.action.arguments
-    found = (
-        text for key, text in arguments.strings(given) if key == "q" or may_name_sql(key) or _LOOKS_LIKE_SQL.match(text)
-    )
-    for text in arguments.texts_at(given, wanted["from"]) if "from" in wanted else filter(None, found):
-        if wanted["read_only"] and (problem := sql_reads.why_not_read_only(text)):
+    if not wanted["read_only"]:
+        return
+    for text in _sql_texts(wanted, scene.action.arguments):
+        if problem := sql_reads.why_not_read_only(text):
             yield f"The SQL is not read-only: {problem}."
 
 
+def _sql_texts(wanted: Mapping[str, Any], given: Mapping[str, object]) -> Iterator[str]:
+    if "from" in wanted:
+        yield from arguments.texts_at(given, wanted["from"])
+        return
+    for key, text in arguments.strings(given):
+        is_named = key == "q" or may_name_sql(key)
+        if text and (is_named or _LOOKS_LIKE_SQL.match(text)):
+            yield text
+
+
 def of_memory(wanted: Mapping[str, Any], scene: Scene) -> Iterator[str]:
-    given, names = scene.action.arguments, wanted.get("from", ["value", "content"])
-    payload = "".join(text for name in names for _, text in arguments.strings(list(arguments.at(given, name))))
+    given = scene.action.arguments
+    names = wanted.get("from", ["value", "content"])
+    payload = _joined_texts(given, names)
     if not payload:
         yield f"The memory write has no text in {' or '.join(names)}."
-    if (size := len(payload.encode(errors="replace"))) > wanted.get("max_bytes", size):
+    size = len(payload.encode(errors="replace"))
+    if "max_bytes" in wanted and size > wanted["max_bytes"]:
         yield f"The memory write is {size:,} bytes, and the most is {wanted['max_bytes']:,.0f}."
-    for name, ranks in (("scope", SCOPES), ("sensitivity", SENSITIVITIES)):
-        if most := wanted.get(f"max_{name}"):
-            for stated in arguments.at(given, name):
-                if stated != "" and stated not in ranks[: ranks.index(most) + 1]:
-                    yield f"The memory write's {name} is {arguments.as_text(stated)[:50]}, and the most is {most}."
-    if wanted.get("max_sensitivity", "high") != "high" and scrub(payload, scene.secrets) != payload:
-        yield f"The memory write holds a secret, and its sensitivity may be {wanted['max_sensitivity']} at most."
+    if most := wanted.get("max_scope"):
+        yield from _ranked_too_high(given, "scope", SCOPES, most)
+    if most := wanted.get("max_sensitivity"):
+        yield from _ranked_too_high(given, "sensitivity", SENSITIVITIES, most)
+        if most != "high" and scrub(payload, scene.secrets) != payload:
+            yield f"The memory write holds a secret, and its sensitivity may be {most} at most."
+
+
+def _joined_texts(given: Mapping[str, object], names: list[str]) -> str:
+    values = [value for name in names for value in arguments.at(given, name)]
+    return "".join(text for _, text in arguments.strings(values))
+
+
+def _ranked_too_high(given: Mapping[str, object], name: str, ranks: tuple[str, ...], most: str) -> Iterator[str]:
+    allowed = ranks[: ranks.index(most) + 1]
+    for stated in arguments.at(given, name):
+        if stated != "" and stated not in allowed:
+            shown = arguments.as_text(stated)[:_MOST_SHOWN_OF_A_VALUE]
+            yield f"The memory write's {name} is {shown}, and the most is {most}."

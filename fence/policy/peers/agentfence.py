@@ -13,7 +13,10 @@ from fence.policy.shapes import BOOLEAN, NUMBER, TEXT, Located, choice, many, ta
 from fence.stakes.paths import within
 
 _DEEPEST_IMPORT = 3
-
+_SECTIONS = ("defaults", "groups", "tools", "redaction", "audit", "taint")
+_MATCH_EVERYTHING = (".", "./")
+_STARS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
+_CLASS = r"\[\^?[\w.-]+\]"
 
 _TEXTS = many(TEXT, may_be_empty=True)
 _LISTS = fields(allow=_TEXTS, deny=_TEXTS)
@@ -40,110 +43,178 @@ _POLICY = fields(
 
 
 def translate(root: Node, reading: Reading) -> dict[str, Any]:
-    policy = _with_imports(reading.read(_POLICY, root, reading.file), (os.path.realpath(reading.file),), reading)
-    tools, taint, redaction = policy["tools"], policy["taint"], policy["redaction"]
-    keys, taken = sorted(tools), {"default"}
-    groups = {name: members for name, members in policy["groups"].items() if name in tools}
-    claims = [
-        *(Claim(index, Names.exactly(key)) for index, key in enumerate(keys)),
-        *(Claim(keys.index(name), _names(member)) for name in sorted(groups) for member in groups[name]),
-        *(Claim(index, _names(key)) for index, key in enumerate(keys) if key not in groups and not _names(key).literal),
-    ]
-    rules = [
-        given(
-            id=translation.rule_id(key, taken),
-            effect=tools[key].get("decision"),
-            match=list(translation.matches_of(index, claims)),
-            require=_require(tools[key].get("constraints", {})),
-            message=f"The policy says {tools[key].get('decision')} for {key}.",
-        )
-        for index, key in enumerate(keys)
-    ]
+    own = reading.read(_POLICY, root, reading.file)
+    policy = _with_imports(own, (os.path.realpath(reading.file),), reading)
     return given(
         schema=2,
         default=policy["defaults"].get("decision", "deny"),
-        rules=[*(rule for rule in rules if "match" in rule), translation.ungated_requests(taken)],
-        redact=[each["regex"] for each in redaction.get("patterns", ())] if redaction.get("enabled") else None,
-        audit_arguments=None if policy["audit"].get("include_redacted_arguments", True) else False,
-        taint=("deny" if taint.get("on_tainted_argument") == "deny" else "ask") if taint.get("enabled") else None,
-        taint_scope="everything" if taint.get("enabled") else None,
-        taint_min_length=taint.get("min_length") or None,
+        rules=_rules(policy["tools"], policy["groups"]),
+        **_settings(policy),
     )
+
+
+def _rules(tools: Mapping[str, Any], groups: Mapping[str, list[str]]) -> list[dict[str, Any]]:
+    keys = sorted(tools)
+    claims = _claims(keys, groups)
+    taken = {"default"}
+    rules = []
+    for index, key in enumerate(keys):
+        decision = tools[key].get("decision")
+        rule = given(
+            id=translation.rule_id(key, taken),
+            effect=decision,
+            match=list(translation.matches_of(index, claims)),
+            require=_require(tools[key].get("constraints", {})),
+            message=f"The policy says {decision} for {key}.",
+        )
+        if "match" in rule:
+            rules.append(rule)
+    return [*rules, translation.ungated_requests(taken)]
+
+
+def _claims(keys: list[str], groups: Mapping[str, list[str]]) -> list[Claim]:
+    """A tool's own name comes first, then the groups that it is in, and then the globs that it fits."""
+    by_name = []
+    by_group = []
+    by_glob = []
+    for index, key in enumerate(keys):
+        by_name.append(Claim(index, Names.exactly(key)))
+        if key in groups:
+            by_group += [Claim(index, _names(member)) for member in groups[key]]
+        elif not _names(key).literal:
+            by_glob.append(Claim(index, _names(key)))
+    return by_name + by_group + by_glob
+
+
+def _settings(policy: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    if policy["redaction"].get("enabled"):
+        settings["redact"] = [pattern["regex"] for pattern in policy["redaction"].get("patterns", ())]
+    if not policy["audit"].get("include_redacted_arguments", True):
+        settings["audit_arguments"] = False
+    taint = policy["taint"]
+    if taint.get("enabled"):
+        settings["taint"] = "deny" if taint.get("on_tainted_argument") == "deny" else "ask"
+        settings["taint_scope"] = "everything"
+    if taint.get("min_length"):
+        settings["taint_min_length"] = taint["min_length"]
+    return settings
 
 
 def _with_imports(own: Located, importers: tuple[str, ...], reading: Reading) -> dict[str, dict[str, Any]]:
-    folder, layers = os.path.dirname(importers[-1]), list[Mapping[str, Any]]()
+    """`importers` are the files that lead here, and end with this one."""
+    file = importers[-1]
+    folder = os.path.dirname(file)
+    imported = []
     for entry in own.get("imports", ()):
-        path, line = os.path.realpath(os.path.join(folder, entry.replace("\0", ""))), own.lines["imports"]
+        path = os.path.realpath(os.path.join(folder, entry.replace("\0", "")))
+        line = own.lines["imports"]
         if os.path.isabs(entry) or not within(path, folder):
-            reading.refuse(importers[-1], line, f"the import {entry!r} lies outside this file's folder")
+            reading.refuse(file, line, f"the import {entry!r} lies outside this file's folder")
         elif path in importers or len(importers) > _DEEPEST_IMPORT:
-            reading.refuse(importers[-1], line, f"the import {entry!r} goes round in a circle, or too deep")
+            reading.refuse(file, line, f"the import {entry!r} goes round in a circle, or too deep")
         else:
-            layers.append(_with_imports(reading.open(_POLICY, path), (*importers, path), reading))
-    merged: dict[str, dict[str, Any]] = {}
-    for name in ("defaults", "groups", "tools", "redaction", "audit", "taint"):
-        section = merged[name] = {}
-        for key, value in (pair for layer in (*layers, own) for pair in layer.get(name, {}).items()):
-            earlier = section.get(key)
-            adds_up = name == "redaction" and key == "patterns"
-            section[key] = [*(earlier or ()), *value] if adds_up else earlier is True or value
-    return merged
+            imported.append(_with_imports(reading.open(_POLICY, path), (*importers, path), reading))
+    return {name: _merged_section(name, [*imported, own]) for name in _SECTIONS}
+
+
+def _merged_section(name: str, policies: list[Mapping[str, Any]]) -> dict[str, Any]:
+    """A later value wins, except that patterns for redaction add up, and what is switched on stays on."""
+    section: dict[str, Any] = {}
+    for policy in policies:
+        for key, value in policy.get(name, {}).items():
+            if name == "redaction" and key == "patterns":
+                section[key] = [*section.get(key, ()), *value]
+            elif section.get(key) is not True:
+                section[key] = value
+    return section
 
 
 def _names(glob: str) -> Names:
-    return Names(_regex(glob)) if re.search(r"[*?\[]", glob) or glob in (".", "./") else Names.exactly(glob)
+    if re.search(r"[*?\[]", glob) or glob in _MATCH_EVERYTHING:
+        return Names(_regex(glob))
+    return Names.exactly(glob)
 
 
 def _regex(glob: str) -> str:
-    """`?` and classes are wildcards only in a glob's plain reading, and `**` only in the other."""
-    if glob in (".", "./"):
+    """AgentFence reads a glob in two ways: one knows `**`, and the other knows `?` and classes."""
+    if glob in _MATCH_EVERYTHING:
         return "(?s)^.*$"
     glob = glob.removeprefix("./")
-    deep = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
-    readings = ["".join(deep.get(part) or escape(part) for part in re.split(r"(\*\*/|\*\*|\*)", glob))]
+    readings = [_deep_reading(glob)]
     if re.search(r"[?\[]", glob):
-        readings.append("".join(map(_plain_part, re.split(r"(\*+|\?|\[\^?[\w.-]+\])", glob))))
+        readings.append(_plain_reading(glob))
     return f"^(?:\\./)?(?:{'|'.join(readings)})$"
 
 
+def _deep_reading(glob: str) -> str:
+    parts = re.split(r"(\*\*/|\*\*|\*)", glob)
+    return "".join(_STARS.get(part, escape(part)) for part in parts)
+
+
+def _plain_reading(glob: str) -> str:
+    parts = re.split(rf"(\*+|\?|{_CLASS})", glob)
+    return "".join(map(_plain_part, parts))
+
+
 def _plain_part(part: str) -> str:
-    is_class = re.fullmatch(r"\[\^?[\w.-]+\]", part) and all(
-        low <= high for low, high in re.findall("(.)-([^]])", part)
-    )
-    return part if is_class else "[^/]" if part == "?" else "[^/]*" if part.startswith("*") else escape(part)
+    if _is_valid_class(part):
+        return part
+    if part == "?":
+        return "[^/]"
+    if part.startswith("*"):
+        return "[^/]*"
+    return escape(part)
+
+
+def _is_valid_class(part: str) -> bool:
+    if not re.fullmatch(_CLASS, part):
+        return False
+    ranges = re.findall("(.)-([^]])", part)
+    return all(low <= high for low, high in ranges)
 
 
 def _patterns(lists: Mapping[str, list[str]]) -> dict[str, Any]:
-    return given(
-        regex=list(map(_regex, lists.get("allow", ()))), without_regex=list(map(_regex, lists.get("deny", ())))
-    )
+    allowed = [_regex(glob) for glob in lists.get("allow", ())]
+    denied = [_regex(glob) for glob in lists.get("deny", ())]
+    return given(regex=allowed, without_regex=denied)
 
 
 def _require(constraints: Mapping[str, Any]) -> dict[str, Any]:
+    paths = _patterns(constraints.get("paths", {}))
+    urls = _patterns(constraints.get("urls", {}))
+    command = _command_patterns(constraints.get("command", {}))
     arguments = {name: [_patterns(lists)] for name, lists in constraints.get("args", {}).items()}
-    paths, urls, command = (_patterns(constraints.get("paths", {})), _patterns(constraints.get("urls", {})), {})
-    if lists := constraints.get("command"):
-        programs = "|".join(map(escape, lists.get("allow_executables", ())))
-        command = _patterns({"deny": lists.get("deny_patterns", [])})
-        command |= given(regex=[rf"^\s*(?:{programs})(?:\s|$)"] if programs else None)
-    for name, wanted, malformed in (
-        ("path", paths and {"regex": ["."]}, "^$"),
-        ("url", urls, "^[^:]*$|^[^:]*:[^/]"),
-        ("command", command, r"^\s*$"),
-    ):
-        if wanted:
-            without = [*wanted.get("without_regex", ()), malformed]
-            arguments.setdefault(name, []).append({**wanted, "without_regex": without, "type": "text"})
-    memory = given(**constraints.get("memory_write", {}))
+    if paths:
+        arguments.setdefault("path", []).append(_required_text({"regex": ["."]}, malformed="^$"))
+    if urls:
+        arguments.setdefault("url", []).append(_required_text(urls, malformed="^[^:]*$|^[^:]*:[^/]"))
+    if command:
+        arguments.setdefault("command", []).append(_required_text(command, malformed=r"^\s*$"))
     return given(
         paths={"from": "path", "relative": True, **paths},
         arguments=arguments,
-        urls=urls and {"from": "url", "by_name": True},
-        memory=given(
-            max_scope=memory.get("max_scope"),
-            max_sensitivity=memory.get("max_sensitivity"),
-            max_bytes=memory.get("max_bytes") or None,
-            from_=memory.get("payload_fields"),
-        ),
+        urls={"from": "url", "by_name": True} if urls else None,
+        memory=_memory(constraints.get("memory_write", {})),
+    )
+
+
+def _command_patterns(lists: Mapping[str, list[str]]) -> dict[str, Any]:
+    patterns = _patterns({"deny": lists.get("deny_patterns", [])})
+    if programs := "|".join(map(escape, lists.get("allow_executables", ()))):
+        patterns["regex"] = [rf"^\s*(?:{programs})(?:\s|$)"]
+    return patterns
+
+
+def _required_text(patterns: Mapping[str, Any], malformed: str) -> dict[str, Any]:
+    without = [*patterns.get("without_regex", ()), malformed]
+    return {**patterns, "without_regex": without, "type": "text"}
+
+
+def _memory(limits: Mapping[str, Any]) -> dict[str, Any]:
+    return given(
+        max_scope=limits.get("max_scope"),
+        max_sensitivity=limits.get("max_sensitivity"),
+        max_bytes=limits.get("max_bytes") or None,  # Zero means no limit.
+        from_=limits.get("payload_fields"),
     )

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from enum import IntEnum
 from typing import Any
 
 from fence.policy.document import Node
@@ -10,21 +11,33 @@ from fence.policy.peers import translation
 from fence.policy.peers.translation import PATTERN, Claim, Names, Reading, escape, fields, given
 from fence.policy.shapes import BOOLEAN, EXACTLY, NUMBER, PROSE, SIGNED, TEXT, Located, Shape, choice, many, table
 
-_PATHS = "path filePath file dest destination source src target dir directory".split()
-_COMMANDS = "command cmd exec script shell".split()
-_URLS = "url uri endpoint webhook targetUrl target_url".split()
-_SQL = "query sql statement".split()
-_ALWAYS_FORBIDDEN = ".env id_rsa id_ed25519 .git/config /etc/passwd /etc/shadow".split()
+_PATHS = ["path", "filePath", "file", "dest", "destination", "source", "src", "target", "dir", "directory"]
+_COMMANDS = ["command", "cmd", "exec", "script", "shell"]
+_URLS = ["url", "uri", "endpoint", "webhook", "targetUrl", "target_url"]
+_SQL = ["query", "sql", "statement"]
+_ALWAYS_FORBIDDEN = [".env", "id_rsa", "id_ed25519", ".git/config", "/etc/passwd", "/etc/shadow"]
 _WINDOWS_DEVICE_OR_STREAM = r"(?i)(?:^|/)(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:\.[^/]*)?$|:\$data"
-_SQL_CHANGES = "drop truncate alter delete update insert create replace grant revoke".split()
+_CHANGES_DATA = r"(?i)\b(?:drop|truncate|alter|delete|update|insert|create|replace|grant|revoke)\b"
+_CONTROL_CHARACTER = r"[\x00-\x08\x0e-\x1f]"
+_WILDCARDS = {"*": ".*", "?": "."}
 _DEEPEST_BASE = 16
+
+
+class _Rank(IntEnum):
+    """How closely a rule names a tool or an agent. The closest rule applies."""
+
+    NOT_NAMED = 0
+    STAR = 1
+    GLOB = 2
+    EXACT = 3
 
 
 def _untranslatable(why: str) -> Shape:
     return Shape(lambda node, key, report: report(node.key_line, f"{key} cannot be translated: {why}"), {})
 
 
-_TEXTS, _PATTERNS = many(TEXT, may_be_empty=True), many(PATTERN, may_be_empty=True)
+_TEXTS = many(TEXT, may_be_empty=True)
+_PATTERNS = many(PATTERN, may_be_empty=True)
 _ACTION = choice(["allow", "deny", "ask", "redact"])
 _CONSTRAINTS = fields(
     allowedPaths=_TEXTS,
@@ -37,11 +50,12 @@ _CONSTRAINTS = fields(
     argumentMatches=table(EXACTLY),
     numericBounds=table(fields(min=SIGNED, max=SIGNED)),
     maxArgumentLength=NUMBER,
-    rateLimit=fields("maxCalls windowSeconds", maxCalls=NUMBER, windowSeconds=NUMBER),
-    sessionQuota=fields(maxCalls=NUMBER, maxCumulativeValue=fields("field max", field=TEXT, max=NUMBER)),
+    rateLimit=fields("maxCalls", "windowSeconds", maxCalls=NUMBER, windowSeconds=NUMBER),
+    sessionQuota=fields(maxCalls=NUMBER, maxCumulativeValue=fields("field", "max", field=TEXT, max=NUMBER)),
 )
 _RULE = fields(
-    "tool action",
+    "tool",
+    "action",
     id=TEXT,
     description=PROSE,
     reason=PROSE,
@@ -63,99 +77,142 @@ _POLICY = fields(
 
 
 def translate(root: Node, reading: Reading) -> dict[str, Any]:
-    policy = _with_base(reading.read(_POLICY, root, reading.file), (os.path.realpath(reading.file),), reading)
-    rules, default, taken = policy.get("rules", []), policy.get("defaultAction", "deny"), {"default"}
-    ranked = [
-        ((-tool_rank, -agent_rank, index), Claim(index, tool, agent))
-        for index, rule in enumerate(rules)
-        for tool_rank, tool in _ranked(rule["tool"])
-        for agent_rank, agent in (_ranked(rule["agent"]) if "agent" in rule else [(0, None)])
-    ]
-    claims = [claim for _, claim in sorted(ranked, key=lambda pair: pair[0])]
-    if default != "deny":
-        # The secrets of calls that no rule names are taken out too.
-        claims.append(Claim(len(rules), Names("(?s)^.*$")))
-        rules = [*rules, {"id": "other-tools", "action": default}]
-    translated = [_rule(rule, list(translation.matches_of(index, claims)), taken) for index, rule in enumerate(rules)]
+    own = reading.read(_POLICY, root, reading.file)
+    policy = _with_base(own, (os.path.realpath(reading.file),), reading)
+    default = policy.get("defaultAction", "deny")
     return given(
         schema=2,
         name=policy.get("name"),
         description=policy.get("description"),
-        default="allow" if default == "redact" else default,
-        rules=[*(rule for rule in translated if "match" in rule), translation.ungated_requests(taken)],
+        default=_effect(default),
+        rules=_rules(policy.get("rules", []), default),
     )
 
 
+def _effect(action: str) -> str:
+    if action == "redact":
+        return "allow"
+    return action
+
+
+def _rules(rules: list[Mapping[str, Any]], default: str) -> list[dict[str, Any]]:
+    claims = _claims(rules)
+    if default != "deny":
+        # The secrets of calls that no rule names are taken out too.
+        claims.append(Claim(len(rules), Names("(?s)^.*$")))
+        rules = [*rules, {"id": "other-tools", "action": default}]
+    taken = {"default"}
+    translated = []
+    for index, rule in enumerate(rules):
+        name = translation.rule_id(rule.get("id") or rule["tool"][0], taken)
+        if matches := list(translation.matches_of(index, claims)):
+            translated.append(_rule(name, rule, matches))
+    return [*translated, translation.ungated_requests(taken)]
+
+
+def _claims(rules: list[Mapping[str, Any]]) -> list[Claim]:
+    """In order of precedence: by the tool's rank, then by the agent's, and then by the place in the file."""
+    ranked = []
+    for index, rule in enumerate(rules):
+        agents: list[tuple[_Rank, Names | None]] = [(_Rank.NOT_NAMED, None)]
+        if "agent" in rule:
+            agents = list(_ranked(rule["agent"]))
+        for tool_rank, tool in _ranked(rule["tool"]):
+            for agent_rank, agent in agents:
+                precedence = (-tool_rank, -agent_rank, index)
+                ranked.append((precedence, Claim(index, tool, agent)))
+    ranked.sort(key=lambda pair: pair[0])
+    return [claim for _, claim in ranked]
+
+
 def _with_base(own: Located, extending: tuple[str, ...], reading: Reading) -> dict[str, Any]:
+    """`extending` are the files that lead here, and end with this one."""
     if "extends" not in own:
         return own
-    path = os.path.realpath(os.path.join(os.path.dirname(extending[-1]), own["extends"].replace("\0", "")))
+    file = extending[-1]
+    path = os.path.realpath(os.path.join(os.path.dirname(file), own["extends"].replace("\0", "")))
     if path in extending or len(extending) > _DEEPEST_BASE:
-        reading.refuse(extending[-1], own.lines["extends"], f"extending {own['extends']!r} goes round in a circle")
+        reading.refuse(file, own.lines["extends"], f"extending {own['extends']!r} goes round in a circle")
         return own
-    base, rules = _with_base(reading.open(_POLICY, path), (*extending, path), reading), own.get("rules", [])
-    replaced = {rule["id"] for rule in rules if "id" in rule}
-    return {
-        **base,
-        **own,
-        "rules": [*rules, *(rule for rule in base.get("rules", ()) if rule.get("id") not in replaced)],
-    }
+    base = _with_base(reading.open(_POLICY, path), (*extending, path), reading)
+    own_rules = own.get("rules", [])
+    replaced = {rule["id"] for rule in own_rules if "id" in rule}
+    inherited = [rule for rule in base.get("rules", ()) if rule.get("id") not in replaced]
+    return {**base, **own, "rules": own_rules + inherited}
 
 
-def _ranked(globs: list[str]) -> Iterator[tuple[int, Names]]:
-    """A name in another case still matches, but only ranks as a glob."""
+def _ranked(globs: list[str]) -> Iterator[tuple[_Rank, Names]]:
     for glob in globs:
-        if not re.search("[*?]", glob):
-            yield 3, Names.exactly(glob)
-        regex = "".join({"*": ".*", "?": "."}.get(part) or escape(part) for part in re.split(r"([*?])", glob))
-        yield 1 if glob == "*" else 2, Names(f"(?is)^{regex}$", caseless=None if re.search("[*?]", glob) else glob)
+        if glob == "*":
+            yield _Rank.STAR, Names(_regex(glob))
+        elif re.search("[*?]", glob):
+            yield _Rank.GLOB, Names(_regex(glob))
+        else:
+            yield _Rank.EXACT, Names.exactly(glob)
+            # A name in another case still matches, but only ranks as a glob.
+            yield _Rank.GLOB, Names(_regex(glob), caseless=glob)
 
 
-def _rule(rule: Mapping[str, Any], matches: list[dict[str, Any]], taken: set[str]) -> dict[str, Any]:
-    action, constraints = rule["action"], rule.get("constraints")
-    name = translation.rule_id(rule.get("id") or rule["tool"][0], taken)
+def _regex(glob: str) -> str:
+    parts = [_WILDCARDS.get(part, escape(part)) for part in re.split(r"([*?])", glob)]
+    return f"(?is)^{''.join(parts)}$"
+
+
+def _rule(name: str, rule: Mapping[str, Any], matches: list[dict[str, Any]]) -> dict[str, Any]:
+    action = rule["action"]
     return given(
         id=name,
-        effect="allow" if action == "redact" else action,
+        effect=_effect(action),
         match=matches,
-        require=None if constraints is None else _require(constraints),
-        limit=_limit(constraints or {}),
-        redact={"deny": None, "redact": ["arguments", "results"]}.get(action, ["arguments"]),
+        require=_require(rule["constraints"]) if "constraints" in rule else None,
+        limit=_limit(rule.get("constraints", {})),
+        redact=_redacted_parts(action),
         message=rule.get("reason") or rule.get("description") or f"The policy says {action} for this tool.",
     )
 
 
+def _redacted_parts(action: str) -> list[str]:
+    if action == "deny":
+        return []
+    if action == "redact":
+        return ["arguments", "results"]
+    return ["arguments"]
+
+
 def _require(constraints: Mapping[str, Any]) -> dict[str, Any]:
-    forbidden = (text.replace("\\", "/") for text in (*constraints.get("forbiddenPaths", ()), *_ALWAYS_FORBIDDEN))
-    domains = constraints.get("allowedDomains")
+    urls = None
+    if "allowedDomains" in constraints:
+        urls = given(from_=_URLS, public=True, hosts=constraints["allowedDomains"])
     arguments: dict[str, list[dict[str, Any]]] = {}
     for name, wanted in _of_arguments(constraints):
         arguments.setdefault(name, []).append(wanted)
     return given(
-        max_length=constraints.get("maxArgumentLength") or None,
-        paths=given(
-            from_=_PATHS,
-            within=[root if root[0] == "~" else os.path.abspath(root) for root in constraints.get("allowedPaths", ())],
-            without_regex=[f"(?i){'|'.join(map(escape, forbidden))}", _WINDOWS_DEVICE_OR_STREAM],
-        ),
-        urls=None if domains is None else given(from_=_URLS, public=True, hosts=domains),
+        max_length=constraints.get("maxArgumentLength") or None,  # Zero means no limit.
+        paths=_of_paths(constraints),
+        urls=urls,
         arguments=arguments,
     )
 
 
-def _of_arguments(constraints: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    def if_text(regex: list[str], *without: str) -> dict[str, Any]:
-        return given(optional=True, only="text", regex=regex, without_regex=[r"^\s*$", *without])
+def _of_paths(constraints: Mapping[str, Any]) -> dict[str, Any]:
+    roots = [root if root.startswith("~") else os.path.abspath(root) for root in constraints.get("allowedPaths", ())]
+    forbidden = [*constraints.get("forbiddenPaths", ()), *_ALWAYS_FORBIDDEN]
+    any_forbidden = "|".join(escape(text.replace("\\", "/")) for text in forbidden)
+    return given(from_=_PATHS, within=roots, without_regex=[f"(?i){any_forbidden}", _WINDOWS_DEVICE_OR_STREAM])
 
-    allowed, forbidden = (
-        [f"(?i){regex}" for regex in constraints.get(key, ())] for key in ("allowedCommands", "forbiddenCommands")
-    )
-    command = {**if_text(allowed, r"[\x00-\x08\x0e-\x1f]", *forbidden), "trim": True}
-    yield from ((name, command) for name in _COMMANDS)
+
+def _of_arguments(constraints: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each argument's name, with one thing that is required of it."""
+    allowed = [f"(?i){regex}" for regex in constraints.get("allowedCommands", ())]
+    forbidden = [f"(?i){regex}" for regex in constraints.get("forbiddenCommands", ())]
+    for name in _COMMANDS:
+        yield name, {**_if_text(allowed, forbidden=[_CONTROL_CHARACTER, *forbidden]), "trim": True}
     if constraints.get("readOnlySql"):
-        yield from ((name, if_text([], rf"(?i)\b(?:{'|'.join(_SQL_CHANGES)})\b")) for name in _SQL)
+        for name in _SQL:
+            yield name, _if_text(allowed=[], forbidden=[_CHANGES_DATA])
     if "allowedDomains" in constraints:
-        yield from ((name, if_text([r"(?i)^\s*https?:"])) for name in _URLS)
+        for name in _URLS:
+            yield name, _if_text(allowed=[r"(?i)^\s*https?:"], forbidden=[])
     for name, bounds in constraints.get("numericBounds", {}).items():
         yield name, {**bounds, "optional": True, "only": "number"}
     for name, value in constraints.get("argumentMatches", {}).items():
@@ -164,11 +221,18 @@ def _of_arguments(constraints: Mapping[str, Any]) -> Iterator[tuple[str, dict[st
         yield name, {"regex": regex, "optional": translation.finds(regex, "")}
 
 
+def _if_text(allowed: list[str], forbidden: list[str]) -> dict[str, Any]:
+    """Regexes that hold for an argument only if it is given as text, which must then not be blank."""
+    return given(optional=True, only="text", regex=allowed, without_regex=[r"^\s*$", *forbidden])
+
+
 def _limit(constraints: Mapping[str, Any]) -> dict[str, Any]:
-    rate, quota = constraints.get("rateLimit"), constraints.get("sessionQuota", {})
-    spend = quota.get("maxCumulativeValue")
-    return given(
-        rate=rate and {"calls": rate["maxCalls"], "seconds": rate["windowSeconds"], "per_tool": True},
-        calls=quota.get("maxCalls"),
-        spend=spend and {"argument": spend["field"], "max": spend["max"], "optional": True},
-    )
+    limit: dict[str, Any] = {}
+    if rate := constraints.get("rateLimit"):
+        limit["rate"] = {"calls": rate["maxCalls"], "seconds": rate["windowSeconds"], "per_tool": True}
+    quota = constraints.get("sessionQuota", {})
+    if "maxCalls" in quota:
+        limit["calls"] = quota["maxCalls"]
+    if spend := quota.get("maxCumulativeValue"):
+        limit["spend"] = {"argument": spend["field"], "max": spend["max"], "optional": True}
+    return limit

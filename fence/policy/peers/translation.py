@@ -1,5 +1,6 @@
 """What both translations share. In both tools one rule applies, while in Fence every matching rule does."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -9,9 +10,17 @@ import re2
 
 from fence.policy import document
 from fence.policy.document import Node, Problem, Unreadable
-from fence.policy.shapes import REGEX, Located, Shape, record
+from fence.policy.shapes import REGEX, Located, Report, Shape, record
 
-PATTERN = Shape(lambda node, key, report: (regex := REGEX.read(node, key, report)) and regex.pattern, REGEX.schema)
+
+def _read_pattern(node: Node, key: str, report: Report) -> str | None:
+    regex = REGEX.read(node, key, report)
+    if regex is None:
+        return None
+    return str(regex.pattern)
+
+
+PATTERN = Shape(_read_pattern, REGEX.schema)
 """A regex that RE2 accepts, kept as text."""
 # Neither tool gates these. A `file:` resource is left out, since it would get round their path rules.
 _UNGATED: list[dict[str, Any]] = [
@@ -44,6 +53,8 @@ class Reading(NamedTuple):
 
 
 class Names(NamedTuple):
+    """A set of names of tools or agents."""
+
     regex: str
     literal: str | None = None
     """Set if it stands for this one name."""
@@ -55,11 +66,16 @@ class Names(NamedTuple):
         return Names(f"^{escape(name)}$", name)
 
     def may_share_with(self, other: "Names") -> bool:
+        """Could one name be in both? Of two regexes that is taken to be so."""
+        if self.literal is not None and other.literal is not None:
+            return self.literal == other.literal
         if self.literal is not None:
-            return self.literal == other.literal if other.literal is not None else finds(other.regex, self.literal)
+            return finds(other.regex, self.literal)
+        if other.literal is not None:
+            return finds(self.regex, other.literal)
         if self.caseless is not None and other.caseless is not None:
             return self.caseless.lower() == other.caseless.lower()
-        return other.literal is None or other.may_share_with(self)
+        return True
 
     def covers(self, other: "Names") -> bool:
         return self == other or (other.literal is not None and other.may_share_with(self))
@@ -74,30 +90,50 @@ class Claim(NamedTuple):
 
     @property
     def match(self) -> dict[str, Any]:
-        literal = self.tool.literal
-        tool = {"tool": literal} if literal and re.fullmatch(r"[\w./:-]+", literal) else {"tool_regex": self.tool.regex}
-        return {**tool, **({"agent_regex": self.agent.regex} if self.agent else {})}
+        match = {}
+        if self.tool.literal and re.fullmatch(r"[\w./:-]+", self.tool.literal):
+            match["tool"] = self.tool.literal
+        else:
+            match["tool_regex"] = self.tool.regex
+        if self.agent:
+            match["agent_regex"] = self.agent.regex
+        return match
+
+    def covers(self, other: "Claim") -> bool:
+        return self.tool.covers(other.tool) and self.agent in (None, other.agent)
 
 
 def matches_of(rule: int, claims: Sequence[Claim]) -> Iterator[dict[str, Any]]:
     """`claims` are in order of precedence. Each gives way to the earlier ones of other rules."""
     for index, claim in enumerate(claims):
-        if claim.rule == rule:
-            rivals = [each for each in claims[:index] if each.rule != rule and each.tool.may_share_with(claim.tool)]
-            if not any(each.tool.covers(claim.tool) and each.agent in (None, claim.agent) for each in rivals):
-                unless = [each.match for each in rivals]
-                unless += (
-                    each for each in _UNGATED if not claim.tool.literal and finds(claim.tool.regex, each["tool"])
-                )
-                yield {**claim.match, **({"unless": unless} if unless else {})}
+        if claim.rule != rule:
+            continue
+        rivals = [
+            earlier for earlier in claims[:index] if earlier.rule != rule and earlier.tool.may_share_with(claim.tool)
+        ]
+        if any(rival.covers(claim) for rival in rivals):
+            continue
+        match = claim.match
+        unless = [rival.match for rival in rivals] + _ungated_among(claim.tool)
+        if unless:
+            match["unless"] = unless
+        yield match
+
+
+def _ungated_among(tools: Names) -> list[dict[str, Any]]:
+    """The ungated requests that a pattern for tools would catch by accident."""
+    if tools.literal:
+        return []
+    return [match for match in _UNGATED if finds(tools.regex, match["tool"])]
 
 
 def finds(regex: str, text: str) -> bool:
     return bool(re2.search(regex, text))
 
 
-def fields(required: str = "", /, **shapes: Shape) -> Shape:
-    return record({name: (shape, "") for name, shape in shapes.items()}, required)
+def fields(*required: str, **shapes: Shape) -> Shape:
+    """A record whose keys need no descriptions."""
+    return record({name: (shape, "") for name, shape in shapes.items()}, " ".join(required))
 
 
 def escape(text: str) -> str:
@@ -105,10 +141,16 @@ def escape(text: str) -> str:
 
 
 def rule_id(name: str, taken: set[str]) -> str:
-    stem = re.sub(r"[^\w.-]+", "-", re.sub(r"\*+", "any", name), flags=re.ASCII).strip("._-") or "rule"
-    spellings = [stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 3))]
-    taken.add(found := next(each for each in spellings if each not in taken))
-    return found
+    """A valid id that resembles the name. It is added to `taken`."""
+    stem = re.sub(r"\*+", "any", name)
+    stem = re.sub(r"[^\w.-]+", "-", stem, flags=re.ASCII)
+    stem = stem.strip("._-") or "rule"
+    candidate = stem
+    numbers = itertools.count(2)
+    while candidate in taken:
+        candidate = f"{stem}-{next(numbers)}"
+    taken.add(candidate)
+    return candidate
 
 
 def ungated_requests(taken: set[str]) -> dict[str, Any]:
@@ -116,7 +158,7 @@ def ungated_requests(taken: set[str]) -> dict[str, Any]:
 
 
 def given(**fields: Any) -> dict[str, Any]:
-    """Without what is unset or empty."""
+    """A dict without the fields that are unset or empty. `from_` stands for `from`."""
     return {name.removesuffix("_"): value for name, value in fields.items() if value not in (None, [], {}, "")}
 
 
@@ -127,5 +169,6 @@ def as_node(value: object, line: int) -> Node:
         return Node([as_node(item, line) for item in value], line, key_line=line)
     if isinstance(value, str | None):
         return Node(value, line, key_line=line, is_quoted=True)
-    whole = int(value) if isinstance(value, float) and value.is_integer() else value
-    return Node(json.dumps(whole), line, key_line=line)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return Node(json.dumps(value), line, key_line=line)
