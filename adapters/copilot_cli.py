@@ -119,11 +119,17 @@ def _settings(content: str | None) -> dict[str, Any]:
     return settings if isinstance(settings, dict) else {}
 
 
+def _list_in(table: object, key: str) -> list[Any]:
+    """Empty if the settings have anything else there."""
+    value = table.get(key) if isinstance(table, dict) else None
+    return value if isinstance(value, list) else []
+
+
 def registered(site: Site) -> list[Registration]:
     path = site.file(_HOOKS)
     registrations = []
-    for handler in _settings(real_text(path)).get("hooks", {}).get("preToolUse", ()):
-        if _is_fence(handler.get("bash")):
+    for handler in _list_in(_settings(real_text(path)).get("hooks"), "preToolUse"):
+        if isinstance(handler, dict) and _is_fence(handler.get("bash")):
             covers_every_tool = handler.get("matcher", ".*") == ".*"
             seconds = handler.get("timeoutSec", _DEFAULT_TIMEOUT_SECONDS)
             registrations.append(Registration(path, handler["bash"], covers_every_tool, seconds))
@@ -149,7 +155,7 @@ def _settings_by_path(site: Site) -> dict[str, dict[str, Any]]:
 
 
 def _trusts(settings: dict[str, Any], project: str) -> bool:
-    return any(within(project, os.path.realpath(folder)) for folder in settings.get("trustedFolders", ()))
+    return any(within(project, os.path.realpath(str(folder))) for folder in _list_in(settings, "trustedFolders"))
 
 
 def switches_off(path: str, before: str | None, after: str | None) -> bool:
@@ -157,7 +163,7 @@ def switches_off(path: str, before: str | None, after: str | None) -> bool:
         return _is_fence(before) and after != before
     old = _settings(before)
     new = _settings(after)
-    still_trusted = new.get("trustedFolders", ())
-    if any(folder not in still_trusted for folder in old.get("trustedFolders", ())):
+    still_trusted = _list_in(new, "trustedFolders")
+    if any(folder not in still_trusted for folder in _list_in(old, "trustedFolders")):
         return True
     return bool(new.get("disableAllHooks")) and not old.get("disableAllHooks")

@@ -74,9 +74,10 @@ def _by_name(arguments: object) -> dict[str, Any]:
     return {}
 
 
-def shell(folder: str = "", command: Sequence[str] = ("command",)) -> Tool:
+def shell(folder: str | None = None, command: Sequence[str] = ("command",)) -> Tool:
     def describe(call: Action) -> list[Action]:
-        cwd = os.path.normpath(os.path.join(call.cwd, str(call.arguments.get(folder) or ".")))
+        given_folder = call.arguments.get(folder) if folder else None
+        cwd = os.path.normpath(os.path.join(call.cwd, str(given_folder or ".")))
         return [replace(call, kind=Kind.SHELL, subject=_command_line(call, command), cwd=cwd)]
 
     return describe
@@ -107,7 +108,7 @@ def edit(path: str, old: str = "", new: str = "", everywhere: str = "") -> Tool:
             parts = [call.arguments]
         edits = []
         for part in parts:
-            if isinstance(part, dict) and old in part:
+            if old and isinstance(part, dict) and old in part:
                 edits.append(Edit(str(part[old]), str(part.get(new, "")), bool(part.get(everywhere))))
         return [replace(call, kind=Kind.FILE_WRITE, subject=text(call, path), edits=tuple(edits))]
 

@@ -94,7 +94,7 @@ def registered(site: Site) -> list[Registration]:
 def _command_of(plugin: str) -> str:
     """A command line that does what the plugin does."""
     if found := re.search(r"(?m)^const settings = (.*)$", plugin):
-        with suppress(IndexError, KeyError, ValueError):
+        with suppress(IndexError, KeyError, TypeError, ValueError):
             return wiring.hook_line(NAME, "{}", client=json.loads(found[1])["command"])
     return f"fence hook {NAME}"
 

@@ -14,8 +14,10 @@ _SPECIAL = frozenset("*?[{")
 def _alternatives(pattern: str) -> tuple[str, ...]:
     if "{" not in pattern:
         return (pattern,)
+    # `[{]` is a brace that stands for itself.
+    shielded = pattern.replace("[{]", "\0")
     try:
-        return tuple(braces(pattern, "*"))
+        return tuple(option.replace("\0", "[{]") for option in braces(shielded, "*"))
     except TooMany:
         return (pattern,)
 

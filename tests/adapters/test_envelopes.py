@@ -175,3 +175,9 @@ def test_other_agents_dialects_in_claude_codes_hook(world):
 def test_a_call_that_lacks_an_argument_is_no_failure(world, tool, arguments, decision):
     reply = world.hook(tool=tool, **arguments)
     assert (reply.decision, reply.notice) == (decision, "")
+
+
+def test_an_argument_with_no_name_is_not_taken_for_the_folder(dirty):
+    envelope = json.loads(dirty.envelope("git reset --hard"))
+    envelope["tool_input"][""] = "/tmp"
+    assert Reply(dirty.fence("hook", "claude-code", stdin=json.dumps(envelope)).stdout).decision == "ask"

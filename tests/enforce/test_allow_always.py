@@ -50,6 +50,13 @@ def test_a_command_is_not_excepted_inside_a_call_that_aims_it_elsewhere(clean, w
     assert clean.rule(wider.format("terraform destroy"))
 
 
+def test_a_file_with_braces_in_its_name_is_excepted_alone(dirty):
+    dirty.write("{a,b}.bak")
+    allow_always(dirty, "find . -name '*.bak' -delete")
+    dirty.write("a.bak")
+    assert dirty.rule("find . -name '*.bak' -delete")
+
+
 def test_a_call_of_several_lines_is_excepted_as_it_is(clean):
     allow_always(clean, "cd src\n  psql -c 'drop table \"a*\"'  # [x]\n")
 

@@ -86,3 +86,12 @@ def test_a_subfolder(clean, agent, found):
     clean.fence("uninstall", agent)
     assert "Recommended" not in clean.fence("init", agent, "--global").stdout
     assert causes(clean, agent, cwd=clean.path("src")) == (set(), 0)
+
+
+@pytest.mark.parametrize("settings", ['{"hooks": 1}', '{"hooks": {"preToolUse": [1]}}', '{"trustedFolders": 1}'])
+def test_settings_of_the_wrong_type_are_no_crash(clean, settings):
+    clean.fence("init", "copilot-cli")
+    clean.write("~/.copilot/config.json", settings)
+    clean.write("~/.copilot/hooks/fence.json", settings)
+    done = clean.fence("doctor", "copilot-cli")
+    assert (done.returncode, done.stderr) == (1, "")

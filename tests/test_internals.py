@@ -1,0 +1,62 @@
+"""The examples in docs/internals.md work when they are pasted into the source, and the files that it names exist."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from support.shared import CHECKOUT
+
+PAGE = (CHECKOUT / "docs/internals.md").read_text()
+PROGRAM, PROGRAM_ENTRY, ADAPTER, AGENT_ENTRY = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+
+
+def add_to_table(file, table, entry):
+    file.write_text(file.read_text().replace(f"\n{table} = {{\n", f"\n{table} = {{\n{entry}"))
+
+
+@pytest.fixture
+def extended(clean):
+    """Runs a copy of Fence that has the examples in it."""
+    package = clean.root / "site/fence"
+    shutil.copytree(CHECKOUT / "fence", package)
+    for name in ("adapters", "packs", "registry"):
+        shutil.copytree(CHECKOUT / name, package / name)
+    (package / "programs/backups.py").write_text(PROGRAM)
+    add_to_table(package / "programs/__init__.py", "FAMILIES", PROGRAM_ENTRY)
+    (package / "adapters/acme.py").write_text(ADAPTER)
+    add_to_table(package / "agents.py", "AGENTS", AGENT_ENTRY)
+    clean.write(clean.config, "resident: false\n")
+
+    def fence(*words, stdin=""):
+        env = {**clean.env, "PYTHONPATH": str(package.parent)}
+        command = [sys.executable, "-m", "fence", *words]
+        return subprocess.run(command, input=stdin, cwd=clean.project, env=env, capture_output=True, text=True)
+
+    return fence
+
+
+def test_the_program(extended):
+    assert extended("check", "sudo backupctl -s eu purge nightly").stdout.startswith("ASK")
+    assert extended("check", "backupctl purge nightly --dry-run").stdout.startswith("ALLOW")
+
+
+def test_the_agent(clean, extended):
+    assert extended("init", "acme").returncode == 0
+    assert extended("check", "rm .acme/settings.json").stdout.startswith("DENY")
+    reply = extended("hook", "acme", stdin=clean.envelope("rm -rf ~", tool="terminal"))
+    assert json.loads(reply.stdout)["decision"] == "deny"
+    assert extended("hook", "acme", stdin=clean.envelope("ls", tool="terminal")).stdout == ""
+    doctor = extended("doctor", "acme")
+    assert doctor.returncode == 0, doctor.stdout
+    assert extended("uninstall", "acme").returncode == 0
+    assert extended("doctor", "acme").returncode == 1
+
+
+def test_every_file_that_it_names_exists():
+    named = set(re.findall(r"`((?:fence|adapters|packs|registry|tests)/[\w./]*)`", PAGE))
+    examples = {"fence/programs/backups.py", "adapters/acme.py"}
+    assert len(named) > 20 and [name for name in named - examples if not (CHECKOUT / name).exists()] == []
