@@ -14,9 +14,10 @@ from typing import Any, NamedTuple
 VERSION = 1
 NO_HASH = "0" * 64
 OPENING = b'{"version":'
-_HEAD = re.compile(rb'\{"version":(\d{1,9}),"seq":(\d{1,18}),"prev":"([0-9a-f]{64})"')
-_TAIL = re.compile(rb',"hash":"([0-9a-f]{64})"\}\Z')
-_TAIL_LENGTH = 75
+_HEAD = re.compile(rb'\{"version":\d{1,9},"seq":(?P<seq>\d{1,18}),"prev":"(?P<prev>[0-9a-f]{64})"')
+_TAIL = re.compile(rb',"hash":"(?P<hash>[0-9a-f]{64})"\}\Z')
+_TAIL_LENGTH = len(f',"hash":"{NO_HASH}"}}')
+_BYTES_SEARCHED_FOR_A_TAIL = 400
 _SIGNATURE = b',"signature":"'
 _COMPACT = json.JSONEncoder(separators=(",", ":"))
 
@@ -25,14 +26,17 @@ Checker = Callable[[str, bytes], bool]
 
 
 class Link(NamedTuple):
+    """A record's number, its hash, and the hash of the record before it."""
+
     seq: int = 0
     hash: str = NO_HASH
     prev: str = NO_HASH
 
 
 def seal(fields: dict[str, Any], after: Link, sign: Signer | None) -> bytes:
+    """The line that puts these fields next in the chain."""
     record = {"version": VERSION, "seq": after.seq + 1, "prev": after.hash, **fields}
-    body = _COMPACT.encode(record).encode()[:-1]
+    body = _COMPACT.encode(record).encode().removesuffix(b"}")
     if sign:
         body += _SIGNATURE + sign(body).encode() + b'"'
     return body + b',"hash":"%s"}\n' % hashlib.sha256(body).hexdigest().encode()
@@ -40,8 +44,11 @@ def seal(fields: dict[str, Any], after: Link, sign: Signer | None) -> bytes:
 
 def link_of(line: bytes) -> Link | None:
     """What a line claims. None if it is not a whole record."""
-    head, tail = _HEAD.match(line), _TAIL.match(line[-_TAIL_LENGTH:])
-    return Link(int(head[2]), tail[1].decode(), head[3].decode()) if head and tail else None
+    head = _HEAD.match(line)
+    tail = _TAIL.match(line[-_TAIL_LENGTH:])
+    if head is None or tail is None:
+        return None
+    return Link(int(head["seq"]), tail["hash"].decode(), head["prev"].decode())
 
 
 def is_intact(line: bytes, link: Link) -> bool:
@@ -49,18 +56,35 @@ def is_intact(line: bytes, link: Link) -> bool:
 
 
 def is_signed(line: bytes, check: Checker) -> bool:
-    body, found, signature = line[:-_TAIL_LENGTH].rpartition(_SIGNATURE)
-    return bool(found) and check(signature[:-1].decode(errors="replace"), body)
+    body, found, rest = line[:-_TAIL_LENGTH].rpartition(_SIGNATURE)
+    if not found:
+        return False
+    signature = rest[:-1]  # Without its closing quote.
+    return check(signature.decode(errors="replace"), body)
 
 
 def could_be_torn(line: bytes) -> bool:
     """A write that was cut off leaves the start of a record, and never its end."""
-    return bool(line) and OPENING.startswith(line[: len(OPENING)]) and not re.search(rb'"hash":"\w{64}"\}', line[-400:])
+    if not line:
+        return False
+    starts_like_a_record = line.startswith(OPENING) or OPENING.startswith(line)
+    return starts_like_a_record and not re.search(rb'"hash":"\w{64}"\}', line[-_BYTES_SEARCHED_FOR_A_TAIL:])
+
+
+def rotated_files(path: str) -> list[str]:
+    """The oldest first, which has the highest number."""
+    folder, name = os.path.split(os.path.abspath(path))
+    numbers = []
+    for other in os.listdir(folder):
+        stem, _, ending = other.rpartition(".")
+        if stem == name and re.fullmatch(r"[1-9]\d{0,3}", ending):
+            numbers.append(int(ending))
+    return [f"{path}.{number}" for number in sorted(numbers, reverse=True)]
 
 
 def files_of(path: str) -> list[str]:
     """The log's rotated files, the oldest first, and then the log itself."""
-    folder, name = os.path.split(os.path.abspath(path))
-    endings = (each.removeprefix(f"{name}.") for each in os.listdir(folder) if each.startswith(f"{name}."))
-    numbers = sorted((int(ending) for ending in endings if re.fullmatch(r"[1-9]\d{0,3}", ending)), reverse=True)
-    return [f"{path}.{number}" for number in numbers] + ([path] if os.path.exists(path) else [])
+    files = rotated_files(path)
+    if os.path.exists(path):
+        files.append(path)
+    return files

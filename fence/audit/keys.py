@@ -6,13 +6,15 @@ from fence.audit.chain import Checker, Signer
 from fence.errors import FenceError
 
 _SHORTEST_HMAC_KEY = 16
+_LONGEST_HMAC_KEY = 10_000
+_RANDOM_BYTES_IN_A_NEW_KEY = 32
 
 
-def _hmac(key_file: str) -> Signer:
+def _hmac_signer(key_file: str) -> Signer:
     import hmac
 
     with open(key_file, "rb") as file:
-        key = file.read(10_000).strip()
+        key = file.read(_LONGEST_HMAC_KEY).strip()
     if len(key) < _SHORTEST_HMAC_KEY:
         raise FenceError(f"{key_file} is too short for an HMAC key; `fence audit keygen --hmac` makes one")
     return lambda data: "hmac-sha256:" + hmac.new(key, data, "sha256").hexdigest()
@@ -24,7 +26,9 @@ def signer(sign_key: str | None, hmac_key: str | None) -> Signer | None:
 
         sign = signatures.signer(sign_key)
         return lambda data: "ed25519:" + sign(data)
-    return _hmac(hmac_key) if hmac_key else None
+    if hmac_key:
+        return _hmac_signer(hmac_key)
+    return None
 
 
 def checker(public_key: str | None, hmac_key: str | None) -> Checker | None:
@@ -36,7 +40,7 @@ def checker(public_key: str | None, hmac_key: str | None) -> Checker | None:
     if hmac_key:
         import hmac
 
-        sign = _hmac(hmac_key)
+        sign = _hmac_signer(hmac_key)
         return lambda signature, data: hmac.compare_digest(signature.encode(), sign(data).encode())
     return None
 
@@ -44,4 +48,4 @@ def checker(public_key: str | None, hmac_key: str | None) -> Checker | None:
 def generate_hmac(path: str) -> None:
     from fence.system import storage
 
-    storage.create_private(path, os.urandom(32).hex().encode() + b"\n")
+    storage.create_private(path, os.urandom(_RANDOM_BYTES_IN_A_NEW_KEY).hex().encode() + b"\n")

@@ -8,16 +8,23 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 _FACILITY_LOCAL0 = 16
-_SEVERITY = {"deny": 4, "ask": 5, "warn": 5}
-_SECONDS = 3
-_waiting: deque[tuple[str, bytes]] = deque(maxlen=10_000)
+_WARNING, _NOTICE, _INFORMATIONAL = 4, 5, 6
+_SEVERITIES = {"deny": _WARNING, "ask": _NOTICE, "warn": _NOTICE}
+_DEFAULT_PORT = 514
+_LONGEST_DATAGRAM = 60_000
+_SECONDS_TO_SEND = 3
+_MOST_WAITING = 10_000
+
+_waiting: deque[tuple[str, bytes]] = deque(maxlen=_MOST_WAITING)
+"""Each message after its collector's address."""
 _sending = threading.Lock()
 in_background = False
 """Set by a process that lives long enough to send from a thread."""
 
 
 def enqueue(address: str, decision: str, time: str, line: bytes) -> None:
-    header = f"<{_FACILITY_LOCAL0 * 8 + _SEVERITY.get(decision, 6)}>1 {time} {socket.gethostname()} fence - - - "
+    priority = _FACILITY_LOCAL0 * 8 + _SEVERITIES.get(decision, _INFORMATIONAL)
+    header = f"<{priority}>1 {time} {socket.gethostname()} fence - - - "
     _waiting.append((address, header.encode() + line))
     if in_background and not _sending.locked():
         threading.Thread(target=_drain, daemon=True).start()
@@ -26,25 +33,32 @@ def enqueue(address: str, decision: str, time: str, line: bytes) -> None:
 def _drain() -> None:
     while _waiting and _sending.acquire(blocking=False):
         try:
-            batch = [_waiting.popleft() for _ in range(len(_waiting))]
-            for address in {address for address, _ in batch}:
+            for address, messages in _take_waiting().items():
                 with suppress(OSError):
-                    _send(address, [message for to, message in batch if to == address])
+                    _send(address, messages)
         finally:
             _sending.release()
 
 
+def _take_waiting() -> dict[str, list[bytes]]:
+    by_address: dict[str, list[bytes]] = {}
+    for _ in range(len(_waiting)):
+        address, message = _waiting.popleft()
+        by_address.setdefault(address, []).append(message)
+    return by_address
+
+
 def _send(address: str, messages: list[bytes]) -> None:
     url = urlsplit(address)
-    kind = socket.SOCK_STREAM if url.scheme == "tcp" else socket.SOCK_DGRAM
-    if kind is socket.SOCK_STREAM:
-        with socket.create_connection((url.hostname, url.port or 514), _SECONDS) as connection:
+    port = url.port or _DEFAULT_PORT
+    if url.scheme == "tcp":
+        with socket.create_connection((url.hostname, port), _SECONDS_TO_SEND) as connection:
             connection.sendall(b"".join(messages))
-        return
-    family, *_, target = socket.getaddrinfo(url.hostname, url.port or 514, type=kind)[0]
-    with socket.socket(family, kind) as sender:
-        for message in messages:
-            sender.sendto(message.rstrip(b"\n")[:60_000], target)
+    else:
+        family, _type, _protocol, _name, target = socket.getaddrinfo(url.hostname, port, type=socket.SOCK_DGRAM)[0]
+        with socket.socket(family, socket.SOCK_DGRAM) as sender:
+            for message in messages:
+                sender.sendto(message.rstrip(b"\n")[:_LONGEST_DATAGRAM], target)
 
 
 def flush() -> None:
@@ -56,9 +70,13 @@ def flush() -> None:
 
 def hand_over() -> None:
     """Lets a process that is about to exit leave the sending to a detached child."""
-    if _waiting and os.fork() == 0:
+    if not _waiting:
+        return
+    is_child = os.fork() == 0
+    if is_child:
         try:
             os.setsid()
+            # Whoever started the parent waits until its standard streams are closed.
             os.closerange(0, 3)
             _drain()
         finally:

@@ -2,6 +2,7 @@
 
 import datetime
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -10,7 +11,7 @@ from typing import Any
 
 from fence.action import Action, Kind
 from fence.audit import keys
-from fence.audit.log import Log
+from fence.audit.log import SECONDS_FOR_THE_LOCK, Log
 from fence.errors import FenceError
 from fence.policy.layers import Policy
 from fence.policy.settings import Settings
@@ -18,70 +19,120 @@ from fence.stakes.machine import Machine
 from fence.text.redaction import redact, redact_value
 from fence.verdict import Verdict
 
+_LEFT_OUT = "[left out]"
+_BYTES_IN_A_MB = 1e6
+
+# These keep a record small, whatever the call holds.
 _LONGEST_TEXT = 4000
+_LONGEST_SESSION_ID = 200
+_LONGEST_ERROR = 500
+_MOST_OTHER_SUBJECTS = 50
+_LONGEST_OTHER_SUBJECT = 200
+_LONGEST_ARGUMENTS = 8000
+_LONGEST_ARGUMENT = 500
+_DEEPEST_ARGUMENT = 4
+_MOST_KEYS = 30
+_MOST_ITEMS = 10
+
 _CANONICAL = json.JSONEncoder(sort_keys=True, default=str)
-_HOLDS_CONTENT = re.compile(r"content|text|body|data|_source$|string|_str$|edits|patch|diff|prompt", re.IGNORECASE)
+_KEY_OF_CONTENT = re.compile(r"content|text|body|data|_source$|string|_str$|edits|patch|diff|prompt", re.IGNORECASE)
 _WRITTEN_HEREDOC = re.compile(
-    r"""(\b(?:cat|tee|apply_patch)\b[^\n]{0,300}?<<-? ?["'\\]?(\w+)[^\n|]{0,300}\n)(?s:.*?)(?=^\t*\2$|\Z)""",
+    r"(?P<opening>\b(?:cat|tee|apply_patch)\b[^\n]{0,300}?"
+    r"""<<-? ?["'\\]?(?P<delimiter>\w+)[^\n|]{0,300}\n)"""
+    r"(?s:.*?)(?=^\t*(?P=delimiter)$|\Z)",
     re.MULTILINE,
 )
 
 
 def action_digest(actions: Sequence[Action]) -> str:
     """Of the exact call, with its file contents and secrets. How the agent describes it does not count."""
-    calls = [
-        [
-            a.kind,
-            a.subject,
-            a.cwd,
-            a.content,
-            a.edits,
-            a.removes,
-            a.moved_from,
-            a.pattern,
-            a.kind is Kind.TOOL_CALL and a.arguments,
-        ]
-        for a in actions
-    ]
+    calls = [_digested_parts(action) for action in actions]
     return hashlib.sha256(_CANONICAL.encode(calls).encode()).hexdigest()
 
 
+def _digested_parts(action: Action) -> list[object]:
+    # Digests are stored, so these parts, their order and this False are fixed.
+    arguments = action.arguments if action.kind is Kind.TOOL_CALL else False
+    return [
+        action.kind,
+        action.subject,
+        action.cwd,
+        action.content,
+        action.edits,
+        action.removes,
+        action.moved_from,
+        action.pattern,
+        arguments,
+    ]
+
+
 def _without_contents(value: object, depth: int = 0) -> object:
+    """A tool's arguments, cut short, and without those that hold a file's or a message's text."""
     if isinstance(value, dict):
-        items = list(value.items())[:30] if depth < 4 else []
-        return {k: "[left out]" if _HOLDS_CONTENT.search(k) else _without_contents(v, depth + 1) for k, v in items}
+        if depth >= _DEEPEST_ARGUMENT:
+            return {}
+        kept: dict[str, object] = {}
+        for key, item in itertools.islice(value.items(), _MOST_KEYS):
+            if _KEY_OF_CONTENT.search(key):
+                kept[key] = _LEFT_OUT
+            else:
+                kept[key] = _without_contents(item, depth + 1)
+        return kept
     if isinstance(value, list):
-        return [_without_contents(item, depth + 1) for item in value[:10] if depth < 4]
-    return value[:500] if isinstance(value, str) else value
+        if depth >= _DEEPEST_ARGUMENT:
+            return []
+        return [_without_contents(item, depth + 1) for item in value[:_MOST_ITEMS]]
+    if isinstance(value, str):
+        return value[:_LONGEST_ARGUMENT]
+    return value
+
+
+def _recorded_subject(action: Action, settings: Settings) -> str:
+    subject = redact(action.subject, settings.redact)
+    if action.kind is Kind.SHELL and "<<" in subject:
+        subject = _WRITTEN_HEREDOC.sub(lambda heredoc: f"{heredoc['opening']}{_LEFT_OUT}\n", subject)
+    return subject[:_LONGEST_TEXT]
+
+
+def _recorded_arguments(action: Action, settings: Settings) -> object:
+    arguments = _without_contents(redact_value(action.arguments, settings.redact))
+    if len(json.dumps(arguments)) >= _LONGEST_ARGUMENTS:
+        return _LEFT_OUT
+    return arguments
 
 
 def describe(actions: Sequence[Action], settings: Settings) -> dict[str, Any]:
-    (first, *others), own_patterns = actions, settings.redact
-    subject = redact(first.subject, own_patterns)
-    if first.kind is Kind.SHELL and "<<" in subject:
-        subject = _WRITTEN_HEREDOC.sub(lambda found: f"{found[1]}[left out]\n", subject)
-    action: dict[str, Any] = {"kind": first.kind, "subject": subject[:_LONGEST_TEXT], "tool": first.tool}
+    """A record's `action`: the call without its secrets and file contents."""
+    first, *others = actions
+    described: dict[str, Any] = {"kind": first.kind, "subject": _recorded_subject(first, settings), "tool": first.tool}
     if first.kind is Kind.TOOL_CALL and settings.audit_arguments:
-        arguments = _without_contents(redact_value(first.arguments, own_patterns))
-        action["arguments"] = arguments if len(json.dumps(arguments)) < 2 * _LONGEST_TEXT else "[left out]"
+        described["arguments"] = _recorded_arguments(first, settings)
     if others:
-        action["also"] = [redact(other.subject, own_patterns)[:200] for other in others[:50]]
-    return action
+        described["also"] = [
+            redact(other.subject, settings.redact)[:_LONGEST_OTHER_SUBJECT] for other in others[:_MOST_OTHER_SUBJECTS]
+        ]
+    return described
 
 
 def reason_code(verdict: Verdict) -> str:
     if objections := verdict.objections:
         return objections[0].code
-    return "exception" if any(finding.excepted_by for finding in verdict.findings) else "no_objection"
+    if any(finding.excepted_by for finding in verdict.findings):
+        return "exception"
+    return "no_objection"
 
 
 def record(actions: Sequence[Action], verdict: Verdict, policy: Policy) -> dict[str, Any]:
-    first, patterns = actions[0], policy.settings.redact
-    return {
+    first = actions[0]
+    settings = policy.settings
+    session_id = first.session_id
+    if session_id:
+        session_id = session_id[:_LONGEST_SESSION_ID]
+    fields = {
         "agent": first.agent,
-        "session_id": first.session_id and first.session_id[:200],
-        "cwd": redact(first.cwd, patterns)[:_LONGEST_TEXT],
-        "action": describe(actions, policy.settings),
+        "session_id": session_id,
+        "cwd": redact(first.cwd, settings.redact)[:_LONGEST_TEXT],
+        "action": describe(actions, settings),
         "decision": verdict.decision,
         "rule": verdict.rule,
         "reason_code": reason_code(verdict),
@@ -90,13 +141,19 @@ def record(actions: Sequence[Action], verdict: Verdict, policy: Policy) -> dict[
         "approval": None,
         "action_digest": action_digest(actions),
         "policy_digest": policy.digest,
-        **({"error": redact(verdict.failures[0], patterns)[:500]} if verdict.failures else {}),
     }
+    if verdict.failures:
+        fields["error"] = redact(verdict.failures[0], settings.redact)[:_LONGEST_ERROR]
+    return fields
 
 
 def _absolute(machine: Machine, path: str | None) -> str | None:
     """A relative path in a setting starts at the config folder."""
-    return path and os.path.join(machine.folders.config, re.sub("^~(?=/)", lambda _: machine.home, path))
+    if not path:
+        return None
+    if path.startswith("~/"):
+        path = machine.home + path.removeprefix("~")
+    return os.path.join(machine.folders.config, path)
 
 
 def log_path(machine: Machine, settings: Settings) -> str:
@@ -104,19 +161,29 @@ def log_path(machine: Machine, settings: Settings) -> str:
 
 
 class Trail:
+    """The log and the syslog collector that the settings name."""
+
     def __init__(self, machine: Machine, settings: Settings) -> None:
-        self.syslog, self.problem = settings.audit_syslog, None
+        self.syslog = settings.audit_syslog
+        self.problem: str | None = None
         try:
             sign = keys.signer(_absolute(machine, settings.audit_sign_key), _absolute(machine, settings.audit_hmac_key))
-        # A record with no signature shows in `verify`; a missing record would not.
         except (OSError, FenceError) as error:
-            sign, self.problem = None, f"the audit log cannot be signed ({error})"
-        self.log = Log(log_path(machine, settings), settings.audit_max_mb * 1e6, int(settings.audit_keep), sign)
+            # A record with no signature shows in `verify`; a missing record would not.
+            sign = None
+            self.problem = f"the audit log cannot be signed ({error})"
+        self.log = Log(
+            log_path(machine, settings),
+            most_bytes=settings.audit_max_mb * _BYTES_IN_A_MB,
+            keep=int(settings.audit_keep),
+            sign=sign,
+        )
 
-    def add(self, source: str, fields: dict[str, Any], seconds: float = 5) -> None:
+    def add(self, source: str, fields: dict[str, Any], seconds: float = SECONDS_FOR_THE_LOCK) -> None:
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
         # Only a hook is tried twice.
-        line = self.log.append({"time": now, "source": source, **fields}, may_repeat=source == "hook", seconds=seconds)
+        may_repeat = source == "hook"
+        line = self.log.append({"time": now, "source": source, **fields}, may_repeat=may_repeat, seconds=seconds)
         if line and self.syslog:
             from fence.audit import syslog
 
