@@ -24,12 +24,16 @@ from fence.verdict import Decision
 SECONDS_TO_ANSWER = 9.1
 """From the moment that the client has the call, with any wait for the resident."""
 _LEAST_SECONDS = 0.9
+_SECONDS_OF_GRACE = 0.2
+"""So that the last stage's own deadline comes before the alarm around the whole call."""
+_MOST_PROBLEMS_IN_A_BANNER = 5
 PROBE_SESSION = "fence-doctor"
 """Calls of this session are judged, but leave no record."""
 
 
 class Request(NamedTuple):
     arguments: list[str]
+    """The agent's name, and then any flags."""
     envelope: bytes
     cwd: str
     env: Mapping[str, str]
@@ -47,19 +51,20 @@ class Request(NamedTuple):
         return agents.AGENTS[self.agent].started_in(self.env, self.cwd)
 
     def judge(self) -> Judge:
-        flags = dict(itertools.pairwise(self.arguments))
-        return Judge(env=self.env, audit_log=flags.get("--audit-log"), audit_sign_key=flags.get("--sign-key"))
+        word_after = dict(itertools.pairwise(self.arguments))
+        return Judge(env=self.env, audit_log=word_after.get("--audit-log"), audit_sign_key=word_after.get("--sign-key"))
 
 
 def answer_in_time(request: Request, judge: Judge, seconds_waited: float = 0) -> str:
     """For a process that serves this one call, and so may be interrupted."""
-    seconds = min(max(SECONDS_TO_ANSWER - seconds_waited, _LEAST_SECONDS), SECONDS_IN_ALL)
+    seconds_left = max(SECONDS_TO_ANSWER - seconds_waited, _LEAST_SECONDS)
+    seconds = min(seconds_left, SECONDS_IN_ALL)
     judge.budget = Budget(pace=seconds / SECONDS_IN_ALL, interrupts=True)
     try:
-        with alarm(seconds + 0.2):
+        with alarm(seconds + _SECONDS_OF_GRACE):
             return answer(request, judge)
-    # Each stage from judging on keeps to its own time, so no finding has been made yet.
     except OutOfTime:
+        # Each stage from judging on keeps to its own time, so no finding has been made yet.
         return _failed(request, agents.load(request.agent), "it ran out of time", Decision.ASK)
 
 
@@ -70,7 +75,7 @@ def answer(request: Request, judge: Judge) -> str:
             return _status(_policy(request, judge))
         envelope = _parse(request.envelope)
         speaker = agents.speaker(request.agent, envelope, request.env)
-        if speaker is None or ("--plugin" in request.arguments and _is_hooked_directly(request)):
+        if speaker is None or _is_redundant_plugin(request):
             return ""
         dialect = speaker
         return _answer_event(request, judge, dialect, envelope)
@@ -82,7 +87,9 @@ def _answer_event(request: Request, judge: Judge, dialect: Dialect, envelope: di
     event = dialect.event(envelope)
     if event == "start":
         return dialect.reply(Decision.ALLOW, "", _banner(_policy(request, judge)))
-    actions = dialect.actions(envelope, request.env, request.cwd) if event == "tool" else []
+    actions = []
+    if event == "tool":
+        actions = dialect.actions(envelope, request.env, request.cwd)
     if not actions:
         return dialect.reply(Decision.ALLOW, "", "")
     if actions[0].session_id == PROBE_SESSION:
@@ -95,11 +102,14 @@ def _answer_event(request: Request, judge: Judge, dialect: Dialect, envelope: di
 
 
 def _banner(policy: Policy) -> str:
-    troubles = [f"Fence failed: {problem}" for problem in policy.problems[:5]]
+    troubles = [f"Fence failed: {problem}" for problem in policy.problems[:_MOST_PROBLEMS_IN_A_BANNER]]
     return "\n".join(map(wording.printable, [_status(policy), *troubles, *policy.notices]))
 
 
-def _is_hooked_directly(request: Request) -> bool:
+def _is_redundant_plugin(request: Request) -> bool:
+    """The plugin keeps silent where a hook from `fence init` judges the same call."""
+    if "--plugin" not in request.arguments:
+        return False
     from fence.hook import wiring
 
     return wiring.is_guarding(request.agent, request.env, request.started_in)
@@ -108,8 +118,8 @@ def _is_hooked_directly(request: Request) -> bool:
 def settings(request: Request, judge: Judge) -> Settings:
     try:
         return _policy(request, judge).settings
-    # Whatever is wrong is reported when the call is judged.
     except Exception:
+        # Whatever is wrong is reported when the call is judged.
         return Settings()
 
 
@@ -117,7 +127,9 @@ def _parse(envelope: bytes) -> dict[str, Any]:
     try:
         parsed = json.loads(envelope.decode("utf-8-sig", errors="surrogateescape"), strict=False)
     except ValueError as error:
-        raise FenceError("the hook's input is " + ("not whole JSON" if envelope.strip() else "empty")) from error
+        if not envelope.strip():
+            raise FenceError("the hook's input is empty") from error
+        raise FenceError("the hook's input is not whole JSON") from error
     if not isinstance(parsed, dict):
         raise FenceError("the hook's input is not a JSON object")
     return parsed
@@ -140,6 +152,8 @@ def _failed(request: Request, dialect: Dialect, cause: str, decision: Decision) 
     failures.record(request.env, request.agent, request.id, [cause])
     if decision is Decision.ASK and not dialect.HONOURS_ASK:
         decision = Decision.DENY
-    ending = "so this call was stopped" if decision.stops else "so this call was not checked"
-    notice = wording.printable(f"Fence failed: {cause}, {ending}.")
-    return dialect.reply(decision, notice if decision.stops else "", notice)
+    if decision.stops:
+        notice = wording.printable(f"Fence failed: {cause}, so this call was stopped.")
+        return dialect.reply(decision, notice, notice)
+    notice = wording.printable(f"Fence failed: {cause}, so this call was not checked.")
+    return dialect.reply(decision, "", notice)

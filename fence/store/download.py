@@ -12,6 +12,7 @@ from fence.errors import FenceError
 from fence.stakes.paths import below
 
 MOST_BYTES = 5 * 1024 * 1024
+_CHUNK_BYTES = 64 * 1024
 _SECONDS = 15
 
 
@@ -30,33 +31,41 @@ def normalise(location: str) -> str:
 
 def _is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
+    if host == "localhost":
+        return True
     try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+        return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
 
 
 def _check_transport(url: str) -> None:
+    if url.lower().startswith("https://"):
+        return
     try:
-        is_safe = url.lower().startswith("https://") or (url.lower().startswith("http://") and _is_loopback(url))
+        is_local_http = url.lower().startswith("http://") and _is_loopback(url)
     except ValueError as error:
         raise FenceError(f"{url} is not a URL: {error}") from error
-    if not is_safe:
+    if not is_local_http:
         raise FenceError(f"{url} is refused: a registry needs https, and plain http is only for loopback")
 
 
 class _SafeRedirects(urllib.request.HTTPRedirectHandler):
     def redirect_request(self, *arguments: Any) -> urllib.request.Request | None:
-        _check_transport(arguments[-1])
+        new_url = arguments[-1]
+        _check_transport(new_url)
         return super().redirect_request(*arguments)
 
 
 def fetch(location: str, name: str) -> bytes:
-    where = f"{location}/{quote(name) if is_url(location) else name}"
+    if is_url(location):
+        name = quote(name)
+    where = f"{location}/{name}"
     try:
         data = _get(where) if is_url(location) else _read(location, where)
     except (OSError, http.client.HTTPException, ValueError) as error:
-        raise FenceError(f"{where} could not be fetched: {getattr(error, 'strerror', None) or error}") from error
+        cause = getattr(error, "strerror", None) or error
+        raise FenceError(f"{where} could not be fetched: {cause}") from error
     if len(data) > MOST_BYTES:
         raise FenceError(f"{where} is larger than 5 MiB")
     return data
@@ -69,14 +78,24 @@ def _read(folder: str, path: str) -> bytes:
         return file.read(MOST_BYTES + 1)
 
 
+def _opener(url: str) -> urllib.request.OpenerDirector:
+    if _is_loopback(url):
+        no_proxy = urllib.request.ProxyHandler({})
+        return urllib.request.build_opener(no_proxy, _SafeRedirects)
+    return urllib.request.build_opener(_SafeRedirects)
+
+
 def _get(url: str) -> bytes:
-    proxies = urllib.request.ProxyHandler({} if _is_loopback(url) else None)
-    deadline, data = time.monotonic() + _SECONDS, b""
-    with urllib.request.build_opener(proxies, _SafeRedirects).open(url, timeout=_SECONDS) as response:
-        while len(data) <= MOST_BYTES and (chunk := response.read1(1 << 16)):
+    """Stops reading as soon as it has more than the limit."""
+    deadline = time.monotonic() + _SECONDS
+    data = bytearray()
+    with _opener(url).open(url, timeout=_SECONDS) as response:
+        while chunk := response.read1(_CHUNK_BYTES):
             data += chunk
             if time.monotonic() > deadline:
                 raise TimeoutError(f"it took more than {_SECONDS} seconds")
-        if response.length and len(data) <= MOST_BYTES:
+            if len(data) > MOST_BYTES:
+                return bytes(data)
+        if response.length:
             raise FenceError(f"{url} was cut short, with {response.length} bytes missing")
-    return data
+    return bytes(data)

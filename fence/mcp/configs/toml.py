@@ -9,6 +9,7 @@ import tomlkit
 from fence.mcp.configs.jsonc import Keys
 
 _ADDED = "added by fence mcp wrap"
+"""This comment marks an `args` that `prepend` added, so that `strip` can take it out again."""
 
 
 def read(text: str) -> Any:
@@ -16,37 +17,45 @@ def read(text: str) -> Any:
 
 
 def _server(document: Any, keys: Keys) -> Any:
+    table = document
     for key in keys:
-        document = document[key]
-    return document
+        table = table[key]
+    return table
 
 
-def _is_from_windows(text: str) -> bool:
-    return text.count("\r\n") == text.count("\n") > 0
+def _has_only_windows_line_endings(text: str) -> bool:
+    return "\r\n" in text and text.count("\r\n") == text.count("\n")
 
 
 def _opened(text: str) -> tomlkit.TOMLDocument:
-    return tomlkit.parse(text.replace("\r\n", "\n") if _is_from_windows(text) else text)
+    if _has_only_windows_line_endings(text):
+        text = text.replace("\r\n", "\n")
+    return tomlkit.parse(text)
 
 
 def _saved(document: tomlkit.TOMLDocument, before: str) -> str:
+    """With the line endings that it had before."""
     text = document.as_string()
-    text = text if before.endswith("\n") else text.removesuffix("\n")
-    return text.replace("\n", "\r\n") if _is_from_windows(before) else text
+    if not before.endswith("\n"):
+        text = text.removesuffix("\n")
+    if _has_only_windows_line_endings(before):
+        text = text.replace("\n", "\r\n")
+    return text
 
 
-def _item(word: Any) -> Any:
+def _copy_of(word: Any) -> Any:
     """With its quotes, but without the comment that stood beside it."""
     return tomlkit.value(word.as_string())
 
 
 def prepend(text: str, prefixes: Mapping[Keys, Sequence[str]]) -> str:
+    """Puts words in front of each command line."""
     if not prefixes:
         return text
     document = _opened(text)
     for keys, (program, *options) in prefixes.items():
         server = _server(document, keys)
-        items = [*options, _item(server["command"])]
+        items = [*options, _copy_of(server["command"])]
         server["command"] = program
         if "args" in server:
             for index, item in enumerate(items):
@@ -59,12 +68,14 @@ def prepend(text: str, prefixes: Mapping[Keys, Sequence[str]]) -> str:
 
 
 def strip(text: str, counts: Mapping[Keys, int]) -> str:
+    """Takes so many words off the front of each command line."""
     if not counts:
         return text
     document = _opened(text)
     for keys, count in counts.items():
         server = _server(document, keys)
-        server["command"] = _item(server["args"][count - 1])
+        # The first word is in `command`, so the last of the `count` items that go is the server's own program.
+        server["command"] = _copy_of(server["args"][count - 1])
         for _ in range(count):
             del server["args"][0]
         if not server["args"] and _ADDED in server["args"].trivia.comment:
