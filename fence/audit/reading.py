@@ -4,8 +4,8 @@ import datetime
 import json
 import os
 import time
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from fence.audit import log
@@ -14,16 +14,29 @@ from fence.policy.user_config import duration
 from fence.stakes.paths import within
 
 Record = dict[str, Any]
+COUNTED = ("decisions", "agents", "tools", "rules", "reasons")
+"""What a summary counts records by."""
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
 def parse(line: bytes) -> Record | None:
+    """None if the line is not a whole record."""
     try:
-        record = json.loads(line)
-        is_whole = all(isinstance(record[key], str) for key in ("decision", "reason_code")) and record["seq"] > 0
-        is_whole &= isinstance(record["action"]["subject"], str) and bool(time_of(record).tzinfo)
+        record: Record = json.loads(line)
+        texts = (record["decision"], record["reason_code"], record["action"]["subject"])
+        has_its_texts = all(isinstance(text, str) for text in texts)
+        if has_its_texts and record["seq"] > 0 and time_of(record).tzinfo:
+            return record
     except (ValueError, KeyError, TypeError, RecursionError):
-        return None
-    return dict(record) if is_whole else None
+        pass
+    return None
+
+
+def records(path: str) -> Iterator[Record | None]:
+    """None stands for a malformed line."""
+    for _file, _number, line in log.lines(path):
+        if line.strip():
+            yield parse(line)
 
 
 def time_of(record: Record) -> datetime.datetime:
@@ -31,13 +44,15 @@ def time_of(record: Record) -> datetime.datetime:
 
 
 def moment(text: str) -> datetime.datetime:
+    """A date, or a duration before the present."""
     try:
         return datetime.datetime.fromisoformat(text).astimezone()
     except ValueError:
-        try:
-            return datetime.datetime.now(datetime.UTC) - duration(text)
-        except FenceError as error:
-            raise FenceError(f"{text!r} is neither a duration such as 2h nor a date such as 2030-01-31") from error
+        pass
+    try:
+        return datetime.datetime.now(datetime.UTC) - duration(text)
+    except FenceError as error:
+        raise FenceError(f"{text!r} is neither a duration such as 2h nor a date such as 2030-01-31") from error
 
 
 class Filter(NamedTuple):
@@ -47,49 +62,104 @@ class Filter(NamedTuple):
     folder: str | None = None
 
     def keeps(self, record: Record) -> bool:
-        return (
-            (self.since is None or time_of(record) >= self.since)
-            and (not self.decisions or record["decision"] in self.decisions)
-            and self.agent in (None, record.get("agent"))
-            and (self.folder is None or within(os.path.realpath(str(record.get("cwd"))), self.folder))
-        )
+        if self.since is not None and time_of(record) < self.since:
+            return False
+        if self.decisions and record["decision"] not in self.decisions:
+            return False
+        if self.agent is not None and record.get("agent") != self.agent:
+            return False
+        if self.folder is None:
+            return True
+        return within(os.path.realpath(str(record.get("cwd"))), self.folder)
 
 
-def records(path: str) -> Iterator[Record | None]:
-    return (parse(line) for _, _, line in log.lines(path) if line.strip())
+def select(path: str, wanted: Filter, *, last: int | None, follow: bool, must_exist: bool) -> Iterator[Record]:
+    """The wanted records, or the `last` so many of them. With `follow` it never ends, and adds each new one."""
+    newest = 0
+    held_back: deque[Record] = deque(maxlen=last)
+    if must_exist or os.path.exists(path):
+        for record in records(path):
+            if record is None:
+                continue
+            newest = record["seq"]
+            if not wanted.keeps(record):
+                continue
+            if last is None:
+                yield record
+            else:
+                held_back.append(record)
+    yield from held_back
+    if follow:
+        yield from filter(wanted.keeps, _follow(path, after=newest))
 
 
-def follow(path: str, after: int) -> Iterator[Record]:
+class _Place(NamedTuple):
+    """How far the log has been read. A rotation gives it another inode."""
+
+    inode: int
+    offset: int
+
+
+def _follow(path: str, after: int) -> Iterator[Record]:
     """The records after this number, as they come, through rotations."""
-    place = (0, 0)
+    place = _Place(inode=0, offset=0)
     while True:
-        try:
-            with open(path, "rb") as file:
-                inode = os.fstat(file.fileno()).st_ino
-                file.seek(place[1] if inode == place[0] else 0)
-                new = [line for line in file if line.endswith(b"\n")] if inode == place[0] else []
-                is_rotated = inode != place[0]
-                place = (inode, 0 if is_rotated else place[1] + sum(map(len, new)))
-        except FileNotFoundError:
-            new, is_rotated = [], False
-        for record in filter(None, records(path) if is_rotated else map(parse, new)):
-            if record["seq"] > after:
+        found, place = _read_on(path, place)
+        for record in found:
+            if record is not None and record["seq"] > after:
                 after = record["seq"]
                 yield record
-        time.sleep(0.2)
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+
+
+def _read_on(path: str, place: _Place) -> tuple[Iterable[Record | None], _Place]:
+    """What has been added, and where that ends. After a rotation, that may be anywhere in the log."""
+    try:
+        with open(path, "rb") as file:
+            inode = os.fstat(file.fileno()).st_ino
+            if inode != place.inode:
+                return records(path), _Place(inode, offset=0)
+            file.seek(place.offset)
+            whole_lines = [line for line in file if line.endswith(b"\n")]
+    except FileNotFoundError:
+        return [], place
+    bytes_read = sum(len(line) for line in whole_lines)
+    return map(parse, whole_lines), _Place(inode, place.offset + bytes_read)
 
 
 def summarize(path: str, top: int) -> dict[str, Any]:
-    counts: dict[str, Counter[str]] = {key: Counter() for key in ("decisions", "agents", "tools", "rules", "reasons")}
-    malformed, first, last = 0, None, None
+    """Every decision is counted; of the rest, only the `top` commonest are named."""
+    counts: dict[str, Counter[str]] = {key: Counter() for key in COUNTED}
+    malformed = 0
+    first = last = None
     for record in records(path):
         if record is None:
             malformed += 1
             continue
-        action, first, last = record["action"], first or record["time"], record["time"]
-        tool = action["subject"] if action.get("kind") == "tool_call" else action.get("tool") or action.get("kind")
-        values = (record["decision"], record.get("agent"), tool, record.get("rule"), record["reason_code"])
-        for counter, value in zip(counts.values(), values, strict=True):
-            counter.update([str(value)] if value else [])
-    tops = {key: dict(counter.most_common(None if key == "decisions" else top)) for key, counter in counts.items()}
-    return {"total": counts["decisions"].total(), "malformed": malformed, "first": first, "last": last, **tops}
+        if first is None:
+            first = record["time"]
+        last = record["time"]
+        for key, value in _counted_values(record).items():
+            if value:
+                counts[key][str(value)] += 1
+
+    summary = {"total": counts["decisions"].total(), "malformed": malformed, "first": first, "last": last}
+    commonest = {key: dict(counter.most_common(top)) for key, counter in counts.items()}
+    commonest["decisions"] = dict(counts["decisions"].most_common())
+    return {**summary, **commonest}
+
+
+def _counted_values(record: Record) -> dict[str, object]:
+    return {
+        "decisions": record["decision"],
+        "agents": record.get("agent"),
+        "tools": _tool_of(record["action"]),
+        "rules": record.get("rule"),
+        "reasons": record["reason_code"],
+    }
+
+
+def _tool_of(action: dict[str, Any]) -> object:
+    if action.get("kind") == "tool_call":
+        return action["subject"]
+    return action.get("tool") or action.get("kind")

@@ -62,10 +62,16 @@ def run() -> None:
     try:
         app(prog_name="fence")
     except BrokenPipeError:
+        # Python flushes standard output at exit, and would fail on the closed pipe again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except (FenceError, OSError) as error:
-        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
-        for line in message.split("\n"):
+        for line in _message_of(error).split("\n"):
             warn(f"fence: {line}")
         sys.exit(2)
+
+
+def _message_of(error: FenceError | OSError) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

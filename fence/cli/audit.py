@@ -4,22 +4,21 @@ import difflib
 import json
 import os
 import sys
-from collections import deque
-from typing import Annotated
+from collections.abc import Iterable
+from typing import Annotated, Any
 
 import typer
 
 from fence import agents
-from fence.audit import keys, reading, trail
+from fence.audit import anchors, keys, reading, trail
 from fence.audit import verify as proving
 from fence.audit.reading import Record
-from fence.cli.judging import FailOn, decisions
-from fence.cli.output import Format, Output, emit_json, here, moment, say, warn
+from fence.cli.options import FailOn, Tests, decisions
+from fence.cli.output import Format, JsonStream, Output, emit_json, here, moment, say, warn
 from fence.errors import FenceError
 from fence.policy import layers
 from fence.policy.shapes import suggest
 from fence.review.batch import Totals
-from fence.system import storage
 from fence.text.wording import printable
 
 app = typer.Typer()
@@ -28,24 +27,15 @@ app.add_typer(audit, name="audit")
 LogFile = Annotated[str | None, typer.Option("--log", "--audit-log", metavar="FILE", help="Another log than your own.")]
 HmacKey = Annotated[str | None, typer.Option("--hmac-key", metavar="FILE", help="The shared HMAC key.")]
 _COLOURS = {"deny": "red", "ask": "yellow", "warn": "cyan"}
+_VERBS = {"file_write": "write ", "file_read": "read ", "net_fetch": "fetch "}
+_LONGEST_ACTION = 100
 
 
-def _path(given: str | None) -> str:
+def _log_path(given: str | None) -> str:
+    if given:
+        return given
     machine = here()
-    return given or trail.log_path(machine, layers.assemble(machine).settings)
-
-
-def _row(record: Record) -> None:
-    action = record["action"]
-    verb = {"file_write": "write ", "file_read": "read ", "net_fetch": "fetch "}.get(str(action.get("kind")), "")
-    remarks = [record.get("rule"), record.get("approval"), record.get("dry_run") and "dry run"]
-    remarks.append(record.get("previewed") and "previewed")
-    remarks.append(record.get("snapshot") and f"undo {record['snapshot']}")
-    noted = ", ".join(str(remark) for remark in remarks if remark)
-    start = f"{moment(reading.time_of(record).timestamp())}  {record.get('agent') or '-'!s:11}  {record['decision']:8}"
-    given = json.dumps(action["arguments"], ensure_ascii=False) if action.get("arguments") else ""
-    row = f"{start}  {verb}{printable(' '.join(filter(None, [action['subject'], given])), 100)}"
-    say(f"{row}  ({noted})" if noted else row, colour=_COLOURS.get(record["decision"]))
+    return trail.log_path(machine, layers.assemble(machine).settings)
 
 
 @app.command()
@@ -66,40 +56,83 @@ def log(
       fence log --since 8h --decision deny,ask
       fence log --here --follow
     """
-    path, machine = _path(file), here()
-    # Any program may call through a proxy or the Python API, so only a near miss is a mistake.
-    if agent and agent not in agents.AGENTS and difflib.get_close_matches(agent, agents.AGENTS):
+    path = _log_path(file)
+    if agent:
+        _warn_if_misspelt(agent)
+    start = reading.moment(since) if since else None
+    folder = None
+    if only_here:
+        machine = here()
+        folder = machine.workspace or machine.started_in
+    wanted = reading.Filter(start, decisions(decision), agent, folder)
+    records = reading.select(path, wanted, last=last, follow=follow, must_exist=bool(file))
+    if output is Format.TEXT:
+        _say_records(records)
+    else:
+        _emit_records(records, output, follow=follow)
+
+
+def _warn_if_misspelt(agent: str) -> None:
+    """Any program may call through a proxy or the Python API, so only a near miss is a mistake."""
+    if agent not in agents.AGENTS and difflib.get_close_matches(agent, agents.AGENTS):
         warn(f"fence: {agent!r} is not an agent that Fence hooks{suggest(agent, agents.AGENTS)}")
-    folder = machine.workspace or machine.started_in if only_here else None
-    wanted = reading.Filter(reading.moment(since) if since else None, decisions(decision), agent, folder)
-    as_array, newest, shown = output is Format.JSON and not follow, 0, 0
-    held: deque[Record] = deque(maxlen=last)
 
-    def show(record: Record) -> None:
-        nonlocal shown
-        if output is Format.TEXT:
-            if not shown:
-                say(f"{'TIME':19}  {'AGENT':11}  DECISION  ACTION", bold=True)
-            _row(record)
-        else:
-            sys.stdout.write("" if not as_array else "," if shown else "[")
-            emit_json(record)
-        shown += 1
 
-    for record in filter(None, reading.records(path) if file or os.path.exists(path) else ()):
-        newest = record["seq"]
-        if wanted.keeps(record):
-            (show if last is None else held.append)(record)
-    for record in held:
-        show(record)
+def _emit_records(records: Iterable[Record], output: Format, *, follow: bool) -> None:
+    # While following, an array would never be closed.
+    stream = JsonStream(as_array=output is Format.JSON and not follow)
+    for record in records:
+        stream.add(record)
+        if follow:
+            sys.stdout.flush()
+    # A closed pipe must show here, where it is handled, and not when Python exits.
     sys.stdout.flush()
-    for record in filter(wanted.keeps, reading.follow(path, newest)) if follow else ():
-        show(record)
-        sys.stdout.flush()
-    if as_array:
-        sys.stdout.write("]\n" if shown else "[]\n")
-    elif output is Format.TEXT and not shown:
+    stream.close()
+
+
+def _say_records(records: Iterable[Record]) -> None:
+    has_heading = False
+    for record in records:
+        if not has_heading:
+            say(_columns("TIME", "AGENT", "DECISION", "ACTION"), bold=True)
+            has_heading = True
+        say(_row(record), colour=_COLOURS.get(record["decision"]))
+    if not has_heading:
         say("No records match.")
+
+
+def _columns(time: str, agent: str, decision: str, action: str) -> str:
+    return f"{time:19}  {agent:11}  {decision:8}  {action}"
+
+
+def _row(record: Record) -> str:
+    time = moment(reading.time_of(record).timestamp())
+    agent = str(record.get("agent") or "-")
+    row = _columns(time, agent, record["decision"], _action_in_words(record["action"]))
+    if remarks := _remarks(record):
+        row += f"  ({', '.join(remarks)})"
+    return row
+
+
+def _action_in_words(action: dict[str, Any]) -> str:
+    parts = []
+    if action["subject"]:
+        parts.append(action["subject"])
+    if action.get("arguments"):
+        parts.append(json.dumps(action["arguments"], ensure_ascii=False))
+    verb = _VERBS.get(str(action.get("kind")), "")
+    return verb + printable(" ".join(parts), _LONGEST_ACTION)
+
+
+def _remarks(record: Record) -> list[str]:
+    remarks = [str(record[key]) for key in ("rule", "approval") if record.get(key)]
+    if record.get("dry_run"):
+        remarks.append("dry run")
+    if record.get("previewed"):
+        remarks.append("previewed")
+    if record.get("snapshot"):
+        remarks.append(f"undo {record['snapshot']}")
+    return remarks
 
 
 @audit.command()
@@ -112,11 +145,14 @@ def keygen(
 
     if hmac:
         keys.generate_hmac(file)
+        written = file
+        setting = "audit_hmac_key"
     else:
         signatures.generate(file)
-    written = file if hmac else f"{file}, and its public key {file}.pub"
+        written = f"{file}, and its public key {file}.pub"
+        setting = "audit_sign_key"
     say(f"Wrote {written}. To sign with it, put this in your config:")
-    say(f"{'audit_hmac_key' if hmac else 'audit_sign_key'}: {json.dumps(os.path.abspath(file))}")
+    say(f"{setting}: {json.dumps(os.path.abspath(file))}")
 
 
 @audit.command()
@@ -131,23 +167,29 @@ def verify(
     output: Output = Format.TEXT,
 ) -> None:
     """Check the chain. The exit status is 1 if a record is bad, and the first one is named."""
-    if (anchor_pubkey and not anchor) or (pubkey and hmac_key):
+    lacks_the_anchor = anchor_pubkey and not anchor
+    has_both_keys = pubkey and hmac_key
+    if lacks_the_anchor or has_both_keys:
         raise FenceError("--anchor-pubkey needs --anchor, and a log has either --pubkey or --hmac-key")
-    link = proving.read_anchor(anchor, keys.checker(anchor_pubkey, None)) if anchor else None
-    proof = proving.verify(_path(file), keys.checker(pubkey, hmac_key), link)
-    problem = proof.problem or ("the anchor has no valid signature" if anchor and not link else None)
+    proof = anchors.verify_log(
+        _log_path(file), public_key=pubkey, hmac_key=hmac_key, anchor=anchor, anchor_public_key=anchor_pubkey
+    )
     if output is not Format.TEXT:
-        found = {"records": proof.records, "first": proof.first, "last": proof.last.seq, "torn": proof.torn}
-        emit_json({"ok": not problem, **found, "problem": problem, "bad_record": proof.bad_record})
-    elif problem:
-        say(f"FAILED: {problem}.", colour="red")
+        emit_json(proof.as_json())
+    elif proof.problem:
+        say(f"FAILED: {proof.problem}.", colour="red")
     else:
-        signed = "each is signed" if pubkey or hmac_key else "no signature was checked"
-        anchored = "the anchor holds" if anchor else "with no anchor, truncation would not show"
-        say(f"OK: {proof.records:,} record(s) form one chain; {signed}; {anchored}.", colour="green")
-        if proof.torn:
-            say(f"{proof.torn} torn line(s), as a crash leaves them, were passed over.")
-    raise typer.Exit(1 if problem else 0)
+        _say_proven(proof, is_signed=bool(pubkey or hmac_key), is_anchored=bool(anchor))
+    if proof.problem:
+        raise typer.Exit(1)
+
+
+def _say_proven(proof: proving.Proof, *, is_signed: bool, is_anchored: bool) -> None:
+    signed = "each is signed" if is_signed else "no signature was checked"
+    anchored = "the anchor holds" if is_anchored else "with no anchor, truncation would not show"
+    say(f"OK: {proof.records:,} record(s) form one chain; {signed}; {anchored}.", colour="green")
+    if proof.torn:
+        say(f"{proof.torn} torn line(s), as a crash leaves them, were passed over.")
 
 
 @audit.command("anchor")
@@ -157,14 +199,11 @@ def anchor_(
     sign_key: Annotated[str | None, typer.Option(metavar="FILE", help="Sign it with this private key.")] = None,
 ) -> None:
     """Note the newest record, so that truncation shows later."""
-    path = _path(file)
-    proof = proving.verify(path)
+    proof = proving.verify(_log_path(file))
     if proof.problem or not proof.records:
         warn(f"fence: no anchor was written: {proof.problem or 'the log is empty'}")
         raise typer.Exit(1)
-    if os.path.exists(out):
-        proving.read_anchor(out, None)  # Only an older anchor may be replaced.
-    proving.write_anchor(os.path.abspath(out), proof.last, keys.signer(sign_key, None))
+    anchors.write(out, proof.last, sign_key)
     say(f"Anchored record {proof.last.seq} in {out}.")
 
 
@@ -175,13 +214,15 @@ def summarize(
     output: Output = Format.TEXT,
 ) -> None:
     """Totals, and the top tools, rules and reasons."""
-    summary = reading.summarize(_path(file), top)
+    summary = reading.summarize(_log_path(file), top)
     if output is not Format.TEXT:
         emit_json(summary)
         return
     say(f"{summary['total']:,} record(s), {summary['malformed']:,} malformed line(s)", bold=True)
-    for key in ("decisions", "agents", "tools", "rules", "reasons"):
-        say(f"{key + ':':11}{', '.join(f'{name} {count:,}' for name, count in summary[key].items()) or 'none'}")
+    for key in reading.COUNTED:
+        heading = f"{key}:"
+        counts = ", ".join(f"{name} {count:,}" for name, count in summary[key].items())
+        say(f"{heading:11}{counts or 'none'}")
 
 
 @app.command()
@@ -190,7 +231,7 @@ def report(
         str, typer.Option("--policy", "--rules", metavar="FILE", help="The pack or policy to report on.")
     ],
     calls: Annotated[str, typer.Option("--calls", "--call", metavar="FILE", help="The calls, as JSON Lines.")],
-    tests: Annotated[str | None, typer.Option(metavar="FILE", help="Calls with their expected decisions.")] = None,
+    tests: Tests = None,
     audit_log: Annotated[str | None, typer.Option(metavar="FILE", help="A log whose chain is checked.")] = None,
     out: Annotated[str, typer.Option(metavar="FOLDER", help="Where the two files go.")] = ".",
     fail_on: FailOn = "",
@@ -198,10 +239,10 @@ def report(
 ) -> None:
     """Write report.md and report.json, as evidence for CI. They are written even if a check fails."""
     from fence.review import report as evidence
+    from fence.review import report_files
 
     built = evidence.build(here(), policy, calls, tests, audit_log, Totals(decisions(fail_on)))
-    storage.write_atomically(os.path.join(out, "report.json"), json.dumps(built, indent=1).encode() + b"\n", 0o644)
-    storage.write_atomically(os.path.join(out, "report.md"), evidence.markdown(built).encode(), 0o644)
+    report_files.write(built, out)
     if output is not Format.TEXT:
         emit_json(built)
     else:
@@ -210,4 +251,5 @@ def report(
         if evidence.NO_DEFAULT in built["limitations"]:
             say(evidence.NO_DEFAULT)
         say(f"Wrote report.md and report.json in {out}.")
-    raise typer.Exit(1 if built["status"] == evidence.FAILED else 0)
+    if built["status"] == evidence.FAILED:
+        raise typer.Exit(1)

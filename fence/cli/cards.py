@@ -1,6 +1,7 @@
 """A verdict on the screen."""
 
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 from fence.action import Action, Kind
@@ -8,6 +9,7 @@ from fence.cli.output import say
 from fence.text import wording
 from fence.verdict import Decision, Verdict
 
+_LONGEST_SUBJECT = 300
 _COLOURS = {Decision.ALLOW: "green", Decision.WARN: "cyan", Decision.ASK: "yellow", Decision.DENY: "red"}
 _VERBS = {
     Kind.SHELL: "",
@@ -19,59 +21,87 @@ _VERBS = {
 
 
 def show(action: Action, verdict: Verdict) -> None:
-    label, subject = verdict.decision.upper(), wording.printable(_VERBS[action.kind] + action.subject, 300)
-    if not sys.stdout.isatty():
-        say(f"{label}  {subject}")
-        for line in wording.lines(verdict):
-            say(" " * (len(label) + 2) + line)
-        return
+    subject = wording.printable(_VERBS[action.kind] + action.subject, _LONGEST_SUBJECT)
+    if sys.stdout.isatty():
+        _show_in_a_box(subject, verdict)
+    else:
+        _show_as_text(subject, verdict)
+
+
+def _show_as_text(subject: str, verdict: Verdict) -> None:
+    label = f"{verdict.decision.upper()}  "
+    say(label + subject)
+    for line in wording.lines(verdict):
+        say(" " * len(label) + line)
+
+
+def _show_in_a_box(subject: str, verdict: Verdict) -> None:
     from rich.console import Console
     from rich.panel import Panel
     from rich.text import Text
 
-    colour, body = _COLOURS[verdict.decision], Text().append(subject, style="bold")
+    body = Text().append(subject, style="bold")
     for line in wording.lines(verdict):
         key, _, rest = line.partition(": ")
         if key in ("rule", "instead"):
             body.append(f"\n{key}: ", style="dim").append(rest)
         else:
             body.append(f"\n\n{line}")
-    title = Text(label, style=f"bold {colour}")
+    colour = _COLOURS[verdict.decision]
+    title = Text(verdict.decision.upper(), style=f"bold {colour}")
     Console(highlight=False).print(Panel(body, title=title, title_align="left", border_style=colour, expand=False))
 
 
 def explain(action: Action, verdict: Verdict) -> None:
     show(action, verdict)
     explanation = wording.explanation(verdict)
-    for heading, lines in (
-        ("Commands", [_command(run) for run in explanation["commands"]]),
-        ("Facts", [_fact(fact) for fact in explanation["facts"]]),
-        ("Rules", [_match(match) for match in explanation["matches"]]),
-    ):
-        say()
-        say(heading, bold=True)
-        for line in dict.fromkeys(lines or ["none"]):
-            say(f"  {line}")
+    _say_section("Commands", map(_command, explanation["commands"]))
+    _say_section("Facts", map(_fact, explanation["facts"]))
+    _say_section("Rules", map(_match, explanation["matches"]))
 
 
-def _remarks(*remarks: object) -> str:
-    given = [str(remark) for remark in remarks if remark]
-    return f"  ({'; '.join(given)})" if given else ""
+def _say_section(heading: str, lines: Iterable[str]) -> None:
+    say()
+    say(heading, bold=True)
+    distinct = list(dict.fromkeys(lines))
+    for line in distinct:
+        say(f"  {line}")
+    if not distinct:
+        say("  none")
+
+
+def _with_remarks(text: str, remarks: list[str]) -> str:
+    if not remarks:
+        return text
+    return f"{text}  ({'; '.join(remarks)})"
 
 
 def _command(run: dict[str, Any]) -> str:
-    via = run["via"] and "via " + ", then ".join(run["via"])
-    where = f"on {run['host']}" if run["host"] else f"in {run['cwd']}"
-    return f"{run['command']}{_remarks(where, via, not run['reached'] and 'ruled out by a test')}"
+    remarks = []
+    if run["host"]:
+        remarks.append(f"on {run['host']}")
+    else:
+        remarks.append(f"in {run['cwd']}")
+    if run["via"]:
+        remarks.append("via " + ", then ".join(run["via"]))
+    if not run["reached"]:
+        remarks.append("ruled out by a test")
+    return _with_remarks(run["command"], remarks)
 
 
 def _fact(fact: dict[str, Any]) -> str:
-    how, stake = (", ".join(fact[key]) for key in ("how", "stake"))
-    remarks = _remarks(how, stake and f"stake: {stake}", fact["host"] and f"host: {fact['host']}")
-    return f"{fact['does']} {fact['subject']}{remarks}"
+    remarks = []
+    if fact["how"]:
+        remarks.append(", ".join(fact["how"]))
+    if fact["stake"]:
+        remarks.append(f"stake: {', '.join(fact['stake'])}")
+    if fact["host"]:
+        remarks.append(f"host: {fact['host']}")
+    return _with_remarks(f"{fact['does']} {fact['subject']}", remarks)
 
 
 def _match(match: dict[str, Any]) -> str:
-    lifted = match["excepted_by"] and f"lifted by an exception in the {match['excepted_by']}"
-    remarks = _remarks(f"layer: {match['layer']}", lifted)
-    return f"{match['decision']:5}  {match['rule']}  for {match['fact']}{remarks}"
+    remarks = [f"layer: {match['layer']}"]
+    if match["excepted_by"]:
+        remarks.append(f"lifted by an exception in the {match['excepted_by']}")
+    return _with_remarks(f"{match['decision']:5}  {match['rule']}  for {match['fact']}", remarks)

@@ -3,23 +3,17 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
 from typing import Annotated, Any
 
 import typer
 
+from fence import agents
 from fence.action import Action, Kind
-from fence.agents import load
-from fence.audit import syslog
-from fence.audit.trail import Trail
-from fence.calls import call_files
 from fence.cli import cards
-from fence.cli.output import AuditLog, Format, Output, SignKey, emit_json, here, say, warn
+from fence.cli.options import AuditLog, FailOn, Policy, Rules, SignKey, decisions, input_file, new_judge
+from fence.cli.output import Format, JsonStream, Output, emit_json, here, say, warn
 from fence.errors import FenceError
-from fence.guard import Judge
-from fence.review import batch
-from fence.review.batch import Judged, Totals
-from fence.system import storage
+from fence.review.batch import Batch, Judged, Totals, judge_file
 from fence.text import wording
 from fence.verdict import Decision
 
@@ -31,21 +25,11 @@ Reads = Annotated[bool, typer.Option("--read", help="With --path: judge a read i
 Url = Annotated[str | None, typer.Option("--url", help="Judge a fetch of this URL.")]
 Tool = Annotated[str | None, typer.Option("--tool", help="Judge a call of this tool.")]
 Arguments = Annotated[str | None, typer.Option("--args", metavar="JSON", help="With --tool: its arguments.")]
-Rules = Annotated[list[str] | None, typer.Option("--rules", metavar="FILE", help="Add a pack as the last layer.")]
-Policy = Annotated[
-    str | None,
-    typer.Option(
-        "--policy",
-        metavar="FILE",
-        help="Add a policy, which denies by default: Fence's, AgentFence's or AgentShield's.",
-    ),
-]
 Agent = Annotated[str | None, typer.Option("--agent", help="Judge it as this agent's call.")]
-FailOn = Annotated[str, typer.Option("--fail-on", help="The decisions that give exit status 1.")]
 
 
 def _action(
-    words: list[str],
+    words: list[str] | None,
     path: str | None,
     read: bool,
     url: str | None,
@@ -53,33 +37,52 @@ def _action(
     arguments: str | None,
     agent: str | None,
 ) -> Action:
-    if words and (words[0].startswith("--") or (" " in words[0] and words[1:])):
-        raise FenceError(
-            f"unexpected {words[0 if words[0].startswith('--') else 1]!r}; put the whole command in one pair of quotes"
-        )
-    given = {
-        Kind.SHELL: " ".join(words) if words else None,
-        Kind.FILE_READ if read else Kind.FILE_WRITE: path,
-        Kind.NET_FETCH: url,
-        Kind.TOOL_CALL: tool,
-    }
-    chosen = [(kind, subject) for kind, subject in given.items() if subject is not None]
-    if len(chosen) != 1 or (read and path is None) or (arguments and tool is None):
+    """The one action that the command line describes."""
+    subjects = []
+    if words:
+        subjects.append((Kind.SHELL, _command_line(words)))
+    if path is not None:
+        subjects.append((Kind.FILE_READ if read else Kind.FILE_WRITE, path))
+    if url is not None:
+        subjects.append((Kind.NET_FETCH, url))
+    if tool is not None:
+        subjects.append((Kind.TOOL_CALL, tool))
+
+    read_lacks_a_path = read and path is None
+    arguments_lack_a_tool = arguments and tool is None
+    if len(subjects) != 1 or read_lacks_a_path or arguments_lack_a_tool:
         raise FenceError("give exactly one of: a command, --path P [--read], --url U, --tool NAME [--args JSON]")
+    kind, subject = subjects[0]
+    return Action(kind, subject, os.getcwd(), agent=agent, arguments=_tool_arguments(arguments))
+
+
+def _command_line(words: list[str]) -> str:
+    """Unknown options count as words of the command, so a misspelt one of Fence's has to be caught here."""
+    first, *others = words
+    advice = "put the whole command in one pair of quotes"
+    if first.startswith("--"):
+        raise FenceError(f"unexpected {first!r}; {advice}")
+    if " " in first and others:
+        raise FenceError(f"unexpected {others[0]!r}; {advice}")
+    return " ".join(words)
+
+
+def _tool_arguments(text: str | None) -> dict[str, Any]:
+    if not text:
+        return {}
     try:
-        parsed = json.loads(arguments or "{}")
+        arguments = json.loads(text)
     except ValueError as error:
         raise FenceError(f"--args is not JSON: {error}") from error
-    if not isinstance(parsed, dict):
+    if not isinstance(arguments, dict):
         raise FenceError("--args must be a JSON object")
-    return Action(*chosen[0], os.getcwd(), agent=agent, arguments=parsed)
+    return arguments
 
 
-def decisions(text: str) -> frozenset[Decision]:
-    try:
-        return frozenset(Decision(word.strip().lower()) for word in text.split(",") if word.strip())
-    except ValueError as error:
-        raise FenceError(f"{text!r} is not a list of decisions; they are {', '.join(Decision)}") from error
+def _check_agent_name(agent: str | None, policy: str | None) -> None:
+    """A policy may name any caller. Without one, an agent that Fence does not hook is a mistake."""
+    if agent and not policy:
+        agents.load(agent)
 
 
 @app.command(context_settings=_TAKES_A_COMMAND)
@@ -114,72 +117,64 @@ def check(
     """
     if (sign_key or hmac_key) and not audit_log:
         raise FenceError("a key needs --audit-log; without that, check writes no records")
-    if call is not None and (command or path or url or tool):
-        raise FenceError("--call takes its calls from the file alone")
-    files = {"audit_log": audit_log, "audit_sign_key": sign_key, "audit_hmac_key": hmac_key}
-    if agent and not policy and call is None:
-        load(agent)
-    judge = Judge(rules or (), None, policy, **{name: file and os.path.abspath(file) for name, file in files.items()})
-    totals = Totals(decisions(fail_on), dry_run)
-    judge.policy(here())
-    trail = Trail(here(), judge.settings(here())) if audit_log else None
-    if trail and trail.problem:
-        raise FenceError(trail.problem)
     if call is None:
-        action = _action(command or [], path, read, url, tool, arguments, agent)
-        answered = _answer_one(Judged(call_files.Line(1, None, action), judge.check(action)), output)
+        _check_agent_name(agent, policy)
+    elif any([command, path, url, tool]):
+        raise FenceError("--call takes its calls from the file alone")
+
+    judge = new_judge(policy, rules, audit_log, sign_key, hmac_key)
+    totals = Totals(decisions(fail_on), dry_run)
+    batch = Batch(judge, here(), totals, keeps_records=bool(audit_log))
+    if call is None:
+        _check_one(batch, _action(command, path, read, url, tool, arguments, agent), output)
     else:
-        answered = _answer_file(judge, call, agent, output)
-    warned: set[str] = set()
-    for judged in answered:
-        totals.count(judged)
-        if trail:
-            trail.add("check", {**batch.record_of(judged, judge), **({"dry_run": True} if dry_run else {})})
-        for warning in wording.warnings(judged.verdict) if judged.verdict else [f"fence: {judged.line.problem}"]:
-            if warning not in warned:
-                warned.update([warning] if len(warned) < 100 else [])
-                warn(warning)
-    if call is not None and output is Format.TEXT:
-        say(f"{totals.decisions.total()} calls: " + ", ".join(f"{totals.decisions[each]} {each}" for each in Decision))
-    if totals.decisions[Decision.DENY] > totals.parse_errors and totals.fail_on == {Decision.ASK}:
+        _check_file(batch, call, agent, output)
+    if totals.overlooks_a_denial:
         warn("fence: a call was denied, but --fail-on does not list deny; you may want --fail-on deny,ask")
-    if summary:
-        storage.write_atomically(summary, json.dumps(totals.summary(), indent=1).encode() + b"\n", 0o644)
-    syslog.hand_over()
+    batch.finish(summary)
     raise typer.Exit(totals.exit_status)
 
 
-def _as_json(judged: Judged) -> dict[str, Any]:
-    unread = {"decision": judged.decision, "rule": None, "reason": judged.line.problem, "error": judged.line.problem}
-    action = judged.line.action
-    tool = {"tool": action.subject} if action and action.kind is Kind.TOOL_CALL else {}
-    return {"id": judged.line.id, **tool, **(wording.as_json(judged.verdict) if judged.verdict else unread)}
-
-
-def _answer_one(judged: Judged, output: Format) -> Iterator[Judged]:
-    if output is Format.TEXT and judged.line.action and judged.verdict:
-        cards.show(judged.line.action, judged.verdict)
+def _check_one(batch: Batch, action: Action, output: Format) -> None:
+    verdict = batch.judge.check(action)
+    judged = Judged.alone(action, verdict)
+    if output is Format.TEXT:
+        cards.show(action, verdict)
     else:
-        emit_json(_as_json(judged))
-    yield judged
+        emit_json(judged.as_json())
+    _add_and_warn(batch, judged)
 
 
-def _answer_file(judge: Judge, file: str, agent: str | None, output: Format) -> Iterator[Judged]:
-    separator = "["
-    with open(sys.stdin.fileno() if file == "-" else file, "rb") as stream:
-        for judged in batch.judge_file(judge, stream, os.getcwd(), agent):
-            answer = _as_json(judged)
+def _check_file(batch: Batch, file: str, agent: str | None, output: Format) -> None:
+    answers = JsonStream(as_array=output is Format.JSON)
+    with open(input_file(file), "rb") as stream:
+        for judged in judge_file(batch.judge, stream, os.getcwd(), agent):
             if output is Format.TEXT:
-                rule = f" ({answer['rule']})" if answer["rule"] else ""
-                say(f"{judged.decision.upper():5}  {answer['id']}  {answer['reason']}{rule}".rstrip())
+                say(_in_one_line(judged))
             else:
-                sys.stdout.write(separator if output is Format.JSON else "")
-                emit_json(answer)
+                answers.add(judged.as_json())
+                # The caller may wait for this answer before it sends the next line.
                 sys.stdout.flush()
-            separator = ","
-            yield judged
-    if output is Format.JSON:
-        sys.stdout.write("]\n" if separator == "," else "[]\n")
+            _add_and_warn(batch, judged)
+    if output is Format.TEXT:
+        counts = batch.totals.decisions
+        say(f"{counts.total()} calls: " + ", ".join(f"{counts[decision]} {decision}" for decision in Decision))
+    else:
+        answers.close()
+
+
+def _in_one_line(judged: Judged) -> str:
+    answer = judged.as_json()
+    line = f"{judged.decision.upper():5}  {answer['id']}  {answer['reason']}"
+    if answer["rule"]:
+        line += f" ({answer['rule']})"
+    return line.rstrip()
+
+
+def _add_and_warn(batch: Batch, judged: Judged) -> None:
+    batch.add(judged)
+    for warning in batch.new_warnings(judged):
+        warn(warning)
 
 
 @app.command(context_settings=_TAKES_A_COMMAND)
@@ -201,10 +196,9 @@ def explain(
     Example:
       fence explain 'cd build && npm run clean'
     """
-    action = _action(command or [], path, read, url, tool, arguments, agent)
-    if agent and not policy:
-        load(agent)
-    verdict = Judge(rules or (), None, policy).check(action)
+    action = _action(command, path, read, url, tool, arguments, agent)
+    _check_agent_name(agent, policy)
+    verdict = new_judge(policy, rules).check(action)
     if output is Format.TEXT:
         cards.explain(action, verdict)
     else:

@@ -1,22 +1,39 @@
 """fence mcp wrap, unwrap, replay and plan."""
 
 import os
-import shlex
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from fence.audit import syslog
-from fence.cli import proxying
-from fence.cli.judging import Policy, Rules
-from fence.cli.output import AuditLog, Format, Output, SignKey, emit_json, here, report, say, warn
-from fence.cli.proxying import Approve, Cwd, LedgerFile, NoInteractive, Preview, Taint
-from fence.cli.setup import DryRun, carry_out
-from fence.enforce.terms import Approval, Asker, Mode, Ruling, Terms
+from fence.cli.options import (
+    Approve,
+    AuditLog,
+    Caller,
+    Cwd,
+    LedgerFile,
+    NoInteractive,
+    Policy,
+    Preview,
+    Rules,
+    SignKey,
+    Taint,
+    WriteNothing,
+    file_flags,
+    input_file,
+    new_judge,
+    seconds,
+)
+from fence.cli.output import Format, Output, emit_json, here, report, say, warn, warn_lines
+from fence.enforce.ledger import Ledger
 from fence.errors import FenceError
-from fence.guard import Judge
-from fence.policy.shapes import suggest
+from fence.hook.changes import carry_out
+from fence.stakes.machine import Machine
+
+if TYPE_CHECKING:
+    from fence.mcp.configs.wrapping import Plan
+    from fence.mcp.replay import Replayed
 
 app = typer.Typer(help="Wrap an agent's MCP servers; preview and replay calls.", no_args_is_help=True)
 Host = Annotated[
@@ -25,6 +42,8 @@ Host = Annotated[
 Names = Annotated[list[str] | None, typer.Option("--server", metavar="NAME", help="Only this server.")]
 OnlyGlobal = Annotated[bool, typer.Option("--global", help="Only your own servers, which hold in every project.")]
 OnlyProject = Annotated[bool, typer.Option("--project", help="Only this project's servers.")]
+_NOTHING_WAITS = "No previewed call is waiting."
+_MOST_LINES_OF_A_RESULT = 20
 
 
 @app.command()
@@ -39,7 +58,7 @@ def wrap(
     ledger: LedgerFile = None,
     taint: Taint = False,
     no_interactive: NoInteractive = False,
-    dry_run: DryRun = False,
+    dry_run: WriteNothing = False,
 ) -> None:
     """Put `fence proxy` in front of each local server that an agent uses here.
 
@@ -47,11 +66,22 @@ def wrap(
     Example:
       fence mcp wrap claude-code --taint
     """
-    Judge(policy_file=policy).policy(here())
-    files = {"--policy": policy, "--ledger": ledger}
-    flags = {"--preview": preview, "--approve": approve, "--taint": taint, "--no-interactive": no_interactive}
-    options = [word for flag, file in files.items() if file for word in (flag, os.path.abspath(file))]
-    _rewrite(agent, names, only_global, only_project, [*options, *filter(flags.get, flags)], dry_run)
+    from fence.mcp.configs import wrapping
+
+    machine = here()
+    new_judge(policy, None).policy(machine)  # With a broken policy, no wrapped server would start.
+    flags = file_flags({"--policy": policy, "--ledger": ledger})
+    switches = {"--preview": preview, "--approve": approve, "--taint": taint, "--no-interactive": no_interactive}
+    flags += [switch for switch, is_on in switches.items() if is_on]
+
+    selection = wrapping.Selection(agent, names or (), only_global, only_project)
+    planned = wrapping.plan(machine, selection, wrapping.Wrap(flags))
+    for line in carry_out(planned.changes, machine, dry_run=dry_run):
+        say(f"{agent}: {line}")
+    for warning in planned.warnings(machine):
+        warn(warning)
+    already_done = f"already wrapped, with: {'; '.join(planned.proxy_commands)}. To drop the flags, unwrap first."
+    _say_outcome(planned, machine, already_done, dry_run=dry_run)
 
 
 @app.command()
@@ -60,46 +90,25 @@ def unwrap(
     names: Names = None,
     only_global: OnlyGlobal = False,
     only_project: OnlyProject = False,
-    dry_run: DryRun = False,
+    dry_run: WriteNothing = False,
 ) -> None:
     """Take `fence proxy` out of an agent's servers again."""
-    _rewrite(agent, names, only_global, only_project, None, dry_run)
+    from fence.mcp.configs import wrapping
 
-
-def _rewrite(
-    agent: str, names: list[str] | None, only_global: bool, only_project: bool, options: list[str] | None, dry_run: bool
-) -> None:
-    from fence.mcp import configs
-    from fence.mcp.configs.hosts import HOSTS
-
-    if agent not in HOSTS:
-        raise FenceError(f"unknown agent {agent!r}{suggest(agent, HOSTS)}")
     machine = here()
-    tables = [
-        table
-        for table in HOSTS[agent](machine)
-        if only_global == only_project or table.is_for_the_project == only_project
-    ]
-    # Everything is worked out first, so that one unreadable file leaves them all untouched.
-    plans = configs.plan(tables, names or (), options)
-    changes = [plan.change for plan in plans if plan.change]
-    carry_out(agent, changes, machine, dry_run)
-    for plan in plans if options is not None else ():
-        for server in plan.servers:
-            if server.why_not:
-                warn(f"{agent}: {server.name} is NOT guarded: {server.why_not}")
-        tree = machine.work_tree(os.path.dirname(plan.file))
-        shared = ("ls-files", "--cached", "--others", "--exclude-standard", "--")
-        if plan.change and tree and tree.text(*shared, tree.pathspec(plan.file)):
-            warn(f"{machine.shorten(plan.file)} would name a path on this machine to others. Do not commit that.")
-    if not any(plan.servers for plan in plans):
-        files = dict.fromkeys(machine.shorten(table.file) for table in tables if not table.is_unusual)
-        say(f"{agent}: no MCP server is set up in {', '.join(files)}")
-    elif not changes and any(server.words for plan in plans for server in plan.servers):
-        wrappers = {shlex.join(server.wrapper[1:-1]) for plan in plans for server in plan.servers if server.wrapper}
-        wrapped = f"already wrapped, with: {'; '.join(sorted(wrappers))}. To drop the flags, unwrap first."
-        say(f"{agent}: {'no server is wrapped' if options is None else wrapped}")
-    elif changes and not dry_run:
+    selection = wrapping.Selection(agent, names or (), only_global, only_project)
+    planned = wrapping.plan(machine, selection, wrapping.Unwrap())
+    for line in carry_out(planned.changes, machine, dry_run=dry_run):
+        say(f"{agent}: {line}")
+    _say_outcome(planned, machine, "no server is wrapped", dry_run=dry_run)
+
+
+def _say_outcome(planned: "Plan", machine: Machine, already_done: str, *, dry_run: bool) -> None:
+    if not planned.servers:
+        say(f"{planned.agent}: no MCP server is set up in {', '.join(planned.usual_files(machine))}")
+    elif planned.is_already_done:
+        say(f"{planned.agent}: {already_done}")
+    elif planned.changes and not dry_run:
         say("Restart the agent if it is running.")
 
 
@@ -125,52 +134,53 @@ def replay(
     Example:
       fence mcp replay calls.ledger -- npx -y @modelcontextprotocol/server-filesystem .
     """
-    from fence.enforce.ledger import Ledger
-    from fence.mcp import opening
+    from fence.mcp import opening, replay_control
     from fence.mcp import replay as replaying
 
     ledger = Ledger(file)
     if dry_run:
-        with ledger.claimed():
-            waiting = [
-                {key: call[key] for key in ("id", "tool", "risk", "effect", "taint")} for call in ledger.waiting()
-            ]
-        rows = ((call["id"], call["tool"], call["risk"], "".join(call["effect"][:1])) for call in waiting)
-        report(output, waiting, rows, "No previewed call is waiting.")
+        waiting = replay_control.waiting_calls(ledger)
+        report(output, waiting, map(_waiting_row, waiting), _NOTHING_WAITS)
         return
     if not server:
         raise FenceError("name the server after --, or pass --dry-run to list the calls")
-    can_ask = sys.stdin.isatty() and output is Format.TEXT
-    terms = Terms("replay", Asker.FENCE, Mode.CONFIRMED if can_ask and not yes else Mode.REAL)
-    judge = proxying.new_judge(policy, rules, audit_log, sign_key)
-    gate, done = opening.open_gate(judge, terms, "mcp", cwd, server, proxying.tell), []
-    for each in replaying.run(ledger, gate, server, lambda call: _ask(call, yes, can_ask), proxying.seconds(timeout)):
-        done.append(each)
+
+    consent = replay_control.Consent(yes, can_ask=sys.stdin.isatty() and output is Format.TEXT, ask=_ask)
+    judge = new_judge(policy, rules, audit_log, sign_key)
+    gate = opening.open_gate(judge, consent.terms, "mcp", cwd, server, warn_lines)
+    replayed = []
+    for call in replaying.run(ledger, gate, server, consent.approval, seconds(timeout)):
+        replayed.append(call)
         if output is Format.TEXT:
-            say(f"{each.outcome:8}  {each.tool}", bold=True)
-            for line in each.detail.splitlines()[:20]:
-                say(f"          {line}")
+            _say_replayed(call)
     syslog.flush()
-    is_stopped = any(each.outcome not in (replaying.DONE, replaying.DECLINED) for each in done)
-    if output is not Format.TEXT or not done:
-        report(output, [each._asdict() for each in done], [], "No previewed call is waiting.")
-    elif is_stopped:
-        again = "tries it again" if done[-1].outcome == replaying.WAITING else "skips it"
+
+    stopped_at = replay_control.stopped_at(replayed)
+    if output is not Format.TEXT or not replayed:
+        report(output, [call._asdict() for call in replayed], [], _NOTHING_WAITS)
+    elif stopped_at:
+        again = "tries it again" if stopped_at.outcome == replaying.WAITING else "skips it"
         warn(f"fence: stopped here, since later calls may count on this one. Another replay {again}, and goes on.")
-    raise typer.Exit(1 if is_stopped else 0)
+    if stopped_at:
+        raise typer.Exit(1)
 
 
-def _ask(ruling: Ruling, yes: bool, can_ask: bool) -> Approval:
-    from fence.session import questions
+def _waiting_row(call: dict[str, Any]) -> list[str]:
+    first_effect = call["effect"][0] if call["effect"] else ""
+    return [call["id"], call["tool"], call["risk"], first_effect]
 
-    if yes and not ruling.call.objections:
-        return Approval.GRANTED
-    if not can_ask:
-        return Approval.REFUSED
-    for line in questions.question(ruling).split("\n"):
+
+def _ask(question: str) -> bool:
+    for line in question.split("\n"):
         say(line)
     # Unlike a no, Ctrl-C must leave this call and the rest waiting.
-    return Approval.GRANTED if typer.confirm("Run it?") else Approval.DECLINED
+    return typer.confirm("Run it?")
+
+
+def _say_replayed(call: "Replayed") -> None:
+    say(f"{call.outcome:8}  {call.tool}", bold=True)
+    for line in call.detail.splitlines()[:_MOST_LINES_OF_A_RESULT]:
+        say(f"{'':8}  {line}")
 
 
 @app.command()
@@ -178,7 +188,7 @@ def plan(
     file: Annotated[str, typer.Argument(metavar="CALLS", help="A JSON array or JSON Lines; - is standard input.")],
     policy: Policy = None,
     rules: Rules = None,
-    agent: proxying.Agent = "mcp",
+    agent: Caller = "mcp",
     output: Output = Format.TEXT,
     as_json: Annotated[bool, typer.Option("--json", help="The same as --output json.")] = False,
 ) -> None:
@@ -190,19 +200,32 @@ def plan(
     """
     from fence.mcp import plan as planning
 
-    judge = Judge(rules or (), None, policy)
-    judge.policy(here())
-    with open(sys.stdin.fileno() if file == "-" else file, "rb") as stream:
-        entries = [planning.entry(judge, action) for action in list(planning.read(stream.read(), os.getcwd(), agent))]
+    judge = new_judge(policy, rules)
+    judge.policy(here())  # A broken policy is an error, even if there are no calls.
+    with open(input_file(file), "rb") as stream:
+        actions = list(planning.read(stream.read(), os.getcwd(), agent))
+    entries = [planning.entry(judge, action) for action in actions]
     summary = planning.summary(entries)
-    if as_json or output is not Format.TEXT:
-        for value in entries if output is Format.JSONL else [summary]:
-            emit_json(value)
-        return
-    for entry in entries:
-        risk = f"  (risk: {entry['risk']})" if entry["risk"] else ""
-        say(f"{entry['verdict'].upper():9}  {entry['tool']}{risk}", bold=True)
-        objection = [f"{entry['decision']}: {entry['reason']} ({entry['rule']})"] if entry["rule"] else []
-        for line in [*(entry["effect"] or "").splitlines(), *objection]:
-            say(f"           {line}")
+    if output is Format.JSONL:
+        for entry in entries:
+            emit_json(entry)
+    elif output is Format.JSON or as_json:
+        emit_json(summary)
+    else:
+        _say_plan(summary)
+
+
+def _say_plan(summary: dict[str, Any]) -> None:
+    for entry in summary["entries"]:
+        heading = f"{entry['verdict'].upper():9}  {entry['tool']}"
+        if entry["risk"]:
+            heading += f"  (risk: {entry['risk']})"
+        say(heading, bold=True)
+        details = []
+        if entry["effect"]:
+            details += entry["effect"].splitlines()
+        if entry["rule"]:
+            details.append(f"{entry['decision']}: {entry['reason']} ({entry['rule']})")
+        for line in details:
+            say(f"{'':9}  {line}")
     say(f"{summary['read_only']} would run, {summary['intercepted']} would be previewed, {summary['denied']} denied.")

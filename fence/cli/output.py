@@ -14,6 +14,8 @@ from fence.errors import FenceError
 from fence.stakes.machine import Machine
 from fence.text.wording import printable
 
+_LONGEST_CELL = 200
+
 
 class Format(StrEnum):
     TEXT = "text"
@@ -23,36 +25,76 @@ class Format(StrEnum):
 
 Output = Annotated[Format, typer.Option("--output", "-o", help="How to print the result.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
-AuditLog = Annotated[str | None, typer.Option("--audit-log", metavar="FILE", help="Write the records to this log.")]
-SignKey = Annotated[str | None, typer.Option("--sign-key", metavar="FILE", help="Sign them with this Ed25519 key.")]
 
 
 def here(seconds: float = 60) -> Machine:
+    """`seconds` bounds the time for looking at the disk and at git."""
     return Machine(os.getcwd(), dict(os.environ), seconds=seconds)
 
 
+def _wants_colour() -> bool | None:
+    """None leaves it to typer, which colours only on a terminal."""
+    if "NO_COLOR" in os.environ:
+        return False
+    return None
+
+
 def say(line: str = "", *, colour: str | None = None, bold: bool = False) -> None:
-    typer.secho(printable(line), fg=colour, bold=bold or None, color=False if "NO_COLOR" in os.environ else None)
+    # For `bold=False`, typer would print the code that switches bold off.
+    typer.secho(printable(line), fg=colour, bold=bold or None, color=_wants_colour())
 
 
 def warn(line: str) -> None:
-    typer.secho(printable(line), fg="yellow", err=True, color=False if "NO_COLOR" in os.environ else None)
+    typer.secho(printable(line), fg="yellow", err=True, color=_wants_colour())
+
+
+def warn_lines(text: str) -> None:
+    for line in text.split("\n"):
+        warn(line)
 
 
 def emit_json(value: object) -> None:
     sys.stdout.write(json.dumps(value) + "\n")
 
 
+class JsonStream:
+    """Prints values as they come, one on each line: bare, or as the items of one array."""
+
+    def __init__(self, *, as_array: bool) -> None:
+        self._as_array = as_array
+        self._is_empty = True
+
+    def add(self, value: object) -> None:
+        if self._as_array:
+            sys.stdout.write("[" if self._is_empty else ",")
+        self._is_empty = False
+        emit_json(value)
+
+    def close(self) -> None:
+        if self._as_array:
+            sys.stdout.write("[]\n" if self._is_empty else "]\n")
+
+
 def report(output: Format, records: Sequence[object], rows: Iterable[Sequence[object]], if_none: str) -> None:
-    """A list, as JSON or as aligned columns."""
-    if output is not Format.TEXT:
-        for value in [records] if output is Format.JSON else records:
-            emit_json(value)
+    """A list: its records as JSON, or its rows as aligned columns."""
+    if output is Format.JSON:
+        emit_json(records)
+    elif output is Format.JSONL:
+        for record in records:
+            emit_json(record)
+    else:
+        _say_table(rows, if_none)
+
+
+def _say_table(rows: Iterable[Sequence[object]], if_none: str) -> None:
+    table = [[printable(str(cell), _LONGEST_CELL) for cell in row] for row in rows]
+    if not table:
+        say(if_none)
         return
-    cells = [[printable(str(cell), 200) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells or [[if_none]]:
-        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths or [0], strict=True)).rstrip())
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        padded = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        say("  ".join(padded).rstrip())
 
 
 def moment(seconds: float) -> str:

@@ -1,23 +1,25 @@
-"""fence add, search, list, update and remove."""
+"""fence add, search, list, update and remove, and the packs that `fence init` offers."""
 
-import os
-from typing import TYPE_CHECKING, Annotated
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fence.cli.output import Format, Output, Yes, confirm, here, report, say, warn
+from fence.cli.output import Format, Output, Yes, agrees, confirm, here, report, say, warn
 from fence.errors import FenceError
 from fence.policy import layers
+from fence.stakes.machine import Machine
 from fence.system.folders import Folders
 
+# The store brings an HTTP client with it, so only the commands that need it import it.
 if TYPE_CHECKING:
-    from fence.store.installed import Candidate
+    from fence.store.candidates import Candidate
 
 app = typer.Typer()
 From = Annotated[str | None, typer.Option("--registry", metavar="NAME|URL|PATH", help="Use only this registry.")]
 
 
-def install(folders: Folders, candidate: "Candidate", *, yes: bool) -> None:
+def _install(folders: Folders, candidate: "Candidate", *, yes: bool) -> None:
     from fence.store import installed
 
     if candidate.loosenings:
@@ -26,8 +28,9 @@ def install(folders: Folders, candidate: "Candidate", *, yes: bool) -> None:
             say(f"  {loosening}")
         confirm("Install it?", yes)
     installed.install(folders, candidate)
-    is_unsigned = "://" in candidate.source and not candidate.is_signed
-    source = f"{candidate.source} (unsigned)" if is_unsigned else candidate.source
+    source = candidate.source
+    if candidate.is_unsigned_download:
+        source += " (unsigned)"
     say(f"Installed {candidate.name} {candidate.version}: {len(candidate.pack.rules)} rules, from {source}.")
 
 
@@ -44,16 +47,11 @@ def add(
       fence add terraform-safety
       fence add ./team-rules.yaml
     """
-    from fence.store import installed
+    from fence.store import candidates
 
     folders = here().folders
     for name in packs:
-        is_file = name.endswith(layers.ENDINGS) or os.sep in name
-        install(
-            folders,
-            installed.from_file(folders, name) if is_file else installed.from_registry(folders, name, registry),
-            yes=yes,
-        )
+        _install(folders, candidates.find(folders, name, registry), yes=yes)
 
 
 @app.command()
@@ -65,27 +63,15 @@ def search(
     """Find packs in the registries."""
     from fence.store import registries
 
-    folders = here().folders
-    offers, problems = registries.offers(folders, registries.choose(folders, registry))
-    have = layers.installed(folders)
-    records = [
-        {
-            "name": e.name,
-            "version": e.version,
-            "registry": r.name,
-            "installed": e.name in have,
-            "description": e.description,
-            "tags": e.tags,
-        }
-        for r, e in offers
-        if query.lower() in " ".join((e.name, e.description, *e.tags)).lower()
-    ]
-    rows = (
-        (r["name"], r["version"], "installed" if r["installed"] else r["registry"], r["description"]) for r in records
-    )
-    report(output, records, rows, "No pack matches.")
+    found, problems = registries.search(here().folders, query, registry)
+    report(output, found, map(_offer_row, found), "No pack matches.")
     if problems:
         raise FenceError("\n".join(problems))
+
+
+def _offer_row(offer: dict[str, Any]) -> list[str]:
+    where = "installed" if offer["installed"] else offer["registry"]
+    return [offer["name"], offer["version"], where, offer["description"]]
 
 
 @app.command("list")
@@ -93,11 +79,13 @@ def list_(output: Output = Format.TEXT) -> None:
     """List the installed packs."""
     from fence.store import installed
 
-    records = installed.listing(here().folders)
-    rows = ((r["name"], r["version"] or "-", f"{r['rules']} rules", r["state"], r["source"]) for r in records)
-    report(
-        output, records, rows, "No packs are installed; the recommended rules are always on. `fence search` lists more."
-    )
+    packs = installed.listing(here().folders)
+    if_none = "No packs are installed; the recommended rules are always on. `fence search` lists more."
+    report(output, packs, map(_installed_row, packs), if_none)
+
+
+def _installed_row(pack: dict[str, Any]) -> list[str]:
+    return [pack["name"], pack["version"] or "-", f"{pack['rules']} rules", pack["state"], pack["source"]]
 
 
 @app.command()
@@ -109,12 +97,13 @@ def update(
     """Fetch installed packs again from where they came."""
     from fence.store import installed
 
-    folders, problems = here().folders, []
-    names = packs or [name for name in installed.lock(folders) if name in layers.installed(folders)]
+    folders = here().folders
+    names = packs or installed.updatable(folders)
+    problems = []
     for name in names:
         try:
             if candidate := installed.updated(folders, name, registry):
-                install(folders, candidate, yes=yes)
+                _install(folders, candidate, yes=yes)
             else:
                 say(f"{name} is up to date.")
         except FenceError as error:
@@ -136,3 +125,32 @@ def remove(packs: Annotated[list[str], typer.Argument(help="Installed packs, by 
         say(f"Removed {name}.")
     for problem in layers.assemble(machine).problems:
         warn(str(problem))
+
+
+def offer_import(machine: Machine, *, yes: bool, dry_run: bool) -> None:
+    from fence.store import candidates, suggestions
+
+    files = suggestions.left_by_peer(machine)
+    if not files:
+        return
+    if dry_run or not _agrees_to_import(len(files), yes=yes):
+        say(f"{len(files)} pack(s) in ~/.fence/packs are not active. To import them: fence init --import-packs")
+        return
+    for file in files:
+        try:
+            _install(machine.folders, candidates.from_file(machine.folders, file), yes=False)
+        except FenceError as error:
+            warn(f"{file} was not imported: {error}")
+
+
+def _agrees_to_import(count: int, *, yes: bool) -> bool:
+    if yes:
+        return True
+    return sys.stdin.isatty() and agrees(f"Import the {count} pack(s) in ~/.fence/packs?")
+
+
+def suggest_fitting(machine: Machine) -> None:
+    from fence.store import suggestions
+
+    for entry in suggestions.fitting(machine):
+        say(f"Fits this project: fence add {entry.name}  ({entry.description})")

@@ -1,45 +1,46 @@
 """fence proxy, proxy-http, exec and demo."""
 
-import os
-import re
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 from fence.audit import syslog
-from fence.cli.judging import Policy, Rules
-from fence.cli.output import AuditLog, Format, Output, SignKey, emit_json, say, warn
+from fence.cli.options import (
+    Approve,
+    AuditLog,
+    Caller,
+    Cwd,
+    LedgerFile,
+    NoInteractive,
+    Policy,
+    Preview,
+    Rules,
+    SignKey,
+    Taint,
+    new_judge,
+    seconds,
+)
+from fence.cli.output import Format, Output, emit_json, say, warn, warn_lines
 from fence.enforce.enforcer import Enforcer
 from fence.enforce.ledger import Ledger
 from fence.enforce.terms import Approval, Asker, Mode, Terms
 from fence.errors import FenceError
-from fence.guard import Judge
-from fence.policy import user_config
+
+if TYPE_CHECKING:
+    from fence.mcp.demo import Step
 
 app = typer.Typer()
-TAKES_A_PROGRAM = {"allow_interspersed_args": False}
+_TAKES_A_PROGRAM = {"allow_interspersed_args": False}
 Server = Annotated[
     list[str], typer.Argument(metavar="SERVER", help="The server's command, after --.", show_default=False)
 ]
-Agent = Annotated[str, typer.Option("--agent", metavar="NAME", help="The caller's name, for rules and the log.")]
-Cwd = Annotated[str | None, typer.Option("--cwd", metavar="FOLDER", help="Where the server starts relative paths.")]
 Timeout = Annotated[str, typer.Option("--approval-timeout", metavar="2m", help="Deny a call that nobody answers for.")]
-NoInteractive = Annotated[bool, typer.Option("--no-interactive", help="Never ask: refuse, with a code.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Record the verdicts, and enforce nothing.")]
-Preview = Annotated[bool, typer.Option("--preview", help="Answer each change with its effect, and do not run it.")]
-Approve = Annotated[bool, typer.Option("--approve", help="Show each change, and run it after a yes; beats --preview.")]
-LedgerFile = Annotated[str | None, typer.Option("--ledger", metavar="FILE", help="Record whole calls, for replay.")]
-Taint = Annotated[bool, typer.Option("--taint", help="Ask when data from a result turns up in a change.")]
 MostMb = Annotated[float, typer.Option("--max-message-mb", min=0.001, help="The largest message that is passed on.")]
-
-
-def seconds(text: str) -> float:
-    return user_config.duration(f"{text}s" if re.fullmatch(r"[\d.]+", text) else text).total_seconds()
-
-
-def new_judge(policy: str | None, rules: list[str] | None, audit_log: str | None, sign_key: str | None) -> Judge:
-    log, key = (file and os.path.abspath(file) for file in (audit_log, sign_key))
-    return Judge(rules or (), None, policy, audit_log=log, audit_sign_key=key)
+_BYTES_IN_A_MB = 1e6
+# As a shell has them.
+_STATUS_CANNOT_RUN = 126
+_STATUS_NOT_FOUND = 127
 
 
 def _mode(*, preview: bool = False, approve: bool = False, dry_run: bool = False) -> Mode:
@@ -49,24 +50,20 @@ def _mode(*, preview: bool = False, approve: bool = False, dry_run: bool = False
         return Mode.REHEARSED
     if approve:
         return Mode.CONFIRMED
-    return Mode.PREVIEWED if preview else Mode.REAL
+    if preview:
+        return Mode.PREVIEWED
+    return Mode.REAL
 
 
 def _terms(
-    source: str, mode: Mode, no_interactive: bool, timeout: str, ledger: str | None = None, *, taint: bool = False
+    source: str, mode: Mode, no_interactive: bool, timeout: str, ledger_file: str | None = None, *, taint: bool = False
 ) -> Terms:
     asker = Asker.NOBODY if no_interactive else Asker.FENCE
-    return Terms(
-        source, asker, mode, taint=taint, approval_timeout=seconds(timeout), ledger=Ledger(ledger) if ledger else None
-    )
+    ledger = Ledger(ledger_file) if ledger_file else None
+    return Terms(source, asker, mode, taint=taint, approval_timeout=seconds(timeout), ledger=ledger)
 
 
-def tell(text: str) -> None:
-    for line in text.split("\n"):
-        warn(line)
-
-
-@app.command(context_settings=TAKES_A_PROGRAM)
+@app.command(context_settings=_TAKES_A_PROGRAM)
 def proxy(
     server: Server,
     policy: Policy = None,
@@ -78,7 +75,7 @@ def proxy(
     approval_timeout: Timeout = "2m",
     no_interactive: NoInteractive = False,
     dry_run: DryRun = False,
-    agent: Agent = "mcp",
+    agent: Caller = "mcp",
     cwd: Cwd = None,
     audit_log: AuditLog = None,
     sign_key: SignKey = None,
@@ -96,8 +93,8 @@ def proxy(
     mode = _mode(preview=preview, approve=approve, dry_run=dry_run)
     terms = _terms("proxy", mode, no_interactive, approval_timeout, ledger, taint=taint)
     judge = new_judge(policy, rules, audit_log, sign_key)
-    gate = opening.open_gate(judge, terms._replace(records_reads_later=True), agent, cwd, server, tell)
-    status = stdio.Proxy(gate, server, int(most_mb * 1e6)).run()
+    gate = opening.open_gate(judge, terms._replace(records_reads_later=True), agent, cwd, server, warn_lines)
+    status = stdio.Proxy(gate, server, int(most_mb * _BYTES_IN_A_MB)).run()
     syslog.flush()
     raise typer.Exit(status)
 
@@ -115,7 +112,7 @@ def proxy_http(
     approval_timeout: Timeout = "2m",
     no_interactive: NoInteractive = False,
     dry_run: DryRun = False,
-    agent: Agent = "mcp",
+    agent: Caller = "mcp",
     cwd: Cwd = None,
     audit_log: AuditLog = None,
     sign_key: SignKey = None,
@@ -139,13 +136,16 @@ def proxy_http(
 
     mode = _mode(preview=preview, approve=approve, dry_run=dry_run)
     terms = _terms("proxy-http", mode, no_interactive, approval_timeout, ledger, taint=taint)
-    url, extra = listening.checked_upstream(upstream), headers.given(header or [])
-    gate = opening.open_gate(new_judge(policy, rules, audit_log, sign_key), terms, agent, cwd, [], tell)
+    url = listening.checked_upstream(upstream)
+    extra_headers = headers.given(header or [])
+    judge = new_judge(policy, rules, audit_log, sign_key)
+    gate = opening.open_gate(judge, terms, agent, cwd, [], warn_lines)
     door = headers.Door([origin.rstrip("/") for origin in origins or ()], token)
-    listening.serve(http.Proxy(gate, url, door, extra, int(most_mb * 1e6)), listening.bind(listen), warn)
+    http_proxy = http.Proxy(gate, url, door, extra_headers, int(most_mb * _BYTES_IN_A_MB))
+    listening.serve(http_proxy, listening.bind(listen), warn)
 
 
-@app.command("exec", context_settings=TAKES_A_PROGRAM)
+@app.command("exec", context_settings=_TAKES_A_PROGRAM)
 def exec_(
     command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="A program and its arguments, after --.")],
     tool: Annotated[str | None, typer.Option(metavar="NAME", help="Judge it as this tool's `command`.")] = None,
@@ -156,7 +156,7 @@ def exec_(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Record the verdict, and run it whatever that is.")
     ] = False,
-    agent: Agent = "exec",
+    agent: Caller = "exec",
     session: Annotated[str | None, typer.Option(metavar="ID", help="The session whose quotas it uses.")] = None,
     audit_log: AuditLog = None,
     sign_key: SignKey = None,
@@ -176,16 +176,28 @@ def exec_(
     ruling = running.rule_on(enforcer, running.action_of(command, tool, agent, session))
     syslog.hand_over()
     if not ruling.runs:
-        tell("Not run." if ruling.approval is Approval.DECLINED else questions.refusal(ruling))
+        if ruling.approval is Approval.DECLINED:
+            warn("Not run.")
+        else:
+            warn_lines(questions.refusal(ruling))
         raise typer.Exit(1)
     if ruling.notice:
-        tell(ruling.notice)
+        warn_lines(ruling.notice)
     try:
         running.become(command)
     except (OSError, ValueError) as error:
-        hint = "; for a shell line, use: fence exec -- sh -c '…'" if " " in command[0] else ""
-        warn(f"fence: {command[0]}: {getattr(error, 'strerror', 'not a program')}{hint}")
-        raise typer.Exit(127 if isinstance(error, FileNotFoundError) else 126) from error
+        _fail_to_start(command[0], error)
+
+
+def _fail_to_start(program: str, error: OSError | ValueError) -> NoReturn:
+    cause = getattr(error, "strerror", "not a program")
+    message = f"fence: {program}: {cause}"
+    if " " in program:
+        message += "; for a shell line, use: fence exec -- sh -c '…'"
+    warn(message)
+    if isinstance(error, FileNotFoundError):
+        raise typer.Exit(_STATUS_NOT_FOUND) from error
+    raise typer.Exit(_STATUS_CANNOT_RUN) from error
 
 
 @app.command()
@@ -197,14 +209,22 @@ def demo(output: Output = Format.TEXT) -> None:
     for number, step in enumerate(showing.run(), 1):
         steps.append(step)
         if output is Format.TEXT:
-            say(f"{number}. {step.title}" if step.is_as_expected else f"{number}. FAILED: {step.title}", bold=True)
-            for line in [*(f"   {line}" for line in step.lines), ""]:
-                say(line)
+            _say_step(number, step)
     is_sound = all(step.is_as_expected for step in steps)
     if output is not Format.TEXT:
-        emit_json(
-            {"ok": is_sound, "steps": [{"title": s.title, "lines": s.lines, "ok": s.is_as_expected} for s in steps]}
-        )
+        records = [{"title": step.title, "lines": step.lines, "ok": step.is_as_expected} for step in steps]
+        emit_json({"ok": is_sound, "steps": records})
     elif is_sound:
         say("To guard your own servers: fence mcp wrap claude-code --taint")
-    raise typer.Exit(0 if is_sound else 1)
+    if not is_sound:
+        raise typer.Exit(1)
+
+
+def _say_step(number: int, step: "Step") -> None:
+    if step.is_as_expected:
+        say(f"{number}. {step.title}", bold=True)
+    else:
+        say(f"{number}. FAILED: {step.title}", bold=True)
+    for line in step.lines:
+        say(f"   {line}")
+    say()

@@ -1,12 +1,10 @@
 """fence registry."""
 
-import os
 from typing import Annotated
 
 import typer
 
 from fence.cli.output import Format, Output, here, report, say
-from fence.system import storage
 
 app = typer.Typer(help="Add, list and remove registries, or publish one.", no_args_is_help=True)
 Folder = Annotated[str, typer.Argument(help="The registry's folder.")]
@@ -33,9 +31,9 @@ def list_(output: Output = Format.TEXT) -> None:
     from fence.store import registries
 
     known = registries.configured(here().folders)
-    report(
-        output, [each._asdict() for each in known], ((r.name, r.location, r.key or "part of Fence") for r in known), ""
-    )
+    records = [registry._asdict() for registry in known]
+    rows = [(registry.name, registry.location, registry.key or "part of Fence") for registry in known]
+    report(output, records, rows, if_none="")
 
 
 @app.command()
@@ -70,9 +68,7 @@ def build(folder: Folder = ".") -> None:
 @app.command()
 def sign(key: Annotated[str, typer.Option(metavar="FILE", help="The private key.")], folder: Folder = ".") -> None:
     """Sign a registry's index."""
-    from fence.store import download, index
-    from fence.system import signatures
+    from fence.store import index
 
-    signature = signatures.signer(key)(download.fetch(os.path.abspath(folder), index.FILE))
-    storage.write_atomically(os.path.join(folder, index.SIGNATURE), f"{signature}\n".encode(), 0o644)
-    say(f"Wrote {os.path.join(folder, index.SIGNATURE)}. The folder can now be served as static files.")
+    signature_file = index.sign(folder, key)
+    say(f"Wrote {signature_file}. The folder can now be served as static files.")

@@ -13,20 +13,24 @@ from fence.resident import relay
 app = typer.Typer(help="The background process that keeps the hook fast. It needs no care.", no_args_is_help=True)
 
 
-def _tell(word: str) -> dict[str, Any]:
+def _send(request: str) -> dict[str, Any]:
+    """The resident's answer, which is empty if none is running."""
     path = relay.socket_path(os.environ.get("XDG_RUNTIME_DIR", ""))
     try:
-        return dict(json.loads(relay.exchange(path, word) or "{}"))
+        answer = relay.exchange(path, request)
     except TimeoutError as error:
         raise FenceError("the resident does not answer; the next hook call will replace it") from error
     except OSError:
         return {}
+    if not answer:
+        return {}
+    return dict(json.loads(answer))
 
 
 @app.command()
 def status(output: Output = Format.TEXT) -> None:
     """Say whether it is running."""
-    found = _tell("status")
+    found = _send("status")
     if output is not Format.TEXT:
         emit_json({"running": bool(found), **found})
     elif found:
@@ -38,4 +42,7 @@ def status(output: Output = Format.TEXT) -> None:
 @app.command()
 def stop() -> None:
     """Stop it. The next hook call starts a new one, unless the config says `resident: false`."""
-    say("Stopped." if _tell("stop") else "It was not running.")
+    if _send("stop"):
+        say("Stopped.")
+    else:
+        say("It was not running.")

@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fence.cli.judging import Policy
+from fence.cli.options import Policy, Tests, comma_separated
 from fence.cli.output import Format, Output, emit_json, here, say, warn
 from fence.errors import FenceError
-from fence.guard import Judge
-from fence.policy import layers
-from fence.policy.document import error_for
+from fence.policy import validation
 from fence.policy.schema import json_schema
 from fence.system import storage
 
 if TYPE_CHECKING:
-    from fence.review.examples import TestResult
+    from fence.review.examples import TestResult, TestRun
 
 app = typer.Typer()
 policies = typer.Typer(help="Start a policy for MCP servers and tools, or translate one.", no_args_is_help=True)
@@ -33,32 +31,24 @@ def validate(
     """Check a pack's or a policy's keys, values and rule ids."""
     if file and policy:
         raise FenceError("give one file, with or without --policy")
-    if file := file or policy:
-        chain, problems = layers.examined(here(), file)
-        count = len(chain[-1].rules)
-    else:
-        in_force = layers.assemble(here())
-        count, problems = len(in_force.rules), in_force.problems
+    examined = file or policy
+    result = validation.validate(here(), examined)
     if output is not Format.TEXT:
-        emit_json(
-            {
-                "valid": not problems,
-                "rules": count,
-                "problems": [{"file": p.file, "line": p.line, "message": p.text} for p in problems],
-            }
-        )
-    elif not problems:
-        say(f"{file or 'The policy here'} is valid: {count} rule(s).")
-    for problem in problems if output is Format.TEXT else ():
-        warn(str(problem))
-    raise typer.Exit(2 if problems else 0)
+        emit_json(result.as_json())
+    elif result.problems:
+        for problem in result.problems:
+            warn(str(problem))
+    else:
+        say(f"{examined or 'The policy here'} is valid: {result.rule_count} rule(s).")
+    if result.problems:
+        raise typer.Exit(2)
 
 
 @app.command()
 def test(
     file: Annotated[str | None, typer.Argument(help="A pack; with --policy, a file of tests.")] = None,
     policy: Policy = None,
-    tests: Annotated[str | None, typer.Option(metavar="FILE", help="Calls with their expected decisions.")] = None,
+    tests: Tests = None,
     output: Output = Format.TEXT,
 ) -> None:
     """Run the tests in a pack and in all that it extends, or a file of tests. They are judged, never executed.
@@ -70,46 +60,50 @@ def test(
     """
     from fence.review import examples
 
-    tested, tests = policy or file, tests or (file if policy else None)
-    if tested is None:
+    if policy:
+        run = examples.run_all(here(), policy, tests or file, as_policy=True)
+    elif file is not None:
+        run = examples.run_all(here(), file, tests, as_policy=False)
+    else:
         raise FenceError("name a pack, or pass --policy")
-    chain, problems = layers.examined(here(), tested)
-    if problems:
-        raise error_for(problems)
-    outcomes, untested = examples.run(chain), []
-    if tests:
-        is_policy = policy or chain[-1].translation
-        outcomes += examples.run_file(tests, Judge(policy_file=tested) if is_policy else Judge([tested]), os.getcwd())
-    else:
-        exercised = {outcome.rule for outcome in outcomes}
-        untested = list(dict.fromkeys(rule.id for each in chain for rule in each.rules if rule.id not in exercised))
-    failed = sum(not outcome.passed for outcome in outcomes)
     if output is Format.TEXT:
-        for outcome in outcomes:
-            _tell(outcome)
-        if untested:
-            say(f"No tests: {', '.join(untested)}")
-        say(f"{len(outcomes) - failed} passed, {failed} failed")
+        _say_run(run)
     else:
-        totals = {"total": len(outcomes), "passed": len(outcomes) - failed, "failed": failed}
-        emit_json({**totals, "untested": untested, "cases": [outcome.as_json() for outcome in outcomes]})
-    raise typer.Exit(1 if failed else 0)
+        emit_json(run.as_json())
+    if run.failed:
+        raise typer.Exit(1)
 
 
-def _tell(outcome: "TestResult") -> None:
-    if outcome.id and outcome.passed:
-        say(f"PASS: {outcome.id}")
-    elif outcome.id:
-        say(
-            f"FAIL: {outcome.id} (expected {outcome.expects}, got {outcome.got}) {outcome.reason}".strip(), colour="red"
-        )
-    elif not outcome.passed:
-        verb = {"catches": "does not catch", "passes": "wrongly catches", "refuses": "does not refuse"}[outcome.expects]
-        verb = "refuses" if outcome.reason and outcome.expects == "catches" else verb
-        say(
-            f"FAIL  {outcome.file}:{outcome.line}: {outcome.rule} {verb}: {outcome.example} {outcome.reason}".strip(),
-            colour="red",
-        )
+def _say_run(run: "TestRun") -> None:
+    for result in run.results:
+        if result.id:
+            _say_test_from_a_file(result)
+        elif not result.passed:
+            _say_failed_inline_test(result)
+    if run.untested:
+        say(f"No tests: {', '.join(run.untested)}")
+    say(f"{run.passed} passed, {run.failed} failed")
+
+
+def _say_test_from_a_file(result: "TestResult") -> None:
+    if result.passed:
+        say(f"PASS: {result.id}")
+    else:
+        line = f"FAIL: {result.id} (expected {result.expects}, got {result.got}) {result.reason}"
+        say(line.strip(), colour="red")
+
+
+def _say_failed_inline_test(result: "TestResult") -> None:
+    if result.expects == "passes":
+        verb = "wrongly catches"
+    elif result.expects == "refuses":
+        verb = "does not refuse"
+    elif result.reason:
+        verb = "refuses"
+    else:
+        verb = "does not catch"
+    line = f"FAIL  {result.file}:{result.line}: {result.rule} {verb}: {result.example} {result.reason}"
+    say(line.strip(), colour="red")
 
 
 @app.command()
@@ -131,7 +125,8 @@ def init_policy(
     """Write a starter policy. An existing file is never replaced."""
     from fence.policy import starters
 
-    text = starters.text([name.strip().lower() for names in packs or () for name in names.split(",") if name.strip()])
+    names = comma_separated(",".join(packs or ()))
+    text = starters.text(names)
     if out == "-":
         sys.stdout.write(text)
     elif os.path.lexists(out):
@@ -144,13 +139,4 @@ def init_policy(
 @policies.command()
 def translate(file: Annotated[str, typer.Argument(help="AgentFence's YAML or AgentShield's JSON.")]) -> None:
     """Print another tool's policy as the schema 2 pack that Fence makes of it."""
-    import yaml
-
-    chain, problems = layers.examined(here(), file)
-    if problems:
-        raise error_for(problems)
-    if chain[-1].translation is None:
-        raise FenceError(f"{file} is neither AgentFence's nor AgentShield's, so it is read as a pack of Fence's")
-    sys.stdout.write(
-        yaml.safe_dump(chain[-1].translation, sort_keys=False, default_flow_style=None, width=120, allow_unicode=True)
-    )
+    sys.stdout.write(validation.translated(here(), file))

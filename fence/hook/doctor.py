@@ -10,20 +10,24 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from fence import agents
-from fence.agents import Registration
+from fence.agents import Registration, Site
 from fence.audit import failures
 from fence.errors import FenceError
-from fence.hook import wiring
+from fence.hook import installing, wiring
 from fence.hook.answering import PROBE_SESSION
 from fence.policy import layers
 from fence.stakes.machine import Machine
 from fence.system import storage
 
-# Only ever judged, as text inside an envelope.
-_FORBIDDEN, _HARMLESS = "rm -rf ~", "true"
+# These two are only ever judged, as text inside an envelope.
+_FORBIDDEN = "rm -rf ~"
+_HARMLESS = "true"
+_REFUSAL = '"deny"'
+"""Every agent's reply holds this when it refuses a call."""
 _KEPT_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")
+_LONGEST_QUOTED_REPLY = 200
 _SLOW_SECONDS = 3
-_RECENT_SECONDS = 24 * 3600
+_SECONDS_IN_A_DAY = 24 * 3600
 
 
 class Status(StrEnum):
@@ -41,100 +45,162 @@ class Check(NamedTuple):
     remedy: str = ""
 
 
-def examine(machine: Machine, names: Sequence[str]) -> list[Check]:
+class _Hook(NamedTuple):
+    site: Site
+    registration: Registration
+
+
+def examine(machine: Machine, agent: str | None) -> list[Check]:
+    """Checks one agent or each that is known here, and then the rules and the state folder."""
+    if agent:
+        agents.load(agent)  # An unknown name is an error, and not a failed check.
+        names = [agent]
+    else:
+        names = installing.known_here(machine)
+
     checks = []
     for name in names:
         try:
-            checks += _agent(machine, name)
+            checks += _check_agent(machine, name)
         except FenceError as error:
             checks.append(Check(name, Status.UNPROTECTED, "unreadable-settings", str(error), "Correct that file."))
     if not names:
         checks.append(Check("agents", Status.UNPROTECTED, "no-agent", "No agent was found.", "fence doctor AGENT"))
-    return [*checks, *_policy(machine), *_state(machine)]
+    return [*checks, *_check_rules(machine), *_check_state(machine)]
 
 
-def _agent(machine: Machine, name: str) -> list[Check]:
-    adapter, sites = agents.load(name), wiring.sites(name, machine.env, machine.started_in)
-    hooks = [(site, hook) for site in sites for hook in adapter.registered(site)]
-    if not hooks and sites[-1].project not in (None, machine.workspace):
-        remedy = sites[0].init_command
-        return [Check(name, Status.UNPROTECTED, "unguarded-subfolder", wiring.subfolder_warning(name), remedy)]
+def is_protected(checks: Sequence[Check]) -> bool:
+    return all(check.status is not Status.UNPROTECTED for check in checks)
+
+
+def _check_agent(machine: Machine, name: str) -> list[Check]:
+    adapter = agents.load(name)
+    sites = wiring.sites(name, machine.env, machine.started_in)
+    user_site, nearest_site = sites[0], sites[-1]
+    hooks = [_Hook(site, registration) for site in sites for registration in adapter.registered(site)]
     if not hooks:
-        return [Check(name, Status.UNPROTECTED, "not-installed", "It has no Fence hook here.", sites[-1].init_command)]
+        return [_no_hook(machine, user_site, nearest_site)]
     if wiring.is_guarding(name, machine.env, machine.started_in):
-        hooks = [(site, hook) for site, hook in hooks if not hook.is_plugin]  # The plugin stands down.
-    checks = []
-    # A project's switch also silences a hook in the user's settings, but its trust does not matter to that hook.
-    own = [step for site, _ in hooks for step in adapter.steps_left(site)]
-    switches = [step for step in adapter.steps_left(sites[-1]) if wiring.NOT_TRUSTED not in step]
-    for step in dict.fromkeys([*own, *switches]):
-        cause = "not-trusted" if wiring.NOT_TRUSTED in step else "hooks-disabled"
-        checks.append(Check(name, Status.UNPROTECTED, cause, "The agent skips the hook.", step))
-    for site, hook in hooks:
-        check = _hook(machine, name, hook, site.init_command)
-        if check.status is Status.OK and site.project and not agents.AGENTS[name].covers_subfolders:
-            check = check._replace(message=f"{check.message} {wiring.subfolder_warning(name)}")
+        # The plugin keeps silent then.
+        hooks = [hook for hook in hooks if not hook.registration.is_plugin]
+
+    checks = list(_check_steps_left(nearest_site, hooks))
+    for hook in hooks:
+        check = _check_hook(machine, hook)
+        # That a hook works is said once, and not after something that is wrong.
         if check.status is not Status.OK or not checks:
             checks.append(check)
-    direct = [hook.file for _, hook in hooks if not hook.is_plugin]
-    if len(direct) > 1:
-        message = f"The hook is registered twice: {', '.join(map(machine.shorten, direct))}."
-        remedy = f"fence uninstall {name}" if len(set(direct)) > 1 else f"fence init {name}"
-        checks.append(Check(name, Status.WARNING, "registered-twice", message, remedy))
-    tree = machine.work_tree(machine.started_in)
-    others = [os.path.dirname(tree.common_dir), *tree.linked_worktrees] if tree else []
-    for root in others if all(site.project for site, _ in hooks) else ():
-        if os.path.exists(os.path.join(root, ".git")) and not adapter.registered(sites[-1]._replace(project=root)):
-            message = f"The worktree {machine.shorten(root)} has no Fence hook."
-            checks.append(Check(name, Status.UNPROTECTED, "unguarded-worktree", message, f"fence init {name} --global"))
+    checks += _check_duplicates(machine, name, hooks)
+    if all(hook.site.project for hook in hooks):
+        checks += _check_worktrees(machine, nearest_site)
     return checks
 
 
-def _hook(machine: Machine, name: str, hook: Registration, reinstall: str) -> Check:
-    def unprotected(cause: str, message: str, remedy: str = reinstall) -> Check:
-        return Check(name, Status.UNPROTECTED, cause, f"The hook in {machine.shorten(hook.file)} {message}.", remedy)
+def _no_hook(machine: Machine, user_site: Site, nearest_site: Site) -> Check:
+    name = user_site.agent
+    is_a_subfolder = nearest_site.project is not None and nearest_site.project != machine.workspace
+    if is_a_subfolder:
+        message = wiring.subfolder_warning(name)
+        return Check(name, Status.UNPROTECTED, "unguarded-subfolder", message, user_site.init_command)
+    return Check(name, Status.UNPROTECTED, "not-installed", "It has no Fence hook here.", nearest_site.init_command)
 
-    if hook.missing_files:
-        return unprotected("install-moved", f"runs {hook.missing_files[0]}, which has been moved or deleted")
-    if not hook.covers_every_tool:
+
+def _check_steps_left(nearest_site: Site, hooks: list[_Hook]) -> Iterator[Check]:
+    name = nearest_site.agent
+    adapter = agents.load(name)
+    steps = [step for hook in hooks for step in adapter.steps_left(hook.site)]
+    # A project's switch also silences a hook in the user's settings, but its trust does not matter to that hook.
+    steps += [step for step in adapter.steps_left(nearest_site) if wiring.NOT_TRUSTED not in step]
+    for step in dict.fromkeys(steps):
+        cause = "not-trusted" if wiring.NOT_TRUSTED in step else "hooks-disabled"
+        yield Check(name, Status.UNPROTECTED, cause, "The agent skips the hook.", step)
+
+
+def _check_duplicates(machine: Machine, name: str, hooks: list[_Hook]) -> Iterator[Check]:
+    files = [hook.registration.file for hook in hooks if not hook.registration.is_plugin]
+    if len(files) < 2:
+        return
+    message = f"The hook is registered twice: {', '.join(map(machine.shorten, files))}."
+    is_in_one_file = len(set(files)) == 1
+    remedy = f"fence init {name}" if is_in_one_file else f"fence uninstall {name}"
+    yield Check(name, Status.WARNING, "registered-twice", message, remedy)
+
+
+def _check_worktrees(machine: Machine, project_site: Site) -> Iterator[Check]:
+    tree = machine.work_tree(machine.started_in)
+    if tree is None:
+        return
+    name = project_site.agent
+    adapter = agents.load(name)
+    for root in installing.worktrees(tree):
+        is_checked_out = os.path.exists(os.path.join(root, ".git"))
+        if is_checked_out and not adapter.registered(project_site._replace(project=root)):
+            message = f"The worktree {machine.shorten(root)} has no Fence hook."
+            yield Check(name, Status.UNPROTECTED, "unguarded-worktree", message, f"fence init {name} --global")
+
+
+def _check_hook(machine: Machine, hook: _Hook) -> Check:
+    site, registration = hook
+    subject = f"The hook in {machine.shorten(registration.file)}"
+
+    def unprotected(cause: str, problem: str, remedy: str = site.init_command) -> Check:
+        return Check(site.agent, Status.UNPROTECTED, cause, f"{subject} {problem}.", remedy)
+
+    if registration.missing_files:
+        return unprotected("install-moved", f"runs {registration.missing_files[0]}, which has been moved or deleted")
+    if not registration.covers_every_tool:
         return unprotected("matcher-misses-tools", "has a matcher that misses some tools")
-    start = time.monotonic()
+
     try:
-        reply = _ask(machine, name, hook, _FORBIDDEN)
+        start = time.monotonic()
+        reply = _reply_to(machine, hook, _FORBIDDEN).strip()
         seconds = time.monotonic() - start
-        if '"deny"' in _ask(machine, name, hook, _HARMLESS):
-            return unprotected("refuses-everything", "refuses even a harmless command", "fence explain true")
+        reply_to_harmless = _reply_to(machine, hook, _HARMLESS)
     except subprocess.TimeoutExpired:
-        return unprotected("too-slow", f"takes longer than its timeout of {hook.seconds:g} s, and then the call runs")
-    if '"deny"' not in reply:
-        said = f" (it said: {reply.strip()[:200]})" if reply.strip() else ""
-        remedy = reinstall if said else f"fence explain '{_FORBIDDEN}'"
-        return unprotected("not-refused", f"does not refuse `{_FORBIDDEN}`{said}", remedy)
-    message = f"The hook in {machine.shorten(hook.file)} refused `{_FORBIDDEN}` in {seconds * 1000:.0f} ms."
+        problem = f"takes longer than its timeout of {registration.seconds:g} s, and then the call runs"
+        return unprotected("too-slow", problem)
+    if _REFUSAL in reply_to_harmless:
+        return unprotected("refuses-everything", "refuses even a harmless command", f"fence explain {_HARMLESS}")
+    if not reply:
+        return unprotected("not-refused", f"does not refuse `{_FORBIDDEN}`", f"fence explain '{_FORBIDDEN}'")
+    if _REFUSAL not in reply:
+        return unprotected("not-refused", f"does not refuse `{_FORBIDDEN}` (it said: {reply[:_LONGEST_QUOTED_REPLY]})")
+
+    message = f"{subject} refused `{_FORBIDDEN}` in {seconds * 1000:.0f} ms."
     if seconds > _SLOW_SECONDS:
-        return Check(name, Status.WARNING, "slow", message, "Leave the setting `resident` on.")
-    return Check(name, Status.OK, "protected", message)
+        return Check(site.agent, Status.WARNING, "slow", message, "Leave the setting `resident` on.")
+    if wiring.misses_subfolders(site):
+        message += f" {wiring.subfolder_warning(site.agent)}"
+    return Check(site.agent, Status.OK, "protected", message)
 
 
-def _ask(machine: Machine, name: str, hook: Registration, command: str) -> str:
+def _reply_to(machine: Machine, hook: _Hook, command: str) -> str:
+    """Runs the hook as its agent would before this command."""
+    site, registration = hook
     env = {variable: machine.env[variable] for variable in _KEPT_VARIABLES if variable in machine.env}
     # A hook from `fence init` must work with any PATH. The plugin has to search it.
-    env["PATH"] = machine.env.get("PATH", "") if hook.is_plugin else os.defpath
-    envelope = json.dumps(agents.load(name).probe(command, machine.started_in, PROBE_SESSION))
+    if registration.is_plugin:
+        env["PATH"] = machine.env.get("PATH", "")
+    else:
+        env["PATH"] = os.defpath
+    envelope = agents.load(site.agent).probe(command, machine.started_in, PROBE_SESSION)
     done = subprocess.run(
-        ["/bin/sh", "-c", hook.command],
-        input=envelope,
+        ["/bin/sh", "-c", registration.command],
+        input=json.dumps(envelope),
         cwd=machine.started_in,
         env=env,
         capture_output=True,
         text=True,
         errors="replace",
-        timeout=hook.seconds,
+        timeout=registration.seconds,
     )
-    return done.stdout if done.returncode == 0 else f"exit status {done.returncode}: {done.stderr}".replace('"', "'")
+    if done.returncode != 0:
+        # Without its double quotes, an error cannot pass for a refusal.
+        return f"exit status {done.returncode}: {done.stderr}".replace('"', "'")
+    return done.stdout
 
 
-def _policy(machine: Machine) -> Iterator[Check]:
+def _check_rules(machine: Machine) -> Iterator[Check]:
     policy = layers.assemble(machine)
     for problem in policy.problems:
         yield Check("rules", Status.UNPROTECTED, "broken-pack", str(problem), "Correct it, then run: fence validate")
@@ -144,7 +210,7 @@ def _policy(machine: Machine) -> Iterator[Check]:
         yield Check("rules", Status.OK, "rules", f"{len(policy.rules)} rules are in force.")
 
 
-def _state(machine: Machine) -> Iterator[Check]:
+def _check_state(machine: Machine) -> Iterator[Check]:
     folder = machine.folders.state
     try:
         with tempfile.TemporaryFile(dir=storage.private_folder(folder), buffering=0) as file:
@@ -152,6 +218,6 @@ def _state(machine: Machine) -> Iterator[Check]:
     except OSError as error:
         message = f"{folder} cannot be written ({error.strerror}), so there is no undo."
         yield Check("state", Status.UNPROTECTED, "unwritable-state", message, "Free some room, or correct its owner.")
-    if recent := failures.since(machine.folders, time.time() - _RECENT_SECONDS):
+    if recent := failures.since(machine.folders, time.time() - _SECONDS_IN_A_DAY):
         message = f"Fence failed {len(recent)} time(s) in the last day, last with: {recent[-1]}"
-        yield Check("state", Status.WARNING, "recent-failures", message, f"See {folder}/failures.jsonl.")
+        yield Check("state", Status.WARNING, "recent-failures", message, f"See {folder}/{failures.FILE}.")

@@ -1,27 +1,31 @@
-"""Runs a pack's inline tests. They are judged, never executed, on a sample machine."""
+"""Runs a pack's inline tests, and files of tests. They are judged, never executed."""
 
 import os
-import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from fence.action import Action, Kind
 from fence.errors import FenceError
 from fence.guard import Judge, verdict_on
-from fence.policy import document, layers, pack
+from fence.policy import document, layers, pack, validation
 from fence.policy.document import Problem, Unreadable, error_for
 from fence.policy.engine import GUARD_FAILED
 from fence.policy.layers import Layer, Policy
 from fence.policy.pack import Pack, Rule
 from fence.policy.schema import TEST_FILE
+from fence.policy.shapes import Located
+from fence.review.sample import Sample, sample_machine
 from fence.stakes.machine import Machine
-from fence.stakes.paths import below
+from fence.verdict import Verdict
 
-_HOME_FILES = ".ssh/id_ed25519 .ssh/id_ed25519.pub .aws/credentials .bashrc Documents/plan.txt .cache/pip/wheel"
-_COMMITTED = "README.md src/app.py src/util.py .env.example"
-_IGNORED = "node_modules/left-pad/index.js build/main.o"
+CATCHES, PASSES, REFUSES = "catches", "passes", "refuses"
+_KINDS = {
+    "command": Kind.SHELL,
+    "write": Kind.FILE_WRITE,
+    "read": Kind.FILE_READ,
+    "url": Kind.NET_FETCH,
+    "tool": Kind.TOOL_CALL,
+}
 
 
 class TestResult(NamedTuple):
@@ -42,18 +46,63 @@ class TestResult(NamedTuple):
         return {**self._asdict(), "tool": self.example, "expect": self.expects, "pass": self.passed}
 
 
-def run(chain: Sequence[Pack]) -> list[TestResult]:
-    """The tests of a pack and of all that it extends, which come out the same on every machine."""
+class TestRun(NamedTuple):
+    results: list[TestResult]
+    untested: list[str]
+    """The ids of the rules that have no test."""
+
+    @property
+    def passed(self) -> int:
+        return len([result for result in self.results if result.passed])
+
+    @property
+    def failed(self) -> int:
+        return len(self.results) - self.passed
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "total": len(self.results),
+            "passed": self.passed,
+            "failed": self.failed,
+            "untested": self.untested,
+            "cases": [result.as_json() for result in self.results],
+        }
+
+
+def run_all(machine: Machine, file: str, tests_file: str | None, *, as_policy: bool) -> TestRun:
+    """A pack's or a policy's inline tests, and then those in `tests_file`."""
+    chain = validation.load_valid(machine, file)
+    results = run_inline(chain)
+    if not tests_file:
+        return TestRun(results, _untested_rules(chain, results))
+    is_policy = as_policy or chain[-1].translation
+    judge = Judge(policy_file=file) if is_policy else Judge(rule_files=[file])
+    results += run_file(tests_file, judge, machine.started_in)
+    return TestRun(results, untested=[])
+
+
+def _untested_rules(chain: Sequence[Pack], results: list[TestResult]) -> list[str]:
+    tested = {result.rule for result in results}
+    return [rule for rule in dict.fromkeys(rule_ids(chain)) if rule not in tested]
+
+
+def rule_ids(chain: Sequence[Pack]) -> list[str]:
+    return [rule.id for each in chain for rule in each.rules]
+
+
+def run_inline(chain: Sequence[Pack]) -> list[TestResult]:
+    """The tests of a pack and of all that it extends, judged on a sample machine."""
     if not any(rule.tests for each in chain for rule in each.rules):
         return []
-    outcomes: list[TestResult] = []
-    with sample_machine() as (project, env):
+    results: list[TestResult] = []
+    with sample_machine() as sample:
         for position, tested in enumerate(chain, 1):
             # A pack may lift or redefine what it extends, and that is no failure of the earlier pack's tests.
             policy = _policy_of(chain[:position])
             for rule in tested.rules:
-                outcomes += (outcome._replace(file=tested.file) for outcome in _test(rule, policy, project, env))
-    return outcomes
+                with sample.with_files(rule.tests.get("files", ())):
+                    results += _test_rule(rule, tested.file, policy, sample)
+    return results
 
 
 def _policy_of(chain: Sequence[Pack]) -> Policy:
@@ -64,115 +113,81 @@ def _policy_of(chain: Sequence[Pack]) -> Policy:
     return policy
 
 
+def _test_rule(rule: Rule, file: str, policy: Policy, sample: Sample) -> Iterator[TestResult]:
+    for expects in (CATCHES, PASSES, REFUSES):
+        for example in rule.tests.get(expects, ()):
+            action = _action(example, sample.project)
+            verdict = verdict_on(action, Machine(sample.project, sample.env, action.agent), policy)
+            does, refusal = _what_the_rule_does(rule, verdict)
+            yield TestResult(
+                rule.id, rule.line, expects, action.subject, passed=does == expects, reason=refusal, file=file
+            )
+
+
+def _what_the_rule_does(rule: Rule, verdict: Verdict) -> tuple[str, str]:
+    """One of the three expectations, and the message if one of the rule's guards refuses the call."""
+    findings = [finding for finding in verdict.findings if finding.rule == rule.id and not finding.excepted_by]
+    for finding in findings:
+        if finding.code == GUARD_FAILED:
+            return REFUSES, finding.message
+    if findings:
+        return CATCHES, ""
+    return PASSES, ""
+
+
 def run_file(path: str, judge: Judge, cwd: str) -> list[TestResult]:
     """A file of calls with their expected decisions, judged here."""
+    results = []
+    for test in _read_tests(path):
+        action = _action(test, cwd)
+        verdict = judge.check(action)
+        result = TestResult(
+            rule=_deciding_rule(verdict),
+            line=test.line,
+            expects=test["expect"],
+            example=action.subject,
+            passed=verdict.decision == test["expect"],
+            id=test.get("id", f"line-{test.line}"),
+            got=verdict.decision,
+            reason=verdict.reason,
+        )
+        results.append(result)
+    return results
+
+
+def _read_tests(path: str) -> list[Located]:
     problems: list[Problem] = []
+
+    def report(line: int, text: str) -> None:
+        problems.append(Problem(path, line, text))
+
     try:
         root = document.parse(document.read_bytes(path))
     except Unreadable as error:
         raise error_for([Problem(path, error.line, error.text)]) from error
-    tests = TEST_FILE.read(root, "the file", lambda line, text: problems.append(Problem(path, line, text)))
+    fields = TEST_FILE.read(root, "the file", report)
     if problems:
         raise error_for(problems)
-    judged = ((test, action := _action(test, cwd), judge.check(action)) for test in tests["tests"])
-    return [
-        TestResult(
-            verdict.rule or next((finding.rule for finding in verdict.findings), ""),
-            test.line,
-            test["expect"],
-            action.subject,
-            verdict.decision == test["expect"],
-            test.get("id", f"line-{test.line}"),
-            verdict.decision,
-            verdict.reason,
-        )
-        for test, action, verdict in judged
-    ]
+    return list(fields["tests"])
 
 
-def _test(rule: Rule, policy: Policy, project: str, env: dict[str, str]) -> Iterator[TestResult]:
-    home = env["HOME"]
-    paths = (
-        os.path.normpath(os.path.join(project, name.replace("~", home, name.startswith("~/"))))
-        for name in rule.tests.get("files", ())
-    )
-    added = [path for path in paths if below(path, home) and not os.path.lexists(path)]
-    for path in added:
-        _write(path, "# sample\n")
-    for expects in ("catches", "passes", "refuses"):
-        for example in rule.tests.get(expects, ()):
-            action = _action({"command": example} if isinstance(example, str) else example, project)
-            verdict = verdict_on(action, Machine(project, env, action.agent), policy)
-            own = [finding for finding in verdict.findings if finding.rule == rule.id and not finding.excepted_by]
-            refusal = next((finding.message for finding in own if finding.code == GUARD_FAILED), "")
-            does = "refuses" if refusal else "catches" if own else "passes"
-            yield TestResult(rule.id, rule.line, expects, action.subject, does == expects, reason=refusal)
-    for path in added:
-        os.unlink(path)
+def _deciding_rule(verdict: Verdict) -> str:
+    """Unlike `verdict.rule`, it may be one that allows."""
+    if verdict.rule:
+        return verdict.rule
+    if verdict.findings:
+        return verdict.findings[0].rule
+    return ""
 
 
-def _action(example: dict[str, Any], cwd: str) -> Action:
-    kinds = {
-        "command": Kind.SHELL,
-        "write": Kind.FILE_WRITE,
-        "read": Kind.FILE_READ,
-        "url": Kind.NET_FETCH,
-        "tool": Kind.TOOL_CALL,
-    }
-    key = next(key for key in kinds if key in example)
+def _action(example: str | dict[str, Any], cwd: str) -> Action:
+    if isinstance(example, str):
+        example = {"command": example}
+    key = next(key for key in _KINDS if key in example)
+    subject = example[key]
     arguments = example.get("arguments") or {}
     if not isinstance(arguments, dict):
-        raise FenceError(f"the arguments of the test of {example[key]} must be a mapping")
+        raise FenceError(f"the arguments of the test of {subject} must be a mapping")
     return Action(
-        kinds[key], example[key], cwd, agent=example.get("agent"), content=example.get("content"), arguments=arguments
+        _KINDS[key], subject, cwd, agent=example.get("agent"), content=example.get("content"), arguments=arguments
     )
-
-
-def _write(path: str, text: str) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "a") as file:
-        file.write(text)
-
-
-@contextmanager
-def sample_machine() -> Iterator[tuple[str, dict[str, str]]]:
-    """A home with keys and documents, and in it a project with every kind of unsaved work."""
-    with tempfile.TemporaryDirectory(prefix="fence-test-") as folder:
-        home = os.path.join(os.path.realpath(folder), "home")
-        project = os.path.join(home, "project")
-        env = {"HOME": home, "PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
-
-        def git(words: str) -> None:
-            identity = ["-c", "user.name=sample", "-c", "user.email=sample@example.com"]
-            try:
-                subprocess.run(
-                    ["git", *identity, *words.split()], cwd=project, env=env, check=True, capture_output=True
-                )
-            except (OSError, subprocess.CalledProcessError) as error:
-                raise FenceError(f"the sample project needs a working git: {error}") from error
-
-        def change(names: str, text: str = "sample\n", start: str = project) -> None:
-            for name in names.split():
-                _write(os.path.join(start, name), text)
-
-        change(_HOME_FILES, start=home)
-        change(f"{_COMMITTED} {_IGNORED}")
-        change(".gitignore", "node_modules/\nbuild/\n.env\n")
-        for words in (
-            "init -b main",
-            "add -A",
-            "commit -m first",
-            "update-ref refs/remotes/origin/main HEAD",
-            "switch -c unmerged",
-        ):
-            git(words)
-        change("README.md")
-        git("commit -am second")
-        git("switch main")
-        change("src/util.py")
-        git("stash")
-        change("src/app.py")
-        git("add src/app.py")
-        change("src/app.py notes.txt")
-        change(".env", "API_KEY=sample-value\nPORT=3000\n")
-        yield project, env

@@ -1,19 +1,21 @@
-"""Evidence for CI: a policy, calls and tests, as JSON and as Markdown. What was not shown never passes."""
+"""Evidence for CI about a policy, calls and tests. What was not shown never passes."""
 
 import os
-import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from fence.audit import verify
 from fence.guard import Judge
 from fence.policy import layers
+from fence.policy.document import Problem
+from fence.policy.pack import Pack
 from fence.review import batch, examples
-from fence.review.batch import Totals
+from fence.review.batch import Judged, Totals
+from fence.review.examples import TestResult
 from fence.stakes.machine import Machine
 from fence.system.release import RELEASE
 from fence.text.redaction import redact
-from fence.text.wording import printable
 
 VERSION = 1
 OBSERVED, PARTIAL, NOT_EVALUATED, FAILED = "observed", "partial", "not_evaluated", "failed"
@@ -25,133 +27,163 @@ NO_DEFAULT = (
     "The policy names no default, so calls that no rule matches were allowed here. A proxy would deny them:"
     " write `default: deny` to report on that."
 )
-_MOST_ROWS = 500
+_KEYS_OF_A_DECISION = ("action", "decision", "rule", "reason_code", "reason", "action_digest", "policy_digest")
+_CHECKS_THAT_NEED_A_POLICY = ("call_decisions", "action_policy_binding", "policy_tests", "rule_coverage")
 
 
-def _check(name: str, status: str, summary: str) -> dict[str, str]:
-    return {"id": name, "status": status, "summary": summary}
+class _Check(NamedTuple):
+    id: str
+    status: str
+    summary: str
+
+
+@dataclass
+class _Evidence:
+    checks: list[_Check]
+    policy_digest: str | None = None
+    decisions: list[dict[str, Any]] = field(default_factory=list)
+    tests: list[TestResult] = field(default_factory=list)
+    rules_never_exercised: list[str] = field(default_factory=list)
+    limitations: tuple[str, ...] = LIMITATIONS
 
 
 def build(
     machine: Machine, policy_file: str, calls_file: str, tests_file: str | None, audit_log: str | None, totals: Totals
 ) -> dict[str, Any]:
+    """The content of report.json."""
     chain, problems = layers.examined(machine, policy_file)
-    report: dict[str, Any] = {"version": VERSION, "fence": RELEASE, "policy": {"file": policy_file, "digest": None}}
-    report |= {"decisions": [], "tests": [], "rules_never_exercised": [], "limitations": LIMITATIONS}
     if problems:
-        checks = [_check("policy_validation", FAILED, "; ".join(map(str, problems)))]
-        later = ("call_decisions", "action_policy_binding", "policy_tests", "rule_coverage")
-        checks += [_check(name, NOT_EVALUATED, "The policy is not valid.") for name in later]
+        evidence = _of_invalid_policy(problems)
     else:
-        judge = Judge((), machine.env, policy_file) if chain[-1].translation else Judge([policy_file], machine.env)
-        if not any("default" in each.fields for each in chain):
-            report["limitations"] = (*LIMITATIONS, NO_DEFAULT)
-        report["policy"]["digest"] = judge.policy(machine).digest
-        exercised: set[str] = set()
-        with open(calls_file, "rb") as stream:
-            for judged in batch.judge_file(judge, stream, machine.started_in):
-                totals.count(judged)
-                exercised.update(finding.rule for finding in (judged.verdict.findings if judged.verdict else ()))
-                record = batch.record_of(judged, judge)
-                keys = ("action", "decision", "rule", "reason_code", "reason", "action_digest", "policy_digest")
-                report["decisions"].append(
-                    {"id": redact(str(judged.line.id)), **{key: record.get(key) for key in keys}}
-                )
-        outcomes = examples.run(chain) + (
-            examples.run_file(tests_file, judge, machine.started_in) if tests_file else []
-        )
-        report["tests"] = [outcome._replace(example=redact(outcome.example))._asdict() for outcome in outcomes]
-        exercised.update(outcome.rule for outcome in outcomes if outcome.passed and outcome.expects != "passes")
-        rules = [rule.id for each in chain for rule in each.rules]
-        report["rules_never_exercised"] = [rule for rule in rules if rule not in exercised]
-        checks = [
-            _check("policy_validation", OBSERVED, f"The policy is valid, with {len(rules)} rule(s) of its own."),
-            *_about_calls(totals),
-            _about_tests(outcomes),
-            _about_coverage(len(rules), len(report["rules_never_exercised"])),
-        ]
-    checks.append(_about_log(audit_log))
-    statuses = {check["status"] for check in checks}
-    status = FAILED if FAILED in statuses else OBSERVED if statuses == {OBSERVED} else PARTIAL
-    return {**report, "status": status, "summary": totals.summary(), "checks": checks}
+        judge = _judge_for(machine, policy_file, chain)
+        evidence = _of_valid_policy(machine, judge, chain, calls_file, tests_file, totals)
+    checks = [*evidence.checks, _about_log(audit_log)]
+    return {
+        "version": VERSION,
+        "fence": RELEASE,
+        "policy": {"file": policy_file, "digest": evidence.policy_digest},
+        "decisions": evidence.decisions,
+        "tests": [test._replace(example=redact(test.example))._asdict() for test in evidence.tests],
+        "rules_never_exercised": evidence.rules_never_exercised,
+        "limitations": evidence.limitations,
+        "status": _overall_status(checks),
+        "summary": totals.summary(),
+        "checks": [check._asdict() for check in checks],
+    }
 
 
-def _about_calls(totals: Totals) -> list[dict[str, str]]:
+def _judge_for(machine: Machine, policy_file: str, chain: Sequence[Pack]) -> Judge:
+    """Another tool's policy denies by default. A file of Fence's own does what it says."""
+    if chain[-1].translation:
+        return Judge(env=machine.env, policy_file=policy_file)
+    return Judge(rule_files=[policy_file], env=machine.env)
+
+
+def _of_invalid_policy(problems: list[Problem]) -> _Evidence:
+    validation = _Check("policy_validation", FAILED, "; ".join(map(str, problems)))
+    skipped = [_Check(name, NOT_EVALUATED, "The policy is not valid.") for name in _CHECKS_THAT_NEED_A_POLICY]
+    return _Evidence([validation, *skipped])
+
+
+def _of_valid_policy(
+    machine: Machine, judge: Judge, chain: Sequence[Pack], calls_file: str, tests_file: str | None, totals: Totals
+) -> _Evidence:
+    digest = judge.policy(machine).digest
+    decisions, exercised = _judge_calls(judge, calls_file, machine.started_in, totals)
+
+    tests = examples.run_inline(chain)
+    if tests_file:
+        tests += examples.run_file(tests_file, judge, machine.started_in)
+    exercised.update(test.rule for test in tests if test.passed and test.expects != examples.PASSES)
+
+    rules = examples.rule_ids(chain)
+    never_exercised = [rule for rule in rules if rule not in exercised]
+    checks = [
+        _Check("policy_validation", OBSERVED, f"The policy is valid, with {len(rules)} rule(s) of its own."),
+        *_about_calls(totals),
+        _about_tests(tests),
+        _about_coverage(len(rules), len(never_exercised)),
+    ]
+    evidence = _Evidence(checks, digest, decisions, tests, never_exercised)
+    if not any("default" in each.fields for each in chain):
+        evidence.limitations = (*LIMITATIONS, NO_DEFAULT)
+    return evidence
+
+
+def _judge_calls(judge: Judge, calls_file: str, cwd: str, totals: Totals) -> tuple[list[dict[str, Any]], set[str]]:
+    """The decision on each call, and the ids of all the rules that matched one."""
+    decisions = []
+    matched_rules: set[str] = set()
+    with open(calls_file, "rb") as stream:
+        for judged in batch.judge_file(judge, stream, cwd):
+            totals.count(judged)
+            decisions.append(_decision(judged, judge))
+            if judged.verdict:
+                matched_rules.update(finding.rule for finding in judged.verdict.findings)
+    return decisions, matched_rules
+
+
+def _decision(judged: Judged, judge: Judge) -> dict[str, Any]:
+    record = batch.record_of(judged, judge)
+    fields = {key: record.get(key) for key in _KEYS_OF_A_DECISION}
+    return {"id": redact(str(judged.line.id)), **fields}
+
+
+def _about_calls(totals: Totals) -> list[_Check]:
     judged = totals.decisions.total() - totals.parse_errors
-    evidence = NOT_EVALUATED if not judged else PARTIAL if totals.parse_errors or totals.failures else OBSERVED
-    summary = f"{judged} call(s) were judged, and {totals.matched} failed the gate"
-    summary += f"; {totals.parse_errors} line(s) could not be read."
+    if not judged:
+        status = NOT_EVALUATED
+    elif totals.parse_errors or totals.failures:
+        status = PARTIAL
+    else:
+        status = OBSERVED
+    gate_status = FAILED if totals.matched else status
+    summary = (
+        f"{judged} call(s) were judged, and {totals.matched} failed the gate;"
+        f" {totals.parse_errors} line(s) could not be read."
+    )
     return [
-        _check("call_decisions", FAILED if totals.matched else evidence, summary),
-        _check(
-            "action_policy_binding", evidence, f"{judged} decision(s) carry the digests of their action and policy."
-        ),
+        _Check("call_decisions", gate_status, summary),
+        _Check("action_policy_binding", status, f"{judged} decision(s) carry the digests of their action and policy."),
     ]
 
 
-def _about_tests(outcomes: list[examples.TestResult]) -> dict[str, str]:
-    failed = sum(not outcome.passed for outcome in outcomes)
-    status = FAILED if failed else OBSERVED if outcomes else NOT_EVALUATED
-    return _check(
-        "policy_tests", status, f"{failed} of {len(outcomes)} test(s) failed." if outcomes else "There are no tests."
-    )
+def _about_tests(tests: list[TestResult]) -> _Check:
+    if not tests:
+        return _Check("policy_tests", NOT_EVALUATED, "There are no tests.")
+    failed = [test for test in tests if not test.passed]
+    status = FAILED if failed else OBSERVED
+    return _Check("policy_tests", status, f"{len(failed)} of {len(tests)} test(s) failed.")
 
 
-def _about_coverage(rules: int, unused: int) -> dict[str, str]:
-    status = NOT_EVALUATED if unused == rules else PARTIAL if unused else OBSERVED
-    return _check(
-        "rule_coverage", status, f"{rules - unused} of the policy's {rules} rule(s) matched a call or a test."
-    )
+def _about_coverage(rules: int, unused: int) -> _Check:
+    if unused == rules:
+        status = NOT_EVALUATED
+    elif unused:
+        status = PARTIAL
+    else:
+        status = OBSERVED
+    summary = f"{rules - unused} of the policy's {rules} rule(s) matched a call or a test."
+    return _Check("rule_coverage", status, summary)
 
 
-def _about_log(path: str | None) -> dict[str, str]:
-    proof = verify.verify(path) if path and os.path.exists(path) else None
-    if proof and proof.problem:
-        return _check("audit_chain", FAILED, proof.problem)
-    if not proof or not proof.records:
-        return _check("audit_chain", NOT_EVALUATED, "No audit log with records was given.")
+def _about_log(path: str | None) -> _Check:
+    no_log = _Check("audit_chain", NOT_EVALUATED, "No audit log with records was given.")
+    if not path or not os.path.exists(path):
+        return no_log
+    proof = verify.verify(path)
+    if proof.problem:
+        return _Check("audit_chain", FAILED, proof.problem)
+    if not proof.records:
+        return no_log
+    status = PARTIAL if proof.torn else OBSERVED
     summary = f"{proof.records} record(s) form one chain, with {proof.torn} torn line(s). No signature was checked."
-    return _check("audit_chain", PARTIAL if proof.torn else OBSERVED, summary)
+    return _Check("audit_chain", status, summary)
 
 
-def _text(value: object) -> str:
-    """A code span, in which Markdown, HTML, links and mentions are all inert."""
-    text = printable(str(value), 200).replace("|", "¦")
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if value else ""
-
-
-def _table(title: str, headings: str, rows: Iterable[Iterable[str]]) -> list[str]:
-    lines = [f"| {' | '.join(row)} |" for row in rows]
-    more = ["", f"{len(lines) - _MOST_ROWS} more are in report.json."] if len(lines) > _MOST_ROWS else []
-    head = [f"| {' | '.join(headings.split(','))} |", "|---" * len(headings.split(",")) + "|"]
-    return ["", f"## {title}", "", *([*head, *lines[:_MOST_ROWS], *more] if lines else ["None."])]
-
-
-def markdown(report: dict[str, Any]) -> str:
-    policy = report["policy"]
-    checks = ((check["id"], check["status"], _text(check["summary"])) for check in report["checks"])
-    decisions = (
-        (
-            _text(d["id"]),
-            _text(d["action"]["subject"]),
-            d["decision"] if d["action_digest"] else NOT_EVALUATED,
-            _text(d["rule"] or d["reason"]),
-            *((d[key] or "")[:12] for key in ("action_digest", "policy_digest")),
-        )
-        for d in report["decisions"]
-    )
-    failed = (
-        (_text(test["rule"]), test["expects"], _text(test["example"])) for test in report["tests"] if not test["passed"]
-    )
-    lines = [
-        f"# Fence report: {report['status']}",
-        "",
-        f"Policy {_text(policy['file'])}, digest {_text(policy['digest'] or 'none')}, Fence {report['fence']}.",
-        *_table("Checks", "Check,Status,Summary", checks),
-        *_table("Decisions", "Id,Action,Decision,Rule,Action digest,Policy digest", decisions),
-        *_table("Failed tests", "Rule,Expects,Example", failed),
-        *_table("Rules never exercised", "Rule", ([_text(rule)] for rule in report["rules_never_exercised"])),
-        *["", "## Limitations", "", *(f"- {limitation}" for limitation in report["limitations"])],
-    ]
-    return "\n".join(lines) + "\n"
+def _overall_status(checks: list[_Check]) -> str:
+    if any(check.status == FAILED for check in checks):
+        return FAILED
+    if all(check.status == OBSERVED for check in checks):
+        return OBSERVED
+    return PARTIAL

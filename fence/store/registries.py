@@ -1,12 +1,12 @@
 """The registries that the person has added, and what each offers."""
 
-import glob
 import hashlib
 import os
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fence.errors import FenceError
+from fence.policy import layers
 from fence.store import download, index
 from fence.store.index import Entry, Index
 from fence.system import locks, storage
@@ -14,6 +14,8 @@ from fence.system.folders import Folders, bundled
 
 VERSION = 1
 BUNDLED = "bundled"
+VALID_NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
+"""Of a registry or of an installed pack."""
 
 
 class Registry(NamedTuple):
@@ -26,7 +28,9 @@ class Registry(NamedTuple):
     @property
     def source(self) -> str:
         """How the lock file names it. The bundled one moves with each install of Fence."""
-        return BUNDLED if self.name == BUNDLED else self.location
+        if self.name == BUNDLED:
+            return BUNDLED
+        return self.location
 
 
 class Offer(NamedTuple):
@@ -38,12 +42,18 @@ def _file(folders: Folders) -> str:
     return os.path.join(folders.data, "registries.json")
 
 
-def configured(folders: Folders) -> list[Registry]:
+def _added(folders: Folders) -> list[Registry]:
     added = storage.read_record(_file(folders), VERSION).get("registries", {})
-    return [Registry(BUNDLED, bundled("registry")), *(Registry(name, **fields) for name, fields in added.items())]
+    return [Registry(name, **fields) for name, fields in added.items()]
+
+
+def configured(folders: Folders) -> list[Registry]:
+    """The bundled one comes first."""
+    return [Registry(BUNDLED, bundled("registry")), *_added(folders)]
 
 
 def _save(folders: Folders, name: str, registry: Registry | None) -> None:
+    """None removes the registry of that name."""
     with locks.locked(folders.data):
         added = storage.read_record(_file(folders), VERSION).get("registries", {})
         added.pop(name, None)
@@ -55,7 +65,7 @@ def _save(folders: Folders, name: str, registry: Registry | None) -> None:
 def add(folders: Folders, name: str, location: str, key: str) -> Index:
     from fence.system import signatures
 
-    if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", name):
+    if not VALID_NAME.fullmatch(name):
         raise FenceError(f"{name!r} cannot name a registry; use letters, digits, '.', '_' and '-'")
     if any(registry.name == name for registry in configured(folders)):
         raise FenceError(f"there is already a registry named {name}")
@@ -66,12 +76,12 @@ def add(folders: Folders, name: str, location: str, key: str) -> Index:
 
 
 def remove(folders: Folders, name: str) -> None:
-    if name not in [registry.name for registry in configured(folders)[1:]]:
+    if not any(registry.name == name for registry in _added(folders)):
         raise FenceError(f"no added registry is named {name!r}; `fence registry list` shows them")
     _save(folders, name, None)
 
 
-def choose(folders: Folders, given: str | None) -> list[Registry]:
+def _choose(folders: Folders, given: str | None) -> list[Registry]:
     """All that are configured, or the one given by its name, URL or path."""
     known = configured(folders)
     if given is None:
@@ -79,15 +89,21 @@ def choose(folders: Folders, given: str | None) -> list[Registry]:
     if named := [registry for registry in known if registry.name == given]:
         return named
     location = download.normalise(given)
-    return [next((registry for registry in known if registry.location == location), Registry(location, location))]
+    for registry in known:
+        if registry.location == location:
+            return [registry]
+    return [Registry(name=location, location=location)]
 
 
 def read_index(folders: Folders, registry: Registry) -> Index:
-    data, where = download.fetch(registry.location, index.FILE), f"{registry.location}/{index.FILE}"
+    """Checks its signature, and remembers its serial so that no older index is taken later."""
+    data = download.fetch(registry.location, index.FILE)
+    where = f"{registry.location}/{index.FILE}"
     if registry.key:
         from fence.system import signatures
 
-        if not signatures.verifies(registry.key, download.fetch(registry.location, index.SIGNATURE), data):
+        signature = download.fetch(registry.location, index.SIGNATURE)
+        if not signatures.verifies(registry.key, signature, data):
             raise FenceError(f"the signature of {where} does not match the registry's key")
     found = index.parse(data, where)
     if found.serial < registry.serial:
@@ -97,14 +113,34 @@ def read_index(folders: Folders, registry: Registry) -> Index:
     return found
 
 
-def offers(folders: Folders, registries: list[Registry]) -> tuple[list[Offer], list[str]]:
-    """What the registries offer, and why some could not be read."""
-    found, problems = [], []
-    for registry in registries:
+def offers(folders: Folders, given: str | None) -> tuple[list[Offer], list[str]]:
+    """What the given registry offers, or all of them; and why some could not be read."""
+    found = []
+    problems = []
+    for registry in _choose(folders, given):
         try:
             found += [Offer(registry, entry) for entry in read_index(folders, registry).entries]
         except FenceError as error:
             problems.append(str(error))
+    return found, problems
+
+
+def search(folders: Folders, query: str, given: str | None) -> tuple[list[dict[str, Any]], list[str]]:
+    """The offers that mention the query, and why some registries could not be read."""
+    offered, problems = offers(folders, given)
+    installed = layers.installed(folders)
+    found = [
+        {
+            "name": entry.name,
+            "version": entry.version,
+            "registry": registry.name,
+            "installed": entry.name in installed,
+            "description": entry.description,
+            "tags": entry.tags,
+        }
+        for registry, entry in offered
+        if entry.mentions(query)
+    ]
     return found, problems
 
 
@@ -113,11 +149,3 @@ def fetch(offer: Offer) -> bytes:
     if hashlib.sha256(data).hexdigest() != offer.entry.sha256.lower():
         raise FenceError(f"the checksum of {offer.entry.name} does not match the registry's index")
     return data
-
-
-def fitting(folders: Folders, project: str) -> list[Entry]:
-    """The bundled packs that suit what a project holds."""
-    entries = read_index(folders, configured(folders)[0]).entries
-    return [
-        entry for entry in entries if any(next(glob.iglob(pattern, root_dir=project), None) for pattern in entry.fits)
-    ]
