@@ -7,12 +7,14 @@ from typing import Annotated
 import typer
 
 from fence.cli import audit, controls, insight, judging, mcp, packs, proxying, registry, resident, rules, setup
+from fence.cli.help import GroupedCommands
 from fence.cli.output import Format, Output, emit_json, say, warn
 from fence.errors import FenceError
 from fence.system.release import RELEASE
 
 app = typer.Typer(
     name="fence",
+    cls=GroupedCommands,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -45,6 +47,7 @@ def fence(
       fence check 'rm -rf ~'     judge a command without running it
       fence add k8s-safety       install a rule pack
       fence undo                 bring back what an agent deleted
+      fence exec -- make clean   judge a command, then run it
       fence proxy -- SERVER…     guard an MCP server
     """
 
