@@ -113,7 +113,7 @@ def check(
     Examples:
       fence check 'git reset --hard'
       fence check --path ~/.ssh/id_ed25519 --read
-      fence check --call call_files.jsonl --output jsonl --fail-on deny,ask
+      fence check --call calls.jsonl --output jsonl --fail-on deny,ask
     """
     if (sign_key or hmac_key) and not audit_log:
         raise FenceError("a key needs --audit-log; without that, check writes no records")
