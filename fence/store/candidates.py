@@ -127,5 +127,5 @@ def _weakening(old: Rule, new: Rule | None) -> str | None:
 
 
 def _comparable(exemption: Exemption) -> str:
-    """All of it but its arguments."""
-    return repr(exemption._replace(arguments=None))
+    """All of it but its place in the file."""
+    return repr(exemption._replace(line=0))

@@ -133,6 +133,16 @@ def test_what_a_pack_would_loosen_is_shown_and_asked(bare, publisher, text, show
     assert bare.path("~/.local/share/fence/packs/team.yaml").read_text() == text
 
 
+def test_an_exception_that_widens_is_asked_about_and_one_that_only_moves_is_not(bare, publisher):
+    narrow = "exceptions: [{rule: team-rule, command: first, arguments: '{}'}]\n"
+    publisher.publish(FIRST + narrow)
+    assert bare.fence("update", "--yes").returncode == 0
+    publisher.publish(f"{FIRST}\n\n{narrow}")
+    assert bare.fence("update").returncode == 0
+    publisher.publish(FIRST + narrow.replace(", arguments: '{}'", ""))
+    assert "lifts its rule team-rule" in bare.fence("update").stdout
+
+
 def test_a_registry_given_on_the_spot_and_a_local_file(bare):
     bare.write("folder/team.yaml", FIRST)
     bare.fence("registry", "build", "folder")
