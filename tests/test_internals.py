@@ -11,11 +11,11 @@ import pytest
 from support.shared import CHECKOUT
 
 PAGE = (CHECKOUT / "docs/internals.md").read_text()
-PROGRAM, PROGRAM_ENTRY, ADAPTER, AGENT_ENTRY = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+PROGRAM, PROGRAM_ENTRY, ADAPTER, AGENT_ENTRY, CONDITION, CHECK = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 
 def add_to_table(file, table, entry):
-    file.write_text(file.read_text().replace(f"\n{table} = {{\n", f"\n{table} = {{\n{entry}"))
+    file.write_text(re.sub(rf"(?m)^{table}\b.* = {{\n", lambda start: start[0] + entry, file.read_text()))
 
 
 @pytest.fixture
@@ -29,6 +29,8 @@ def extended(clean):
     add_to_table(package / "programs/__init__.py", "FAMILIES", PROGRAM_ENTRY)
     (package / "adapters/acme.py").write_text(ADAPTER)
     add_to_table(package / "agents.py", "AGENTS", AGENT_ENTRY)
+    add_to_table(package / "policy/schema.py", "_CONDITIONS", CONDITION)
+    add_to_table(package / "policy/matching.py", "_CHECKS", CHECK)
     clean.write(clean.config, "resident: false\n")
 
     def fence(*words, stdin=""):
@@ -54,6 +56,12 @@ def test_the_agent(clean, extended):
     assert doctor.returncode == 0, doctor.stdout
     assert extended("uninstall", "acme").returncode == 0
     assert extended("doctor", "acme").returncode == 1
+
+
+def test_the_condition(clean, extended):
+    clean.write(".fence.yaml", "schema: 2\nrules: [{id: live, effect: deny, match: {host_regex: '^prod'}}]")
+    assert extended("check", "ssh prod-1 uptime").stdout.startswith("DENY")
+    assert extended("check", "ssh dev-1 uptime").stdout.startswith("ALLOW")
 
 
 def test_every_file_that_it_names_exists():
