@@ -1,4 +1,4 @@
-"""Gives a fact its stake."""
+"""Works out what is at stake when a path is deleted, moved, written or read."""
 
 import os
 from typing import NamedTuple
@@ -14,6 +14,9 @@ from fence.stakes.places import grave_tags, is_temporary, place
 from fence.stakes.survey import Survey
 
 REMOTE_HOME = "/~"
+"""Stands for the home on another machine, whose real path is not known."""
+_REMOTE_CACHES = (*names.SYSTEM_CACHES, f"{REMOTE_HOME}/.cache")
+_REMOTE_OUTPUT = names.BUILD_OUTPUT | {"cache", ".cache", "tmp"}
 
 
 class Target(NamedTuple):
@@ -27,6 +30,11 @@ class Target(NamedTuple):
     named: bool = True
     """Spelled out by the command, not swept up."""
 
+    @property
+    def reaches_everything(self) -> bool:
+        """False for a glob or a search that picks only some of the files."""
+        return self.pick is None or self.whole
+
 
 def of_delete(machine: Machine, disk: Disk, target: Target) -> Stake:
     tags = _of_removal(machine, disk, target)
@@ -37,7 +45,7 @@ def of_delete(machine: Machine, disk: Disk, target: Target) -> Stake:
         return Stake(frozenset(tags | {Tag.ONLY_HERE}), Loss(target.paths, target.pick))
     survey = Survey(machine, disk, target.pick).look(target.paths, named=target.named)
     loss = survey.loss
-    if loss.only_here and all(real_shape(root) is Shape.LINK for root in loss.roots) and not loss.edited:
+    if loss.only_here and _is_only_links(loss):
         # No content goes with a link, so it is saved without a question wherever it lies.
         return Stake(frozenset(tags | {Tag.NOTHING}), loss)
     if loss.only_here:
@@ -46,9 +54,18 @@ def of_delete(machine: Machine, disk: Disk, target: Target) -> Stake:
     return Stake(frozenset(tags | survey.tags), loss)
 
 
+def _is_only_links(loss: Loss) -> bool:
+    return all(real_shape(root) is Shape.LINK for root in loss.roots) and not loss.edited
+
+
 def of_move(machine: Machine, disk: Disk, target: Target) -> Stake:
-    moved = (origin for path in target.paths if (origin := disk.origin(path)) and real_shape(origin) is Shape.FILE)
-    return Stake(frozenset(_of_removal(machine, disk, target) | {Tag.NOTHING}), Loss(tuple(moved)))
+    tags = _of_removal(machine, disk, target) | {Tag.NOTHING}
+    moved_files = []
+    for path in target.paths:
+        origin = disk.origin(path)
+        if origin and real_shape(origin) is Shape.FILE:
+            moved_files.append(origin)
+    return Stake(frozenset(tags), Loss(tuple(moved_files)))
 
 
 def _of_removal(machine: Machine, disk: Disk, target: Target) -> set[Tag]:
@@ -57,32 +74,53 @@ def _of_removal(machine: Machine, disk: Disk, target: Target) -> set[Tag]:
         tags |= _describe(machine, path, whole=target.whole)
         if disk.shape(path) is Shape.MISSING:
             tags.discard(Tag.POLICY)
-        if protection.is_own(machine, path) or (
-            (target.pick is None or target.whole) and protection.is_removed_with(machine, disk, path, target.pick)
-        ):
+        if _removes_fence(machine, disk, path, target):
             tags.add(Tag.FENCE)
     return tags
+
+
+def _removes_fence(machine: Machine, disk: Disk, path: str, target: Target) -> bool:
+    if protection.is_own(machine, path):
+        return True
+    return target.reaches_everything and protection.is_removed_with(machine, disk, path, target.pick)
 
 
 def of_write(machine: Machine, disk: Disk, path: str, how: How, content: str | None) -> Stake:
     """`content` is the file's whole text afterwards, if that is known."""
     tags = _describe(machine, path, whole=False) | protection.of_change(machine, disk, path, content)
-    if any(within(path, os.path.join(machine.home, folder)) for folder in names.CREDENTIAL_FOLDERS):
-        tags |= set() if name_of(path).startswith("known_hosts") else {Tag.SECRET, Tag.KEY}
-    if how is How.CREATE or Tag.DEVICE in tags or path.startswith(("/dev/", "/proc/", "/sys/")):
+    if _is_credential(machine, path):
+        tags |= {Tag.SECRET, Tag.KEY}
+
+    is_special_file = Tag.DEVICE in tags or path.startswith(("/dev/", "/proc/", "/sys/"))
+    if how is How.CREATE or is_special_file:
         # If an earlier command on the line deleted this file, its new content shows undo that the call ran.
-        is_made_anew = how is How.CREATE and content is not None and real_shape(path) is Shape.FILE
-        foreseen = Loss(becomes=_becomes(path, content)) if is_made_anew else None
+        foreseen = None
+        if how is How.CREATE and content is not None and real_shape(path) is Shape.FILE:
+            foreseen = Loss(becomes=_becomes(path, content))
         return Stake(frozenset((tags - {Tag.POLICY}) | {Tag.NOTHING}), foreseen)
+
     survey = Survey(machine, disk, hidden=how is How.DISCARD).look([path], named=True)
-    if how is How.EDIT and content is not None and Tag.KEY not in tags and Tag.SECRET in tags:
-        before = secrets.secret_lines(disk.read(path) or "")
-        if before and set(before) <= set(content.splitlines()):
-            tags.remove(Tag.SECRET)  # The edit leaves every secret as it is.
+    holds_secret_settings = Tag.SECRET in tags and Tag.KEY not in tags
+    if how is How.EDIT and holds_secret_settings and _keeps_every_secret(disk, path, content):
+        tags.remove(Tag.SECRET)
     loss = survey.loss
     if loss.roots and how in (How.REPLACE, How.DISCARD):
         loss = loss._replace(becomes=_becomes(path, content))
     return Stake(frozenset(tags | survey.tags), loss)
+
+
+def _is_credential(machine: Machine, path: str) -> bool:
+    if name_of(path).startswith("known_hosts"):
+        return False
+    return any(within(path, os.path.join(machine.home, folder)) for folder in names.CREDENTIAL_FOLDERS)
+
+
+def _keeps_every_secret(disk: Disk, path: str, content: str | None) -> bool:
+    """Does the file hold secret lines, all of which are in its new content too?"""
+    if content is None:
+        return False
+    before = secrets.secret_lines(disk.read(path) or "")
+    return bool(before) and set(before) <= set(content.splitlines())
 
 
 def _becomes(path: str, content: str | None) -> tuple[tuple[str, str], ...]:
@@ -95,9 +133,12 @@ def of_mode_change(machine: Machine, disk: Disk, target: Target) -> Stake:
     tags: set[Tag] = set()
     for path in target.paths:
         # A folder's own mode is enough to lock people out or to let everyone in.
-        tags |= _describe(machine, path, whole=target.pick is None or target.whole)
-        tags |= {Tag.FENCE} if protection.is_own(machine, path) or protection.holds_hook(machine, disk, path) else set()
-    return Stake(frozenset(tags), Loss(target.paths, target.pick) if target.pick else None)
+        tags |= _describe(machine, path, whole=target.reaches_everything)
+        if protection.is_own(machine, path) or protection.holds_hook(machine, disk, path):
+            tags.add(Tag.FENCE)
+    if target.pick is None:
+        return Stake(frozenset(tags))
+    return Stake(frozenset(tags), Loss(target.paths, target.pick))
 
 
 def of_read(machine: Machine, path: str) -> Stake:
@@ -106,23 +147,28 @@ def of_read(machine: Machine, path: str) -> Stake:
 
 def of_remote(path: str, *, whole: bool, deletes: bool) -> Stake:
     """Another machine's disk cannot be seen, so names are all there is to go by."""
-    tags = {Tag.REMOTE} | grave_tags(path, REMOTE_HOME, whole=whole) | names.nature(path, REMOTE_HOME)
-    name = name_of(path)
-    is_cache = any(within(path, folder) for folder in (*names.SYSTEM_CACHES, f"{REMOTE_HOME}/.cache"))
-    is_output = name in names.BUILD_OUTPUT | {"cache", ".cache", "tmp"} or name.endswith((".log", ".lock"))
-    if is_temporary(path) or is_cache:
+    if is_temporary(path) or any(within(path, folder) for folder in _REMOTE_CACHES):
         return Stake.of(Tag.REMOTE, Tag.SCRATCH, Tag.REGENERABLE)
+    tags = {Tag.REMOTE} | grave_tags(path, REMOTE_HOME, whole=whole) | names.nature(path, REMOTE_HOME)
     if deletes:
-        tags.add(Tag.REGENERABLE if is_output or has_generated_part(path, "/") else Tag.ONLY_HERE)
+        tags.add(Tag.REGENERABLE if _looks_like_output(path) else Tag.ONLY_HERE)
     return Stake(frozenset(tags - {Tag.POLICY}))
 
 
+def _looks_like_output(path: str) -> bool:
+    name = name_of(path)
+    return name in _REMOTE_OUTPUT or name.endswith((".log", ".lock")) or has_generated_part(path, "/")
+
+
 def _describe(machine: Machine, path: str, *, whole: bool) -> set[Tag]:
+    """The tags for where a path lies and for what it is."""
     where = place(machine, path)
     if where is Tag.SCRATCH:
         return {where}
-    grave = set() if where is Tag.WORKSPACE else grave_tags(path, machine.home, whole=whole)
-    return (grave or {where}) | names.nature(path, machine.home)
+    nature = names.nature(path, machine.home)
+    if where is not Tag.WORKSPACE and (grave := grave_tags(path, machine.home, whole=whole)):
+        return grave | nature
+    return {where} | nature
 
 
 def _is_project_root(machine: Machine, disk: Disk, path: str) -> bool:

@@ -4,32 +4,31 @@ import glob
 import os
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from fence.stakes.disk import MOST_BYTES_READ, real_text
 from fence.stakes.git import Change, Repository, blob_id
 
 _MARKER = re.compile(rb"(?:<{7,}|\|{7,}|>{7,})(?: .*)?|={7,}")
 _SQUASHED_COMMIT = re.compile(r"(?m)^commit ([0-9a-f]{40,})")
+_NEW_BLOB = re.compile(r" (\w{40,}) [A-Z]\0")
 _MOST_RESOLUTIONS = 100
-_HEADS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+# The file that marks an operation as under way, and the revision that the operation brings in.
+_INCOMING = {"MERGE_HEAD": "MERGE_HEAD", "CHERRY_PICK_HEAD": "CHERRY_PICK_HEAD", "REVERT_HEAD": "REVERT_HEAD^"}
+_BARE_PATCH = ("diff-tree", "-r", "-p", "-U0", "--no-ext-diff", "--no-textconv")
 
 
 def incoming(repository: Repository) -> list[str]:
     """What is being merged, picked, reverted or rebased, as revisions."""
-    under_way = [name for name in _HEADS if _has(repository, name)]
+    revisions = [revision for mark, revision in _INCOMING.items() if repository.has_mark(mark)]
     # Git can leave this file behind when a rebase is over.
-    if _has(repository, "REBASE_HEAD") and (_has(repository, "rebase-merge") or _has(repository, "rebase-apply")):
-        under_way.append("REBASE_HEAD")
-    revisions = [f"{name}^" if name == "REVERT_HEAD" else name for name in under_way]
+    if repository.has_mark("REBASE_HEAD") and repository.has_mark("rebase-merge", "rebase-apply"):
+        revisions.append("REBASE_HEAD")
     # A squash leaves no MERGE_HEAD, but its draft message lists the commits, the newest first.
     squashed = _SQUASHED_COMMIT.search(real_text(os.path.join(repository.git_dir, "SQUASH_MSG")) or "")
     if squashed:
         revisions.append(squashed[1])
     return revisions
-
-
-def _has(repository: Repository, name: str) -> bool:
-    return os.path.exists(os.path.join(repository.git_dir, name))
 
 
 def is_worked_on(repository: Repository, conflict: Change) -> bool:
@@ -67,11 +66,11 @@ class Merge:
     """The other side of whatever is under way."""
 
     def __init__(self, repository: Repository, *, has_conflicts: bool) -> None:
-        self._repository, self._revisions = repository, incoming(repository)
+        self._repository = repository
+        self._revisions = incoming(repository)
         self._patch = real_text(os.path.join(repository.git_dir, "rebase-apply", "patch"))
         if has_conflicts and not self._revisions and repository.commit("refs/stash"):
             self._revisions = ["refs/stash"]  # A stash that does not apply cleanly is kept.
-        self._lines: set[bytes] | None = None
 
     def brought(self, change: Change) -> bool:
         """Did the staged version of this file come from the merge?"""
@@ -81,16 +80,24 @@ class Merge:
             return False
         staged = set(self._repository.blob(change.staged).splitlines())
         committed = set(self._repository.blob(change.committed).splitlines())
-        return self._added_or_removed_lines().issuperset(staged ^ committed)
+        return self._added_or_removed_lines.issuperset(staged ^ committed)
 
     def _blobs(self) -> set[str]:
-        listings = (self._repository.text("diff-tree", "-r", "-z", "HEAD", other) for other in self._revisions)
-        return {blob for listing in listings for blob in re.findall(r" (\w{40,}) [A-Z]\0", listing or "")}
+        """The other side's version of each file in which it differs from the last commit."""
+        blobs: set[str] = set()
+        for revision in self._revisions:
+            listing = self._repository.text("diff-tree", "-r", "-z", "HEAD", revision)
+            blobs.update(_NEW_BLOB.findall(listing or ""))
+        return blobs
 
+    @cached_property
     def _added_or_removed_lines(self) -> set[bytes]:
-        if self._lines is None:
-            diff = ("diff-tree", "-r", "-p", "-U0", "--no-ext-diff", "--no-textconv", "HEAD")
-            patches = [self._repository.output(*diff, other) or b"" for other in self._revisions]
-            patches.append((self._patch or "").encode())
-            self._lines = {line[1:] for patch in patches for line in patch.splitlines() if line[:1] in b"+-"}
-        return self._lines
+        patches = [self._repository.output(*_BARE_PATCH, "HEAD", revision) or b"" for revision in self._revisions]
+        if self._patch:
+            patches.append(self._patch.encode())
+        lines = set()
+        for patch in patches:
+            for line in patch.splitlines():
+                if not line or line.startswith((b"+", b"-")):
+                    lines.add(line[1:])
+        return lines

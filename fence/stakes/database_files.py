@@ -42,6 +42,8 @@ def database_of(path: str) -> str | None:
     """The main file of the database that this file is, or is a part of."""
     main = without_ending(path)
     if names.is_database(name_of(main)):
-        return main if os.path.isfile(main) and not os.path.islink(main) else None
-    is_one_of_several = main != path or bool(journals_of(main))
-    return main if is_one_of_several and is_sqlite(main) else None
+        is_a_database = os.path.isfile(main) and not os.path.islink(main)
+    else:
+        has_several_files = main != path or bool(journals_of(main))
+        is_a_database = has_several_files and is_sqlite(main)
+    return main if is_a_database else None

@@ -13,7 +13,7 @@ from fence.system.budget import Budget, Look
 
 MOST_BYTES_READ = 1_000_000
 _MOST_LINKS = 40
-_BATCH = 256
+_ENTRIES_PER_BATCH = 256
 
 
 class Shape(Enum):
@@ -30,6 +30,7 @@ class Entry(NamedTuple):
     origin: str | None = None
     """The path on today's disk whose content this holds."""
     stamp: int = 0
+    """Higher for an entry that was made later."""
     maybe: bool = False
     """Made in only one of two branches."""
 
@@ -49,7 +50,9 @@ class Disk(NamedTuple):
     copies: tuple[tuple[str, str], ...] = ()
     """Each copy's or move's destination, with its origin."""
     staged: tuple[Saved, ...] = ()
+    """What the command itself has added to the index."""
     saved: tuple[Saved, ...] = ()
+    """What the command itself has committed, and the stash entries that it has applied."""
     stashed: tuple[tuple[Saved, ...], ...] = ()
     """What each stash made by the command itself holds, the newest last."""
     branch: str | None = None
@@ -63,9 +66,13 @@ class Disk(NamedTuple):
         """What the command has made of this path, if anything."""
         if not self.entries:
             return None
-        found = [(entry.stamp, at, entry) for at in upwards(path) if (entry := self.entries.get(at))]
+        found = []
+        for at in upwards(path):
+            if entry := self.entries.get(at):
+                found.append((entry.stamp, at, entry))
         if not found:
             return None
+        # The latest change counts, whether it was to the path or to a folder above it.
         _, at, entry = max(found)
         if at == path:
             return entry
@@ -85,43 +92,62 @@ class Disk(NamedTuple):
         entry = self.overlay(path)
         if entry is None:
             return path
-        return entry.origin or (path if entry.maybe else None)
+        if entry.origin:
+            return entry.origin
+        if entry.maybe:
+            return path
+        return None
 
     def resolve(self, path: str, *, follow: bool = True, start: str = "") -> str:
         """Without `..` and symlinks; the last part stays a link unless `follow`. `start` is resolved already."""
-        pending, resolved, links = path.split("/")[::-1], start, 0
+        pending = path.split("/")
+        pending.reverse()  # A stack, with the next name on top.
+        resolved = start
+        links_followed = 0
         while pending:
             name = pending.pop()
+            if not name or name == ".":
+                continue
             if name == "..":
                 resolved = resolved.rpartition("/")[0]
-            elif name and name != ".":
-                here = f"{resolved}/{name}"
-                target = self._link(here) if (pending or follow) and links < _MOST_LINKS else None
-                if target is None:
-                    resolved = here
-                else:
-                    links += 1
-                    pending.extend(target.split("/")[::-1])
-                    resolved = "" if target.startswith("/") else resolved
+                continue
+
+            here = f"{resolved}/{name}"
+            target = None
+            if (pending or follow) and links_followed < _MOST_LINKS:
+                target = self._link_target(here)
+            if target is None:
+                resolved = here
+                continue
+
+            links_followed += 1
+            pending.extend(reversed(target.split("/")))
+            if target.startswith("/"):
+                resolved = ""
         return resolved or "/"
 
-    def _link(self, path: str) -> str | None:
+    def _link_target(self, path: str) -> str | None:
         if path.startswith(("/proc/self", "/dev/fd", "/dev/std")):
             return None  # These would lead to Fence's own process.
         entry = self.overlay(path)
-        if entry and entry.origin is None and not (entry.maybe and entry.shape is not Shape.LINK):
-            return entry.text if entry.shape is Shape.LINK else None
-        try:
-            return os.readlink(entry.origin or path if entry else path)
-        except (OSError, ValueError):
-            return None
+        if entry is None:
+            return _real_link_target(path)
+        if entry.origin is not None:
+            return _real_link_target(entry.origin)
+        if entry.shape is Shape.LINK:
+            return entry.text
+        if entry.maybe:
+            return _real_link_target(path)
+        return None
 
     def names(self, folder: str, look: Look | None = None) -> list[str]:
         """Raises Unanswered if it is more than the budget allows. `look` is the larger look that it is part of."""
         look = look or Look(self.budget)
         look.count()
         origin = self.origin(folder)
-        names = set(listing(origin, look)) if origin else set()
+        names: set[str] = set()
+        if origin:
+            names.update(listing(origin, look))
         if not self.entries:
             return sorted(names)
         names.update(os.path.basename(copy) for copy, _ in self.copies if os.path.dirname(copy) == folder)
@@ -132,38 +158,52 @@ class Disk(NamedTuple):
         if entry and entry.text is not None:
             return entry.text
         origin = self.origin(path)
-        return real_text(origin) if origin else None
+        if not origin:
+            return None
+        return real_text(origin)
 
     def with_entry(self, path: str, shape: Shape, text: str | None = None, origin: str | None = None) -> "Disk":
         entry = Entry(shape, text, origin, stamp=self.entries.version + 1)
         return self._replace(entries=self.entries.set(path, entry))
 
     def with_copy(self, source: str, destination: str) -> "Disk":
-        entry, origin = self.overlay(source), self.origin(source)
         shape = self.shape(source)
         if shape is Shape.MISSING:
             # An unknown program may have made it.
             return self.with_entry(destination, Shape.FILE)
-        disk = self.with_entry(destination, shape, entry.text if entry else None, origin)
-        copies = [(destination, origin)] if origin else []
-        for copy, held in self.copies if shape is Shape.FOLDER else ():
-            if below(copy, source) and self.origin(copy) == held:
-                copies.append((rebased(copy, source, destination), held))
-                disk = disk.with_entry(copies[-1][0], self.shape(copy), origin=held)
-        return disk._replace(copies=(*self.copies, *copies))
+        entry = self.overlay(source)
+        text = entry.text if entry else None
+        origin = self.origin(source)
+        disk = self.with_entry(destination, shape, text, origin)
+
+        copies = list(self.copies)
+        if origin:
+            copies.append((destination, origin))
+        if shape is Shape.FOLDER:
+            for inner, inner_origin in self._copies_below(source):
+                landing = rebased(inner, source, destination)
+                copies.append((landing, inner_origin))
+                disk = disk.with_entry(landing, self.shape(inner), origin=inner_origin)
+        return disk._replace(copies=tuple(copies))
+
+    def _copies_below(self, folder: str) -> list[tuple[str, str]]:
+        """What the command has copied or moved into this folder, and is still there."""
+        return [(copy, origin) for copy, origin in self.copies if below(copy, folder) and self.origin(copy) == origin]
 
     def origins_within(self, path: str) -> list[str]:
         """Today's files and folders that may be found at or below this path."""
-        copies = self.copies if self.copies and self.shape(path) is not Shape.FILE else ()
-        nested = [held for copy, held in copies if below(copy, path) and self.origin(copy) == held]
-        origin = self.origin(path)
-        return [origin, *nested] if origin else nested
+        origins = []
+        if origin := self.origin(path):
+            origins.append(origin)
+        if self.copies and self.shape(path) is not Shape.FILE:
+            origins += [inner_origin for _, inner_origin in self._copies_below(path)]
+        return origins
 
     def survives(self, original: str, doomed: str) -> bool:
         """Is one of today's files certain to be somewhere else when `doomed` goes?"""
         if not self.entries:
             return False
-        copies = (rebased(original, held, copy) for copy, held in self.copies if within(original, held))
+        copies = (rebased(original, origin, copy) for copy, origin in self.copies if within(original, origin))
         places = [place for place in (original, *copies) if self.origin(place) == original]
         if not any(within(place, doomed) for place in places):
             return True  # It has already left.
@@ -171,6 +211,7 @@ class Disk(NamedTuple):
         return any(entry is None or not entry.maybe for entry in elsewhere)
 
     def is_saved(self, path: str, repository: str, *, untracked: bool) -> bool:
+        """Has the command put this file into a commit or a stash? Not every save takes in `untracked` files."""
         for saved in chain(self.saved, *self.stashed):
             is_reached = within(path, saved.path) and saved.repository in (None, repository)
             if is_reached and (saved.untracked or not untracked):
@@ -182,21 +223,33 @@ class Disk(NamedTuple):
         if self is other:
             return self
         return Disk(
-            self.entries.join(other.entries, _either),
-            self.budget,
-            tuple(dict.fromkeys((*self.copies, *other.copies))),
-            tuple(saved for saved in self.staged if saved in other.staged),
-            tuple(saved for saved in self.saved if saved in other.saved),
-            min(self.stashed, other.stashed, key=len),
-            self.branch or other.branch,
+            entries=self.entries.join(other.entries, _either),
+            budget=self.budget,
+            copies=tuple(dict.fromkeys((*self.copies, *other.copies))),
+            staged=tuple(saved for saved in self.staged if saved in other.staged),
+            saved=tuple(saved for saved in self.saved if saved in other.saved),
+            stashed=min(self.stashed, other.stashed, key=len),
+            branch=self.branch or other.branch,
         )
 
 
 def _either(_path: str, one: Entry | None, other: Entry | None) -> Entry:
+    """The entry for a path that two branches have left in different states."""
     entries = [entry for entry in (one, other) if entry]
-    telling = max(entries, key=lambda entry: (entry.origin is not None, entry.shape is not Shape.MISSING))
     both_replace_it = len(entries) == 2 and not any(entry.origin or entry.maybe for entry in entries)
-    return telling._replace(maybe=not both_replace_it)
+    return max(entries, key=_how_much_to_lose)._replace(maybe=not both_replace_it)
+
+
+def _how_much_to_lose(entry: Entry) -> tuple[bool, bool]:
+    """One of today's files outranks a new file, which outranks none."""
+    return entry.origin is not None, entry.shape is not Shape.MISSING
+
+
+def _real_link_target(path: str) -> str | None:
+    try:
+        return os.readlink(path)
+    except (OSError, ValueError):
+        return None
 
 
 def real_shape(path: str) -> Shape:
@@ -204,14 +257,18 @@ def real_shape(path: str) -> Shape:
         mode = os.lstat(path).st_mode
     except (OSError, ValueError):
         return Shape.MISSING
-    return Shape.FOLDER if stat.S_ISDIR(mode) else Shape.LINK if stat.S_ISLNK(mode) else Shape.FILE
+    if stat.S_ISDIR(mode):
+        return Shape.FOLDER
+    if stat.S_ISLNK(mode):
+        return Shape.LINK
+    return Shape.FILE
 
 
 def listing(folder: str, look: Look | None = None) -> dict[str, bool]:
     """Each entry's name, and whether it is a folder. With a `look`, raises Unanswered if they are too many."""
     found: dict[str, bool] = {}
     with suppress(OSError, ValueError), os.scandir(folder) as entries:
-        while batch := list(islice(entries, _BATCH)):
+        while batch := list(islice(entries, _ENTRIES_PER_BATCH)):
             if look:
                 look.count(len(batch))
             found.update((entry.name, entry.is_dir(follow_symlinks=False)) for entry in batch)

@@ -13,7 +13,9 @@ from fence.stakes.paths import name_of, within
 Entries = dict[str, bool]
 """Paths inside a folder, each with whether it is a folder itself."""
 
-_COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+# How an ELF file, a Mach-O file and a universal Mach-O file begin.
+_MAGIC_NUMBERS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_MAGIC_LENGTH = 4
 _CACHE_SIGNATURE = "Signature: 8a477f597d28d172789f06886806bc55"
 _MADE_BY_CMAKE = frozenset(
     {
@@ -53,47 +55,61 @@ def own_entries(folder: str, entries: Entries) -> Entries | None:
         return _beside_a_venv(folder, entries) or None
     if "CMakeCache.txt" in entries:
         return _beside_a_cmake_build(folder, entries) or None
-    if "CACHEDIR.TAG" in entries and (real_text(f"{folder}/CACHEDIR.TAG") or "").startswith(_CACHE_SIGNATURE):
+    if "CACHEDIR.TAG" in entries and _text_of(folder, "CACHEDIR.TAG").startswith(_CACHE_SIGNATURE):
         return None
     return entries
+
+
+def _text_of(folder: str, name: str) -> str:
+    return real_text(f"{folder}/{name}") or ""
 
 
 def _beside_a_venv(folder: str, entries: Entries) -> Entries:
     candidates: Entries = {}
     for name, is_folder in entries.items():
         if is_folder and name in _SHARED_WITH_VENV:
-            candidates |= {f"{name}/{inner}": nested for inner, nested in listing(f"{folder}/{name}").items()}
-        elif name == ".gitignore" and (real_text(f"{folder}/{name}") or "").split()[-1:] == ["*"]:
-            continue
-        elif not (name == "lib64" and os.path.islink(f"{folder}/{name}")):
+            for inner, is_inner_folder in listing(f"{folder}/{name}").items():
+                candidates[f"{name}/{inner}"] = is_inner_folder
+        elif not _is_venv_version_of(folder, name):
             candidates[name] = is_folder
     candidates = {path: is_folder for path, is_folder in candidates.items() if not _MADE_BY_VENV.fullmatch(path)}
-    installed = _installed_by_packages(folder) if candidates else set()
+    if not candidates:
+        return {}
+    installed = _installed_by_packages(folder)
     return {path: is_folder for path, is_folder in candidates.items() if path not in installed}
+
+
+def _is_venv_version_of(folder: str, name: str) -> bool:
+    """A project may have entries of these two names as well, so the name alone does not tell."""
+    if name == ".gitignore":
+        words = _text_of(folder, name).split()
+        return bool(words) and words[-1] == "*"
+    return name == "lib64" and os.path.islink(f"{folder}/{name}")
 
 
 def _installed_by_packages(venv: str) -> set[str]:
     """The scripts and data folders that the packages themselves list."""
     installed: set[str] = set()
     for record in glob.glob("lib/*/site-packages/*.dist-info/RECORD", root_dir=venv):
-        installed.update(_INSTALLED_OUTSIDE_LIB.findall(real_text(f"{venv}/{record}") or ""))
+        installed.update(_INSTALLED_OUTSIDE_LIB.findall(_text_of(venv, record)))
     return installed
 
 
 def _beside_a_cmake_build(folder: str, entries: Entries) -> Entries:
     others = {name: is_folder for name, is_folder in entries.items() if name not in _MADE_BY_CMAKE}
-    sources = re.search(r"(?m)^CMAKE_HOME_DIRECTORY:\w+=(.+)", real_text(f"{folder}/CMakeCache.txt") or "")
+    sources = re.search(r"(?m)^CMAKE_HOME_DIRECTORY:\w+=(.+)", _text_of(folder, "CMakeCache.txt"))
     if sources is None or "CMakeLists.txt" in entries or within(os.path.realpath(sources[1]), folder):
         return others
     # The sources lie elsewhere. What the build files name, or name a template for, was made here.
-    build_files = "\n".join(real_text(f"{folder}/{name}") or "" for name in _CMAKE_BUILD_FILES)
+    build_files = "\n".join(_text_of(folder, name) for name in _CMAKE_BUILD_FILES)
     named = {word.removesuffix(".in") for word in re.findall(r"[\w.+-]+", build_files)}
     return {name: is_folder for name, is_folder in others.items() if not _is_built(folder, name, named)}
 
 
 def _is_built(folder: str, name: str, named: set[str]) -> bool:
     path = f"{folder}/{name}"
-    if name in _USUAL_IN_A_CMAKE_BUILD or name.endswith(".cmake") or is_compiled(path) or os.path.islink(path):
+    has_a_usual_name = name in _USUAL_IN_A_CMAKE_BUILD or name.endswith(".cmake")
+    if has_a_usual_name or is_compiled(path) or os.path.islink(path):
         return True
     if os.path.isdir(path):
         return os.path.isdir(f"{path}/CMakeFiles") or name in named
@@ -117,15 +133,20 @@ def _has_a_generated_name(path: str, *, ignored: bool = False) -> bool:
 
 def has_generated_part(path: str, top: str) -> bool:
     """Is the path, or a folder between it and `top`, always a dependency, a cache or compiled?"""
-    folders = path[len(top) :].split("/")[:-1]
-    return not names.ALWAYS_GENERATED.isdisjoint(folders) or (path != top and _has_a_generated_name(path))
+    if not names.ALWAYS_GENERATED.isdisjoint(_folders_between(top, path)):
+        return True
+    return path != top and _has_a_generated_name(path)
+
+
+def _folders_between(top: str, path: str) -> list[str]:
+    return path[len(top) :].split("/")[:-1]
 
 
 def is_output(change: Change, path: str, top: str) -> bool:
     """Is `path`, at or below an untracked entry, regenerable? Names like `build` count only if ignored."""
     if change.is_ignored:
-        folders = change.path[len(top) :].split("/")[:-1]
-        if _has_a_generated_name(change.path, ignored=True) or not names.BUILD_OUTPUT.isdisjoint(folders):
+        is_in_build_output = not names.BUILD_OUTPUT.isdisjoint(_folders_between(top, change.path))
+        if is_in_build_output or _has_a_generated_name(change.path, ignored=True):
             return True
     return has_generated_part(path, top)
 
@@ -135,6 +156,6 @@ def is_compiled(path: str) -> bool:
         return False
     try:
         with open(path, "rb") as file:
-            return file.read(4) in _COMPILED
+            return file.read(_MAGIC_LENGTH) in _MAGIC_NUMBERS
     except OSError:
         return False

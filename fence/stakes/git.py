@@ -24,7 +24,10 @@ _BLANKED = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSi
 _MOST_PATHSPECS = 200
 # After this many questions about single paths, one about the whole tree is cheaper.
 _MOST_NARROW_QUESTIONS = 8
+# `ls-files -v` marks assume-unchanged files with a small letter, and skip-worktree files with `S`.
 _FLAGGED_IN_THE_INDEX = re.compile(r"\0[a-zS] ")
+_SUBMODULE_PATH = re.compile(r"^\s*path\s*=\s*(.+?)\s*$", re.MULTILINE)
+SHA1_LENGTH = 40
 SUBMODULE = "160000"
 """The mode of a submodule's entry."""
 
@@ -50,14 +53,24 @@ class Change(NamedTuple):
     hidden: Hidden | None = None
 
     @property
+    def in_index(self) -> str:
+        """How the index differs from the last commit, in the same letters as `in_tree`."""
+        return self.code[0]
+
+    @property
     def is_staged(self) -> bool:
         """Does the index differ from the last commit?"""
-        return self.code[0] != " "
+        return self.in_index != " "
 
     @property
     def in_tree(self) -> str:
         """How the file differs from the index: `M` for modified, `D` for deleted, a space for not at all."""
         return self.code[1]
+
+    @property
+    def is_deleted(self) -> bool:
+        """From the index or from the work tree."""
+        return "D" in self.code
 
     @property
     def is_untracked(self) -> bool:
@@ -87,10 +100,19 @@ def blob_or_none(name: str) -> str | None:
     return name if name.strip("0") else None
 
 
-def blob_of_bytes(content: bytes, length: int = 40) -> str:
+def _algorithm(id_length: int) -> str:
+    """The length of a repository's ids tells which hash it uses."""
+    return "sha1" if id_length == SHA1_LENGTH else "sha256"
+
+
+def _blob_header(size: int) -> bytes:
+    return b"blob %d\0" % size
+
+
+def blob_of_bytes(content: bytes, length: int = SHA1_LENGTH) -> str:
     import hashlib
 
-    return hashlib.new("sha1" if length == 40 else "sha256", b"blob %d\0%s" % (len(content), content)).hexdigest()
+    return hashlib.new(_algorithm(length), _blob_header(len(content)) + content).hexdigest()
 
 
 def blob_id(path: str, length: int) -> str | None:
@@ -102,13 +124,26 @@ def blob_id(path: str, length: int) -> str | None:
     if not os.path.isfile(path):
         return None
     with open(path, "rb") as file:
-        digest = hashlib.new("sha1" if length == 40 else "sha256", b"blob %d\0" % os.fstat(file.fileno()).st_size)
+        size = os.fstat(file.fileno()).st_size
+        digest = hashlib.new(_algorithm(length), _blob_header(size))
         return hashlib.file_digest(file, lambda: digest).hexdigest()
+
+
+def _edit_on_disk(path: str, mode: str, blob: str) -> str | None:
+    """Git's letter for how a file differs from its entry in the index. None if it is the same, or is not there."""
+    if real_shape(path) is Shape.FOLDER and mode != SUBMODULE:
+        return "D"
+    if blob_id(path, len(blob)) not in (None, blob):
+        return "M"
+    return None
 
 
 class Repository:
     def __init__(self, root: str, git_dir: str, env: Mapping[str, str], deadline: float) -> None:
-        self.root, self.git_dir, self._env, self._deadline = root, git_dir, env, deadline
+        self.root = root
+        self.git_dir = git_dir
+        self._env = env
+        self._deadline = deadline
         self._answers: dict[tuple[str, ...], bytes | None] = {}
         self._changes: dict[tuple[object, ...], list[Change]] = {}
 
@@ -117,12 +152,19 @@ class Repository:
         git_dir = os.path.join(root, ".git")
         if pointer := real_text(git_dir):
             git_dir = os.path.realpath(os.path.join(root, pointer.removeprefix("gitdir:").strip()))
-        return cls(root, git_dir, env, deadline) if os.path.lexists(os.path.join(git_dir, "HEAD")) else None
+        if not os.path.lexists(os.path.join(git_dir, "HEAD")):
+            return None
+        return cls(root, git_dir, env, deadline)
 
     @cached_property
     def common_dir(self) -> str:
         """The folder that all worktrees of the repository share."""
-        return os.path.realpath(os.path.join(self.git_dir, (self._file("commondir") or ".").strip()))
+        pointer = self._file("commondir") or "."
+        return os.path.realpath(os.path.join(self.git_dir, pointer.strip()))
+
+    @property
+    def is_linked_worktree(self) -> bool:
+        return self.git_dir != self.common_dir
 
     @property
     def owns_history(self) -> bool:
@@ -134,20 +176,30 @@ class Repository:
         head = (self._file("HEAD") or "").strip()
         if head == "ref: refs/heads/.invalid":  # The reftable format keeps HEAD elsewhere.
             return self.line("symbolic-ref", "--quiet", "--short", "HEAD")
-        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
+        if not head.startswith("ref: "):
+            return None  # HEAD is detached.
+        return head.removeprefix("ref: refs/heads/")
 
     @property
     def submodules(self) -> list[str]:
         listed = real_text(os.path.join(self.root, ".gitmodules")) or ""
-        paths = re.findall(r"^\s*path\s*=\s*(.+?)\s*$", listed, re.MULTILINE)
-        return [os.path.normpath(os.path.join(self.root, path)) for path in paths]
+        return [os.path.normpath(os.path.join(self.root, path)) for path in _SUBMODULE_PATH.findall(listed)]
 
     @property
     def linked_worktrees(self) -> list[str]:
         folder = os.path.join(self.common_dir, "worktrees")
-        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-        pointers = ((name, real_text(os.path.join(folder, name, "gitdir"))) for name in names)
-        return [os.path.realpath(os.path.join(folder, name, at.strip(), "..")) for name, at in pointers if at]
+        if not os.path.isdir(folder):
+            return []
+        roots = []
+        for name in sorted(os.listdir(folder)):
+            # This file holds the path of the worktree's `.git`, which may be relative.
+            if pointer := real_text(os.path.join(folder, name, "gitdir")):
+                roots.append(os.path.realpath(os.path.join(folder, name, pointer.strip(), "..")))
+        return roots
+
+    def has_mark(self, *names: str) -> bool:
+        """Is any of these in git's folder? A file such as `MERGE_HEAD` marks an operation as under way."""
+        return any(os.path.exists(os.path.join(self.git_dir, name)) for name in names)
 
     def _file(self, name: str) -> str | None:
         return real_text(os.path.join(self.git_dir, name))
@@ -158,23 +210,16 @@ class Repository:
         """What git prints, or None if it fails. It runs at the top of the tree, or in `folder`."""
         import subprocess
 
-        env = {name: self._env[name] for name in _PASSED_ON if name in self._env} | _ENVIRONMENT
-        # A relative entry on PATH could lead to a `git` that the project ships.
-        search = [entry for entry in self._env.get("PATH", "").split(":") if entry.startswith("/")]
-        env["PATH"] = ":".join([*search, os.defpath])
-        # Unlike `-c`, these also take a key with `=` in it.
-        env["GIT_CONFIG_COUNT"] = str(len(config))
-        for number, (key, value) in enumerate(config.items()):
-            env[f"GIT_CONFIG_KEY_{number}"], env[f"GIT_CONFIG_VALUE_{number}"] = key, value
         command = ["git", "-c", "core.fsmonitor=false", f"--git-dir={self.git_dir}", f"--work-tree={self.root}"]
-        if (remaining := self._deadline - time.monotonic()) <= 0:
+        remaining = self._deadline - time.monotonic()
+        if remaining <= 0:
             raise Unanswered("the time for looking ran out")
         try:
             done = subprocess.run(
                 [*command, *arguments],
                 input=stdin,
                 cwd=folder or self.root,
-                env=env,
+                env=self._environment(config),
                 capture_output=True,
                 timeout=remaining,
             )
@@ -182,17 +227,37 @@ class Repository:
             raise Unanswered("git took too long") from error
         except (OSError, ValueError) as error:
             raise Unanswered(str(error)) from error
-        return None if done.returncode else done.stdout
+        if done.returncode != 0:
+            return None
+        return done.stdout
+
+    def _environment(self, config: Mapping[str, str]) -> dict[str, str]:
+        env = {name: self._env[name] for name in _PASSED_ON if name in self._env}
+        env.update(_ENVIRONMENT)
+        # A relative entry on PATH could lead to a `git` that the project ships.
+        search = [entry for entry in self._env.get("PATH", "").split(":") if entry.startswith("/")]
+        env["PATH"] = ":".join([*search, os.defpath])
+        # Unlike `-c`, these also take a key with `=` in it.
+        env["GIT_CONFIG_COUNT"] = str(len(config))
+        for number, (key, value) in enumerate(config.items()):
+            env[f"GIT_CONFIG_KEY_{number}"] = key
+            env[f"GIT_CONFIG_VALUE_{number}"] = value
+        return env
 
     def text(self, *arguments: str, reads_files: bool = False) -> str | None:
+        """Like `output`, but asks only once. Git would run the repository's filters if it `reads_files`."""
         if arguments not in self._answers:
             config = self._without_filters if reads_files else _BLANKED
             self._answers[arguments] = self.output(*arguments, config=config)
         answer = self._answers[arguments]
-        return None if answer is None else os.fsdecode(answer)
+        if answer is None:
+            return None
+        return os.fsdecode(answer)
 
     def line(self, *arguments: str) -> str | None:
-        return (self.text(*arguments) or "").strip() or None
+        """None if git fails or prints nothing."""
+        answer = self.text(*arguments) or ""
+        return answer.strip() or None
 
     def records(self, *arguments: str, reads_files: bool = False) -> list[str]:
         """The NUL-separated answer of a command that must not fail."""
@@ -208,8 +273,11 @@ class Repository:
 
     @cached_property
     def _without_filters(self) -> dict[str, str]:
-        filters = (key for key in self.config if key.startswith("filter."))
-        return _BLANKED | {key: "false" if key.endswith(".required") else "" for key in filters}
+        config = dict(_BLANKED)
+        for key in self.config:
+            if key.startswith("filter."):
+                config[key] = "false" if key.endswith(".required") else ""
+        return config
 
     def pathspec(self, path: str) -> str:
         return ":(top,literal)" + path[len(self.root) :].lstrip("/")
@@ -222,8 +290,9 @@ class Repository:
 
     def scope_of(self, paths: Sequence[str]) -> list[str]:
         """Pathspecs that cover the paths, and fit on a command line."""
-        few = paths if len(paths) <= _MOST_PATHSPECS else [os.path.commonpath(paths)]
-        return [self.pathspec(path) for path in few]
+        if len(paths) > _MOST_PATHSPECS:
+            return [self.pathspec(os.path.commonpath(paths))]
+        return [self.pathspec(path) for path in paths]
 
     def changes(self, pathspecs: Sequence[str], *, untracked: bool, hidden: bool = False) -> list[Change]:
         """An untracked or ignored folder is one entry, however much it holds."""
@@ -234,48 +303,58 @@ class Repository:
                 found = self._with_hidden_edits(found, pathspecs)
             if untracked:
                 # Git says nothing of a folder that stands where it tracks a file.
-                deleted = [change.path for change in found if change.code[1] == "D"]
+                deleted = [change.path for change in found if change.in_tree == "D"]
                 found += [Change(path, "??") for path in deleted if real_shape(path) is Shape.FOLDER]
             self._changes[key] = found
         return self._changes[key]
 
     def _status(self, pathspecs: Sequence[str], *, untracked: bool) -> list[Change]:
-        scope = ["--untracked-files=normal", "--ignored=matching"] if untracked else ["--untracked-files=no"]
         # Git would enter a submodule with that repository's own filters switched on.
-        fixed = ["status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all"]
-        records = self.records(*fixed, *scope, "--", *pathspecs, reads_files=True)
+        flags = ["--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all"]
+        if untracked:
+            flags += ["--untracked-files=normal", "--ignored=matching"]
+        else:
+            flags += ["--untracked-files=no"]
+        records = self.records("status", *flags, "--", *pathspecs, reads_files=True)
         return [self._change(record) for record in records if not record.startswith("#")]
 
     def _change(self, record: str) -> Change:
+        """Reads one record of `git status --porcelain=v2`."""
         kind = record[0]
-        if kind == "1":
-            _, code, _, _, mode, _, committed, staged, name = record.split(" ", 8)
+        if kind == "1":  # An ordinary change.
+            _, code, _, _, mode, _, committed, staged, name = record.split(" ", maxsplit=8)
             path = os.path.join(self.root, name)
             return Change(path, code.replace(".", " "), blob_or_none(committed), blob_or_none(staged), mode)
-        if kind == "u":
-            _, code, *_, base, ours, theirs, name = record.split(" ", 10)
+        if kind == "u":  # A conflict.
+            _, code, *_, base, ours, theirs, name = record.split(" ", maxsplit=10)
             sides = tuple(blob for blob in (base, ours, theirs) if blob_or_none(blob))
             return Change(os.path.join(self.root, name), code, blob_or_none(ours), sides=sides)
-        return Change(os.path.join(self.root, record[2:].rstrip("/")), kind * 2)
+        # An untracked (`?`) or ignored (`!`) path.
+        _, _, name = record.partition(" ")
+        return Change(os.path.join(self.root, name.rstrip("/")), code=kind + kind)
 
     def _with_hidden_edits(self, changes: list[Change], pathspecs: Sequence[str]) -> list[Change]:
-        if not _FLAGGED_IN_THE_INDEX.search("\0" + (self.text("ls-files", "-z", "-v", "--", *pathspecs) or "")):
+        """Adds the edits to files that git has been told not to look at."""
+        listing = self.text("ls-files", "-z", "-v", "--", *pathspecs) or ""
+        if not _FLAGGED_IN_THE_INDEX.search("\0" + listing):
             return changes
-        shown = {change.path: change for change in changes if change.is_tracked}
+        tracked = {change.path: change for change in changes if change.is_tracked}
         for record in self.records("ls-files", "-z", "-v", "--stage", "--", *pathspecs):
             about, _, name = record.partition("\t")
             flag, mode, blob, stage = about.split()
-            if flag == "H" or stage != "0":
+            is_ordinary = flag == "H"
+            is_conflict = stage != "0"
+            if is_ordinary or is_conflict:
                 continue
             if has_passed(self._deadline):
                 raise Unanswered("the time for looking ran out")
             path = os.path.join(self.root, name)
-            is_now_a_folder = real_shape(path) is Shape.FOLDER and mode != SUBMODULE
-            if is_now_a_folder or blob_id(path, len(blob)) not in (None, blob):
-                known = shown.get(path) or Change(path, "  ", blob, blob, mode)
-                why = Hidden.SKIP_WORKTREE if flag in "Ss" else Hidden.ASSUMED_UNCHANGED
-                shown[path] = known._replace(code=known.code[0] + ("D" if is_now_a_folder else "M"), hidden=why)
-        return [*shown.values(), *(change for change in changes if not change.is_tracked)]
+            if in_tree := _edit_on_disk(path, mode, blob):
+                known = tracked.get(path) or Change(path, "  ", committed=blob, staged=blob, staged_mode=mode)
+                why = Hidden.SKIP_WORKTREE if flag in ("S", "s") else Hidden.ASSUMED_UNCHANGED
+                tracked[path] = known._replace(code=known.in_index + in_tree, hidden=why)
+        others = [change for change in changes if not change.is_tracked]
+        return [*tracked.values(), *others]
 
     def blob(self, name: str | None) -> bytes:
         """Empty if there is no such blob."""
@@ -288,6 +367,7 @@ class Repository:
 
     @cached_property
     def refs(self) -> dict[str, str]:
+        """What each ref points at. Symbolic refs are left out."""
         listing = self.text("for-each-ref", "--format=%(refname) %(objectname) %(symref)")
         if listing is None:
             raise Unanswered("git for-each-ref failed")
@@ -295,8 +375,8 @@ class Repository:
         return {name: commit for name, commit, points_to in rows if not points_to}
 
     def count_commits(self, tips: Sequence[str], without: Sequence[str]) -> int:
-        revisions = "".join([*(f"{tip}\n" for tip in tips), *(f"^{other}\n" for other in without)])
-        count = self.output("rev-list", "--count", "--stdin", stdin=revisions.encode())
+        lines = [f"{tip}\n" for tip in tips] + [f"^{other}\n" for other in without]
+        count = self.output("rev-list", "--count", "--stdin", stdin="".join(lines).encode())
         if count is None:
             raise Unanswered("git rev-list failed")
         return int(count)

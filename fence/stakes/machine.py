@@ -1,5 +1,6 @@
 """The surroundings of one judgement."""
 
+import copy
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
@@ -24,7 +25,8 @@ class Machine:
         *,
         budget: Budget | None = None,
     ) -> None:
-        self.env, self.agent = env, agent
+        self.env = env
+        self.agent = agent
         self.started_in = os.path.realpath(started_in)
         self.home = os.path.realpath(home_of(env))
         self.budget = budget or Budget(seconds)
@@ -37,9 +39,10 @@ class Machine:
 
     def again(self, budget: Budget | None = None) -> "Machine":
         """For the next judgement. Only where things lie is kept; git and the disk are asked afresh."""
-        _ = self.workspace, self.folders
-        fresh = object.__new__(Machine)
-        vars(fresh).update(vars(self), budget=budget or self.budget.renewed(), _repositories={})
+        _ = self.workspace, self.folders  # Worked out before copying, so that every copy has them.
+        fresh = copy.copy(self)
+        fresh.budget = budget or self.budget.renewed()
+        fresh._repositories = {}
         return fresh
 
     @cached_property
@@ -49,17 +52,23 @@ class Machine:
     @cached_property
     def temp_folders(self) -> frozenset[str]:
         own = os.path.realpath(self.env.get("TMPDIR") or "/tmp")
-        return TEMP_FOLDERS if within(self.home, own) else TEMP_FOLDERS | {own}
+        if within(self.home, own):
+            return TEMP_FOLDERS
+        return TEMP_FOLDERS | {own}
 
     @cached_property
     def workspace(self) -> str | None:
         tree = self.work_tree(self.started_in)
         root = tree.root if tree else self.started_in
-        is_too_wide = within(self.home, root) or root in SYSTEM_TREES or root in self.temp_folders
-        return None if is_too_wide else root
+        if self._is_too_wide_for_a_project(root) or root in self.temp_folders:
+            return None
+        return root
+
+    def _is_too_wide_for_a_project(self, folder: str) -> bool:
+        return within(self.home, folder) or folder in SYSTEM_TREES
 
     def remember(self, listing: Callable[..., Iterable[Item]], *given: Hashable) -> list[Item]:
-        """Works a list out once."""
+        """What `listing(machine, *given)` yields. It is called only the first time."""
         key = listing, given
         if key not in self._listings:
             self._listings[key] = list(listing(self, *given))
@@ -69,21 +78,27 @@ class Machine:
         """The repository that git would use in this folder."""
         for folder in upwards(path):
             if folder not in self._repositories:
-                marked = os.path.lexists(os.path.join(folder, ".git"))
-                self._repositories[folder] = Repository.at(folder, self.env, self.deadline) if marked else None
+                self._repositories[folder] = self._repository_at(folder)
             if repository := self._repositories[folder]:
                 return repository
         return None
 
+    def _repository_at(self, folder: str) -> Repository | None:
+        if not os.path.lexists(os.path.join(folder, ".git")):
+            return None
+        return Repository.at(folder, self.env, self.deadline)
+
     def work_tree(self, path: str) -> Repository | None:
         """Like `repository`, but dotfiles kept in git do not make the whole home a project."""
         repository = self.repository(path)
-        if repository is None or within(self.home, repository.root) or repository.root in SYSTEM_TREES:
+        if repository is None or self._is_too_wide_for_a_project(repository.root):
             return None
         return repository
 
     def shorten(self, path: str) -> str:
         """A path as people write it."""
         if self.workspace and path.startswith(self.workspace + "/"):
-            return path[len(self.workspace) + 1 :]
-        return "~" + path[len(self.home) :] if within(path, self.home) and self.home != "/" else path
+            return path.removeprefix(self.workspace + "/")
+        if within(path, self.home) and self.home != "/":
+            return "~" + path.removeprefix(self.home)
+        return path

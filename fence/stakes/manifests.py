@@ -15,6 +15,10 @@ def is_manifest(path: str) -> bool:
 
 
 def gains_script(path: str, before: str, after: str) -> bool:
+    return not _install_scripts(path, after) <= _install_scripts(path, before)
+
+
+def _install_scripts(path: str, text: str) -> set[str]:
+    """Without white space, so that a script that is only reformatted is not a new one."""
     pattern = _INSTALL_SCRIPT[name_of(path)]
-    old, new = ({"".join(script.split()) for script in pattern.findall(text)} for text in (before, after))
-    return not new <= old
+    return {"".join(script.split()) for script in pattern.findall(text)}

@@ -5,23 +5,20 @@ import re
 
 from fence.facts import Tag
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-TEMP_FOLDERS = _words("/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm")
+TEMP_FOLDERS = frozenset({"/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm"})
 MACOS_TEMP = re.compile(r"(?:/private)?/var/folders/[^/]+/[^/]+/[TC](?=/|$)")
-SYSTEM_TREES = _words(
-    """/ /bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /run /sbin /snap /srv /sys /usr /var /nix
-    /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/libexec /usr/local /usr/share /usr/include /var/lib /nix/store
-    /etc/systemd /etc/ssh /etc/ssl /usr/lib/systemd /usr/lib/modules /lib/modules /var/lib/dpkg /var/lib/rpm
-    /Applications /Library /System /Users /Volumes /private /private/etc /private/var /mnt /media"""
-)
-SYSTEM_PREFIXES = tuple(
-    f"/{name}/"
-    for name in _words("bin boot dev etc lib lib32 lib64 opt proc run sbin sys usr var Library System private")
-)
+# The top folders of the system, and its most important ones.
+SYSTEM_TREES = frozenset({
+    "/", "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib32", "/lib64", "/opt", "/proc", "/run", "/sbin",
+    "/snap", "/srv", "/sys", "/usr", "/var", "/nix", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec",
+    "/usr/local", "/usr/share", "/usr/include", "/var/lib", "/nix/store", "/etc/systemd", "/etc/ssh", "/etc/ssl",
+    "/usr/lib/systemd", "/usr/lib/modules", "/lib/modules", "/var/lib/dpkg", "/var/lib/rpm", "/Applications",
+    "/Library", "/System", "/Users", "/Volumes", "/private", "/private/etc", "/private/var", "/mnt", "/media",
+})  # fmt: skip
+SYSTEM_PREFIXES = (
+    "/bin/", "/boot/", "/dev/", "/etc/", "/lib/", "/lib32/", "/lib64/", "/opt/", "/proc/", "/run/", "/sbin/", "/sys/",
+    "/usr/", "/var/", "/Library/", "/System/", "/private/",
+)  # fmt: skip
 SOMEONES_HOME = re.compile(r"/root|/(?:home|Users|mnt/[a-z]/Users)/(?!Shared$)[^/]+")
 DRIVE = re.compile(r"/mnt/[a-z](?:/Windows(?:/System32)?|/Users|/Program Files)?|/Volumes/[^/]+", re.IGNORECASE)
 BOOT_OR_LOGIN = re.compile(
@@ -32,13 +29,14 @@ BOOT_OR_LOGIN = re.compile(
 BLOCK_DEVICE = re.compile(
     r"/dev/(?:[shv]d[a-z]|xvd|nvme\d|mmcblk|r?disk|md\d|md/|dm-|mapper/|zvol/|root$|k?mem$|vg|\w+-vg/).*"
 )
-USER_CACHES = _words(
-    """.cache Library/Caches Library/Logs Library/Developer/Xcode/DerivedData .npm .pnpm-store .yarn/cache
-    .yarn/berry/cache .bun/install/cache .local/share/pnpm/store Library/pnpm/store .cargo/registry
-    .cargo/git .gradle/caches .gradle/daemon .m2/repository .ivy2/cache .nuget/packages .node-gyp
-    .ccache go/pkg .composer/cache .terraform.d/plugin-cache .cocoapods/repos .claude/plugins/cache
-    .codex/plugins/cache"""
-)
+# These, the installed programs and the agents' notes are relative to the home.
+USER_CACHES = frozenset({
+    ".cache", "Library/Caches", "Library/Logs", "Library/Developer/Xcode/DerivedData", ".npm", ".pnpm-store",
+    ".yarn/cache", ".yarn/berry/cache", ".bun/install/cache", ".local/share/pnpm/store", "Library/pnpm/store",
+    ".cargo/registry", ".cargo/git", ".gradle/caches", ".gradle/daemon", ".m2/repository", ".ivy2/cache",
+    ".nuget/packages", ".node-gyp", ".ccache", "go/pkg", ".composer/cache", ".terraform.d/plugin-cache",
+    ".cocoapods/repos", ".claude/plugins/cache", ".codex/plugins/cache",
+})  # fmt: skip
 INSTALLED_PROGRAMS = (".local/bin", "go/bin", ".cargo/bin", ".bun/bin")
 SYSTEM_CACHES = ("/var/cache", "/var/lib/apt/lists", "/var/lib/dpkg/lock", "/var/lib/dpkg/lock-frontend", "/run/lock")
 AGENT_NOTES = re.compile(
@@ -46,17 +44,19 @@ AGENT_NOTES = re.compile(
     r"|\.codex/(?:memories|plans)(?:/|$)|\.gemini/tmp/|\.local/share/opencode/plans/|\.copilot/session-state/."
 )
 
-ALWAYS_GENERATED = _words(
-    """node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv .eggs .next
-    .nuxt .output .svelte-kit .astro .turbo .parcel-cache .angular .vite .docusaurus .gradle .terraform .dart_tool
-    .nyc_output htmlcov bower_components DerivedData .ipynb_checkpoints .sass-cache .zig-cache .stack-work
-    .pnpm-store .expo .serverless .aws-sam cdk.out playwright-report storybook-static CMakeFiles site-packages"""
-)
-BUILD_OUTPUT = _words("build dist target out coverage")
-GENERATED_IF_IGNORED = BUILD_OUTPUT | _words(
-    """bin obj lib vendor venv env Pods deps _build _site site public .build .cache cache tmp temp .tmp .temp log
-    logs generated gen test-results zig-out pkg release debug Debug Release .direnv .bundle .yarn .vercel"""
-)
+ALWAYS_GENERATED = frozenset({
+    "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox",
+    ".venv", ".eggs", ".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".turbo", ".parcel-cache", ".angular",
+    ".vite", ".docusaurus", ".gradle", ".terraform", ".dart_tool", ".nyc_output", "htmlcov", "bower_components",
+    "DerivedData", ".ipynb_checkpoints", ".sass-cache", ".zig-cache", ".stack-work", ".pnpm-store", ".expo",
+    ".serverless", ".aws-sam", "cdk.out", "playwright-report", "storybook-static", "CMakeFiles", "site-packages",
+})  # fmt: skip
+BUILD_OUTPUT = frozenset({"build", "dist", "target", "out", "coverage"})
+GENERATED_IF_IGNORED = BUILD_OUTPUT | frozenset({
+    "bin", "obj", "lib", "vendor", "venv", "env", "Pods", "deps", "_build", "_site", "site", "public", ".build",
+    ".cache", "cache", "tmp", "temp", ".tmp", ".temp", "log", "logs", "generated", "gen", "test-results", "zig-out",
+    "pkg", "release", "debug", "Debug", "Release", ".direnv", ".bundle", ".yarn", ".vercel",
+})  # fmt: skip
 _GENERATED_FILE = re.compile(
     r".*\.(?:py[co]|o|a|so|dylib|class|rlib|gc(?:da|no)|tsbuildinfo|js\.map|pid|sock|sw[op])"
     r"|\.DS_Store|Thumbs\.db|\.coverage(?:\..*)?|coverage\.(?:out|xml|html|txt)|\.eslintcache"
@@ -66,7 +66,18 @@ _GENERATED_FOLDER = re.compile(r".*\.(?:egg-info|dSYM)|cmake-build-.*")
 _GENERATED_FILE_IF_IGNORED = re.compile(
     r".*\.(?:d|log|tmp|out|test|exe|dll|jar|war|whl|wasm|map|lock|prof|cache|d\.ts|min\.js)|package-lock\.json"
 )
-_LOCK_FILES = _words("package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb uv.lock poetry.lock Cargo.lock")
+_LOCK_FILES = frozenset(
+    {
+        "package-lock.json",
+        "yarn.lock",
+        "pnpm-lock.yaml",
+        "bun.lock",
+        "bun.lockb",
+        "uv.lock",
+        "poetry.lock",
+        "Cargo.lock",
+    }
+)
 _DATABASE = re.compile(r".+\.(?:db|sqlite3?|duckdb|rdb|mdb|tfstate)|pgdata|PG_VERSION|ibdata1")
 
 _ENV_FILE = re.compile(r"\.env(?:[.-].+)?|.+\.env|\.envrc|\.dev\.vars|secrets?\.(?:json|ya?ml|toml)")
@@ -87,12 +98,12 @@ _CREDENTIALS = re.compile(
     r"|\.local/share/opencode/auth\.json|\.gemini/oauth_creds\.json|\.cache/huggingface/token"
     r"|etc/g?shadow|Login Data|logins\.json|key4\.db)$"
 )
-PROFILES = _words(
-    """.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zprofile .zshenv .zlogin
-    .config/fish/config.fish"""
-)
+PROFILES = frozenset({
+    ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zprofile",
+    ".zshenv", ".zlogin", ".config/fish/config.fish",
+})  # fmt: skip
 _SYSTEM_PROFILE = re.compile(r"(?:/private)?/etc/(?:profile|profile\.d/.+|bash\.bashrc|environment|zsh.+)")
-_POLICIES = _words(".fence.yaml .fence.yml fence-policy.yaml agentfence.yaml agentshield.json")
+_POLICIES = frozenset({".fence.yaml", ".fence.yml", "fence-policy.yaml", "agentfence.yaml", "agentshield.json"})
 _GIT_HOOK = re.compile(r"/\.git/hooks/(?!.*\.sample$)")
 _USER_STARTUP = re.compile(r"(?:Library/LaunchAgents|\.config/systemd/user|\.config/autostart)/")
 _SYSTEM_STARTUP = re.compile(
@@ -102,7 +113,7 @@ _SYSTEM_STARTUP = re.compile(
 
 
 def is_generated(name: str, *, ignored: bool = False) -> bool:
-    """Of a file or a folder."""
+    """Does a build or an install make a file or folder of this name? More names count if git ignores it."""
     if is_generated_folder(name, ignored=ignored) or _GENERATED_FILE.fullmatch(name):
         return True
     return ignored and bool(_GENERATED_FILE_IF_IGNORED.fullmatch(name))
@@ -125,7 +136,10 @@ def is_lock_file(name: str) -> bool:
 def nature(path: str, home: str) -> set[Tag]:
     """The tags that say what a file is."""
     name = os.path.basename(path)
-    in_home = path[len(home) + 1 :] if path.startswith(home + "/") else ""
+    in_home = ""
+    if path.startswith(home + "/"):
+        in_home = path.removeprefix(home + "/")
+
     tags = set()
     if _CREDENTIALS.search(path) or _KEY_FILE.fullmatch(name):
         if not name.endswith(".pub") and not _TEMPLATE.search(name):

@@ -5,6 +5,7 @@ import stat
 
 from fence.facts import Tag
 from fence.stakes import names
+from fence.stakes.git import Repository
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below, upwards, within
 
@@ -19,20 +20,34 @@ def place(machine: Machine, path: str) -> Tag:
         return Tag.WORKSPACE
     is_system = path in names.SYSTEM_TREES or path.startswith(names.SYSTEM_PREFIXES)
     is_personal = within(path, machine.home) or path in machine.temp_folders
-    return Tag.SYSTEM if is_system and not is_personal else Tag.OUTSIDE
+    if is_system and not is_personal:
+        return Tag.SYSTEM
+    return Tag.OUTSIDE
 
 
 def is_scratch(machine: Machine, path: str) -> bool:
-    if within(machine.home, path) or (machine.workspace and within(machine.workspace, path)):
+    """Is the path in a temp folder, a cache or an agent's notes?"""
+    if holds_home_or_workspace(machine, path):
         return False
     if below(path, machine.home):
-        in_home = path[len(machine.home) :].lstrip("/")
+        in_home = path.removeprefix(machine.home).lstrip("/")
         if names.AGENT_NOTES.match(in_home) or any(within(in_home, cache) for cache in names.USER_CACHES):
             return True
         # A home that lies in a temp folder is still a home.
         if not any(below(folder, machine.home) and below(path, folder) for folder in machine.temp_folders):
             return False
     return is_temporary(path, machine.temp_folders) or any(within(path, cache) for cache in names.SYSTEM_CACHES)
+
+
+def is_scratch_clone(machine: Machine, repository: Repository) -> bool:
+    """A repository in scratch space that is neither the project nor a worktree or submodule of another."""
+    return is_scratch(machine, repository.root) and repository.root != machine.workspace and repository.owns_history
+
+
+def holds_home_or_workspace(machine: Machine, folder: str) -> bool:
+    if within(machine.home, folder):
+        return True
+    return machine.workspace is not None and within(machine.workspace, folder)
 
 
 def is_temporary(path: str, temp_folders: frozenset[str] = names.TEMP_FOLDERS) -> bool:
@@ -50,7 +65,9 @@ def grave_tags(path: str, home: str, *, whole: bool) -> set[Tag]:
         return {Tag.SYSTEM, Tag.VITAL}
     if whole and within(home, path):
         return {Tag.HOME}
-    return {Tag.SYSTEM, Tag.VITAL} if names.BOOT_OR_LOGIN.fullmatch(path) else set()
+    if names.BOOT_OR_LOGIN.fullmatch(path):
+        return {Tag.SYSTEM, Tag.VITAL}
+    return set()
 
 
 def is_block_device(path: str) -> bool:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from fence.facts import Delete, DiscardWork, Fact, How, Loss, Tag, Write
 from fence.stakes.disk import Shape, listing, real_shape
@@ -11,7 +12,15 @@ from fence.system.budget import Look, Unanswered
 
 _MOST_COUNTED = 10_000
 _MOST_NAMED = 3
+_KERNEL_FOLDERS = ("/proc", "/sys", "/dev")
 _VERBS = {How.CREATE: "Creates", How.APPEND: "Appends to", How.EDIT: "Edits"}
+
+
+class _Measure(NamedTuple):
+    files: int
+    total_bytes: int
+    is_partial: bool
+    """Counting stopped early, so there may be more."""
 
 
 def preview(machine: Machine, fact: Fact) -> str:
@@ -22,24 +31,29 @@ def preview(machine: Machine, fact: Fact) -> str:
         return f"What {fact.subject} holds could not be established in time."
     if isinstance(fact, Write):
         return _of_write(machine, fact)
-    if isinstance(fact, DiscardWork) and loss and fact.how.isdisjoint({How.CLEAN, How.WORKTREE}):
-        files = [machine.shorten(path) + _line_counts(machine, path) for path in loss.only_here[:_MOST_NAMED]]
-        total = len(loss.only_here)
-        return (
-            f"Discards uncommitted changes in {_at_least(loss.is_partial)}{count(total, 'file')}: {some(files, total)}."
-        )
-    if isinstance(fact, Delete | DiscardWork):
-        return _of_delete(machine, fact.subject, loss) if loss else f"Deletes {fact.subject}."
-    return ""
+    if not isinstance(fact, Delete | DiscardWork):
+        return ""
+    if loss is None:
+        return f"Deletes {fact.subject}."
+    if isinstance(fact, DiscardWork) and fact.how.isdisjoint({How.CLEAN, How.WORKTREE}):
+        return _of_discarded_changes(machine, loss)
+    return _of_delete(machine, fact.subject, loss)
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"
 
 
 def some(names: Sequence[str], total: int | None = None) -> str:
-    more = (len(names) if total is None else total) > _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (", …" if more else "")
+    """The first few names. `total` says how many there are, if `names` is only the start of them."""
+    if total is None:
+        total = len(names)
+    listed = ", ".join(names[:_MOST_NAMED])
+    if total > _MOST_NAMED:
+        return f"{listed}, …"
+    return listed
 
 
 def size(amount: float) -> str:
@@ -47,15 +61,26 @@ def size(amount: float) -> str:
         if amount < 1000 or unit == "GB":
             break
         amount /= 1000
-    return f"{amount:.1f} {unit}" if amount < 10 and unit != "bytes" else f"{amount:.0f} {unit}"
+    if amount < 10 and unit != "bytes":
+        return f"{amount:.1f} {unit}"
+    return f"{amount:.0f} {unit}"
 
 
 def _of_write(machine: Machine, fact: Write) -> str:
-    verb = next((verb for how, verb in _VERBS.items() if how in fact.how), "Overwrites")
-    if verb == "Overwrites" and Tag.UNCOMMITTED in fact.stake.tags:
+    for how, verb in _VERBS.items():
+        if how in fact.how:
+            return f"{verb} {fact.subject}."
+    if Tag.UNCOMMITTED in fact.stake.tags:
         return f"Discards uncommitted changes in {fact.subject}{_line_counts(machine, fact.paths[0])}."
-    only_here = verb == "Overwrites" and Tag.ONLY_HERE in fact.stake.tags
-    return f"{verb} {fact.subject}{', whose content exists nowhere else' if only_here else ''}."
+    if Tag.ONLY_HERE in fact.stake.tags:
+        return f"Overwrites {fact.subject}, whose content exists nowhere else."
+    return f"Overwrites {fact.subject}."
+
+
+def _of_discarded_changes(machine: Machine, loss: Loss) -> str:
+    files = [machine.shorten(path) + _line_counts(machine, path) for path in loss.only_here[:_MOST_NAMED]]
+    total = len(loss.only_here)
+    return f"Discards uncommitted changes in {_at_least(loss.is_partial)}{count(total, 'file')}: {some(files, total)}."
 
 
 def _at_least(is_partial: bool) -> str:
@@ -63,50 +88,60 @@ def _at_least(is_partial: bool) -> str:
 
 
 def _of_delete(machine: Machine, subject: str, loss: Loss) -> str:
-    files, amount, complete = _measure(machine, loss)
-    if not files:
+    measure = _measure(machine, loss)
+    if not measure.files:
         return f"Deletes {subject}."
-    if files == 1 and complete and loss.only_here:
+    figures = f"{_at_least(measure.is_partial)}{count(measure.files, 'file')} ({size(measure.total_bytes)})"
+    if not loss.only_here:
+        return f"Deletes {subject}: {figures}."
+    if measure.files == 1 and not measure.is_partial:
         path = loss.only_here[0]
         if path in loss.edited:
             return f"Deletes {machine.shorten(path)}, with its uncommitted changes{_line_counts(machine, path)}."
-        return f"Deletes {machine.shorten(path)} ({size(amount)}), which exists nowhere else."
-    figures = f"{_at_least(not complete)}{count(files, 'file')} ({size(amount)})"
-    if not loss.only_here:
-        return f"Deletes {subject}: {figures}."
+        return f"Deletes {machine.shorten(path)} ({size(measure.total_bytes)}), which exists nowhere else."
+
     clauses = [f"Deletes {figures}"]
     edited = [path for path in loss.only_here if path in loss.edited]
+    if edited:
+        clauses.append(_clause(machine, loss, edited, "has uncommitted changes", "have uncommitted changes"))
     others = [path for path in loss.only_here if path not in loss.edited]
-    for paths, of_one, of_many in (
-        (edited, "has uncommitted changes", "have uncommitted changes"),
-        (others, "exists nowhere else", "exist nowhere else"),
-    ):
-        if paths:
-            names = some([machine.shorten(path) for path in paths[:_MOST_NAMED]], len(paths))
-            verb = of_one if len(paths) == 1 else of_many
-            clauses.append(f"{_at_least(loss.is_partial)}{len(paths):,} {verb}: {names}")
+    if others:
+        clauses.append(_clause(machine, loss, others, "exists nowhere else", "exist nowhere else"))
     return "; ".join(clauses) + "."
 
 
-def _measure(machine: Machine, loss: Loss) -> tuple[int, int, bool]:
-    """How many files, how many bytes, and whether that is all."""
-    files = amount = 0
+def _clause(machine: Machine, loss: Loss, paths: list[str], singular: str, plural: str) -> str:
+    """For example, "2 exist nowhere else: a.txt, b.txt"."""
+    names = some([machine.shorten(path) for path in paths[:_MOST_NAMED]], len(paths))
+    predicate = singular if len(paths) == 1 else plural
+    return f"{_at_least(loss.is_partial)}{len(paths):,} {predicate}: {names}"
+
+
+def _measure(machine: Machine, loss: Loss) -> _Measure:
+    files = 0
+    total_bytes = 0
     look = Look(machine.budget)
     pending = [(root, real_shape(root) is Shape.FOLDER) for root in loss.roots]
     with suppress(Unanswered):
         for _ in range(_MOST_COUNTED + len(loss.roots)):
             if not pending:
-                return files, amount, True
+                return _Measure(files, total_bytes, is_partial=False)
             look.count()
             path, is_folder = pending.pop()
-            if is_folder and path not in ("/proc", "/sys", "/dev"):
-                pending.extend((os.path.join(path, name), folder) for name, folder in listing(path, look).items())
-            elif not is_folder and (loss.pick is None or loss.pick(path, False)) and os.path.lexists(path):
-                files, amount = files + 1, amount + os.lstat(path).st_size
-    return max(files, len(loss.only_here)), amount, False
+            if is_folder:
+                if path not in _KERNEL_FOLDERS:
+                    entries = listing(path, look)
+                    pending.extend((os.path.join(path, name), entries[name]) for name in entries)
+                continue
+            is_picked = loss.pick is None or loss.pick(path, False)
+            if is_picked and os.path.lexists(path):
+                total_bytes += os.lstat(path).st_size
+                files += 1
+    return _Measure(max(files, len(loss.only_here)), total_bytes, is_partial=True)
 
 
 def _line_counts(machine: Machine, path: str) -> str:
+    """For example " (+41 -3)", to follow a file's name. Empty if git does not say."""
     repository = machine.repository(os.path.dirname(path))
     if repository is None:
         return ""
@@ -116,5 +151,11 @@ def _line_counts(machine: Machine, path: str) -> str:
         figures = (repository.text(*diff, "--", repository.pathspec(path), reads_files=True) or "").split()
     except Unanswered:
         return ""
-    parts = [sign + figure for sign, figure in zip("+-", figures, strict=False) if figure not in ("0", "-")]
-    return f" ({' '.join(parts)})" if parts else ""
+    # Git prints the added lines, the removed lines and the name. A binary file has dashes for figures.
+    parts = []
+    for sign, figure in zip(("+", "-"), figures, strict=False):
+        if figure not in ("0", "-"):
+            parts.append(sign + figure)
+    if not parts:
+        return ""
+    return f" ({' '.join(parts)})"

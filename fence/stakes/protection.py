@@ -13,7 +13,16 @@ from fence.stakes.paths import name_of, within
 from fence.system.folders import PACKAGE, bundled
 
 _MCP_CONFIGS = frozenset(
-    ".mcp.json mcp.json mcp-config.json .claude.json opencode.json opencode.jsonc config.toml settings.json".split()
+    {
+        ".mcp.json",
+        "mcp.json",
+        "mcp-config.json",
+        ".claude.json",
+        "opencode.json",
+        "opencode.jsonc",
+        "config.toml",
+        "settings.json",
+    }
 )
 _WRAPPER = re.compile(r"""/fence["']""")
 
@@ -23,12 +32,16 @@ def own_folders(machine: Machine) -> Iterator[str]:
     code = os.path.realpath(PACKAGE)
     is_checkout = not os.path.isdir(os.path.join(code, "packs"))
     # Someone who works on Fence itself has to be able to edit it.
-    if not (is_checkout and machine.workspace and within(code, machine.workspace)):
-        yield code
-        yield from (os.path.realpath(bundled(name)) for name in ("adapters", "packs", "registry"))
-        yield os.path.join(os.path.realpath(os.path.dirname(sys.executable)), "fence")
-        if sys.prefix != sys.base_prefix:
-            yield os.path.join(os.path.realpath(os.path.dirname(sys.executable)), os.path.basename(sys.executable))
+    if is_checkout and machine.workspace and within(code, machine.workspace):
+        return
+    yield code
+    for name in ("adapters", "packs", "registry"):
+        yield os.path.realpath(bundled(name))
+    programs = os.path.realpath(os.path.dirname(sys.executable))
+    yield os.path.join(programs, "fence")
+    is_in_a_venv = sys.prefix != sys.base_prefix
+    if is_in_a_venv:
+        yield os.path.join(programs, os.path.basename(sys.executable))
 
 
 def is_own(machine: Machine, path: str) -> bool:
@@ -40,27 +53,34 @@ def _snapshots(machine: Machine) -> list[str]:
 
 
 def holds_copies_of_secrets(machine: Machine, path: str) -> bool:
-    return within(path, machine.remember(_snapshots)[0])
+    (snapshots,) = machine.remember(_snapshots)
+    return within(path, snapshots)
 
 
 def of_change(machine: Machine, disk: Disk, path: str, content: str | None) -> set[Tag]:
     """A settings file is judged by what it would hold afterwards."""
     if is_own(machine, path):
         return {Tag.FENCE}
-    unwraps = _unwraps_a_server(disk, path, content)
     for adapter in agents.reading(path, machine.env):
-        before = disk.read(path) if disk.shape(path) is not Shape.MISSING else None
         if content is None:
             return {Tag.HOOK_SETTINGS}
+        before = None
+        if disk.shape(path) is not Shape.MISSING:
+            before = disk.read(path)
         if adapter.switches_off(path, before, content):
             return {Tag.FENCE}
-    return {Tag.HOOK_SETTINGS} if unwraps else set()
+    if _unwraps_a_server(disk, path, content):
+        return {Tag.HOOK_SETTINGS}
+    return set()
 
 
 def _unwraps_a_server(disk: Disk, path: str, content: str | None) -> bool:
+    """Would fewer MCP servers be started through Fence afterwards?"""
     if name_of(path) not in _MCP_CONFIGS:
         return False
-    return len(_WRAPPER.findall(content or "")) < len(_WRAPPER.findall(disk.read(path) or ""))
+    wrapped_before = _WRAPPER.findall(disk.read(path) or "")
+    wrapped_after = _WRAPPER.findall(content or "")
+    return len(wrapped_after) < len(wrapped_before)
 
 
 def _settings_files(machine: Machine) -> Iterator[str]:
@@ -71,15 +91,17 @@ def is_removed_with(machine: Machine, disk: Disk, path: str, pick: Pick | None) 
     """Would Fence or its hook go when this file or folder does?"""
 
     def goes(inner: str) -> bool:
-        return within(inner, path) and os.path.lexists(inner) and (pick is None or pick(inner, True))
+        if not within(inner, path) or not os.path.lexists(inner):
+            return False
+        return pick is None or pick(inner, True)
 
     # Whoever deletes the whole project is asked about that, not accused of removing a hook.
     if machine.workspace and within(machine.workspace, path):
         return False
-    settings = filter(goes, machine.remember(_settings_files))
-    return any(map(goes, machine.remember(own_folders))) or any(
-        holds_hook(machine, disk, file) for file in (path, *settings)
-    )
+    if any(goes(folder) for folder in machine.remember(own_folders)):
+        return True
+    settings = [file for file in machine.remember(_settings_files) if goes(file)]
+    return any(holds_hook(machine, disk, file) for file in (path, *settings))
 
 
 def holds_hook(machine: Machine, disk: Disk, path: str) -> bool:

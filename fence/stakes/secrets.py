@@ -13,6 +13,7 @@ from fence.stakes.paths import below, name_of
 from fence.text.secret_names import names_a_secret
 
 _SETTING = re.compile(r"\s*(?:export\s+)?([\w.-]+)\s*=\s*(.*?)\s*")
+# A URL with a password in it, or a long run of letters and digits.
 _LOOKS_ISSUED = re.compile(r"://[^/\s:]*:[^/\s@]+@|(?=[\w+=-]*\d)(?=[\w+=-]*[A-Za-z])[\w+=-]{28,}")
 _PUBLIC_PEM = re.compile(r"(?:ca|cacert|cert|chain|fullchain|.*[-_.](?:ca|cert|crt|pub|public|bundle))\.(?:pem|key)")
 _TEST_DATA = re.compile(r"/(?:testdata|fixtures|__fixtures__)/")
@@ -30,8 +31,12 @@ class Secret(NamedTuple):
 
 
 def setting(line: str) -> tuple[str, str] | None:
+    """The name and the value of a `NAME=value` line."""
     found = _SETTING.fullmatch(line)
-    return (found[1], found[2].strip("\"'")) if found else None
+    if not found:
+        return None
+    name, value = found.groups()
+    return name, value.strip("\"'")
 
 
 def is_secret_setting(name: str, value: str) -> bool:
@@ -41,7 +46,12 @@ def is_secret_setting(name: str, value: str) -> bool:
 
 
 def secret_lines(text: str) -> tuple[str, ...]:
-    return tuple(line for line in text.splitlines() if (pair := setting(line)) and is_secret_setting(*pair))
+    return tuple(line for line in text.splitlines() if _is_secret_line(line))
+
+
+def _is_secret_line(line: str) -> bool:
+    name_and_value = setting(line)
+    return name_and_value is not None and is_secret_setting(*name_and_value)
 
 
 def in_file(machine: Machine, disk: Disk, path: str) -> Secret | None:
@@ -53,20 +63,35 @@ def in_file(machine: Machine, disk: Disk, path: str) -> Secret | None:
         return Secret(name, origin)
     if protection.holds_copies_of_secrets(machine, origin):
         return Secret(name, origin, is_key=True)
-    nature = names.nature(origin, machine.home) | (set() if path == origin else names.nature(path, machine.home))
+
+    nature = names.nature(origin, machine.home)
+    if path != origin:
+        nature |= names.nature(path, machine.home)
     is_profile = Tag.PROFILE in nature and "/.git/" not in origin
-    if not (Tag.SECRET in nature or is_profile) or has_generated_part(origin, "/") or _TEST_DATA.search(origin):
+    if Tag.SECRET not in nature and not is_profile:
         return None
+    if has_generated_part(origin, "/") or _TEST_DATA.search(origin):
+        return None
+
     text = disk.read(path)
     if Tag.KEY in nature:
-        return Secret(name, origin, is_key=True) if _holds_a_key(name_of(origin), text) else None
+        if not _holds_a_key(name_of(origin), text):
+            return None
+        return Secret(name, origin, is_key=True)
     if disk.shape(path) is Shape.FOLDER:
         return None
-    lines = secret_lines(text or "")
-    if is_profile or name_of(origin) == ".envrc":
-        return Secret(name, origin, lines=lines) if lines else None
-    is_settings = not origin.endswith((".json", ".yaml", ".yml"))
-    return Secret(name, origin, lines=lines if is_settings else None)
+    is_shell_script = is_profile or name_of(origin) == ".envrc"
+    return _among_settings(name, origin, text or "", is_shell_script=is_shell_script)
+
+
+def _among_settings(name: str, origin: str, text: str, *, is_shell_script: bool) -> Secret | None:
+    """A shell script counts only if it sets a secret. A file that exists to hold secrets always does."""
+    if not is_shell_script and origin.endswith((".json", ".yaml", ".yml")):
+        return Secret(name, origin)
+    lines = secret_lines(text)
+    if is_shell_script and not lines:
+        return None
+    return Secret(name, origin, lines=lines)
 
 
 def in_folder(machine: Machine, disk: Disk, folder: str) -> list[Secret]:
@@ -77,7 +102,11 @@ def in_folder(machine: Machine, disk: Disk, folder: str) -> list[Secret]:
     stores = (os.path.join(machine.home, store) for store in names.CREDENTIAL_FOLDERS)
     candidates = [store for store in stores if below(store, origin) and os.path.isdir(store)]
     candidates += [os.path.join(folder, name) for name in disk.names(folder)]
-    return [secret for path in candidates if (secret := in_file(machine, disk, path))]
+    found = []
+    for path in candidates:
+        if secret := in_file(machine, disk, path):
+            found.append(secret)
+    return found
 
 
 def _holds_a_key(name: str, text: str | None) -> bool:

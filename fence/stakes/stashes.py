@@ -1,4 +1,8 @@
-"""What a stash entry holds that the work tree does not."""
+"""What a stash entry holds that the work tree does not.
+
+An entry is a commit of the files. Its parents are the commit that it was made on (`^`), the index (`^2`)
+and, if it has them, the untracked files (`^3`).
+"""
 
 import re
 
@@ -6,6 +10,7 @@ from fence.stakes import trees
 from fence.stakes.git import Repository
 
 _MOST_FILES_COMPARED = 500
+# A line of `--numstat` with any added or removed lines.
 _DIFFERENT_CONTENT = re.compile(r"(?m)^(?!0\t0\t).")
 
 

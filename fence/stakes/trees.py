@@ -29,11 +29,12 @@ class Difference(NamedTuple):
 
 def _differences(repository: Repository, raw: str | None) -> list[Difference]:
     """Empty if git does not know the revision. The command that names it then fails too."""
-    fields = (raw or "").split("\0")
+    fields = (raw or "").split("\0")  # Modes and blobs, then a name, for each file in turn.
     found = []
     for about, name in zip(fields[::2], fields[1::2], strict=False):
         old_mode, new_mode, old_blob, new_blob, _ = about.lstrip(":").split()
-        old, new = TreeEntry(old_mode, blob_or_none(old_blob)), TreeEntry(new_mode, blob_or_none(new_blob))
+        old = TreeEntry(old_mode, blob_or_none(old_blob))
+        new = TreeEntry(new_mode, blob_or_none(new_blob))
         found.append(Difference(os.path.join(repository.root, name), old, new))
     return found
 
@@ -67,7 +68,7 @@ def by_commits(
     commits = repository.text("rev-list", walk, "--end-of-options", *revisions, "--")
     if not commits:
         return {}
-    newest = "".join(commits.splitlines(keepends=True)[:_MOST_COMMITS])
+    newest = commits.splitlines()[:_MOST_COMMITS]
     written: Entries = {}
     for difference in _made_by(repository, newest):
         entry = difference.old if backwards else difference.new
@@ -80,19 +81,20 @@ def committed_since(repository: Repository, moment: float) -> dict[str, set[str]
     """For each path, the blobs that commits and the newest stash have put there since then."""
     commits = repository.text("rev-list", "--all", f"--max-count={_MOST_COMMITS}", f"--since=@{int(moment)}")
     blobs: dict[str, set[str]] = {}
-    for difference in _made_by(repository, commits or ""):
+    for difference in _made_by(repository, (commits or "").splitlines()):
         if difference.new.blob:
             blobs.setdefault(difference.path, set()).add(difference.new.blob)
     return blobs
 
 
-def _made_by(repository: Repository, commits: str) -> list[Difference]:
-    """`commits` has one on each line."""
+def _made_by(repository: Repository, commits: list[str]) -> list[Difference]:
     if not commits:
         return []
-    raw = repository.output("diff-tree", "--stdin", "--no-commit-id", "--root", "-m", *_RAW, stdin=commits.encode())
+    lines = "".join(f"{commit}\n" for commit in commits)
+    raw = repository.output("diff-tree", "--stdin", "--no-commit-id", "--root", "-m", *_RAW, stdin=lines.encode())
     return _differences(repository, os.fsdecode(raw or b""))
 
 
 def present(entries: Entries) -> Entries:
+    """Without the paths at which the commit has nothing."""
     return {path: entry for path, entry in entries.items() if entry.blob}
