@@ -5,9 +5,22 @@ import shlex
 from collections.abc import Callable
 
 from fence.facts import DiscardWork, How, Tag
-from fence.programs.git import checkout, history, merging, output, push, removing, staging, stash
+from fence.programs.git import (
+    branches,
+    checkout,
+    clean,
+    history,
+    merging,
+    output,
+    push,
+    removing,
+    sparse,
+    staging,
+    stash,
+    worktrees,
+)
 from fence.programs.git.context import Git
-from fence.programs.options import Options
+from fence.programs.options import Options, first_word
 from fence.shell.call import Call
 from fence.system.budget import Unanswered
 
@@ -18,12 +31,12 @@ _SUBCOMMANDS: dict[str, Callable[[Git], None]] = {
     "apply": staging.apply,
     "archive": output.archive,
     "bisect": merging.bisect,
-    "branch": history.branch,
+    "branch": branches.branch,
     "cat-file": output.show,
     "checkout": checkout.checkout,
     "checkout-index": checkout.checkout_index,
     "cherry-pick": merging.cherry_pick,
-    "clean": removing.clean,
+    "clean": clean.clean,
     "clone": output.clone,
     "commit": staging.commit,
     "config": output.config,
@@ -48,15 +61,15 @@ _SUBCOMMANDS: dict[str, Callable[[Git], None]] = {
     "revert": merging.revert,
     "rm": removing.rm,
     "show": output.show,
-    "sparse-checkout": checkout.sparse_checkout,
+    "sparse-checkout": sparse.sparse_checkout,
     "stage": staging.add,
     "stash": stash.stash,
-    "submodule": removing.submodule,
+    "submodule": worktrees.submodule,
     "switch": checkout.switch,
-    "tag": history.tag,
+    "tag": branches.tag,
     "update-index": staging.update_index,
-    "update-ref": history.update_ref,
-    "worktree": removing.worktree,
+    "update-ref": branches.update_ref,
+    "worktree": worktrees.worktree,
 }
 # Git ignores an alias that has a built-in's name, so these need no look at its config.
 _HARMLESS = frozenset(
@@ -94,36 +107,52 @@ _HARMLESS = frozenset(
 
 def git(call: Call) -> None:
     args = GIT.parse(call.words)
-    name, *words = args.operands or ["help"]
-    if name in _HARMLESS or words[:1] in (["--help"], ["-h"]):
+    name, words = args.first, args.rest
+    only_prints_help = not args.operands or first_word(words) in ("--help", "-h")
+    if only_prints_help or name in _HARMLESS:
         return
-    outer = call.state.cwd
-    folder = os.path.join(".", *filter(None, args.values("-C")))
-    call.state = call.state._replace(cwd=call.path(folder) if args.has("-C") else outer)
+
+    outer_cwd = call.state.cwd
+    if args.has("-C"):
+        folders = [folder for folder in args.values("-C") if folder]
+        call.state = call.state._replace(cwd=call.path(os.path.join(".", *folders)))
     git_dir = args.value("--git-dir") or call.variable("GIT_DIR")
-    command = Git(call, words, git_dir, args.value("--work-tree"), args.values("-c"))
+    _dispatch(Git(call, words, git_dir, args.value("--work-tree"), args.values("-c")), name)
+    call.state = call.state._replace(cwd=outer_cwd)
+    if call.if_failed:
+        call.if_failed = call.if_failed._replace(cwd=outer_cwd)
+
+
+def _dispatch(git: Git, name: str) -> None:
     try:
         if name in _SUBCOMMANDS:
-            _SUBCOMMANDS[name](command)
+            _SUBCOMMANDS[name](git)
         else:
-            _alias(command, name)
+            _alias(git, name)
     except Unanswered as error:
         summary = f"What git {name} would discard could not be established: {error}."
-        call.emit(DiscardWork, f"git {name}", How.CHANGES, Tag.UNSURE, summary=summary)
-    call.state = call.state._replace(cwd=outer)
-    call.if_failed = call.if_failed and call.if_failed._replace(cwd=outer)
+        git.call.emit(DiscardWork, f"git {name}", How.CHANGES, Tag.UNSURE, summary=summary)
 
 
 def _alias(git: Git, name: str) -> None:
-    call, via = git.call, f"git {name}"
-    given = dict(git.settings)
-    if (defined := git.noted(f"alias.{name}")) is not None:
-        given.setdefault(f"alias.{name}", defined)
-    repository = None if git.is_unseen else git.repository
-    text = given.get(f"alias.{name}") or (repository.config.get(f"alias.{name}") if repository else None)
-    if text and call.holes.show(via) not in call.frame.via:
-        text = text if f"alias.{name}" in given else call.holes.admit(text)
-        if text.startswith("!"):
-            call.shell(f'{text[1:]} "$@"', git.words, cwd=repository.root if repository else None, via=via)
-        else:
-            call.shell(f"git {text} {shlex.join(git.words)}", via=via)
+    call = git.call
+    text = _definition(git, f"alias.{name}")
+    via = f"git {name}"
+    calls_itself = call.holes.show(via) in call.frame.via
+    if not text or calls_itself:
+        return
+    if text.startswith("!"):
+        call.shell(f'{text.removeprefix("!")} "$@"', git.words, cwd=git.root, via=via)
+    else:
+        call.shell(f"git {text} {shlex.join(git.words)}", via=via)
+
+
+def _definition(git: Git, key: str) -> str | None:
+    """An alias comes from `-c`, from a `git config` earlier on the line, or from the repository's config."""
+    given = git.settings.get(key, git.noted(key))
+    if given or git.repository is None:
+        return given
+    configured = git.repository.config.get(key)
+    if configured and given is None:
+        return git.call.holes.admit(configured)
+    return configured

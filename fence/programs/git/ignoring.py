@@ -4,6 +4,7 @@ After `git reset --hard` has undone an edit to `.gitignore`, `git clean` deletes
 """
 
 import os
+from itertools import chain
 
 from fence.programs.git.context import Git
 from fence.shell.holes import as_written
@@ -53,7 +54,7 @@ def _text_by_then(git: Git, repository: Repository, path: str) -> str | None:
         return os.fsdecode(repository.blob(blob or None))
     if disk.overlay(path):
         return as_written(disk.read(path) or "")
-    stashed = [saved for stash in disk.stashed for saved in stash if within(path, saved.path)]
+    stashed = [saved for saved in chain(*disk.stashed) if within(path, saved.path)]
     if not stashed:
         return None
     committed = repository.blob(f"HEAD:{os.path.relpath(path, repository.root)}")

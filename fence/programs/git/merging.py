@@ -5,8 +5,8 @@ import re
 
 from fence.programs.git import moving
 from fence.programs.git.context import Git, as_far_as_seen
-from fence.programs.git.options import GitOptions
-from fence.programs.options import Arguments
+from fence.programs.git.options import GitOptions, revision_at, spelled_out
+from fence.programs.options import Arguments, first_word
 from fence.shell.holes import is_literal
 from fence.stakes import trees
 from fence.stakes.disk import real_text
@@ -42,7 +42,7 @@ PICK = GitOptions(
 )
 AM = GitOptions(flags=_STEPS)
 BISECT = GitOptions(flags={"--checkout"})
-_BISECT_STEPS = ("start", "good", "bad", "old", "new", "skip", "next", "run")
+_BISECT_STEPS = ("start", "good", "bad", "old", "new", "skip", "next")
 _COMMIT_TO_DO = re.compile(r"(?m)^(pick|revert|reword|edit|squash|fixup|[prsef]) (?:-[cC] )?([0-9a-f]{4,})")
 
 
@@ -55,7 +55,7 @@ def merge(git: Git) -> None:
     if not args.has("--continue --quit"):
         _stash_first(git, args, "merge.autostash")
         for revision in args.operands or ["@{upstream}"]:
-            _merge_in(git, "@{-1}" if revision == "-" else revision)
+            _merge_in(git, spelled_out(revision))
     if not args.has("--no-commit"):
         git.call.if_failed = git.call.state
         for name in args.operands:
@@ -64,8 +64,7 @@ def merge(git: Git) -> None:
 
 def _is_under_way(git: Git, *marks: str) -> bool:
     """An abort with nothing to abort does nothing."""
-    repository = git.repository
-    return repository is not None and any(os.path.exists(os.path.join(repository.git_dir, mark)) for mark in marks)
+    return git.repository is not None and git.repository.has_mark(*marks)
 
 
 def _stash_first(git: Git, args: Arguments, setting: str) -> None:
@@ -80,7 +79,9 @@ def _merge_in(git: Git, revision: str) -> None:
     if repository is None or not is_literal(revision):
         return
     theirs = trees.from_head(repository, revision)
-    base = repository.line("merge-base", "--end-of-options", "HEAD", revision) if theirs else None
+    base = None
+    if theirs:
+        base = repository.line("merge-base", "--end-of-options", "HEAD", revision)
     if base and base != repository.commit("HEAD"):
         # A file that only this side has deleted stays deleted.
         changed_by_them = trees.between(repository, base, revision)
@@ -92,11 +93,11 @@ def _merge_in(git: Git, revision: str) -> None:
 
 def _will_refuse(repository: Repository, theirs: trees.Entries) -> bool:
     changes = repository.changes([], untracked=False, hidden=True)
-    if any(change.path in theirs or change.code[0] != " " for change in changes):
+    if any(change.path in theirs or change.is_staged for change in changes):
         return True
     if not any(change.hidden for change in changes):
         return False  # Then nothing would be lost by it.
-    untracked = [change for change in repository.changes([], untracked=True) if change.code == "??"]
+    untracked = [change for change in repository.changes([], untracked=True) if change.is_untracked]
     return any(overlapping(untracked, list(theirs)))
 
 
@@ -105,20 +106,35 @@ def pull(git: Git) -> None:
     args = PULL.parse(git.words)
     if args.has("--dry-run") or git.repository is None:
         return
-    remote, *branches = args.operands or [""]
-    if not branches:
-        revisions = [f"{git.branch or ''}@{{upstream}}"]
+    revisions = _pulled_revisions(git, remote=args.first, refspecs=args.rest)
+    if _pull_rebases(git, args):
+        _stash_first(git, args, "rebase.autostash")
+        for revision in revisions:
+            _rebase_onto(git, base=revision, upstream=revision, branch="HEAD")
     else:
-        prefix = "" if remote == "." else f"refs/remotes/{remote}/"
-        revisions = [prefix + branch.lstrip("+").partition(":")[0] for branch in branches]
-    rebases = args.value("--rebase") != "false" if args.has("--rebase") else git.is_set("pull.rebase")
-    rebases = rebases and not args.has("--no-rebase")
-    _stash_first(git, args, "rebase.autostash" if rebases else "merge.autostash")
-    for revision in revisions:
-        if rebases:
-            _rebase_onto(git, revision, revision, "HEAD")
-        else:
+        _stash_first(git, args, "merge.autostash")
+        for revision in revisions:
             _merge_in(git, revision)
+
+
+def _pulled_revisions(git: Git, remote: str, refspecs: list[str]) -> list[str]:
+    if not refspecs:
+        return [(git.branch or "") + "@{upstream}"]
+    branches = []
+    for refspec in refspecs:
+        source, _, _ = refspec.lstrip("+").partition(":")
+        branches.append(source)
+    if remote == ".":
+        return branches
+    return [f"refs/remotes/{remote}/{branch}" for branch in branches]
+
+
+def _pull_rebases(git: Git, args: Arguments) -> bool:
+    if args.has("--no-rebase"):
+        return False
+    if args.has("--rebase"):
+        return args.value("--rebase") != "false"
+    return git.is_set("pull.rebase")
 
 
 def rebase(git: Git) -> None:
@@ -128,11 +144,18 @@ def rebase(git: Git) -> None:
         _step_of_a_rebase(git, args)
     elif not args.has("--quit --edit-todo --show-current-patch"):
         _stash_first(git, args, "rebase.autostash")
-        operands = ["", *args.operands] if args.has("--root") else args.operands or ["@{upstream}"]
-        upstream, branch = operands[0], operands[1] if operands[1:] else "HEAD"
+        upstream, branch = _upstream_and_branch(args)
         _rebase_onto(git, args.value("--onto") or upstream, upstream, branch)
     for command in args.values("--exec"):
         git.call.shell(command, via="git rebase --exec")
+
+
+def _upstream_and_branch(args: Arguments) -> tuple[str, str]:
+    if args.has("--root"):
+        return moving.NO_COMMIT, revision_at(args, 0)
+    if args.operands:
+        return args.first, revision_at(args, 1)
+    return "@{upstream}", "HEAD"
 
 
 @as_far_as_seen
@@ -141,9 +164,11 @@ def _rebase_onto(git: Git, base: str, upstream: str, branch: str) -> None:
     repository = git.repository
     if repository is None or not is_literal(base + upstream + branch):
         return
-    replayed = [branch, f"^{upstream}"] if upstream else [branch]
+    replayed = [branch]
+    if upstream != moving.NO_COMMIT:
+        replayed.append(f"^{upstream}")
     written = trees.by_commits(repository, replayed, with_ancestors=True)
-    for revision in {base, branch} - {"", "HEAD"}:
+    for revision in {base, branch} - {moving.NO_COMMIT, "HEAD"}:
         written |= trees.present(trees.from_head(repository, revision))
     moving.write_over_ignored(git, repository, written)
 
@@ -162,13 +187,16 @@ def _step_of_a_rebase(git: Git, args: Arguments) -> None:
 
 
 def _state(repository: Repository, name: str) -> str:
+    """What git has written down about the operation under way. Empty if there is no such file."""
     return (real_text(os.path.join(repository.git_dir, name)) or "").strip()
 
 
 def _remaining_steps(git: Git, repository: Repository, todo: str) -> None:
     steps = _COMMIT_TO_DO.findall(_state(repository, todo))
-    if steps:
-        _write_commits(git, repository, [commit for _, commit in steps], backwards=steps[0][0] == "revert")
+    if not steps:
+        return
+    first_verb, _ = steps[0]
+    _write_commits(git, repository, [commit for _, commit in steps], backwards=first_verb == "revert")
 
 
 @as_far_as_seen
@@ -185,41 +213,59 @@ def revert(git: Git) -> None:
 
 
 def _replay(git: Git, *, backwards: bool) -> None:
-    args, repository = PICK.parse(git.words), git.repository
+    args = PICK.parse(git.words)
+    repository = git.repository
     if repository is None or args.has("--quit"):
         return
-    if not args.has("--abort --skip --continue"):
-        revisions = ["@{-1}" if word == "-" else word for word in args.operands if is_literal(word)]
-        if revisions:
-            _write_commits(git, repository, revisions, backwards=backwards)
-    elif _is_under_way(git, "CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer"):
-        if args.has("--abort"):
-            moving.back_out(git, _state(repository, "sequencer/head") or "HEAD")
-            return
-        if args.has("--skip"):
-            moving.back_out(git)
-        _remaining_steps(git, repository, "sequencer/todo")
+    if args.has("--abort --skip --continue"):
+        _step_of_a_replay(git, repository, args)
+        return
+    revisions = [spelled_out(word) for word in args.operands if is_literal(word)]
+    if revisions:
+        _write_commits(git, repository, revisions, backwards=backwards)
+
+
+def _step_of_a_replay(git: Git, repository: Repository, args: Arguments) -> None:
+    if not _is_under_way(git, "CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer"):
+        return
+    if args.has("--abort"):
+        moving.back_out(git, _state(repository, "sequencer/head") or "HEAD")
+        return
+    if args.has("--skip"):
+        moving.back_out(git)
+    _remaining_steps(git, repository, "sequencer/todo")
 
 
 def am(git: Git) -> None:
     args = AM.parse(git.words)
     if args.has("--abort --skip") and _is_under_way(git, "rebase-apply"):
-        moving.back_out(git, "ORIG_HEAD" if args.has("--abort") else "HEAD", with_edits=True)
+        revision = "ORIG_HEAD" if args.has("--abort") else "HEAD"
+        moving.back_out(git, revision, with_edits=True)
 
 
 @as_far_as_seen
 def bisect(git: Git) -> None:
-    """Any commit between the good ones and the bad one may be checked out next."""
-    args, repository = BISECT.parse(git.words), git.repository
+    args = BISECT.parse(git.words)
+    repository = git.repository
     if repository is None or args.has("--no-checkout") or not is_literal("".join(args.operands)):
         return
-    verb, *revisions = args.operands[: args.before_dashes] or [""]
-    if verb == "reset":
-        moving.switch(git, revisions[0] if revisions else _state(repository, "BISECT_START"))
+    words = args.operands[: args.before_dashes]  # Paths follow `--`.
+    verb, revisions = first_word(words), words[1:]
+    if verb == "reset" and revisions:
+        moving.switch(git, revisions[0])
+    elif verb == "reset":
+        moving.switch(git, _state(repository, "BISECT_START"))
+    elif verb == "run":
+        _step_of_a_bisect(git, repository, revisions=[])  # Its operands are a command.
     elif verb in _BISECT_STEPS:
-        ends = [commit for ref, commit in repository.refs.items() if ref.startswith("refs/bisect/")]
-        ends += ["HEAD", *(revisions if verb != "run" else ())]
-        oldest = repository.line("merge-base", "--octopus", "--end-of-options", *ends)
-        if oldest:
-            written = trees.by_commits(repository, [*ends, f"^{oldest}"])
-            moving.write_over_ignored(git, repository, trees.from_head(repository, oldest) | written)
+        _step_of_a_bisect(git, repository, revisions)
+
+
+def _step_of_a_bisect(git: Git, repository: Repository, revisions: list[str]) -> None:
+    """Any commit between the good ones and the bad one may be checked out next."""
+    marked = [commit for ref, commit in repository.refs.items() if ref.startswith("refs/bisect/")]
+    ends = [*marked, "HEAD", *revisions]
+    oldest = repository.line("merge-base", "--octopus", "--end-of-options", *ends)
+    if oldest:
+        written = trees.by_commits(repository, [*ends, f"^{oldest}"])
+        moving.write_over_ignored(git, repository, trees.from_head(repository, oldest) | written)

@@ -14,11 +14,15 @@ from fence.stakes.trees import Entries
 
 NO_COMMIT = ""
 """The empty tree, as an orphan branch starts with."""
+THE_INDEX = ""
+"""In front of `:PATH`, an empty revision stands for the index."""
 
 
 def source_of(change: Change, differing: Entries) -> str | None:
     """What a revision has for this file, given where it differs from the index."""
-    return differing[change.path].blob if change.path in differing else change.staged
+    if change.path in differing:
+        return differing[change.path].blob
+    return change.staged
 
 
 def is_skipped(change: Change, differing: Entries) -> bool:
@@ -36,25 +40,40 @@ def differing_from_index(overwrite: Overwrite, revision: str, pathspecs: list[st
         if differing is not None:
             return differing
     changes = repository.changes(specs, untracked=False, hidden=True)
-    return {change.path: trees.TreeEntry("", change.committed if revision else None) for change in changes}
+    if revision == NO_COMMIT:
+        return {change.path: trees.TreeEntry(mode="", blob=None) for change in changes}
+    return _as_committed(changes)
+
+
+def _as_committed(changes: list[Change]) -> Entries:
+    return {change.path: trees.TreeEntry(mode="", blob=change.committed) for change in changes}
 
 
 def recurses(git: Git, args: Arguments) -> bool:
+    """Does the command go into submodules too?"""
     if args.has("--no-recurse-submodules"):
         return False
     if args.has("--recurse-submodules"):
         return args.value("--recurse-submodules") not in ("no", "false", "off", "0")
-    return bool(git.repository and git.repository.submodules) and git.is_set("submodule.recurse")
+    if git.repository is None or not git.repository.submodules:
+        return False
+    return git.is_set("submodule.recurse")
 
 
 def submodules_of(git: Git, repository: Repository) -> list[Repository]:
     """Those that are checked out."""
-    folders = (folder for folder in repository.submodules if os.path.lexists(os.path.join(folder, ".git")))
-    return [module for folder in folders if (module := git.call.machine.repository(folder)) and module.root == folder]
+    modules = []
+    for folder in repository.submodules:
+        if not os.path.lexists(os.path.join(folder, ".git")):
+            continue
+        module = git.call.machine.repository(folder)
+        if module and module.root == folder:
+            modules.append(module)
+    return modules
 
 
 def commit_of_submodule(repository: Repository, module: Repository, revision: str) -> str:
-    """NO_COMMIT if the revision has no such submodule. An empty revision is the index."""
+    """The commit that a revision, or THE_INDEX, records for a submodule. NO_COMMIT if it has no such submodule."""
     if not is_literal(revision):
         return "HEAD"
     inner = os.path.relpath(module.root, repository.root)
@@ -78,8 +97,9 @@ def force_in(git: Git, repository: Repository, revision: str, *, submodules: boo
     overwrite.bring_back_deleted(changes)
     overwrite.remove_newly_added()
     overwrite.report(always=True)
-    for module in submodules_of(git, repository) if submodules else ():
-        force_in(git, module, commit_of_submodule(repository, module, revision), submodules=True)
+    if submodules:
+        for module in submodules_of(git, repository):
+            force_in(git, module, commit_of_submodule(repository, module, revision), submodules=True)
 
 
 @as_far_as_seen
@@ -94,9 +114,10 @@ def switch_in(git: Git, repository: Repository, revision: str, *, submodules: bo
     differing = trees.from_head(repository, revision)
     ignoring.note_replacements(git, differing)
     write_over_ignored(git, repository, differing)
-    for module in submodules_of(git, repository) if submodules else ():
-        if commit := commit_of_submodule(repository, module, revision):
-            switch_in(git, module, commit, submodules=True)
+    if submodules:
+        for module in submodules_of(git, repository):
+            if commit := commit_of_submodule(repository, module, revision):
+                switch_in(git, module, commit, submodules=True)
 
 
 @as_far_as_seen
@@ -116,7 +137,9 @@ def back_out(git: Git, revision: str = "HEAD", *, with_edits: bool = False) -> N
     overwrite = Overwrite(git, git.repository)
     differing = differing_from_index(overwrite, revision)
     for change in overwrite.changes():
-        if change.is_conflict or (change.path in differing and (with_edits or change.code[1] in " D")):
+        is_edited_since = change.in_tree not in (" ", "D")
+        is_replaced = change.path in differing and (with_edits or not is_edited_since)
+        if change.is_conflict or is_replaced:
             overwrite.replace(change, source_of(change, differing), Over.BOTH)
     overwrite.write(trees.present(differing), InTheWay.IGNORED)
     overwrite.remove_newly_added()
@@ -150,7 +173,7 @@ def set_aside(git: Git, *, untracked: bool = False, ignored: bool = False, even_
         return
     overwrite = Overwrite(git, git.repository)
     changes = overwrite.changes()
-    has_nothing_to_save = all(change.hidden and change.code[0] == " " for change in changes) and not untracked
+    has_nothing_to_save = all(change.hidden and not change.is_staged for change in changes) and not untracked
     if has_nothing_to_save and not even_if_clean:
         return
     for change in changes:
@@ -158,7 +181,7 @@ def set_aside(git: Git, *, untracked: bool = False, ignored: bool = False, even_
             overwrite.replace(change, change.staged, Over.FILE)
     if not ignored:
         # A file that is back under the name of a deleted one is saved. A folder of that name is not.
-        deleted = [change for change in changes if "D" in change.code and not os.path.isfile(change.path)]
-        written = {change.path: trees.TreeEntry("", change.committed) for change in deleted}
-        overwrite.write(trees.present(written), InTheWay.IGNORED if untracked else InTheWay.ANY)
+        deleted = [change for change in changes if change.is_deleted and not os.path.isfile(change.path)]
+        in_the_way = InTheWay.IGNORED if untracked else InTheWay.ANY
+        overwrite.write(trees.present(_as_committed(deleted)), in_the_way)
     overwrite.report()

@@ -18,7 +18,7 @@ class GitOptions:
     ) -> None:
         self._aliases = aliases or {}
         long_names = {name for name in (*flags, *values, *self._aliases.values()) if name.startswith("--")}
-        negations = {f"--no-{name[2:]}" for name in long_names}
+        negations = {_negated(name) for name in long_names}
         short_values = {short for short, long in self._aliases.items() if long in values}
         self._options = Options(
             " ".join((*values, *short_values)),
@@ -32,8 +32,30 @@ class GitOptions:
         flags: list[tuple[str, str]] = []
         for written, value in parsed.flags:
             name = self._aliases.get(written, written)
-            opposite = f"--{name[5:]}" if name.startswith("--no-") else f"--no-{name[2:]}"
-            flags = [flag for flag in flags if flag[0] != opposite]
+            taken_back = _opposite(name)
+            flags = [(earlier, its_value) for earlier, its_value in flags if earlier != taken_back]
             flags.append((name, value))
         parsed.flags = flags
         return parsed
+
+
+def _negated(name: str) -> str:
+    return "--no-" + name[len("--") :]
+
+
+def _opposite(name: str) -> str:
+    if name.startswith("--no-"):
+        return "--" + name.removeprefix("--no-")
+    return _negated(name)
+
+
+def revision_at(args: Arguments, index: int) -> str:
+    """The operand at this index. Git takes HEAD where it is left out."""
+    if index < len(args.operands):
+        return args.operands[index]
+    return "HEAD"
+
+
+def spelled_out(revision: str) -> str:
+    """`-` is short for the branch that was checked out before."""
+    return "@{-1}" if revision == "-" else revision

@@ -5,7 +5,7 @@ import os
 
 from fence.programs import credentials
 from fence.programs.git.context import Git
-from fence.programs.options import PLAIN, Options
+from fence.programs.options import PLAIN, Options, first_word
 from fence.shell import files
 from fence.shell.holes import Hole, Selection, as_written
 from fence.stakes.disk import Shape
@@ -14,7 +14,11 @@ from fence.stakes.paths import name_of, upwards
 
 CLONE = Options("-b -o -c -j --branch --depth --origin --config --filter --reference --template --jobs")
 LS_FILES = Options("-x -X --exclude --exclude-from")
-_LISTING_FLAGS = "-o --others -i --ignored -m --modified -d --deleted -c --cached --exclude-standard --directory"
+INIT = Options("-b --initial-branch --template")
+_LISTING_FLAGS = frozenset({
+    "-o", "--others", "-i", "--ignored", "-m", "--modified", "-d", "--deleted", "-c", "--cached",
+    "--exclude-standard", "--directory",
+})  # fmt: skip
 
 
 def rev_parse(git: Git) -> None:
@@ -35,28 +39,28 @@ def rev_parse(git: Git) -> None:
         call.print_hole(Hole("$(git rev-parse …)", plain=True))
 
 
-def _print_files(git: Git, root: str, question: list[str]) -> None:
-    """Git is asked only if the list turns out to matter."""
-    repository = git.repository
-    assert repository
+def _print_files(git: Git, repository: Repository, folder: str, question: list[str]) -> None:
+    """Prints the files below `folder` that git lists for `question`. It is asked only if they turn out to matter."""
 
     @functools.cache
-    def listed(repository: Repository = repository) -> set[str]:
+    def listed() -> set[str]:
         answer = repository.records(*question, reads_files=True)
         return {os.path.join(repository.root, path.rstrip("/")) for path in answer}
 
-    def test(path: str, _is_folder: bool) -> bool:
+    def is_listed(path: str, _is_folder: bool) -> bool:
         return any(above in listed() for above in upwards(path))
 
-    git.call.print_hole(Hole(f"$(git {question[0]} …)", selection=Selection(root, "", test)))
+    selection = Selection(folder, printed_as="", test=is_listed)
+    git.call.print_hole(Hole(f"$(git {question[0]} …)", selection=selection))
 
 
 def ls_files(git: Git) -> None:
     args = LS_FILES.parse(git.words)
     if git.call.is_captured and git.repository:
-        flags = [flag for flag, _ in args.flags if flag in _LISTING_FLAGS.split()]
+        flags = [flag for flag, _ in args.flags if flag in _LISTING_FLAGS]
         flags += [f"--exclude={as_written(pattern)}" for pattern in args.values("-x --exclude")]
-        _print_files(git, git.cwd, ["ls-files", "-z", *flags, "--", *git.pathspecs(args.operands or ["."])])
+        specs = git.pathspecs(args.operands or ["."])
+        _print_files(git, git.repository, git.cwd, ["ls-files", "-z", *flags, "--", *specs])
 
 
 def diff(git: Git) -> None:
@@ -67,20 +71,15 @@ def diff(git: Git) -> None:
     if not call.is_captured or not git.repository:
         return
     paths = [word for word in args.operands if call.shape(word) is not Shape.MISSING]
-    is_of_work_tree = set(args.operands) - set(paths) <= {"HEAD"}
-    if args.has("--name-only") and is_of_work_tree:
-        question = [
-            "diff-index",
-            "-z",
-            "--name-only",
-            "--ignore-submodules=all",
-            *(f"--diff-filter={letters}" for letters in args.values("--diff-filter")),
-            "HEAD",
-            "--",
-            *git.pathspecs(paths),
-        ]
-        _print_files(git, git.repository.root, question)
-    elif is_of_work_tree and not args.flags:
+    revisions = set(args.operands) - set(paths)
+    if revisions - {"HEAD"}:
+        return
+    if args.has("--name-only"):
+        flags = ["-z", "--name-only", "--ignore-submodules=all"]
+        flags += [f"--diff-filter={letters}" for letters in args.values("--diff-filter")]
+        question = ["diff-index", *flags, "HEAD", "--", *git.pathspecs(paths)]
+        _print_files(git, git.repository, git.repository.root, question)
+    elif not args.flags:
         call.print_hole(Hole("$(git diff …)", reverts=True, payload="\0".join(paths)))
 
 
@@ -95,13 +94,15 @@ def _new_repository(git: Git, folder: str) -> None:
 
 
 def clone(git: Git) -> None:
-    operands = CLONE.parse(git.words).operands
-    if operands:
-        _new_repository(git, operands[1] if operands[1:] else name_of(operands[0]).removesuffix(".git"))
+    args = CLONE.parse(git.words)
+    if args.rest:
+        _new_repository(git, args.second)
+    elif args.operands:
+        _new_repository(git, name_of(args.first).removesuffix(".git"))
 
 
 def init(git: Git) -> None:
-    folder = Options("-b --initial-branch --template").parse(git.words).first or "."
+    folder = INIT.parse(git.words).first or "."
     # In a folder with files of its own, those are still at stake afterwards.
     if not git.call.disk.names(git.call.path(folder)):
         _new_repository(git, folder)
@@ -109,7 +110,7 @@ def init(git: Git) -> None:
 
 def credential(git: Git) -> None:
     # With the helpers reset, only a store that the command itself names can answer.
-    if git.words[:1] == ["fill"] and "credential.helper=" not in git.call.words:
+    if first_word(git.words) == "fill" and "credential.helper=" not in git.call.words:
         credentials.print_token(git.call, "a git password")
 
 

@@ -15,8 +15,8 @@ from fence.programs.git.context import Git
 from fence.shell.holes import as_written
 from fence.stakes import conflicts, names
 from fence.stakes.disk import MOST_BYTES_READ, Shape, real_shape
-from fence.stakes.git import SUBMODULE, Change, Repository, blob_id
-from fence.stakes.paths import below, name_of, upwards
+from fence.stakes.git import SHA1_LENGTH, SUBMODULE, Change, Repository, blob_id
+from fence.stakes.paths import deeper, downwards, name_of
 from fence.stakes.places import place
 from fence.stakes.preview import some
 from fence.stakes.survey import Survey, overlapping
@@ -26,6 +26,8 @@ _MOST_COPIES_SOUGHT = 200
 
 
 class Over(Flag):
+    """Which versions of a file git writes over."""
+
     FILE = auto()
     INDEX = auto()
     BOTH = FILE | INDEX
@@ -43,17 +45,27 @@ class Overwrite:
 
     def __init__(self, git: Git, repository: Repository, named: Iterable[str] = ()) -> None:
         """`named` are the words with which the command spells paths out."""
-        self.git, self.repository = git, repository
+        self.git = git
+        self.repository = repository
         self._named = {git.call.path(word, follow=False) for word in named}
-        self._files: list[str] = []
-        self._work: list[str] = []
-        self._becomes: dict[str, str] = {}
-        self._staged: list[StagedVersion] = []
-        self._staged_only: list[StagedVersion] = []
-        self._drafts: list[StagedVersion] = []
-        self._untracked: list[str] = []
         self._changes: list[Change] = []
         self._replaced: set[str] = set()
+        self._becomes: dict[str, str] = {}
+        """The blob that git writes over each lost file."""
+
+        self._files: list[str] = []
+        """Tracked files whose content on disk is lost."""
+        self._work: list[str] = []
+        """Those of `_files` that are somebody's work."""
+        self._untracked: list[str] = []
+        """Untracked files and folders that git writes over or removes."""
+
+        self._staged_with_file: list[StagedVersion] = []
+        """Staged versions that are lost along with the file on disk."""
+        self._staged_only: list[StagedVersion] = []
+        """Staged versions that are lost, where the disk has only the committed version or none."""
+        self._drafts: list[StagedVersion] = []
+        """Staged versions that are lost, where a later edit stays on disk."""
 
     def changes(self, pathspecs: Sequence[str] = ()) -> list[Change]:
         """The tracked changes as the earlier commands on the line have left them, but for those that they saved."""
@@ -73,6 +85,7 @@ class Overwrite:
         return self.git.call.disk.is_saved(path, self.repository.root, untracked=False)
 
     def _has_left(self, path: str) -> bool:
+        """Has an earlier command on the line taken the file out of git's way?"""
         return not self.git.is_noted("moved") and self.git.call.disk.survives(path, path)
 
     @cached_property
@@ -90,22 +103,23 @@ class Overwrite:
             ignoring.note_replacement(self.git, change.path, source)
         if over is Over.BOTH and source:
             self.git.note_unstaged(change.path, source)
-        if change.is_conflict:
-            if Over.FILE in over:
-                self._replace_conflict(change, source)
-            return
+        if not change.is_conflict:
+            self._replace_versions(change, source, over)
+        elif Over.FILE in over:
+            self._replace_conflict(change, source)
 
+    def _replace_versions(self, change: Change, source: str | None, over: Over) -> None:
         on_disk = _on_disk(change)
         is_file_replaced = Over.FILE in over and not self._has_left(change.path)
-        survivors = {None, source, change.committed}
-        is_a_submodule = self.repository is not self.git.repository
-        is_index_committed = self.git.is_noted("index committed", surely=True) and not is_a_submodule
+        is_index_committed = self._is_index_committed()
+
+        survivors = {None, source, change.committed}  # None stands for no file, which is nothing to lose.
         if Over.INDEX not in over or is_index_committed:
             survivors.add(change.staged)
-        if is_index_committed and source == change.committed:
-            source = change.staged  # The last commit is by then the new one.
         if not is_file_replaced:
             survivors.add(on_disk)
+        if is_index_committed and source == change.committed:
+            source = change.staged  # The last commit is by then the new one.
 
         is_staged_lost = change.is_staged and change.staged not in survivors and change.staged_mode != SUBMODULE
         if is_staged_lost and self._merge.brought(change):
@@ -119,6 +133,10 @@ class Overwrite:
         if is_staged_lost:
             self._lose_staged(change, on_disk, with_the_file=is_file_lost)
 
+    def _is_index_committed(self) -> bool:
+        """A commit earlier on the line saves the index of its own repository, and not a submodule's."""
+        return self.repository is self.git.repository and self.git.is_noted("index committed", surely=True)
+
     def unstage(self, change: Change, source: str | None) -> None:
         """Git replaces only the staged version, and later commands on the line find that in the index."""
         self.replace(change, source, Over.INDEX)
@@ -130,7 +148,7 @@ class Overwrite:
         assert change.staged
         version = StagedVersion(self.repository.root, change.path, change.staged_mode, change.staged)
         if with_the_file:
-            self._staged.append(version)
+            self._staged_with_file.append(version)
         elif on_disk in (None, change.committed):
             if not self._has_a_copy(change.staged):
                 self._staged_only.append(version)
@@ -147,8 +165,8 @@ class Overwrite:
         # One that an earlier command on the line has changed or removed is no copy.
         staying = [path for path in untracked[:_MOST_COPIES_SOUGHT] if not self.git.call.disk.overlay(path)]
         small = [path for path in staying if real_shape(path) is Shape.FILE and os.path.getsize(path) < MOST_BYTES_READ]
-        length = max(len(change.staged or "") for change in self._changes)
-        return {blob_id(path, length) for path in small}
+        id_length = max(len(change.staged or "") for change in self._changes)
+        return {blob_id(path, id_length) for path in small}
 
     def _replace_conflict(self, change: Change, source: str | None) -> None:
         if self._has_left(change.path) or not conflicts.is_worked_on(self.repository, change):
@@ -160,26 +178,30 @@ class Overwrite:
         self._files.append(path)
         if source:
             self._becomes[path] = source
-        if is_work and not names.is_lock_file(name_of(path)):
+        if is_work and not _is_lock_file(path):
             self._work.append(path)
 
     def write(self, written: Mapping[str, TreeEntry], in_the_way: InTheWay) -> None:
         """Git writes these files, and first removes the untracked files and folders that stand in their place."""
-        blockers = {blocker for path, entry in written.items() if (blocker := self._blocker(path, entry))}
+        blockers = self._blockers(written)
         if not blockers:
             return
-        roots = sorted(blockers)
-        found = self.repository.changes(self.repository.scope_of(roots), untracked=True, hidden=True)
-        for change, root in overlapping(found, roots):
-            # A tracked file goes if it lies in a folder that becomes a file, or the other way round.
-            is_displaced = change.is_tracked and (change.path != root or root not in written)
-            if is_displaced and in_the_way is InTheWay.ANY and not self._is_saved(change.path):
-                self._displace(change)
-            elif change.is_ignored or (in_the_way is InTheWay.ANY and not change.is_tracked):
-                path = max(change.path, root, key=len)
-                incoming = written[path].blob if path in written else None
-                if incoming is None or blob_id(path, len(incoming)) != incoming:
-                    self.remove_untracked(path, incoming)
+        removes_anything = in_the_way is InTheWay.ANY
+        found = self.repository.changes(self.repository.scope_of(blockers), untracked=True, hidden=True)
+        for change, blocker in overlapping(found, blockers):
+            if change.is_tracked:
+                # A tracked file goes if it lies in a folder that becomes a file, or the other way round.
+                is_displaced = change.path != blocker or blocker not in written
+                if removes_anything and is_displaced and not self._is_saved(change.path):
+                    self._displace(change)
+            elif removes_anything or change.is_ignored:
+                self._write_over_untracked(deeper(change.path, blocker), written)
+
+    def _write_over_untracked(self, path: str, written: Mapping[str, TreeEntry]) -> None:
+        incoming = written[path].blob if path in written else None
+        is_the_same = incoming is not None and blob_id(path, len(incoming)) == incoming
+        if not is_the_same:
+            self.remove_untracked(path, incoming)
 
     def _displace(self, change: Change) -> None:
         if self.git.has_left_the_index(change.path):
@@ -189,22 +211,28 @@ class Overwrite:
 
     def bring_back_deleted(self, changes: Sequence[Change]) -> None:
         """Something else may have been put where a deleted file was."""
-        deleted = {
-            change.path: TreeEntry(change.staged_mode, change.staged) for change in changes if change.code[1] == "D"
-        }
-        self.write(deleted, InTheWay.ANY)
+        deleted = [change for change in changes if change.in_tree == "D"]
+        written = {change.path: TreeEntry(change.staged_mode, change.staged) for change in deleted}
+        self.write(written, InTheWay.ANY)
+
+    def _blockers(self, written: Mapping[str, TreeEntry]) -> list[str]:
+        blockers = set()
+        for path, entry in written.items():
+            if blocker := self._blocker(path, entry):
+                blockers.add(blocker)
+        return sorted(blockers)
 
     def _blocker(self, path: str, entry: TreeEntry) -> str | None:
         """What stands where a file is to go: something of that name, or a file where it needs a folder."""
-        for above in reversed(list(upwards(path))):
-            if not below(above, self.repository.root):
-                continue
-            shape = real_shape(above)
+        for step in downwards(self.repository.root, path):
+            shape = real_shape(step)
             if shape is Shape.MISSING:
                 return None
             if shape is not Shape.FOLDER:
-                return above
-        return None if entry.mode == SUBMODULE else path
+                return step
+        if entry.mode == SUBMODULE:
+            return None  # A folder is what a submodule needs there.
+        return path
 
     def remove_untracked(self, path: str, incoming: str | None = None) -> None:
         self._untracked.append(path)
@@ -219,16 +247,15 @@ class Overwrite:
         if patterns := self.git.pathspecs([path for path in added if "*" in as_written(path)]):
             added += [change.path for change in self.repository.changes(patterns, untracked=True)]
         for change, root in overlapping(self.repository.changes(pathspecs, untracked=True), added):
-            if change.code == "??":
-                self.remove_untracked(max(change.path, root, key=len))
+            if change.is_untracked:
+                self.remove_untracked(deeper(change.path, root))
 
     def report(self, *, always: bool = False) -> None:
         """`always` is for a command whose whole purpose is to discard, so that rules see it on a clean tree too."""
-        staged_work = [version.path for version in self._staged_only if not names.is_lock_file(name_of(version.path))]
-        work = tuple(dict.fromkeys((*self._work, *staged_work)))
-        staged = (*self._staged, *self._staged_only)
+        work = tuple(dict.fromkeys(self._work + _work_among(self._staged_only)))
+        staged = (*self._staged_with_file, *self._staged_only)
         if always or self._files or staged:
-            loss = Loss(tuple(self._files), None, work, staged=staged, becomes=tuple(self._becomes.items()))
+            loss = Loss(roots=tuple(self._files), only_here=work, staged=staged, becomes=tuple(self._becomes.items()))
             self.git.discards("uncommitted changes", How.CHANGES, loss, *_tags_of(loss))
         self._report_staged(self._drafts, "Drops the staged version of {}; the file itself stays as it is.")
         self._report_untracked()
@@ -238,7 +265,7 @@ class Overwrite:
         self._report_staged(self._staged_only, "Drops the staged version of {}, which is no longer on disk.")
 
     def _report_staged(self, versions: list[StagedVersion], sentence: str) -> None:
-        paths = [version.path for version in versions if not names.is_lock_file(name_of(version.path))]
+        paths = _work_among(versions)
         if paths:
             summary = sentence.format(some([self.git.call.describe(path) for path in paths]))
             loss = Loss(only_here=tuple(paths), staged=tuple(versions))
@@ -251,18 +278,30 @@ class Overwrite:
         is_named = all(path in self._named and real_shape(path) is not Shape.FOLDER for path in self._untracked)
         survey = Survey(call.machine, call.disk).look(self._untracked, named=is_named)
         loss = survey.loss._replace(becomes=tuple(self._becomes.items()))
-        lost = some([call.describe(path) for path in loss.only_here])
-        summary = f"Overwrites or removes {lost}, which git does not track here." if lost else ""
+        summary = ""
+        if lost := some([call.describe(path) for path in loss.only_here]):
+            summary = f"Overwrites or removes {lost}, which git does not track here."
         stake = Stake(frozenset({place(call.machine, self.repository.root), *survey.tags}), loss)
         call.emit(DiscardWork, "untracked files", How.CLEAN, stake=stake, paths=self._untracked, summary=summary)
 
 
+def _is_lock_file(path: str) -> bool:
+    return names.is_lock_file(name_of(path))
+
+
+def _work_among(versions: list[StagedVersion]) -> list[str]:
+    return [version.path for version in versions if not _is_lock_file(version.path)]
+
+
 def _on_disk(change: Change) -> str | None:
-    if change.code == "D ":
+    """The blob id of the file's content on disk."""
+    if change.in_index == "D" and change.in_tree == " ":
         return None  # Whatever lies there is untracked.
     if change.in_tree == " ":
         return change.staged
-    return blob_id(change.path, len(change.staged or change.committed or "0" * 40))
+    known_id = change.staged or change.committed
+    id_length = len(known_id) if known_id else SHA1_LENGTH
+    return blob_id(change.path, id_length)
 
 
 def _with_index(change: Change, blob: str) -> Change:
@@ -273,9 +312,9 @@ def _with_index(change: Change, blob: str) -> Change:
         in_tree = " "
     else:
         in_tree = "M"
-    # Git forgets a file's flags along with its old entry.
-    hidden = change.hidden if blob == change.staged else None
-    return change._replace(code=" " + in_tree, staged=blob, hidden=hidden)
+    if blob != change.staged:
+        change = change._replace(hidden=None)  # Git forgets a file's flags along with its old entry.
+    return change._replace(code=" " + in_tree, staged=blob)
 
 
 def _tags_of(loss: Loss) -> tuple[Tag, ...]:

@@ -2,53 +2,77 @@
 
 from fence.facts import DiscardWork, How, Push, Tag
 from fence.programs.git.context import Git
-from fence.programs.options import Options
+from fence.programs.options import Arguments, Options
 from fence.shell.holes import is_literal
 from fence.stakes import commits
 from fence.stakes.preview import count
 
 PUSH = Options("-o --push-option --repo --receive-pack --exec", abbreviable="--mirror --delete")
+_USUAL_DEFAULTS = ("main", "master")
 
 
 def push(git: Git) -> None:
     args = PUSH.parse(git.words)
     if args.has("-n --dry-run"):
         return
-    remote, *refspecs = args.operands or ["origin"]
+    remote = args.first if args.operands else "origin"
     if args.has("--mirror --prune"):
         _report(git, remote, How.FORCE_PUSH, f"Makes {remote} match this repository, deleting whatever else it has.")
-    for refspec in refspecs or ["refs/tags/*" if args.has("--tags") else "HEAD"]:
-        source, has_colon, destination = refspec.lstrip("+").partition(":")
-        destination = (destination if has_colon else source).removeprefix("refs/heads/")
-        destination = git.branch or destination if destination in ("HEAD", "@") else destination
-        git.call.emit(Push, f"{remote}/{destination}", branch=git.call.holes.show(destination))
-        if args.has("-d --delete") or (has_colon and not source):
-            _delete(git, remote, destination)
-        elif args.has("-f --force") or refspec.startswith("+"):
-            _force(git, remote, source, destination, leased=False)
-        elif args.has("--force-with-lease"):
+    for refspec in _refspecs(args):
+        _push_refspec(git, args, remote, refspec)
+
+
+def _refspecs(args: Arguments) -> list[str]:
+    if args.rest:
+        return args.rest
+    if args.has("--tags"):
+        return ["refs/tags/*"]
+    return ["HEAD"]
+
+
+def _push_refspec(git: Git, args: Arguments, remote: str, refspec: str) -> None:
+    source, has_colon, destination = refspec.lstrip("+").partition(":")
+    if not has_colon:
+        destination = source
+    destination = destination.removeprefix("refs/heads/")
+    if destination in ("HEAD", "@") and git.branch:
+        destination = git.branch
+
+    git.call.emit(Push, f"{remote}/{destination}", branch=git.call.holes.show(destination))
+    if args.has("-d --delete") or (has_colon and not source):
+        _delete(git, remote, destination)
+    elif args.has("-f --force") or refspec.startswith("+"):
+        _force(git, remote, source, destination, leased=False)
+    elif args.has("--force-with-lease"):
+        if _is_main_line(git, remote, destination):
             _force(git, remote, source, destination, leased=True)
-        elif is_literal(source):
-            git.call.if_failed = git.call.if_failed or git.call.state
-            git.note(f"pushed/{git.branch if source == 'HEAD' else source}")
+    elif is_literal(source):
+        git.call.if_failed = git.call.if_failed or git.call.state
+        pushed = git.branch if source == "HEAD" else source
+        git.note(f"pushed/{pushed}")
 
 
 def _report(git: Git, subject: str, how: How, summary: str) -> None:
-    branch = git.call.holes.show(subject.partition("/")[2])
+    _remote, _, branch = subject.partition("/")
+    branch = git.call.holes.show(branch)
     git.call.emit(DiscardWork, subject, how, Tag.REMOTE, Tag.ONLY_HERE, summary=summary, branch=branch)
 
 
+def _default_branch(git: Git, remote: str) -> str | None:
+    if git.repository is None or not is_literal(remote):
+        return None
+    return commits.default_branch(git.repository, remote)
+
+
+def _is_main_line(git: Git, remote: str, branch: str) -> bool:
+    if default := _default_branch(git, remote):
+        return branch == default
+    return branch in _USUAL_DEFAULTS
+
+
 def _force(git: Git, remote: str, source: str, destination: str, *, leased: bool) -> None:
-    repository = git.repository
-    source = git.branch or source if source == "HEAD" else source
     name = f"{remote}/{destination}"
-    if leased:
-        default = commits.default_branch(repository, remote) if repository and is_literal(remote) else None
-        if destination not in ([default] if default else ["main", "master"]):
-            return
-    tracking = repository.refs.get(f"refs/remotes/{name}") if repository else None
-    new = repository.commit(source) if repository and tracking and is_literal(source) else None
-    dropped = repository.count_commits([tracking], [new]) if repository and tracking and new else None
+    dropped = _count_dropped(git, source, f"refs/remotes/{name}")
     if dropped:
         _report(git, name, How.FORCE_PUSH, f"Drops {count(dropped, 'commit')} from {name}.")
     elif git.is_noted("rewritten"):
@@ -57,17 +81,38 @@ def _force(git: Git, remote: str, source: str, destination: str, *, leased: bool
         _report(git, name, How.FORCE_PUSH, f"Overwrites {name}, with whatever others have pushed to it.")
 
 
+def _count_dropped(git: Git, source: str, tracking_ref: str) -> int:
+    """How many of the remote branch's commits `source` lacks. 0 if that cannot be told."""
+    repository = git.repository
+    if repository is None:
+        return 0
+    if source == "HEAD" and git.branch:
+        source = git.branch
+    old = repository.refs.get(tracking_ref)
+    if not old or not is_literal(source):
+        return 0
+    new = repository.commit(source)
+    if new is None:
+        return 0
+    return repository.count_commits([old], without=[new])
+
+
 def _delete(git: Git, remote: str, branch: str) -> None:
-    repository, name = git.repository, f"{remote}/{branch}"
-    ref = f"refs/remotes/{name}"
-    if branch in ("main", "master") or (
-        repository and is_literal(remote) and branch == commits.default_branch(repository, remote)
-    ):
+    name = f"{remote}/{branch}"
+    if branch in _USUAL_DEFAULTS or branch == _default_branch(git, remote):
         _report(git, name, How.REMOTE_BRANCH, f"Deletes {name}, the default branch.")
     elif not is_literal(branch) and not all(hole.plain for hole in git.call.holes.within(branch)):
         _report(git, name, How.REMOTE_BRANCH, f"Deletes {name}, which cannot be worked out.")
-    elif repository and ref in repository.refs and not git.is_noted(f"merged/{branch}", surely=True):
-        twins = [ref, f"refs/heads/{branch}"]
-        holders = [commit for other, commit in repository.refs.items() if other not in (*twins, "refs/stash")]
-        if lost := commits.unmerged(repository, repository.refs[ref], holders, twins):
-            _report(git, name, How.REMOTE_BRANCH, f"Deletes {name}, with {count(lost, 'unmerged commit')}.")
+    elif lost := _count_unmerged(git, remote, branch):
+        _report(git, name, How.REMOTE_BRANCH, f"Deletes {name}, with {count(lost, 'unmerged commit')}.")
+
+
+def _count_unmerged(git: Git, remote: str, branch: str) -> int:
+    """Neither the local branch of the same name nor a stash counts as another home for the commits."""
+    repository = git.repository
+    ref = f"refs/remotes/{remote}/{branch}"
+    if repository is None or ref not in repository.refs or git.is_noted(f"merged/{branch}", surely=True):
+        return 0
+    twins = [ref, f"refs/heads/{branch}"]
+    holders = [commit for other, commit in repository.refs.items() if other not in (*twins, "refs/stash")]
+    return commits.unmerged(repository, repository.refs[ref], holders, going=twins)
