@@ -1,29 +1,46 @@
 """Database clients."""
 
 import re
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from fence.facts import Connect, DestroyResource, Loss, Tag
-from fence.programs.options import Options
+from fence.programs.options import Arguments, Options
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import HOLE, Hole, as_written
 from fence.stakes import assess
 from fence.stakes.disk import Shape
 
+
+class Client(NamedTuple):
+    """A program that sends SQL to a server."""
+
+    dialect: str
+    options: Options
+    sql_flags: str
+    """The flags whose value is SQL."""
+    file_flags: str = ""
+    """The flags whose value is a file of SQL."""
+
+
 PSQL = Options("-c -f -d -h -p -U -v -o -F -P --command --file --dbname --host")
-# program -> its dialect, its options, and the flags that give SQL and files of SQL
+MYSQL = Options("-e -h -u -P -D -S --execute --host --user", attached="-p")
+SQLCMD = Options("-Q -q -i -S -U -P -d")
+CLICKHOUSE = Options("-q -h --query --host")
+CQLSH = Options("-e -f -u -p --execute")
 _CLIENTS = {
-    "psql": ("postgres", PSQL, "-c --command", "-f --file"),
-    "mysql": ("mysql", Options("-e -h -u -P -D -S --execute --host --user", attached="-p"), "-e --execute", ""),
-    "sqlcmd": ("tsql", Options("-Q -q -i -S -U -P -d"), "-Q -q", "-i"),
-    "clickhouse-client": ("clickhouse", Options("-q -h --query --host"), "-q --query", ""),
-    "cqlsh": ("postgres", Options("-e -f -u -p --execute"), "-e --execute", "-f"),
-}  # fmt: skip
+    "psql": Client("postgres", PSQL, sql_flags="-c --command", file_flags="-f --file"),
+    "mysql": Client("mysql", MYSQL, sql_flags="-e --execute"),
+    "sqlcmd": Client("tsql", SQLCMD, sql_flags="-Q -q", file_flags="-i"),
+    "clickhouse-client": Client("clickhouse", CLICKHOUSE, sql_flags="-q --query"),
+    "cqlsh": Client("postgres", CQLSH, sql_flags="-e --execute", file_flags="-f"),
+}
 SQLITE = Options("-cmd -init -separator -c -s", bundles=False)
 MONGO = Options("--eval -f --file -u -p --host --port --username --password")
 REDIS = Options("-h -p -a -n -u -s --user --pass --pattern", in_front=True)
 DROPDB = Options("-h -p -U -O -T --host --port --username")
+_HOST_IN_A_WORD = re.compile(r"\w://(?:[^/]*@)?(?P<in_url>[^/:?,]+)|\bhost=(?P<in_setting>\S+)")
 _MAY_DESTROY = re.compile(r"\b(?:drop|truncate|delete|update)\b", re.IGNORECASE)
 _MONGO_STRING = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*\1""")
 _MONGO_LOSS = re.compile(r"\.(?:dropDatabase|drop)\s*\(|\.(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)")
@@ -41,24 +58,46 @@ def destroys(call: Call, what: str, host: str | None = None, loss: Loss | None =
     call.emit(DestroyResource, what, Tag.DATABASE, host=host, loss=loss, summary=f"Destroys data: {what}.")
 
 
-def _connect(call: Call, host: str | None) -> str | None:
-    urls = (re.search(r"\w://(?:[^/]*@)?([^/:?,]+)|\bhost=(\S+)", word) for word in call.words)
-    host = host or next((url[1] or url[2] for url in urls if url), None)
-    host = host or (call.variable("PGHOST") if call.program == "psql" else None)
+def _connect(call: Call, given_host: str | None) -> str | None:
+    """Reports the connection, and returns its host if that is known."""
+    host = given_host or _implied_host(call)
     call.emit(Connect, host or "a database", host=host)
     return host
 
 
+def _implied_host(call: Call) -> str | None:
+    for word in call.words:
+        if found := _HOST_IN_A_WORD.search(word):
+            return found["in_url"] or found["in_setting"]
+    if call.program == "psql":
+        return call.variable("PGHOST")
+    return None
+
+
 def _script(call: Call, word: str) -> str:
-    return (call.input() or "") if word == "-" else (files.source_text(call, word) or [""])[0]
+    """Empty if it cannot be read."""
+    if word == "-":
+        return call.input() or ""
+    source = files.source_text(call, word)
+    if source is None:
+        return ""
+    text, _ = source
+    return text
+
+
+def _sql_to_run(call: Call, given: list[str]) -> str:
+    """A client that is given no SQL reads it from its input."""
+    if given:
+        return ";\n".join(given)
+    return call.input() or ""
 
 
 def client(call: Call) -> None:
-    dialect, options, inline, from_file = _CLIENTS.get(call.program, _CLIENTS["mysql"])
-    args = options.parse(call.words)
-    texts = args.values(inline) + [_script(call, word) for word in args.values(from_file)]
+    program = _CLIENTS.get(call.program, _CLIENTS["mysql"])
+    args = program.options.parse(call.words)
+    given = args.values(program.sql_flags) + [_script(call, word) for word in args.values(program.file_flags)]
     host = _connect(call, args.value("-h --host -S"))
-    for statement in sql_losses(";\n".join(texts or [call.input() or ""]), dialect):
+    for statement in sql_losses(_sql_to_run(call, given), program.dialect):
         destroys(call, statement, host)
 
 
@@ -67,8 +106,8 @@ def sqlite(call: Call) -> None:
     file = _file_to_change(args.first)
     if not file or args.has("-readonly") or call.shape(file) is Shape.MISSING:
         return
-    texts = [*args.values("-cmd -c -s"), *args.operands[1:]] or [call.input() or ""]
-    statements = sql_losses(";\n".join(texts), "sqlite")
+    given = args.values("-cmd -c -s") + args.rest
+    statements = sql_losses(_sql_to_run(call, given), "sqlite")
     loss = None
     if statements and call.shape(file) is Shape.FILE:
         path = call.path(file)
@@ -83,37 +122,70 @@ def sqlite(call: Call) -> None:
 def _file_to_change(name: str) -> str | None:
     """SQLite takes a path or a `file:` URI. None for a database in memory, or one that is opened read-only."""
     if name.startswith("file:"):
-        path, _, query = as_written(name).removeprefix("file:").removeprefix("//localhost").partition("?")
+        address = as_written(name).removeprefix("file:").removeprefix("//localhost")
+        path, _, query = address.partition("?")
         if re.search(r"\bmode=(?:ro|memory)\b|\bimmutable=1", query):
             return None
         name = unquote(path)
-    return None if name == ":memory:" else name
+    if name == ":memory:":
+        return None
+    return name
 
 
 def mongo(call: Call) -> None:
     args = MONGO.parse(call.words)
     host = _connect(call, args.value("--host"))
-    scripts = [word for word in (*args.operands, *args.values("-f --file")) if word.endswith(".js")]
-    code = "\n".join([*args.values("--eval"), *(_script(call, word) for word in scripts)]) or call.input() or ""
-    if found := _MONGO_LOSS.search(_MONGO_STRING.sub("''", as_written(code))):
-        destroys(call, found[0].strip(".( ") + ("" if found[0].endswith(")") else "()"), host)
+    code_without_strings = _MONGO_STRING.sub("''", as_written(_mongo_code(call, args)))
+    found = _MONGO_LOSS.search(code_without_strings)
+    if not found:
+        return
+    method = found[0].strip(".( ")
+    if not found[0].endswith(")"):
+        method += "()"
+    destroys(call, method, host)
+
+
+def _mongo_code(call: Call, args: Arguments) -> str:
+    pieces = args.values("--eval")
+    for word in args.operands + args.values("-f --file"):
+        if word.endswith(".js"):
+            pieces.append(_script(call, word))
+    code = "\n".join(pieces)
+    if code:
+        return code
+    return call.input() or ""
 
 
 def redis(call: Call) -> None:
     args = REDIS.parse(call.words)
     host = _connect(call, args.value("-h"))
     every_key = call.holes.add(Hole("<every key>"))
-    lines = [args.first] if args.operands else (call.input() or "").splitlines()
-    for command in (line.strip().partition(" ")[0].upper() for line in lines):
+    for line in _redis_lines(call, args):
+        name, _, _ = line.strip().partition(" ")
+        command = name.upper()
         if command in ("FLUSHALL", "FLUSHDB"):
             destroys(call, command, host)
         elif command in ("DEL", "UNLINK") and every_key in args.operands:
             destroys(call, f"{command} of every key", host)
-    patterns = (
-        args.operands[1:] if args.first.upper() == "KEYS" else (args.values("--pattern") or ["*"]) * args.has("--scan")
-    )
-    if list(map(as_written, patterns)) == ["*"]:
+    if _lists_every_key(args):
         call.print(every_key + "\n")
+
+
+def _redis_lines(call: Call, args: Arguments) -> list[str]:
+    """Each begins with the name of a command."""
+    if args.operands:
+        return [args.first]
+    return (call.input() or "").splitlines()
+
+
+def _lists_every_key(args: Arguments) -> bool:
+    if args.first.upper() == "KEYS":
+        patterns = args.rest
+    elif args.has("--scan"):
+        patterns = args.values("--pattern") or ["*"]
+    else:
+        return False
+    return [as_written(pattern) for pattern in patterns] == ["*"]
 
 
 def createdb(call: Call) -> None:
