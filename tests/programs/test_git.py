@@ -72,6 +72,7 @@ def test_uncommitted_work(world, command, rule):
         ("git stash apply && git stash drop", None),
         ("git stash apply; git stash drop", DISCARD),
         ("git stash && git stash drop", DISCARD),
+        ("git --namespace prune gc", None),
         ("git branch -D unmerged", DISCARD),
         ("git branch --delete --force unmerged", DISCARD),
         ("git branch -d unmerged", None),
@@ -160,3 +161,9 @@ def test_a_stash_that_is_back_in_the_tree_may_go(clean):
     assert clean.rule("git stash; git stash drop") == DISCARD
     clean.sh("git stash apply -q")
     assert clean.rule("git stash drop") is None
+
+
+def test_a_drop_counts_every_stash_that_the_line_has_made(clean):
+    clean.sh("echo mine >> README.md; echo mine >> src/app.py")
+    assert "README.md" in clean.check("git stash -- README.md; git stash -- src; git stash drop 1").reason
+    assert clean.rule("git stash -- README.md; git stash -- src; git stash drop 2") is None

@@ -49,7 +49,7 @@ _SUBCOMMANDS: dict[str, Callable[[Git], None]] = {
     "ls-files": output.ls_files,
     "merge": merging.merge,
     "mv": removing.mv,
-    "prune": history.gc,
+    "prune": history.prune,
     "pull": merging.pull,
     "push": push.push,
     "read-tree": checkout.read_tree,

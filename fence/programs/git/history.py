@@ -18,12 +18,18 @@ def reflog(git: Git) -> None:
 
 
 def gc(git: Git) -> None:
-    """Also `git prune`, which needs no flag to erase everything at once."""
-    args = PLAIN.parse(git.words)
-    is_prune = git.call.invocation is not None and "prune" in git.call.invocation.words
-    really_prunes = is_prune and not args.has("-n --dry-run")
-    if really_prunes or args.value("--prune") in ("now", "all"):
-        _report(git, "Erases unreachable objects at once, with any dropped stash or lost commit among them.")
+    if PLAIN.parse(git.words).value("--prune") in ("now", "all"):
+        _report_pruning(git)
+
+
+def prune(git: Git) -> None:
+    """Unlike `git gc`, it needs no flag to erase everything at once."""
+    if not PLAIN.parse(git.words).has("-n --dry-run"):
+        _report_pruning(git)
+
+
+def _report_pruning(git: Git) -> None:
+    _report(git, "Erases unreachable objects at once, with any dropped stash or lost commit among them.")
 
 
 def rewrite_all(git: Git) -> None:

@@ -168,8 +168,9 @@ def _rebase_onto(git: Git, base: str, upstream: str, branch: str) -> None:
     if upstream != moving.NO_COMMIT:
         replayed.append(f"^{upstream}")
     written = trees.by_commits(repository, replayed, with_ancestors=True)
-    for revision in {base, branch} - {moving.NO_COMMIT, "HEAD"}:
-        written |= trees.present(trees.from_head(repository, revision))
+    for revision in (base, branch):
+        if revision not in (moving.NO_COMMIT, "HEAD"):
+            written |= trees.present(trees.from_head(repository, revision))
     moving.write_over_ignored(git, repository, written)
 
 

@@ -48,7 +48,7 @@ def _push_refspec(git: Git, args: Arguments, remote: str, refspec: str) -> None:
             _force(git, remote, source, destination, leased=True)
     elif is_literal(source):
         git.call.if_failed = git.call.if_failed or git.call.state
-        pushed = git.branch if source == "HEAD" else source
+        pushed = git.branch if source in ("HEAD", "@") else source
         git.note(f"pushed/{pushed}")
 
 

@@ -144,7 +144,7 @@ def _drop(git: Git, index: int | None) -> None:
 def _drop_all(git: Git, repository: Repository) -> None:
     own = git.call.disk.stashed
     git.call.disk = git.call.disk._replace(stashed=())
-    if held := _held_by_newest(repository, own):
+    if held := [path for entry in _held_by_own_entries(repository, own) for path in entry]:
         _report_own_entry(git, held)
     _report_entries(git, repository, _entries(repository), is_applied=False)
 
@@ -157,13 +157,12 @@ def _drop_one(git: Git, repository: Repository, index: int) -> None:
     is_applied = _applied(git, index) in call.disk.saved
 
     # On a clean tree `git stash` makes no entry, and the drop then hits an older one.
-    held = _held_by_newest(repository, own)
-    if held and index == 0:
+    own_entries = _held_by_own_entries(repository, own)
+    if index < len(own_entries):
         if not is_applied:
-            _report_own_entry(git, held)
+            _report_own_entry(git, own_entries[index])
         return
-    if held:
-        index -= 1  # The line's own entry lies on top of those that the repository has today.
+    index -= len(own_entries)  # The line's own entries lie on top of those that the repository has today.
     dropped = [tip for number, tip in enumerate(_entries(repository)) if number == index]
     _report_entries(git, repository, dropped, is_applied=is_applied)
 
@@ -205,11 +204,19 @@ def _report_own_entry(git: Git, held: list[str]) -> None:
         git.discards("uncommitted changes", How.STASH, loss, Tag.REGENERABLE)
 
 
-def _held_by_newest(repository: Repository, own: tuple[tuple[Saved, ...], ...]) -> list[str]:
-    """The files in the last entry that this line has made."""
-    if not own:
-        return []
-    entry = own[-1]
+def _held_by_own_entries(repository: Repository, own: tuple[tuple[Saved, ...], ...]) -> list[list[str]]:
+    """The files in each entry that this line has really made, the newest entry first."""
+    entries: list[list[str]] = []
+    taken: set[str] = set()
+    for entry in own:
+        held = [path for path in _held_by(repository, entry) if path not in taken]
+        taken.update(held)
+        if held:
+            entries.insert(0, held)
+    return entries
+
+
+def _held_by(repository: Repository, entry: tuple[Saved, ...]) -> list[str]:
     held = []
     for change in repository.changes([], untracked=any(saved.untracked for saved in entry)):
         has_content = change.holds_work or change.is_untracked
