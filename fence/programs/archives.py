@@ -8,7 +8,7 @@ from itertools import islice
 
 from fence.programs.copying import without_excluded
 from fence.programs.options import Arguments, Options, as_number, split_at
-from fence.shell import files
+from fence.shell import deleting, files
 from fence.shell.call import Call
 from fence.shell.globs import matches
 from fence.stakes.disk import Shape
@@ -125,7 +125,7 @@ def _pack(call: Call, archive: str, members: list[str], excluded: list[str], *, 
     _deliver(call, archive, without_excluded(call, packed, excluded))
     if removes:
         for word in members:
-            files.delete(call, word, recursive=True)
+            deleting.delete(call, word, recursive=True)
 
 
 def _deliver(call: Call, archive: str, packed: str) -> None:

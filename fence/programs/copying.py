@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from fence.facts import How
 from fence.programs.options import Arguments, Options
-from fence.shell import files
+from fence.shell import deleting, files
 from fence.shell.call import Call
 from fence.shell.holes import STAR, as_written, is_known, is_literal
 from fence.shell.state import State
@@ -151,16 +151,16 @@ def mv(call: Call) -> None:
     piles_up = is_one_word_for_many and is_literal(destination) and len(landings) == 1
     if piles_up or destination == "/dev/null":
         for word in sources:
-            files.delete(call, word, recursive=True)
+            deleting.delete(call, word, recursive=True)
         return
     for word in sources:
-        files.move_away(call, word)
+        deleting.move_away(call, word)
     look = Look(call.machine.budget)
     for source, landing in pairs:
         look.count()
         is_onto_a_link = is_literal(landing) and call.disk.shape(call.path(landing, follow=False)) is Shape.LINK
         if is_onto_a_link and not _keeps_existing(args):
-            files.delete(call, landing)  # The link itself is replaced, not the file that it leads to.
+            deleting.delete(call, landing)  # The link itself is replaced, not the file that it leads to.
         if _place(call, source, landing, keeps_existing=_keeps_existing(args)):
             call.disk = call.disk.with_entry(source, Shape.MISSING)
 
@@ -188,7 +188,7 @@ def _link(call: Call, args: Arguments, source: str, path: str) -> None:
     if shape is not Shape.MISSING and not may_replace:
         return
     if shape is Shape.LINK:
-        files.delete(call, path)
+        deleting.delete(call, path)
     files.write(call, path, None, How.DISCARD)
     if args.has("-s --symbolic"):
         call.disk = call.disk.with_entry(path, Shape.LINK, source)
@@ -290,7 +290,7 @@ def _rsync_here(call: Call, args: Arguments, word: str, landing: str) -> None:
 def _delete_extras(call: Call, source: str | None, destination: str, spared: list[str]) -> None:
     """Deletes what the source lacks. A source that cannot be seen is None, and is taken to lack everything."""
     if call.shape(destination) is None:
-        files.delete(call, destination.rstrip("/") + "/", recursive=True)
+        deleting.delete(call, destination.rstrip("/") + "/", recursive=True)
         return
     root, disk = call.path(destination), call.disk
 
@@ -302,4 +302,4 @@ def _delete_extras(call: Call, source: str | None, destination: str, spared: lis
     names = disk.names(root)
     extras = [name for name in names if is_extra(os.path.join(root, name), True)]
     loses_most = len(extras) > len(names) / 2
-    files.delete_target(call, Target(root, (root,), is_extra, whole=loses_most, named=False), How.RECURSIVE)
+    deleting.delete_target(call, Target(root, (root,), is_extra, whole=loses_most, named=False), How.RECURSIVE)

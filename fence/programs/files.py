@@ -5,7 +5,7 @@ import stat
 
 from fence.facts import How
 from fence.programs.options import PLAIN, Arguments, Options, assignments, first_word
-from fence.shell import files, globs
+from fence.shell import deleting, files, globs
 from fence.shell.call import Call
 from fence.shell.holes import STAR
 from fence.stakes.disk import Shape
@@ -22,26 +22,26 @@ _OWNER_READS_AND_ENTERS = stat.S_IRUSR | stat.S_IXUSR
 def rm(call: Call) -> None:
     args = RM.parse(call.words)
     for word in args.operands:
-        files.delete(call, word, recursive=args.has("-r -R --recursive"))
+        deleting.delete(call, word, recursive=args.has("-r -R --recursive"))
     call.finish(None)
 
 
 def rimraf(call: Call) -> None:
     for word in PLAIN.parse(call.words).operands:
-        files.delete(call, globs.activate(word), recursive=True)
+        deleting.delete(call, globs.activate(word), recursive=True)
     call.finish(None)
 
 
 def trash(call: Call) -> None:
     for word in PLAIN.parse(call.words).operands:
-        files.move_away(call, word)
+        deleting.move_away(call, word)
 
 
 def shred(call: Call) -> None:
     args = SHRED.parse(call.words)
     for word in args.operands:
         if args.has("-u --remove"):
-            files.delete(call, word)
+            deleting.delete(call, word)
         else:
             files.write(call, word, "")
 

@@ -10,7 +10,7 @@ import re
 from fence.facts import Execute, How
 from fence.programs import credentials, network
 from fence.programs.options import first_word, word_at
-from fence.shell import files, globs
+from fence.shell import deleting, files, globs
 from fence.shell.call import Call
 from fence.shell.holes import STAR, Hole, is_literal
 from fence.shell.state import Sink, join
@@ -113,9 +113,9 @@ class Library:
         call, first = self._call, first_word(arguments)
         match name:
             case "shutil.rmtree":
-                files.delete(call, first, recursive=True)
+                deleting.delete(call, first, recursive=True)
             case "os.remove" | "os.unlink" | ".unlink":
-                files.delete(call, first)
+                deleting.delete(call, first)
             case "shutil.move" | "os.rename" | "os.replace" | ".rename":
                 call.run(["mv", "--", *arguments[:2]])
             case "shutil.copy" | "shutil.copy2" | "shutil.copyfile" | "shutil.copytree":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fence.facts import Execute, How, Kill
 from fence.programs import credentials, network, sed, shells
 from fence.programs.options import Arguments, Options, first_word
-from fence.shell import files, globs
+from fence.shell import deleting, files, globs
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written
 
@@ -188,7 +188,7 @@ class _Script:
         paths = values if takes_many else [values[0]]
         for path in paths:
             for (variant,) in self.call.holes.variants([path]):
-                files.delete(self.call, variant, recursive=recursive)
+                deleting.delete(self.call, variant, recursive=recursive)
 
     # Values
 

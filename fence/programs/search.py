@@ -11,7 +11,7 @@ from fence.facts import Pick
 from fence.programs import masking
 from fence.programs.find_expression import MOST_DEPTH_DIGITS, OR, RUNS, Action, Expression
 from fence.programs.options import Arguments, Options, as_number, split_at
-from fence.shell import files, globs, targets
+from fence.shell import deleting, files, globs, targets
 from fence.shell.call import Call
 from fence.shell.holes import STAR, Hole, Selection, as_written, is_known, is_literal
 from fence.stakes import names
@@ -134,7 +134,7 @@ def _act(call: Call, action: Action, found: str) -> None:
     if action.name == "-delete":
         selection = targets.selection_in(call.holes, call.disk, found, call.state.cwd)
         is_everything = selection is None or (selection.test is None and selection.deepest is None)
-        files.delete(call, found, recursive=is_everything)
+        deleting.delete(call, found, recursive=is_everything)
     elif action.name in RUNS:
         _run_on(call, action.command, found)
     else:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from fence.facts import Execute, How, Tag, Write
 from fence.programs.options import Options
-from fence.shell import files, globs
+from fence.shell import deleting, globs
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written
 
@@ -102,7 +102,7 @@ def _command(call: Call, words: list[str], piped: list[str]) -> list[str]:
     if name in _DELETES and "-whatif" not in flags:
         recursive = any(flag in ("/s", "-rf") or _abbreviates(flag, "-recurse") for flag in flags)
         for path in operands or piped:
-            files.delete(call, path, recursive=recursive)
+            deleting.delete(call, path, recursive=recursive)
     elif name in _FORMATS and rest:
         call.emit(Write, " ".join(rest), How.REPLACE, Tag.DEVICE, summary="Erases a drive.")
     elif name in ("get-process", "gps"):

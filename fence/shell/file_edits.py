@@ -2,7 +2,7 @@
 
 from fence.action import Action, Edit
 from fence.facts import How
-from fence.shell import files
+from fence.shell import deleting, files
 from fence.shell.call import Call
 from fence.stakes.disk import Shape
 
@@ -10,7 +10,7 @@ from fence.stakes.disk import Shape
 def apply(call: Call, action: Action) -> None:
     path = action.subject
     if action.removes:
-        files.delete(call, path)
+        deleting.delete(call, path)
         return
     if action.moved_from:
         call.run(["mv", "--", action.moved_from, path])

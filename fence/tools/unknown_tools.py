@@ -10,7 +10,7 @@ from enum import Enum, auto
 from fence.action import Action, Edit, Kind
 from fence.calls import arguments
 from fence.calls.arguments import LONGEST_NAME, own_words, texts, words
-from fence.shell import file_edits, files
+from fence.shell import deleting, file_edits, files
 from fence.shell.call import Call
 from fence.stakes import secrets
 from fence.stakes.disk import Disk
@@ -232,7 +232,7 @@ def _on_files(call: Call, action: Action, verb: _Verb, found: list[tuple[str, st
     is_about_folders = not {"directory", "folder"}.isdisjoint(words(action.subject))
     for path in local_paths(_PATHS):
         if verb is _Verb.DELETE:
-            files.delete(call, path, recursive=True)
+            deleting.delete(call, path, recursive=True)
         elif verb is _Verb.READ:
             call.show(files.read(call, path))
         elif verb is _Verb.SEND:

@@ -8,7 +8,7 @@ from fence.programs.git.context import Git
 from fence.programs.git.options import GitOptions
 from fence.programs.git.overwriting import Over, Overwrite
 from fence.programs.options import Arguments
-from fence.shell import files
+from fence.shell import deleting
 from fence.stakes.disk import Shape
 from fence.stakes.git import Change, Hidden, Repository
 
@@ -37,7 +37,7 @@ def rm(git: Git) -> None:
             _remove_submodules(git, repository, specs, forced=args.has("--force"))
     if deletes_files:
         for word in args.operands:
-            files.remove_committed(git.call, word)
+            deleting.remove_committed(git.call, word)
 
 
 def _remove_changed_file(overwrite: Overwrite, change: Change, args: Arguments) -> None:

@@ -11,7 +11,7 @@ from fence.programs.git.context import Git
 from fence.programs.git.options import GitOptions, revision_at
 from fence.programs.git.overwriting import Over, Overwrite
 from fence.programs.options import Arguments, Options
-from fence.shell import files
+from fence.shell import deleting, files
 from fence.stakes.disk import Shape
 from fence.stakes.git import Repository
 from fence.stakes.paths import rebased, within
@@ -90,7 +90,7 @@ def _remove_worktree(git: Git, word: str, *, forced: bool) -> None:
     call = git.call
     if call.shape(word) is None:
         if forced:
-            files.delete(call, word, recursive=True)
+            deleting.delete(call, word, recursive=True)
         return
     if git.repository is None:
         return
