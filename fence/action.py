@@ -1,4 +1,4 @@
-"""One tool call, in no agent's vocabulary."""
+"""One tool call, in the same form whichever agent made it."""
 
 import os
 from collections.abc import Mapping
@@ -53,4 +53,6 @@ class Action:
 
     @property
     def tool_name(self) -> str:
-        return self.subject if self.kind is Kind.TOOL_CALL else self.tool or ""
+        if self.kind is Kind.TOOL_CALL:
+            return self.subject
+        return self.tool or ""

@@ -119,6 +119,8 @@ class Loss(NamedTuple):
 
 
 class Stake(NamedTuple):
+    """What a fact puts at risk."""
+
     tags: frozenset[Tag] = frozenset()
     loss: Loss | None = None
 
@@ -148,7 +150,10 @@ class Invocation(NamedTuple):
 
 @dataclass(frozen=True)
 class Fact:
+    """One thing that an action would do. Each kind is a subclass."""
+
     does: ClassVar[str]
+    """The word by which rules match this kind."""
 
     subject: str = ""
     """What is acted on, in words: a path, a branch, a resource."""

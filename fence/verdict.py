@@ -44,9 +44,11 @@ class Finding(NamedTuple):
 
     @property
     def reason(self) -> str:
-        via = self.fact.run.via if self.fact.run else ()
-        origin = f"(via {', then '.join(via)})" if via else ""
-        return " ".join(part for part in (self.preview, self.message, origin) if part)
+        parts = [self.preview, self.message]
+        if self.fact.run and self.fact.run.via:
+            route = ", then ".join(self.fact.run.via)
+            parts.append(f"(via {route})")
+        return " ".join(part for part in parts if part)
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,10 @@ class Verdict:
 
 
 def with_findings(verdict: Verdict, findings: Sequence[Finding]) -> Verdict:
-    return replace(verdict, findings=by_severity([*verdict.findings, *findings])) if findings else verdict
+    """With no findings to add, it returns the very same verdict."""
+    if not findings:
+        return verdict
+    return replace(verdict, findings=by_severity([*verdict.findings, *findings]))
 
 
 def with_failure(verdict: Verdict, failure: str) -> Verdict:
@@ -87,13 +92,16 @@ def combined(verdicts: Sequence[Verdict]) -> Verdict:
     """One verdict for the parts of one call."""
     if len(verdicts) == 1:
         return verdicts[0]
-    return Verdict(
-        by_severity([finding for verdict in verdicts for finding in verdict.findings]),
-        tuple(fact for verdict in verdicts for fact in verdict.facts),
-        tuple(dict.fromkeys(failure for verdict in verdicts for failure in verdict.failures)),
-        verdicts[0].notices,
-    )
+    findings: list[Finding] = []
+    facts: list[Fact] = []
+    failures: list[str] = []
+    for verdict in verdicts:
+        findings += verdict.findings
+        facts += verdict.facts
+        failures += verdict.failures
+    distinct_failures = tuple(dict.fromkeys(failures))
+    return Verdict(by_severity(findings), tuple(facts), distinct_failures, verdicts[0].notices)
 
 
 def by_severity(findings: list[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(findings, key=lambda finding: -finding.decision.severity))
+    return tuple(sorted(findings, key=lambda finding: finding.decision.severity, reverse=True))

@@ -19,7 +19,10 @@ GUARD_FAILED = "guard_failed"
 
 class Engine:
     def __init__(self, policy: Policy, machine: Machine, action: Action, facts: Sequence[Fact]) -> None:
-        self.policy, self.machine, self.action, self.facts = policy, machine, action, facts
+        self.policy = policy
+        self.machine = machine
+        self.action = action
+        self.facts = facts
         self.failures: list[str] = []
         self._is_unfinished = False
         self._answers: dict[int, bool] = {}
@@ -39,30 +42,35 @@ class Engine:
         return found
 
     def _of_rules(self, facts: Sequence[Fact]) -> Iterator[Finding]:
+        # What a rule requires is about the whole call, so it is checked once.
         guarded: set[int] = set()
         for fact in facts:
             only_refusals = has_passed(self.machine.budget.matching_ends) and not isinstance(fact, Unknown)
             for rule, effect, layer in self.policy.by_kind[fact.does]:
+                # When time is short, it is kept for the rules that can refuse.
                 if only_refusals and effect is not Decision.DENY and not rule.require:
                     self._is_unfinished = True
-                elif self._matches(rule, layer, fact):
-                    finding = Finding(rule.id, effect, rule.message, fact, rule.instead, layer.name)
-                    if rule.require and id(rule) not in guarded:
-                        guarded.add(id(rule))
-                        yield from self._guard(rule, layer, finding)
-                    yield from self.lifted(finding)
+                    continue
+                if not self._matches(rule, layer, fact):
+                    continue
+                finding = Finding(rule.id, effect, rule.message, fact, rule.instead, layer.name)
+                if rule.require and id(rule) not in guarded:
+                    guarded.add(id(rule))
+                    yield from self._guard(rule, layer, finding)
+                yield from self.lifted(finding)
 
     def _of_defaults(self) -> Iterator[Finding]:
         for default in self.policy.defaults:
-            message = f"No rule of the {default.layer.name} allows this, and its default is {default.effect}."
+            layer_name = default.layer.name
+            message = f"No rule of the {layer_name} allows this, and its default is {default.effect}."
             for fact in self._not_exempt(default):
-                yield from self.lifted(
-                    Finding(
-                        DEFAULT_RULE, default.effect, message, fact, "", default.layer.name, code="default_decision"
-                    )
+                finding = Finding(
+                    DEFAULT_RULE, default.effect, message, fact, layer=layer_name, code="default_decision"
                 )
+                yield from self.lifted(finding)
 
     def _guard(self, rule: Rule, layer: Layer, finding: Finding) -> Iterator[Finding]:
+        """A refusal, if the call is not as the rule requires."""
         from fence.policy import guards
 
         try:
@@ -76,24 +84,30 @@ class Engine:
 
     def denies_by_name(self) -> bool:
         """Is this tool denied, whatever its arguments?"""
-        fact, lifted = CallTool(self.action.subject), {exemption.rule for exemption, _ in self.policy.exemptions}
+        call = CallTool(self.action.subject)
+        # An exception may let some of the calls through.
+        excepted = {exemption.rule for exemption, _ in self.policy.exemptions}
+        for rule, effect, layer in self.policy.by_kind[call.does]:
+            if effect is Decision.DENY and rule.id not in excepted and self._always_matches(rule, layer, call):
+                return True
+        if DEFAULT_RULE in excepted:
+            return False
+        for effect, layer, exempting in self.policy.defaults:
+            if effect is Decision.DENY and all(self._never_matches(rule, layer, call) for rule in exempting):
+                return True
+        return False
 
-        def answers(rule: Rule, layer: Layer) -> set[bool | None]:
-            return {match.holds_by_name(fact, self._scene(layer)) for match in rule.matches}
+    def _always_matches(self, rule: Rule, layer: Layer, call: CallTool) -> bool:
+        return any(match.holds_by_name(call, self._scene(layer)) is True for match in rule.matches)
 
-        return any(
-            effect is Decision.DENY and rule.id not in lifted and True in answers(rule, layer)
-            for rule, effect, layer in self.policy.by_kind[fact.does]
-        ) or any(
-            effect is Decision.DENY
-            and DEFAULT_RULE not in lifted
-            and all(answers(rule, layer) == {False} for rule in exempting)
-            for effect, layer, exempting in self.policy.defaults
-        )
+    def _never_matches(self, rule: Rule, layer: Layer, call: CallTool) -> bool:
+        answers = {match.holds_by_name(call, self._scene(layer)) for match in rule.matches}
+        return answers == {False}
 
     def _scene(self, layer: Layer) -> Scene:
         if layer.base not in self._scenes:
-            base, secrets = layer.base or self.machine.workspace or self.machine.started_in, self.policy.settings.redact
+            base = layer.base or self.machine.workspace or self.machine.started_in
+            secrets = self.policy.settings.redact
             self._scenes[layer.base] = Scene(self.action, self.machine, self.facts, base, self._answers, secrets)
         return self._scenes[layer.base]
 
@@ -123,23 +137,41 @@ class Engine:
         yield finding
 
     def _not_exempt(self, default: Default) -> Iterator[Fact]:
-        def is_exempt(fact: Fact) -> bool:
-            return any(self._matches(rule, default.layer, fact) for rule in default.exempting)
+        """The facts that get this default, because no allow or ask rule of its layer matches them."""
+        if self.action.kind is Kind.SHELL:
+            return self._commands_not_exempt(default)
+        return self._tool_use_not_exempt(default)
 
-        if self.action.kind is not Kind.SHELL:
-            call = [fact for fact in self.facts if isinstance(fact, CallTool)]
-            effects = [fact for fact in self.facts if not isinstance(fact, CallTool | Run)]
-            if not any(map(is_exempt, call)):
-                is_file_action = effects and self.action.kind is not Kind.TOOL_CALL
-                yield from (fact for fact in effects if not is_exempt(fact)) if is_file_action else call
-            return
+    def _commands_not_exempt(self, default: Default) -> Iterator[Fact]:
+        """A command is exempt if a rule matches the command itself, or all that it does."""
         effects_of: dict[Invocation | None, list[Fact]] = {}
+        for effect in self._effects():
+            effects_of.setdefault(effect.run, []).append(effect)
+        without_a_command = effects_of.get(None, [])
+        for effect in without_a_command:
+            if not self._is_exempt(effect, default):
+                yield effect
         for fact in self.facts:
-            if not isinstance(fact, CallTool | Run):
-                effects_of.setdefault(fact.run, []).append(fact)
-        yield from (fact for fact in effects_of.get(None, ()) if not is_exempt(fact))
-        for fact in self.facts:
-            if isinstance(fact, Run) and not is_exempt(fact):
+            if isinstance(fact, Run) and not self._is_exempt(fact, default):
                 effects = effects_of.get(fact.run, [])
-                if not effects or not all(map(is_exempt, effects)):
+                if not effects or not all(self._is_exempt(effect, default) for effect in effects):
                     yield fact
+
+    def _tool_use_not_exempt(self, default: Default) -> Iterator[Fact]:
+        """A rule can exempt any tool by its name. A read, a write or a fetch can also be exempt by what it does."""
+        calls = [fact for fact in self.facts if isinstance(fact, CallTool)]
+        if any(self._is_exempt(call, default) for call in calls):
+            return
+        effects = self._effects()
+        if self.action.kind is Kind.TOOL_CALL or not effects:
+            yield from calls
+            return
+        for effect in effects:
+            if not self._is_exempt(effect, default):
+                yield effect
+
+    def _effects(self) -> list[Fact]:
+        return [fact for fact in self.facts if not isinstance(fact, CallTool | Run)]
+
+    def _is_exempt(self, fact: Fact, default: Default) -> bool:
+        return any(self._matches(rule, default.layer, fact) for rule in default.exempting)

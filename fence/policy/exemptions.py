@@ -27,11 +27,11 @@ def covers(exemption: Exemption, fact: Fact, scene: Scene) -> bool:
         return False
     if exemption.folder and not _is_made_in(exemption.folder, exemption.subfolders, scene):
         return False
-    if exemption.commands and not _is_one_of(exemption.commands, fact, scene):
+    if exemption.commands and not _is_one_of_the_commands(exemption.commands, fact, scene):
         return False
     if exemption.calls and not any(text in exemption.calls for text in _texts_of_the_call(scene)):
         return False
-    if exemption.targets and not patterns.fits(redact(fact.subject, scene.secrets).strip(), list(exemption.targets)):
+    if exemption.targets and not _has_target(exemption.targets, fact, scene):
         return False
     if exemption.arguments and not _has_arguments(exemption.arguments, scene):
         return False
@@ -47,6 +47,11 @@ def exact_arguments(action: Action, secrets: Sequence[Any]) -> str | None:
     return json.dumps(redact_value(action.arguments, secrets), sort_keys=True)
 
 
+def _has_target(globs: Sequence[str], fact: Fact, scene: Scene) -> bool:
+    target = redact(fact.subject, scene.secrets).strip()
+    return patterns.fits(target, list(globs))
+
+
 def _has_arguments(wanted: str, scene: Scene) -> bool:
     given = exact_arguments(scene.action, scene.secrets)
     try:
@@ -58,13 +63,16 @@ def _has_arguments(wanted: str, scene: Scene) -> bool:
 def _is_made_in(folder: str, subfolders: bool, scene: Scene) -> bool:
     folder = os.path.realpath(os.path.join(scene.base, at_home(folder, scene.machine.home)))
     cwd = os.path.realpath(scene.action.cwd)
-    return within(cwd, folder) if subfolders else cwd == folder
+    if subfolders:
+        return within(cwd, folder)
+    return cwd == folder
 
 
-def _is_one_of(commands: list[str], fact: Fact, scene: Scene) -> bool:
+def _is_one_of_the_commands(commands: list[str], fact: Fact, scene: Scene) -> bool:
     """A wildcard may stand for part of one command, but never for the other commands on the line."""
-    whole = [scene.action.subject.strip(), *map(patterns.escape, _texts_of_the_call(scene))]
-    if any(text in commands for text in whole):
+    whole_line = scene.action.subject.strip()
+    escaped = [patterns.escape(text) for text in _texts_of_the_call(scene)]
+    if any(text in commands for text in [whole_line, *escaped]):
         return True
     return fact.run is not None and patterns.fits(str(fact.run), commands)
 
@@ -84,4 +92,5 @@ def _touches_only(globs: list[str], fact: Fact, scene: Scene) -> bool:
     if loss is None or loss.pick is None or fact.host:
         return False
     # A search is covered if all that it finds is.
-    return all_fit(files_reached(scene.machine, loss, _MOST_FILES_CHECKED) or [], globs, scene)
+    found = files_reached(scene.machine, loss, _MOST_FILES_CHECKED)
+    return all_fit(found or [], globs, scene)

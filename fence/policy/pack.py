@@ -11,6 +11,9 @@ from fence.policy.matching import Match
 from fence.policy.shapes import Located, Shape
 from fence.verdict import Decision, Finding
 
+_READABLE_VERSIONS = ("0", "1", "2")
+_LONGEST_VERSION_SHOWN = 20
+
 
 class Rule(NamedTuple):
     id: str
@@ -69,7 +72,8 @@ def load(path: str) -> Pack:
 
 
 def unreadable(file: str, data: bytes, error: Unreadable) -> Pack:
-    return Pack(file, data, schema.VERSION, Located(), (), (), (Problem(file, error.line, error.text),))
+    problem = Problem(file, error.line, error.text)
+    return Pack(file, data, schema.VERSION, fields=Located(), rules=(), exemptions=(), problems=(problem,))
 
 
 @functools.lru_cache(maxsize=128)
@@ -84,55 +88,81 @@ def of_document(root: Node, data: bytes, file: str) -> Pack:
     version, fields, problems = _read(root, file)
     rules: dict[str, Rule] = {}
     for given in fields.get("rules", ()):
-        name, description = given["id"], given.get("description", "")
+        name = given["id"]
         if name in rules:
-            problems.append(
-                Problem(file, given.lines["id"], f"duplicate rule id {name!r}, first given on line {rules[name].line}")
-            )
-            continue
-        matches = tuple(map(Match, given["match"]))
-        message, instead = given.get("message") or description, given.get("instead", "")
-        tests, line = given.get("tests", {}), given.lines["id"]
-        guards = given.get("require", {}), given.get("limit", {}), frozenset(given.get("redact", ()))
-        rules[name] = Rule(name, given["effect"], matches, message, instead, description, tests, line, *guards)
-    exemptions = tuple(
-        Exemption(
-            e["rule"],
-            e.get("path", []),
-            e.get("command", []),
-            e.get("folder"),
-            e.get("until"),
-            e.get("layer"),
-            e.lines["rule"],
-            e.get("subfolders", True),
-            e.get("target", ()),
-            e.get("arguments"),
-            e.get("call", ()),
-        )
-        for e in fields.get("exceptions", ())
-    )
+            text = f"duplicate rule id {name!r}, first given on line {rules[name].line}"
+            problems.append(Problem(file, given.lines["id"], text))
+        else:
+            rules[name] = _rule(given)
+    exemptions = tuple(_exemption(given) for given in fields.get("exceptions", ()))
     return Pack(file, data, version, fields, tuple(rules.values()), exemptions, tuple(problems))
 
 
-def _read(root: Node, file: str) -> tuple[int, Located, list[Problem]]:
-    def read_as(shape: Shape) -> tuple[Located, list[Problem]]:
-        problems: list[Problem] = []
-        return shape.read(root, "the pack", lambda line, text: problems.append(Problem(file, line, text))), problems
+def _rule(given: Located) -> Rule:
+    description = given.get("description", "")
+    return Rule(
+        id=given["id"],
+        effect=given["effect"],
+        matches=tuple(Match(conditions) for conditions in given["match"]),
+        message=given.get("message") or description,
+        instead=given.get("instead", ""),
+        description=description,
+        tests=given.get("tests", {}),
+        line=given.lines["id"],
+        require=given.get("require", {}),
+        limit=given.get("limit", {}),
+        redact=frozenset(given.get("redact", ())),
+    )
 
-    stated = root.value.get("schema") if isinstance(root.value, dict) else None
-    version = str(stated.value).removesuffix(".0") if stated else None
-    if stated and version not in ("0", "1", "2"):
-        raise Unreadable(
-            stated.line,
-            f"schema {str(version)[:20]} is not one that this Fence reads (1 or 2); upgrade Fence or correct it",
-        )
-    newer = read_as(schema.PACK)
+
+def _exemption(given: Located) -> Exemption:
+    return Exemption(
+        rule=given["rule"],
+        paths=given.get("path", []),
+        commands=given.get("command", []),
+        folder=given.get("folder"),
+        until=given.get("until"),
+        layer=given.get("layer"),
+        line=given.lines["rule"],
+        subfolders=given.get("subfolders", True),
+        targets=given.get("target", ()),
+        arguments=given.get("arguments"),
+        calls=given.get("call", ()),
+    )
+
+
+def _read(root: Node, file: str) -> tuple[int, Located, list[Problem]]:
+    """The schema that the pack is written in, its fields as schema 2 has them, and what is wrong with it."""
+    version = _stated_version(root)
+    fields, problems = _read_as(schema.PACK, root, file)
     if version == "2":
-        return 2, *newer
+        return 2, fields, problems
     from fence.policy import schema1
 
-    fields, problems = read_as(schema1.PACK)
+    old_fields, old_problems = _read_as(schema1.PACK, root, file)
     # No `schema` means 1, unless the file plainly is a schema 2 pack that left the line out.
-    if version is None and len(newer[1]) < len(problems):
-        return 2, *newer
-    return 1, schema1.translate(fields), problems
+    if version is None and len(problems) < len(old_problems):
+        return 2, fields, problems
+    return 1, schema1.translate(old_fields), old_problems
+
+
+def _stated_version(root: Node) -> str | None:
+    if not isinstance(root.value, dict) or "schema" not in root.value:
+        return None
+    stated = root.value["schema"]
+    version = str(stated.value).removesuffix(".0")
+    if version not in _READABLE_VERSIONS:
+        shown = version[:_LONGEST_VERSION_SHOWN]
+        text = f"schema {shown} is not one that this Fence reads (1 or 2); upgrade Fence or correct it"
+        raise Unreadable(stated.line, text)
+    return version
+
+
+def _read_as(shape: Shape, root: Node, file: str) -> tuple[Located, list[Problem]]:
+    problems: list[Problem] = []
+
+    def report(line: int, text: str) -> None:
+        problems.append(Problem(file, line, text))
+
+    fields = shape.read(root, "the pack", report)
+    return fields, problems

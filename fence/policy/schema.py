@@ -62,25 +62,30 @@ _CONDITIONS = {
 }
 
 
-def _has_a_condition(match: Located) -> str | None:
-    is_empty = not any(value for key, value in match.items() if not key.startswith(("without_", "unless")))
-    return "this match is empty, and would hold for everything" if is_empty else None
+def _check_match(match: Located) -> str | None:
+    for key, value in match.items():
+        only_excludes = key.startswith(("without_", "unless"))
+        if value and not only_excludes:
+            return None
+    return "this match is empty, and would hold for everything"
 
 
-_OTHER_MATCHES = many(record(_CONDITIONS, check=_has_a_condition))
+_OTHER_MATCHES = many(record(_CONDITIONS, check=_check_match))
 MATCH = record(
     {
         **_CONDITIONS,
         "alongside": (_OTHER_MATCHES, "Matches that must each hold for some fact of the same call."),
         "unless": (_OTHER_MATCHES, "Matches, none of which may hold for this fact."),
     },
-    check=_has_a_condition,
+    check=_check_match,
 )
 
 
-def _one_action(example: Located) -> str | None:
+def _check_example(example: Located) -> str | None:
     given = [key for key in ("command", "write", "read", "url", "tool") if key in example]
-    return None if len(given) == 1 else "a test needs exactly one of command, write, read, url and tool"
+    if len(given) == 1:
+        return None
+    return "a test needs exactly one of command, write, read, url and tool"
 
 
 _CALL = {
@@ -93,9 +98,13 @@ _CALL = {
     "arguments": (ANYTHING, "That tool's arguments."),
     "agent": (TEXT, "The agent that makes the call."),
 }
-_EXAMPLE = record(_CALL, check=_one_action)
-_EXPECTATION = record({**_CALL, "id": (TEXT, "Its name."), "expect": (EFFECT, "The decision.")}, "expect", _one_action)
-TEST_FILE = record({"tests": (many(_EXPECTATION), "Calls, each with the decision that it must get.")}, "tests")
+_EXAMPLE = record(_CALL, check=_check_example)
+_EXPECTATION = record(
+    {**_CALL, "id": (TEXT, "Its name."), "expect": (EFFECT, "The decision.")},
+    required="expect",
+    check=_check_example,
+)
+TEST_FILE = record({"tests": (many(_EXPECTATION), "Calls, each with the decision that it must get.")}, required="tests")
 _EXAMPLES = many(mapping_or(_EXAMPLE, TEXT), may_be_empty=True)
 _TESTS = record(
     {
@@ -123,7 +132,7 @@ _RULE = record(
 )
 
 
-def _lacks_a_scope(exception: Mapping[str, Any]) -> str | None:
+def _check_exception(exception: Mapping[str, Any]) -> str | None:
     if any(key in exception for key in ("path", "command", "call")):
         return None
     return "an exception needs a path or a command; `overrides` changes a whole rule"
@@ -144,7 +153,7 @@ _EXCEPTION = record(
         "reason": (PROSE, "Why, for whoever reads the file."),
     },
     required="rule",
-    check=_lacks_a_scope,
+    check=_check_exception,
 )
 SETTINGS = {
     "on_ask": (
