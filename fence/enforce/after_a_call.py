@@ -26,15 +26,17 @@ def after(enforcer: Enforcer, ruling: Ruling, result: Any, form: ResultForm) -> 
     if "results" in ruling.redacts:
         result = form.scrubbed(result, ruling.settings.redact)
     if ruling.settings.taint != "off":
-        from fence.enforce import holding
+        from fence.enforce import tracing
 
-        holding.remember(enforcer, ruling, form.texts(result))
+        tracing.remember(enforcer, ruling, form.texts(result))
     return result
 
 
 def write_owed_record(enforcer: Enforcer, ruling: Ruling) -> str | None:
     """Returns what went wrong. An entry point calls it early, so that the writing overlaps the server's work."""
-    problem = ruling.owed.write() if ruling.owed else None
+    if ruling.owed is None:
+        return None
+    problem = ruling.owed.write()
     if problem:
         enforcer.log_works = False
         failures.record(enforcer.judge.env, enforcer.terms.source, ruling.call.id, [problem])

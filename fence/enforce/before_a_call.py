@@ -47,8 +47,10 @@ def _rule_on_a_held_call(enforcer: Enforcer, call: ToolCall) -> Ruling:
 
 
 def _judge(case: Case) -> Verdict:
-    machine, policy = case.machine, case.policy
-    return combined([verdict_on(each, machine, policy, follows_reads=case.follows_taint) for each in case.call.actions])
+    verdicts = [
+        verdict_on(action, case.machine, case.policy, follows_reads=case.follows_taint) for action in case.call.actions
+    ]
+    return combined(verdicts)
 
 
 def _enforce(case: Case, verdict: Verdict) -> Ruling:
@@ -72,10 +74,7 @@ def _save_decide_and_record(case: Case, verdict: Verdict) -> Ruling:
     if ruling.waits and case.terms.asker is Asker.FENCE:
         return ruling  # It is counted and recorded when it comes back with the answer.
     if ruling.fate in (Fate.RUNS, Fate.ASKED):
-        # Calls may race for the last place, and only here is it taken.
-        counted = _with_limits(case, ruling.verdict, counting=True)
-        if counted is not ruling.verdict and not case.is_rehearsed:
-            ruling = deciding.decide(case, counted, snapshot)
+        ruling = _counted(case, ruling, snapshot)
     if ruling.fate is Fate.REFUSED and (snapshot or case.call.answer):
         saving.note_refusal(case)
     return _recorded(case, ruling, snapshot)
@@ -87,8 +86,17 @@ def _may_run(case: Case, verdict: Verdict) -> bool:
     return not (case.is_previewed or case.lacks_a_yes or verdict.decision is Decision.DENY)
 
 
+def _counted(case: Case, ruling: Ruling, snapshot: "Snapshot | None") -> Ruling:
+    """Counts the call against its limits. Another call may have taken the last place since they were checked."""
+    verdict = _with_limits(case, ruling.verdict, counting=True)
+    exceeds_a_limit = verdict is not ruling.verdict
+    if exceeds_a_limit and not case.is_rehearsed:
+        return deciding.decide(case, verdict, snapshot)
+    return ruling
+
+
 def _with_limits(case: Case, verdict: Verdict, *, counting: bool) -> Verdict:
-    """The very same verdict if no limit is passed."""
+    """Adds a refusal for each limit that the call would exceed. With none, it returns the very same verdict."""
     if not verdict.findings or case.call.is_counted or verdict.decision is Decision.DENY:
         return verdict
     limited = [(rule, finding) for rule, finding in case.policy.matched(verdict) if rule.limit]
@@ -98,11 +106,12 @@ def _with_limits(case: Case, verdict: Verdict, *, counting: bool) -> Verdict:
 
     counters = case.enforcer.counters or StoredCounters(case.machine.folders, case.seconds_for_a_lock / 2)
     try:
-        return with_findings(verdict, counters.exceeded(limited, case.call.action, case.call.id, counting=counting))
+        refusals = counters.exceeded(limited, case.call.action, case.call.id, counting=counting)
     except (OSError, FenceError) as error:
         if counting:
-            return verdict  # The first look has reported it.
+            return verdict  # The check before the counting has reported it.
         return with_failure(verdict, f"the limits could not be counted ({error})")
+    return with_findings(verdict, refusals)
 
 
 def _recorded(case: Case, ruling: Ruling, snapshot: "Snapshot | None") -> Ruling:

@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from fence.undo.store import Snapshot
 
 FAILED_RULE = "fence-failed"
-_MENDABLE = ("limit_reached", "failure")
-_ASKS, _REFUSES = "Fence asks:", "Fence refused this."
+# A refusal with one of these codes may be temporary, so the agent is free to try again.
+_TEMPORARY_CODES = ("limit_reached", "failure")
+_ASKS = "Fence asks:"
+_REFUSES = "Fence refused this."
 # Why a call that needed a yes does not run, by what the person said.
 _WITHOUT_A_YES = {
     Approval.REFUSED: "Fence needs the person's approval, so this did not run.",
@@ -34,8 +36,7 @@ def decide(case: Case, verdict: Verdict, snapshot: "Snapshot | None") -> Ruling:
     if verdict.decision is Decision.DENY:
         return _refused(call, verdict)
     if case.is_previewed:
-        is_only_warned = verdict.decision is Decision.WARN and not case.lacks_a_yes
-        return Ruling(call, Fate.PREVIEWED, verdict, notice=_warning(verdict) if is_only_warned else "")
+        return _previewed(case, verdict)
     if verdict.decision is Decision.ASK or case.lacks_a_yes:
         return _needing_a_yes(case, verdict, snapshot)
     return Ruling(call, Fate.RUNS, verdict, notice=_warning(verdict))
@@ -46,10 +47,13 @@ def _failure(message: str, decision: Decision) -> Finding:
 
 
 def _about_fence(verdict: Verdict) -> list[str]:
+    """What the person should know about Fence's own state."""
     # An untrusted project file is worth a word only when it may explain an objection.
     if verdict.objections:
         return wording.warnings(verdict)
-    return wording.warnings(Verdict(failures=verdict.failures)) if verdict.failures else []
+    if verdict.failures:
+        return wording.warnings(Verdict(failures=verdict.failures))
+    return []
 
 
 def _warning(verdict: Verdict) -> str:
@@ -63,8 +67,10 @@ def _warning(verdict: Verdict) -> str:
 def _stopped(
     call: ToolCall, fate: Fate, verdict: Verdict, approval: Approval | None, opening: str, closing: str = ""
 ) -> Ruling:
-    reason = "\n".join(filter(None, [opening, *wording.lines(verdict), closing]))
-    return Ruling(call, fate, verdict, reason, "\n".join(_about_fence(verdict)), approval)
+    lines = [opening, *wording.lines(verdict), closing]
+    reason = "\n".join(line for line in lines if line)
+    notice = "\n".join(_about_fence(verdict))
+    return Ruling(call, fate, verdict, reason=reason, notice=notice, approval=approval)
 
 
 def _rehearsed(call: ToolCall, verdict: Verdict) -> Ruling:
@@ -74,11 +80,17 @@ def _rehearsed(call: ToolCall, verdict: Verdict) -> Ruling:
     return Ruling(call, Fate.RUNS, verdict, notice="\n".join(lines))
 
 
+def _previewed(case: Case, verdict: Verdict) -> Ruling:
+    if verdict.decision is Decision.WARN and not case.lacks_a_yes:
+        return Ruling(case.call, Fate.PREVIEWED, verdict, notice=_warning(verdict))
+    return Ruling(case.call, Fate.PREVIEWED, verdict)
+
+
 def _refused(call: ToolCall, verdict: Verdict) -> Ruling:
     refusals = [finding for finding in verdict.findings if finding.decision is Decision.DENY]
-    can_be_mended = all(finding.code in _MENDABLE for finding in refusals)
-    closing = "" if can_be_mended else "Do not try to get round this refusal."
-    return _stopped(call, Fate.REFUSED, verdict, None, _REFUSES, closing)
+    if all(finding.code in _TEMPORARY_CODES for finding in refusals):
+        return _stopped(call, Fate.REFUSED, verdict, None, _REFUSES)
+    return _stopped(call, Fate.REFUSED, verdict, None, _REFUSES, "Do not try to get round this refusal.")
 
 
 def _who_asks(case: Case) -> Asker:
@@ -92,15 +104,25 @@ def _who_asks(case: Case) -> Asker:
 def _needing_a_yes(case: Case, verdict: Verdict, snapshot: "Snapshot | None") -> Ruling:
     from fence.enforce import approvals
 
-    call, answer = case.call, case.call.answer
-    said = answer.approval if answer else Approval.REFUSED
-    if answer and said is Approval.GRANTED and answer.digest == approvals.digest_of(call.actions, verdict):
+    call = case.call
+    if call.answer is None:
+        return _without_a_yes(case, verdict, snapshot, Approval.REFUSED)
+    said = call.answer.approval
+    if said is Approval.GRANTED and call.answer.digest == approvals.digest_of(call.actions, verdict):
         return Ruling(call, Fate.RUNS, verdict, approval=Approval.GRANTED)
     if said in (Approval.DECLINED, Approval.CANCELLED):
         opening = f"The person {said} this, so it did not run."
         return _stopped(call, Fate.REFUSED, verdict, said, opening, "Do not try it another way.")
+    return _without_a_yes(case, verdict, snapshot, said)
 
-    asker, code = _who_asks(case), None
+
+def _without_a_yes(case: Case, verdict: Verdict, snapshot: "Snapshot | None", said: Approval) -> Ruling:
+    """The call runs if `fence allow` has let it through. Otherwise it is asked about, or refused if nobody can ask."""
+    from fence.enforce import approvals
+
+    call = case.call
+    asker = _who_asks(case)
+    code = None
     try:
         if approvals.use(case.machine.folders, call.actions, verdict, call.id):
             return Ruling(call, Fate.RUNS, verdict, notice="Fence: you allowed this once.", approval=Approval.GRANTED)
@@ -119,9 +141,14 @@ def _needing_a_yes(case: Case, verdict: Verdict, snapshot: "Snapshot | None") ->
 
 
 def _refused_with_a_code(call: ToolCall, verdict: Verdict, said: Approval, code: str | None) -> Ruling:
-    how = f"`fence allow {code}` in their own terminal, then repeat the very same call" if code else "it"
+    if code:
+        closing = (
+            f"If it is really needed, ask them to run `fence allow {code}` in their own terminal, "
+            "then repeat the very same call."
+        )
+    else:
+        closing = "If it is really needed, ask them to run it."
     approval = Approval.TIMED_OUT if said is Approval.TIMED_OUT else Approval.REFUSED
-    closing = f"If it is really needed, ask them to run {how}."
     return _stopped(call, Fate.REFUSED, verdict, approval, _WITHOUT_A_YES[said], closing)
 
 
@@ -138,7 +165,9 @@ def unrecorded(case: Case, ruling: Ruling, problem: str) -> Ruling:
     verdict = with_failure(ruling.verdict, problem)
     if case.terms.holds_the_call:
         return decide(case, verdict, None)
-    notice = "\n".join(filter(None, [ruling.notice, wording.printable(f"Fence failed: {problem}")]))
+    notice = wording.printable(f"Fence failed: {problem}")
+    if ruling.notice:
+        notice = f"{ruling.notice}\n{notice}"
     return replace(ruling, verdict=verdict, notice=notice)
 
 
@@ -146,4 +175,4 @@ def after_a_fault(terms: Terms, call: ToolCall, cause: str) -> Ruling:
     verdict = Verdict((_failure(f"Fence failed: {cause}.", Decision.DENY),), failures=(cause,))
     reason = "\n".join(wording.lines(verdict))
     fate = Fate.RUNS if terms.mode is Mode.REHEARSED else Fate.REFUSED
-    return Ruling(call, fate, verdict, reason, notice=reason)
+    return Ruling(call, fate, verdict, reason=reason, notice=reason)

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from fence.enforce.taint import Taint
 
 _SECONDS_FRESH = 1.0
+_SECONDS_TO_WRITE_A_RECORD = 0.1
+_LEAST_SECONDS_FOR_A_LOCK = 0.2
+_MOST_SECONDS_FOR_A_LOCK = 5
 
 
 class Enforcer:
@@ -27,7 +30,10 @@ class Enforcer:
         self, judge: Judge, terms: Terms, counters: "Counters | None" = None, served: Sequence[str] = ()
     ) -> None:
         """Without `counters`, limits are counted on disk. `served` are the folders that the tools can reach."""
-        self.judge, self.terms, self.counters, self.served = judge, terms, counters, served
+        self.judge = judge
+        self.terms = terms
+        self.counters = counters
+        self.served = served
         self.log_works = False
         """Until a record has been written, and after a failure, no call runs ahead of its record."""
         self._trails: dict[str, Trail] = {}
@@ -40,7 +46,7 @@ class Enforcer:
         return Taint()
 
     def refresh(self) -> None:
-        """An edit to a pack counts within a second."""
+        """Forgets the packs at most once a second, so that an edit to one soon takes effect."""
         if time.monotonic() > self._fresh_until:
             self.judge.forget()
             self._trails = {}
@@ -50,10 +56,11 @@ class Enforcer:
         self._fresh_until = 0
 
     def trail(self, machine: Machine) -> Trail:
-        """Its signing key is read once."""
+        """The audit trail. It is kept between calls, so that its signing key is not read each time."""
         trail = self._trails.get(machine.started_in)
         if trail is None or trail.problem:
-            trail = self._trails[machine.started_in] = Trail(machine, self.judge.settings(machine))
+            trail = Trail(machine, self.judge.settings(machine))
+            self._trails[machine.started_in] = trail
         return trail
 
     def hides(self, action: Action) -> bool:
@@ -68,7 +75,9 @@ class Case:
     """One call in its surroundings, as each step of enforcing needs them."""
 
     def __init__(self, enforcer: Enforcer, call: ToolCall) -> None:
-        self.enforcer, self.terms, self.call = enforcer, enforcer.terms, call
+        self.enforcer = enforcer
+        self.terms = enforcer.terms
+        self.call = call
         self.machine = enforcer.judge.machine(call.action)
         self.policy = enforcer.judge.policy(self.machine)
         self.settings = enforcer.judge.settings(self.machine)
@@ -97,4 +106,5 @@ class Case:
     @property
     def seconds_for_a_lock(self) -> float:
         """There is always a little, since an owed record is written after the call's own time is over."""
-        return min(max(seconds_until(self.machine.budget.recording_ends) - 0.1, 0.2), 5)
+        seconds_left = seconds_until(self.machine.budget.recording_ends) - _SECONDS_TO_WRITE_A_RECORD
+        return min(max(seconds_left, _LEAST_SECONDS_FOR_A_LOCK), _MOST_SECONDS_FOR_A_LOCK)

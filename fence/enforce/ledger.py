@@ -19,6 +19,8 @@ from fence.system import storage
 FORMAT = "ledger-1"
 PREVIEWED = "previewed"
 _LONGEST_LINE = 500_000_000
+# The first entry names its format within this many bytes.
+_START_BYTES = 200
 
 
 class Ledger:
@@ -27,20 +29,23 @@ class Ledger:
         self._log = log.Log(self.path, math.inf, longest_line=_LONGEST_LINE)
 
     def prepare(self) -> None:
-        """Makes it, owner-only, and refuses a file that is something else."""
+        """Creates the file, for its owner alone to read. Refuses an existing file that is not a ledger."""
         storage.private_folder(os.path.dirname(self.path))
         if os.path.exists(self.path) and not os.path.isfile(self.path):
             raise FenceError(f"{self.path} is not a regular file")
         with open(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600), "rb") as file:
-            self._check_format(file.read(200))
+            self._check_format(file.read(_START_BYTES))
             os.fchmod(file.fileno(), 0o600)
 
     def _check_format(self, start: bytes) -> None:
-        is_torn = len(start) < 200 and chain.could_be_torn(start)
-        if start and not is_torn and f'"format":"{FORMAT}"'.encode() not in start:
-            is_newer = b'"format":"ledger-' in start
-            what = "was written by a newer Fence; upgrade Fence" if is_newer else "is not a ledger of Fence's"
-            raise FenceError(f"{self.path} {what}")
+        if not start or f'"format":"{FORMAT}"'.encode() in start:
+            return
+        is_cut_off = len(start) < _START_BYTES and chain.could_be_torn(start)
+        if is_cut_off:
+            return
+        if b'"format":"ledger-' in start:
+            raise FenceError(f"{self.path} was written by a newer Fence; upgrade Fence")
+        raise FenceError(f"{self.path} is not a ledger of Fence's")
 
     def add(self, **fields: Any) -> None:
         now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
@@ -48,9 +53,9 @@ class Ledger:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Two replays at once would each run the same calls."""
+        """Keeps other replays out, since two at once would each run the same calls."""
         with open(self.path, "rb") as file:
-            self._check_format(file.read(200))
+            self._check_format(file.read(_START_BYTES))
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError as error:
@@ -63,7 +68,9 @@ class Ledger:
             raise FenceError(f"{self.path} has been changed, so nothing was replayed: {problem}")
         calls: dict[str, dict[str, Any]] = {}
         for _, _, line in log.lines(self.path, _LONGEST_LINE):
-            entry = json.loads(line) if chain.link_of(line.rstrip(b"\n")) else {}
+            if not chain.link_of(line.rstrip(b"\n")):
+                continue
+            entry = json.loads(line)
             if "replays" in entry:
                 calls.pop(entry["replays"], None)
             elif entry.get("outcome") == PREVIEWED:

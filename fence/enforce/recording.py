@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 class Record:
     def __init__(self, case: Case, ruling: Ruling, snapshot: "Snapshot | None") -> None:
-        self._case, self._ruling, self._snapshot = case, ruling, snapshot
+        self._case = case
+        self._ruling = ruling
+        self._snapshot = snapshot
         self._lock = threading.Lock()
         self._is_due = case.settings.audit
         self._problem: str | None = None
@@ -31,7 +33,8 @@ class Record:
     def _append(self) -> str | None:
         case = self._case
         try:
-            log, seconds = case.enforcer.trail(case.machine), case.seconds_for_a_lock
+            log = case.enforcer.trail(case.machine)
+            seconds = case.seconds_for_a_lock
             with case.machine.budget.until(time.monotonic() + seconds):
                 log.add(case.terms.source, self._fields(), seconds)
         except OutOfTime:
@@ -42,7 +45,8 @@ class Record:
         return log.problem
 
     def _fields(self) -> dict[str, object]:
-        case, ruling = self._case, self._ruling
+        case = self._case
+        ruling = self._ruling
         fields = {"request": case.call.id, **trail.record(case.call.actions, ruling.verdict, case.policy)}
         fields["snapshot"] = self._snapshot.id if self._snapshot else None
         fields["approval"] = ruling.approval

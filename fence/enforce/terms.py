@@ -58,7 +58,7 @@ class Terms(NamedTuple):
 
     @property
     def holds_the_call(self) -> bool:
-        """Then Fence sees results too, and a failure of its own refuses the call."""
+        """Where Fence holds the call, it also sees the result, and a failure of its own refuses the call."""
         return self.hooked_agent is None
 
 
@@ -116,7 +116,7 @@ class ToolCall:
 
 
 class Abandoned(BaseException):
-    """The attempt that answers the agent is the one that uses up approvals and writes the record."""
+    """Ends an attempt at a call that another has taken over. Only that one uses up approvals and writes the record."""
 
 
 class Fate(Enum):
@@ -162,7 +162,11 @@ class Ruling:
     @property
     def decision(self) -> Decision:
         """As an agent's hook is told it."""
-        return {Fate.ASKED: Decision.ASK, Fate.REFUSED: Decision.DENY}.get(self.fate, Decision.ALLOW)
+        if self.fate is Fate.ASKED:
+            return Decision.ASK
+        if self.fate is Fate.REFUSED:
+            return Decision.DENY
+        return Decision.ALLOW
 
     def answer(self, approval: Approval) -> Answer:
         from fence.enforce import approvals
