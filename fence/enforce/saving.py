@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from fence.enforce.enforcer import Case
-from fence.facts import Loss, Stake, Unknown
+from fence.facts import Fact, Loss, Stake, Unknown
 from fence.policy.engine import Engine
 from fence.policy.layers import NO_UNDO_RULE
 from fence.stakes.preview import some
@@ -21,10 +21,10 @@ def save(case: Case, verdict: Verdict) -> tuple[Verdict, "Snapshot | None"]:
     """If what the call would destroy cannot be saved, the verdict gains an ask that says so."""
     if not (case.settings.snapshots and losses.worth_saving(verdict.facts)):
         return verdict, None
-    from fence.undo import capture, store
+    from fence.undo import capture, draft, store
 
     call = case.call
-    # The files may have changed while the person made up their mind.
+    # An answered call is saved again, since the files may have changed while the person made up their mind.
     is_answered = call.answer is not None
     is_asked = verdict.decision is Decision.ASK and not (case.is_rehearsed or is_answered)
     said = store.ASKED if is_asked else store.SILENT
@@ -32,7 +32,7 @@ def save(case: Case, verdict: Verdict) -> tuple[Verdict, "Snapshot | None"]:
         snapshot = capture.before(
             call.action, verdict.facts, case.machine, case.settings, call.id, said, again=is_answered
         )
-    except capture.TooLarge as limit:
+    except draft.TooLarge as limit:
         return _without_undo(case, verdict, str(limit)), None
     # A snapshot's failure must leave the findings standing.
     except Exception as error:
@@ -44,13 +44,18 @@ def save(case: Case, verdict: Verdict) -> tuple[Verdict, "Snapshot | None"]:
 def _without_undo(case: Case, verdict: Verdict, cause: str) -> Verdict:
     unsaved = losses.worth_saving(verdict.facts)
     paths = tuple(path for fact in unsaved for path in fact.paths)
-    # An exception for a search must not come to cover the whole folder that it searches.
-    picks = [fact.stake.loss.pick for fact in unsaved if fact.stake.loss and fact.stake.loss.pick]
-    stake = Stake(loss=Loss(pick=picks[0])) if picks else Stake()
-    message = f"There is no undo for this: {cause}."
-    finding = Finding(NO_UNDO_RULE, Decision.ASK, message, Unknown(stake=stake, paths=paths), code="no_undo")
+    fact = Unknown(stake=_stake_of_a_search(unsaved), paths=paths)
+    finding = Finding(NO_UNDO_RULE, Decision.ASK, f"There is no undo for this: {cause}.", fact, code="no_undo")
     engine = Engine(case.policy, case.machine, case.call.action, verdict.facts)
     return with_findings(verdict, list(engine.lifted(finding)))
+
+
+def _stake_of_a_search(facts: list[Fact]) -> Stake:
+    """Keeps the mark of a search, so that an exception for it does not come to cover the whole folder."""
+    for fact in facts:
+        if fact.stake.loss and fact.stake.loss.pick:
+            return Stake(loss=Loss(pick=fact.stake.loss.pick))
+    return Stake()
 
 
 def note_refusal(case: Case) -> None:
@@ -71,8 +76,9 @@ def promise(case: Case, verdict: Verdict, snapshot: "Snapshot | None") -> str:
     held = [finding for finding in verdict.objections if holdings.covers(finding.fact)]
     if not held:
         return ""
-    # A bare undo passes over edits.
-    undo = "fence undo" if snapshot.kind == DELETION else f"fence undo {snapshot.id}"
+    undo = "fence undo"
+    if snapshot.kind != DELETION:
+        undo += f" {snapshot.id}"  # Without an id, undo passes over edits.
     if len(held) == len(verdict.objections):
         return f"A snapshot is saved, so `{undo}` can bring it back."
     subjects = list(dict.fromkeys(redact(finding.fact.subject, case.settings.redact) for finding in held))

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from typing import NamedTuple
 
 from fence.errors import FenceError
 from fence.stakes import database_files, names
@@ -18,9 +19,16 @@ from fence.system import storage
 from fence.undo.store import Item, Snapshot, Staged, Store
 
 
+class IndexEntry(NamedTuple):
+    mode: str
+    blob: str
+
+
 class Contents:
     def __init__(self, snapshot: Snapshot, store: Store, machine: Machine) -> None:
-        self.snapshot, self.store, self.machine = snapshot, store, machine
+        self.snapshot = snapshot
+        self.store = store
+        self.machine = machine
 
     @cached_property
     def by_path(self) -> dict[str, Item]:
@@ -64,7 +72,9 @@ class Contents:
     def database_of(self, item: Item) -> Item | None:
         """The main file of the saved database that this item is, or is a part of."""
         main = self.by_path.get(database_files.without_ending(item.path))
-        return main if main and self.is_database(main) else None
+        if main and self.is_database(main):
+            return main
+        return None
 
     def journals_of(self, main: Item) -> list[Item]:
         found = (self.by_path.get(main.path + ending) for ending in database_files.JOURNALS)
@@ -75,7 +85,8 @@ class Contents:
         """A scratch copy of a saved database, with its journals."""
         with tempfile.TemporaryDirectory(dir=storage.private_folder(self.store.scratch)) as folder:
             for item in (main, *self.journals_of(main)):
-                self.write(item, path := os.path.join(folder, name_of(item.path)))
+                path = os.path.join(folder, name_of(item.path))
+                self.write(item, path)
                 os.chmod(path, 0o600)
             yield os.path.join(folder, name_of(main.path))
 
@@ -85,22 +96,26 @@ class Contents:
             return True
         present = database_files.journals_of(item.path)
         saved = self.journals_of(item)
-        if not (present or saved) or not self.is_database(item):
+        has_journals = bool(present or saved)
+        if not has_journals or not self.is_database(item):
             return False
-        is_new = any(path not in self.by_path and os.path.getsize(path) for path in present)
-        return is_new or any(journal.size and _differs(journal) for journal in saved)
+        if any(path not in self.by_path and os.path.getsize(path) > 0 for path in present):
+            return True
+        return any(journal.size and _differs(journal) for journal in saved)
 
-    def staged_now(self, entry: Staged) -> tuple[str, str] | None:
-        """The mode and the blob that the index has for this path today."""
+    def staged_now(self, entry: Staged) -> IndexEntry | None:
+        """What the index has for this path today."""
         repository = self.machine.repository(entry.repository)
         if repository is None:
             return None
         listed = repository.text("ls-files", "-z", "--stage", "--", f":(top,literal){entry.path}") or ""
         for record in listed.split("\0"):
             about, _, name = record.partition("\t")
-            if name == entry.path and about.endswith(" 0"):
-                mode, blob, _ = about.split()
-                return mode, blob
+            if name != entry.path:
+                continue
+            mode, blob, stage = about.split()
+            if stage == "0":  # The other stages are the sides of a conflict.
+                return IndexEntry(mode, blob)
         return None
 
     def is_unstaged(self, entry: Staged) -> bool:
@@ -108,7 +123,7 @@ class Contents:
         if now is None:
             return True
         try:
-            return now[1] != blob_of_bytes(self.stored(entry.content), len(now[1]))
+            return now.blob != blob_of_bytes(self.stored(entry.content), len(now.blob))
         except (OSError, FenceError):
             return True
 
@@ -120,13 +135,19 @@ def _differs(item: Item) -> bool:
             return os.readlink(item.path) != item.content
         if item.type == "folder":
             return not stat.S_ISDIR(status.st_mode)
-        if not stat.S_ISREG(status.st_mode) or (status.st_size, stat.S_IMODE(status.st_mode)) != (item.size, item.mode):
-            return True
-        if item.blob:
-            return blob_id(item.path, len(item.blob)) != item.blob
-        return sha256_of(item.path) != item.content
+        return _file_differs(item, status)
     except OSError:
         return True
+
+
+def _file_differs(item: Item, status: os.stat_result) -> bool:
+    if not stat.S_ISREG(status.st_mode):
+        return True
+    if status.st_size != item.size or stat.S_IMODE(status.st_mode) != item.mode:
+        return True
+    if item.blob:
+        return blob_id(item.path, len(item.blob)) != item.blob
+    return sha256_of(item.path) != item.content
 
 
 def sha256_of(path: str) -> str:

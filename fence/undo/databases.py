@@ -13,6 +13,8 @@ from fence.errors import FenceError
 from fence.stakes import database_files
 
 _SECONDS_TO_WAIT_FOR_AN_APP = 3
+_SECONDS_PER_ATTEMPT = 0.1
+_SECONDS_BETWEEN_ATTEMPTS = 0.02
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 _MOST_ROWS_COMPARED = 100_000
 
@@ -22,7 +24,8 @@ class Locked(FenceError):
 
 
 def _opened(path: str, mode: str) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"file:{quote(os.fsencode(path))}?mode={mode}", uri=True, timeout=0.1))
+    uri = f"file:{quote(os.fsencode(path))}?mode={mode}"
+    return closing(sqlite3.connect(uri, uri=True, timeout=_SECONDS_PER_ATTEMPT))
 
 
 def _back_up(source: sqlite3.Connection, destination: sqlite3.Connection, deadline: float) -> None:
@@ -30,7 +33,7 @@ def _back_up(source: sqlite3.Connection, destination: sqlite3.Connection, deadli
         if status in _BUSY and time.monotonic() > deadline:
             raise Locked("a program keeps the database locked; stop it and try again")
 
-    source.backup(destination, progress=give_up_in_time, sleep=0.02)
+    source.backup(destination, progress=give_up_in_time, sleep=_SECONDS_BETWEEN_ATTEMPTS)
 
 
 @contextmanager
@@ -63,6 +66,7 @@ class Table(NamedTuple):
     rows: list[tuple[object, ...]]
 
     def rows_of(self, columns: Sequence[str]) -> set[tuple[object, ...]]:
+        """The distinct rows, with only these columns."""
         positions = [self.columns.index(column) for column in columns]
         return {tuple(row[position] for position in positions) for row in self.rows}
 

@@ -23,22 +23,21 @@ def _is_worth_saving(fact: Fact) -> bool:
         return False
     if loss.tips or loss.staged:
         return True
-    is_lasting = bool(loss.only_here) or not _NOT_REGENERABLE.isdisjoint(fact.stake.tags)
-    return bool(loss.roots) and (is_lasting or is_discard(fact))
+    if not loss.roots:
+        return False
+    cannot_be_made_again = bool(loss.only_here) or not _NOT_REGENERABLE.isdisjoint(fact.stake.tags)
+    return cannot_be_made_again or is_discard(fact)
 
 
 def is_discard(fact: Fact) -> bool:
-    return isinstance(fact, DiscardWork) and not fact.how.isdisjoint({How.CHANGES, How.STASH})
+    return isinstance(fact, DiscardWork) and (How.CHANGES in fact.how or How.STASH in fact.how)
 
 
 def moved_onto_files(facts: Sequence[Fact]) -> list[Fact]:
-    """Undo puts the overwritten file back, and the moved one then needs its old place again."""
-    overwriting = {fact.run for fact in worth_saving(facts) if isinstance(fact, Write)}
-    return [
-        fact
-        for fact in facts
-        if How.MOVE in fact.how and fact.run in overwriting and fact.stake.loss and fact.stake.loss.roots
-    ]
+    """The moves that overwrite a file. Undo puts that file back, and the moved one then needs its old place again."""
+    overwriting_runs = {fact.run for fact in worth_saving(facts) if isinstance(fact, Write)}
+    moves = [fact for fact in facts if How.MOVE in fact.how and fact.run in overwriting_runs]
+    return [move for move in moves if move.stake.loss and move.stake.loss.roots]
 
 
 class Holdings:
@@ -53,19 +52,23 @@ class Holdings:
         """A rule on a whole command, or a whole tool call, is about all that it does."""
         if not isinstance(fact, Run | CallTool):
             return self._holds(fact)
-        own = (other for other in self._facts if other.run == fact.run or isinstance(fact, CallTool))
-        effects = [other for other in own if not isinstance(other, Run | CallTool | Read)]
-        losses = [effect for effect in effects if _NO_LOSS.isdisjoint(effect.stake.tags)]
-        return bool(losses) and all(map(self._holds, losses))
+        losses = [effect for effect in self._effects_of(fact) if _NO_LOSS.isdisjoint(effect.stake.tags)]
+        return bool(losses) and all(self._holds(loss) for loss in losses)
+
+    def _effects_of(self, call: Run | CallTool) -> list[Fact]:
+        effects = [fact for fact in self._facts if not isinstance(fact, Run | CallTool | Read)]
+        if isinstance(call, CallTool):
+            return effects
+        return [effect for effect in effects if effect.run == call.run]
 
     def _holds(self, fact: Fact) -> bool:
         loss = fact.stake.loss
         if loss is None or not _is_worth_saving(fact):
             return False
-        has_the_files = all(path in self._paths or _has_no_content(path) for path in loss.only_here)
+        has_the_files = all(path in self._paths or _is_special_file(path) for path in loss.only_here)
         return has_the_files and all(tip.commit in self._commits for tip in loss.tips)
 
 
-def _has_no_content(path: str) -> bool:
-    """A socket or a pipe."""
+def _is_special_file(path: str) -> bool:
+    """Such as a socket or a pipe, which has no content to save."""
     return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))

@@ -1,5 +1,6 @@
 """Brings a snapshot back. Whatever is in the way is snapshotted first."""
 
+import math
 import os
 import shutil
 import time
@@ -14,13 +15,15 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards
 from fence.system import locks
 from fence.system.budget import Unanswered
-from fence.undo import databases
-from fence.undo.capture import Capture, TooLarge
+from fence.undo import databases, git_objects
 from fence.undo.contents import Contents
+from fence.undo.draft import Draft, TooLarge
+from fence.undo.files import FileSaver
 from fence.undo.plan import Plan
-from fence.undo.store import UNDO, Item, SavedTip, Snapshot, Staged, Store
+from fence.undo.store import ID_LENGTH, STASH, UNDO, Item, SavedTip, Snapshot, Staged, Store
 
 SECONDS = 3600
+"""How long a restore may take."""
 _FAULTS = (OSError, Unanswered, FenceError)
 
 
@@ -28,66 +31,94 @@ def apply(plan: Plan, store: Store, machine: Machine) -> None:
     """Restores all that it can, and lists the rest in `plan.problems`."""
     contents = Contents(plan.snapshot, store, machine)
     with locks.locked(store.folder, shared=True):
-        obstacles = _save_obstacles(plan, contents)
-        for item in plan.items:
-            try:
-                _restore(item, obstacles, contents)
-            except _FAULTS as error:
-                plan.problems.append(f"{item.path}: {error}")
-        # A read-only folder gets its mode only once it is filled.
-        for item in reversed(plan.items):
-            if item.type == "folder":
-                with suppress(FileNotFoundError):
-                    os.chmod(item.path, item.mode)
+        obstacles = _obstacles(plan, contents)
+        _save_what_is_replaced(plan, obstacles, contents)
+        _restore_files(plan, obstacles, contents)
         # A repository may have come back with the files.
         _restore_in_git(plan, Contents(plan.snapshot, store, machine.again()))
         if not plan.is_partial and not plan.problems:
             store.save(replace(plan.snapshot, undone=True))
 
 
-def _obstacle_to(item: Item, were_folders: set[str]) -> str | None:
-    for folder in reversed(list(upwards(os.path.dirname(item.path)))):
-        is_now_a_link = os.path.islink(folder) and folder in were_folders
-        if os.path.lexists(folder) and (not os.path.isdir(folder) or is_now_a_link):
-            return folder
-    return item.path if os.path.lexists(item.path) else None
-
-
-def _save_obstacles(plan: Plan, contents: Contents) -> set[str]:
+def _obstacles(plan: Plan, contents: Contents) -> set[str]:
+    """The paths that restoring would overwrite or remove."""
     were_folders = {item.path for item in plan.snapshot.items if item.type == "folder"}
-    obstacles = set(filter(None, (_obstacle_to(item, were_folders) for item in plan.items)))
+    obstacles = set()
     for item in plan.items:
+        if obstacle := _obstacle_to(item, were_folders):
+            obstacles.add(obstacle)
         journals = database_files.journals_of(item.path)
         if journals and contents.is_database(item):
             obstacles.update(journals)
-    staged_since = [version for entry in plan.staged if (version := _staged_since(entry, contents))]
-    if not (obstacles or staged_since):
-        return obstacles
-    command = f"fence undo {plan.snapshot.id}"
-    saved = Snapshot(os.urandom(5).hex(), time.time(), UNDO, None, command, plan.snapshot.worktree)
-    capture = Capture(contents.store, saved, contents.machine, float("inf"))
+    return obstacles
+
+
+def _obstacle_to(item: Item, were_folders: set[str]) -> str | None:
+    """The topmost thing that stands where the item needs a folder, or else what stands in its own place."""
+    for folder in reversed(list(upwards(os.path.dirname(item.path)))):
+        has_become_a_link = os.path.islink(folder) and folder in were_folders
+        if os.path.lexists(folder) and (not os.path.isdir(folder) or has_become_a_link):
+            return folder
+    if os.path.lexists(item.path):
+        return item.path
+    return None
+
+
+def _save_what_is_replaced(plan: Plan, obstacles: set[str], contents: Contents) -> None:
+    staged_since = []
+    for entry in plan.staged:
+        if version := _staged_since(entry, contents):
+            staged_since.append(version)
+    if not obstacles and not staged_since:
+        return
+    snapshot = Snapshot(
+        id=os.urandom(ID_LENGTH // 2).hex(),
+        time=time.time(),
+        kind=UNDO,
+        agent=None,
+        command=f"fence undo {plan.snapshot.id}",
+        worktree=plan.snapshot.worktree,
+    )
+    draft = Draft(snapshot, contents.store, contents.machine, most_bytes=math.inf)
+    files = FileSaver(draft)
     try:
-        capture.whole(obstacles)
-        capture.index(staged_since)
-        capture.copy()
-        contents.store.save(saved)
+        files.add_whole(obstacles)
+        git_objects.save_staged(draft, staged_since)
+        files.copy()
+        contents.store.save(snapshot)
     except (*_FAULTS, TooLarge) as error:
         raise FenceError(
             f"nothing was restored, because what is in the way could not be saved first: {error}"
         ) from error
-    plan.saved_as = saved.id
-    return obstacles
+    plan.saved_as = snapshot.id
 
 
 def _staged_since(entry: Staged, contents: Contents) -> StagedVersion | None:
-    repository, now = contents.machine.repository(entry.repository), contents.staged_now(entry)
+    """What the index holds for this file today, unless the last commit holds the same."""
+    repository = contents.machine.repository(entry.repository)
+    now = contents.staged_now(entry)
     if repository is None or now is None:
         return None
     committed = repository.line("rev-parse", "--quiet", "--verify", f"HEAD:{entry.path}")
-    return None if now[1] == committed else StagedVersion(entry.repository, entry.file, *now)
+    if now.blob == committed:
+        return None
+    return StagedVersion(entry.repository, entry.file, now.mode, now.blob)
 
 
-def _restore(item: Item, obstacles: set[str], contents: Contents) -> None:
+def _restore_files(plan: Plan, obstacles: set[str], contents: Contents) -> None:
+    for item in plan.items:
+        try:
+            _restore_item(item, obstacles, contents)
+        except _FAULTS as error:
+            plan.problems.append(f"{item.path}: {error}")
+    # A read-only folder gets its mode only once it is filled.
+    for item in reversed(plan.items):
+        if item.type == "folder":
+            with suppress(FileNotFoundError):
+                os.chmod(item.path, item.mode)
+
+
+def _restore_item(item: Item, obstacles: set[str], contents: Contents) -> None:
     for above in obstacles.intersection(upwards(os.path.dirname(item.path))):
         os.unlink(above)
         obstacles.remove(above)
@@ -123,17 +154,19 @@ def _put_in_place(items: list[Item], stale: list[str], obstacles: set[str], cont
                 os.symlink(str(item.content), partial)
             else:
                 contents.write(item, partial)
-        for path in stale:
-            with suppress(FileNotFoundError):
-                os.unlink(path)
+        _unlink_all(stale)
         for item, partial in zip(items, partials, strict=True):
             if item.path in obstacles and os.path.isdir(item.path) and not os.path.islink(item.path):
                 shutil.rmtree(item.path)
             os.replace(partial, item.path)
     finally:
-        for partial in partials:
-            with suppress(FileNotFoundError):
-                os.unlink(partial)
+        _unlink_all(partials)
+
+
+def _unlink_all(paths: list[str]) -> None:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            os.unlink(path)
 
 
 def _restore_in_git(plan: Plan, contents: Contents) -> None:
@@ -150,9 +183,10 @@ def _restore_in_git(plan: Plan, contents: Contents) -> None:
 
 
 def restored_ref(tip: SavedTip, snapshot_id: str, repository: Repository | None) -> str:
-    """A branch that has been made or moved since stays as it is."""
-    is_taken = repository is not None and tip.ref in repository.refs and tip.ref != "refs/stash"
-    return f"{tip.ref}-{snapshot_id}" if is_taken else tip.ref
+    """The name under which a tip comes back. A branch that has been made or moved since stays as it is."""
+    if repository is not None and tip.ref in repository.refs and tip.ref != STASH:
+        return f"{tip.ref}-{snapshot_id}"
+    return tip.ref
 
 
 def _repository_at(folder: str, contents: Contents) -> Repository:
@@ -162,7 +196,7 @@ def _repository_at(folder: str, contents: Contents) -> Repository:
     return repository
 
 
-def _run(repository: Repository, *arguments: str, stdin: bytes = b"") -> str:
+def _git(repository: Repository, *arguments: str, stdin: bytes = b"") -> str:
     answer = repository.output(*arguments, stdin=stdin)
     if answer is None:
         raise FenceError(f"git {arguments[0]} failed")
@@ -174,15 +208,16 @@ def _restore_tip(tip: SavedTip, contents: Contents) -> None:
     if tip.pack:
         # Git may still hold the commit, even if the saved copy is of no use.
         with suppress(*_FAULTS):
-            _run(repository, "unpack-objects", "-q", stdin=contents.stored(tip.pack))
-    if tip.ref == "refs/stash":
-        _run(repository, "update-ref", "--create-reflog", "-m", tip.label or "restored", tip.ref, tip.commit)
+            _git(repository, "unpack-objects", "-q", stdin=contents.stored(tip.pack))
+    if tip.ref == STASH:
+        _git(repository, "update-ref", "--create-reflog", "-m", tip.label or "restored", tip.ref, tip.commit)
     else:
         ref = restored_ref(tip, contents.snapshot.id, repository)
-        _run(repository, "update-ref", "-m", "fence undo", ref, tip.commit, "")
+        # With an empty old value, git refuses to move a ref that exists.
+        _git(repository, "update-ref", "-m", "fence undo", ref, tip.commit, "")
 
 
 def _stage(entry: Staged, contents: Contents) -> None:
     repository = _repository_at(entry.repository, contents)
-    blob = _run(repository, "hash-object", "-w", "--no-filters", "--stdin", stdin=contents.stored(entry.content))
-    _run(repository, "update-index", "--add", "--replace", "--cacheinfo", entry.mode, blob, entry.path)
+    blob = _git(repository, "hash-object", "-w", "--no-filters", "--stdin", stdin=contents.stored(entry.content))
+    _git(repository, "update-index", "--add", "--replace", "--cacheinfo", entry.mode, blob, entry.path)

@@ -11,8 +11,8 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
-from typing import IO, Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import IO, Any, NamedTuple
 
 from fence.errors import FenceError
 from fence.system import locks, storage
@@ -21,10 +21,22 @@ VERSION = 1
 """Of the store as a whole."""
 MANIFEST_VERSION = 2
 """Version 1 lacks `verdict`, `unlinks` and `becomes`, and reads as if they were not known."""
-DELETION, EDIT, UNDO = "deletion", "edit", "undo"
-SILENT, ASKED, REFUSED = "silent", "asked", "refused"
-_CHUNK = 1 << 16
-# Sweeping reads every manifest, so it waits for some slack and then frees some more.
+ID_LENGTH = 10
+STASH = "refs/stash"
+
+# The kinds of snapshot
+DELETION = "deletion"
+EDIT = "edit"
+UNDO = "undo"
+
+# What Fence said to the call
+SILENT = "silent"
+ASKED = "asked"
+REFUSED = "refused"
+
+_CHUNK_BYTES = 64 * 1024
+_SECONDS_A_DAY = 24 * 3600
+# A sweep reads every manifest. To keep sweeps rare, snapshots may get this much too old, and this much room is freed.
 _SLACK = 0.1
 
 
@@ -85,9 +97,29 @@ class Snapshot:
     """What Fence said to the call. One that it refused has not run."""
 
     @property
+    def is_empty(self) -> bool:
+        return not (self.items or self.tips or self.staged)
+
+    @property
     def objects(self) -> set[str]:
-        files = (item.content for item in self.items if item.type == "file" and not item.blob)
-        return set(filter(None, (*files, *(tip.pack for tip in self.tips), *(entry.content for entry in self.staged))))
+        """The digests of all the stored content that it needs."""
+        digests = [item.content for item in self.items if item.type == "file" and not item.blob]
+        digests += [tip.pack for tip in self.tips]
+        digests += [entry.content for entry in self.staged]
+        return {digest for digest in digests if digest}
+
+
+class _Summary(NamedTuple):
+    """What is kept about the store as a whole, so that most calls need not read its manifests."""
+
+    size: float
+    oldest: float
+    """The time of the oldest snapshot."""
+
+
+class _Object(NamedTuple):
+    path: str
+    size: int
 
 
 class Store:
@@ -105,18 +137,20 @@ class Store:
         return os.path.join(self._objects, digest[:2], digest[2:])
 
     def put(self, source: IO[bytes]) -> str:
+        """Stores the content, and returns its digest."""
         digest = hashlib.sha256()
-        partial = os.path.join(self._made(self._objects), f"{os.urandom(8).hex()}.partial")
+        self._make_folder(self._objects)
+        partial = os.path.join(self._objects, f"{os.urandom(8).hex()}.partial")
         try:
             with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as copy:
-                while chunk := source.read(_CHUNK):
+                while chunk := source.read(_CHUNK_BYTES):
                     digest.update(chunk)
                     copy.write(chunk)
                 size = copy.tell()
             path = self.object_path(digest.hexdigest())
             if not os.path.exists(path):
                 self.added_bytes += size
-            self._made(os.path.dirname(path))
+            self._make_folder(os.path.dirname(path))
             os.replace(partial, path)
         except BaseException:
             with suppress(FileNotFoundError):
@@ -124,16 +158,15 @@ class Store:
             raise
         return digest.hexdigest()
 
-    def _made(self, folder: str) -> str:
+    def _make_folder(self, folder: str) -> None:
         if folder not in self._folders_made:
             self._folders_made.add(storage.private_folder(folder))
-        return folder
 
     def load(self, snapshot_id: str) -> Snapshot | None:
         """None if there is no such snapshot, or it cannot be read."""
         try:
             record = storage.read_record(self._manifest(snapshot_id), MANIFEST_VERSION)
-            return _snapshot(record) if record else None
+            return _from_manifest(record) if record else None
         except (FenceError, KeyError, TypeError):
             self.damaged.append(self._manifest(snapshot_id))
             return None
@@ -142,21 +175,23 @@ class Store:
         return os.path.join(self._manifests, f"{snapshot_id}.json")
 
     def check_version(self) -> None:
+        """Raises FenceError if a newer Fence wrote this store."""
         self._summary()
 
-    def _summary(self) -> tuple[float, float] | None:
-        """The store's size, and the time of its oldest snapshot. None if they must be worked out again."""
+    def _summary(self) -> _Summary | None:
+        """None if it must be worked out again."""
         try:
-            summary = storage.read_record(self._summary_file, VERSION)
+            record = storage.read_record(self._summary_file, VERSION)
         except storage.Damaged:
             return None
-        size, oldest = summary.get("bytes"), summary.get("oldest")
-        return (size, oldest) if isinstance(size, int | float) and isinstance(oldest, int | float) else None
+        size = record.get("bytes")
+        oldest = record.get("oldest")
+        if isinstance(size, int | float) and isinstance(oldest, int | float):
+            return _Summary(size, oldest)
+        return None
 
     def save(self, snapshot: Snapshot) -> None:
-        items = [{key: value for key, value in vars(item).items() if value is not None} for item in snapshot.items]
-        rest = asdict(Snapshot(**{**vars(snapshot), "items": []}))
-        data = json.dumps({**rest, "items": items, "version": MANIFEST_VERSION}).encode()
+        data = json.dumps(_to_manifest(snapshot)).encode()
         storage.private_folder(self._manifests)
         storage.write_atomically(self._manifest(snapshot.id), data, durable=False)
         self.added_bytes += len(data)
@@ -164,52 +199,94 @@ class Store:
     def snapshots(self) -> list[Snapshot]:
         """The newest first. One that cannot be read is noted in `damaged`, and hides no other."""
         self.check_version()
-        names = os.listdir(self._manifests) if os.path.isdir(self._manifests) else []
-        found = (self.load(name.removesuffix(".json")) for name in names if name.endswith(".json"))
-        return sorted(filter(None, found), key=lambda snapshot: -snapshot.time)
+        if not os.path.isdir(self._manifests):
+            return []
+        found = []
+        for name in os.listdir(self._manifests):
+            if name.endswith(".json") and (snapshot := self.load(name.removesuffix(".json"))):
+                found.append(snapshot)
+        return sorted(found, key=lambda snapshot: -snapshot.time)
 
     def expire(self, max_days: float, max_bytes: float, keeping: str, seconds_to_wait: float = 1) -> None:
         """Notes what was just added, and sweeps if a limit has been passed and nobody is at work here."""
+        max_age = max_days * _SECONDS_A_DAY
         with suppress(TimeoutError), locks.locked(self._manifests, seconds=seconds_to_wait):
             summary = self._summary()
-            size, oldest = summary or (0, time.time())
-            size += self.added_bytes
-            if summary is None or size > max_bytes or time.time() - oldest > max_days * 86400 * (1 + _SLACK):
-                try:
-                    with locks.locked(self.folder, seconds=seconds_to_wait):
-                        size, oldest = self._sweep(time.time() - max_days * 86400, max_bytes * (1 - _SLACK), keeping)
-                except TimeoutError:
-                    if summary is None:
-                        return
-            storage.write_record(self._summary_file, VERSION, {"bytes": size, "oldest": oldest}, durable=False)
+            if summary is not None:
+                summary = summary._replace(size=summary.size + self.added_bytes)
+            if summary is None or _is_past_a_limit(summary, max_age, max_bytes):
+                with suppress(TimeoutError), locks.locked(self.folder, seconds=seconds_to_wait):
+                    summary = self._sweep(time.time() - max_age, max_bytes * (1 - _SLACK), keeping)
+            if summary is not None:
+                record = {"bytes": summary.size, "oldest": summary.oldest}
+                storage.write_record(self._summary_file, VERSION, record, durable=False)
 
-    def _sweep(self, too_old: float, room: float, keeping: str) -> tuple[int, float]:
-        sizes = {os.path.basename(os.path.dirname(e.path)) + e.name: (e.path, e.stat().st_size) for e in self._files()}
+    def _sweep(self, too_old: float, room: float, keeping: str) -> _Summary:
+        """Removes the snapshots that are too old or do not fit, and then the content that nothing needs."""
+        stored = self._stored_objects()
         shutil.rmtree(self.scratch, ignore_errors=True)
-        used: set[str] = set()
+        needed: set[str] = set()
         released: set[str] = set()
-        total, oldest = 0, time.time()
-        # Snapshots of ordinary edits give way first.
-        for snapshot in sorted(self.snapshots(), key=lambda each: (each.id != keeping, each.kind == EDIT)):
+        total = 0
+        oldest = time.time()
+        for snapshot in _most_wanted_first(self.snapshots(), keeping):
             manifest = self._manifest(snapshot.id)
-            size = os.path.getsize(manifest) + sum(sizes[d][1] for d in snapshot.objects - used if d in sizes)
+            size = os.path.getsize(manifest)
+            size += sum(stored[digest].size for digest in snapshot.objects - needed if digest in stored)
             if snapshot.id == keeping or (snapshot.time >= too_old and total + size <= room):
-                used |= snapshot.objects
-                total, oldest = total + size, min(oldest, snapshot.time)
+                needed |= snapshot.objects
+                total += size
+                oldest = min(oldest, snapshot.time)
             else:
                 os.unlink(manifest)
                 released |= snapshot.objects
-        # Content that no snapshot claims may belong to one that could not be read just now.
-        for digest in (sizes.keys() & released if self.damaged else sizes.keys()) - used:
-            os.unlink(sizes[digest][0])
-        return total, oldest
 
-    def _files(self) -> Iterator[os.DirEntry[str]]:
+        unneeded = stored.keys() - needed
+        if self.damaged:
+            # Content that no snapshot claims may belong to one that could not be read just now.
+            unneeded &= released
+        for digest in unneeded:
+            os.unlink(stored[digest].path)
+        return _Summary(total, oldest)
+
+    def _stored_objects(self) -> dict[str, _Object]:
+        """By digest. A partial file that a crash left is listed too, under a key that no snapshot claims."""
+        stored = {}
+        for file in self._object_files():
+            folder_name = os.path.basename(os.path.dirname(file.path))
+            stored[folder_name + file.name] = _Object(file.path, file.stat().st_size)
+        return stored
+
+    def _object_files(self) -> Iterator[os.DirEntry[str]]:
         for entry in os.scandir(storage.private_folder(self._objects)):
-            yield from os.scandir(entry.path) if entry.is_dir() else [entry]
+            if entry.is_dir():
+                yield from os.scandir(entry.path)
+            else:
+                yield entry
 
 
-def _snapshot(record: dict[str, Any]) -> Snapshot:
-    del record["version"]
-    lists = {"items": Item, "tips": SavedTip, "staged": Staged}
-    return Snapshot(**{**record, **{key: [kind(**each) for each in record[key]] for key, kind in lists.items()}})
+def _is_past_a_limit(summary: _Summary, max_age: float, max_bytes: float) -> bool:
+    return summary.size > max_bytes or time.time() - summary.oldest > max_age * (1 + _SLACK)
+
+
+def _most_wanted_first(snapshots: list[Snapshot], keeping: str) -> list[Snapshot]:
+    """Snapshots of ordinary edits come last, so that they are the first to give way."""
+    return sorted(snapshots, key=lambda snapshot: (snapshot.id != keeping, snapshot.kind == EDIT))
+
+
+def _to_manifest(snapshot: Snapshot) -> dict[str, Any]:
+    # There can be very many items, and `asdict` would be slow on them.
+    manifest = asdict(replace(snapshot, items=[]))
+    for item in snapshot.items:
+        manifest["items"].append({key: value for key, value in vars(item).items() if value is not None})
+    manifest["version"] = MANIFEST_VERSION
+    return manifest
+
+
+def _from_manifest(manifest: dict[str, Any]) -> Snapshot:
+    fields = dict(manifest)
+    del fields["version"]
+    fields["items"] = [Item(**item) for item in manifest["items"]]
+    fields["tips"] = [SavedTip(**tip) for tip in manifest["tips"]]
+    fields["staged"] = [Staged(**entry) for entry in manifest["staged"]]
+    return Snapshot(**fields)
