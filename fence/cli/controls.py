@@ -1,31 +1,24 @@
 """The person's own controls: fence undo, allow and trust."""
 
 import datetime
-import os
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
 from fence.cli.output import Format, Output, Yes, confirm, emit_json, here, moment, report, say, warn
-from fence.enforce import approvals
+from fence.enforce import allowing, approvals
 from fence.errors import FenceError
-from fence.policy import layers, pack, user_config
+from fence.policy import loosening, user_config
 from fence.policy import trust as trusting
-from fence.policy.document import error_for
 from fence.stakes.machine import Machine
-from fence.stakes.preview import count
+from fence.system.folders import Folders
 from fence.undo import plan as plans
-from fence.undo import restore
-from fence.undo.store import Store
+from fence.undo import restore, summary
+from fence.undo.store import Snapshot, Store
 
 app = typer.Typer()
-_MOST_LISTED = 20
-_MOST_PASSED_OVER = 3
-
-
-def _real(path: str) -> str:
-    folder, name = os.path.split(os.path.abspath(os.path.expanduser(path)))
-    return os.path.join(os.path.realpath(folder), name)
+_LONGEST_COMMAND = 200
 
 
 @app.command()
@@ -50,77 +43,53 @@ def undo(
     machine = here(restore.SECONDS)
     store = Store(machine.folders.snapshots)
     if list_:
-        _list(store, _real(snapshot) if snapshot else machine.workspace or machine.started_in, output)
+        _list_snapshots(store, plans.place_to_list(machine, snapshot), output)
         return
-    if snapshot:
-        plan = plans.of(plans.find(store, snapshot), store, machine, [_real(path) for path in paths or ()])
-    else:
-        plan = plans.newest(store, machine)
+    plan = plans.requested(store, machine, snapshot, paths or [])
     if output is Format.TEXT:
-        _describe(plan, machine)
-    if plan.has_work and not dry_run:
+        _show_plan(plan, machine)
+    restores = plan.has_work and not dry_run
+    if restores:
         confirm("Restore this?", yes)
         restore.apply(plan, store, machine)
-        if output is Format.TEXT and not plan.problems:
-            say("Restored." + (f" What it replaced is saved: fence undo {plan.saved_as}" if plan.saved_as else ""))
     if output is not Format.TEXT:
-        emit_json(
-            {
-                "id": plan.snapshot.id or None,
-                "paths": [item.path for item in plan.items],
-                "refs": [tip.ref for tip in plan.tips],
-                "staged": [entry.file for entry in plan.staged],
-                "left_alone": [item.path for item in plan.left_alone],
-                "passed_over": [each.id for each in plan.passed_over],
-                "restored": plan.has_work and not dry_run,
-                "saved_as": plan.saved_as,
-                "problems": plan.problems,
-            }
-        )
+        emit_json(summary.plan_record(plan, restored=restores))
+    elif restores and not plan.problems:
+        say(summary.restored(plan))
     for problem in plan.problems:
         warn(f"fence: not restored: {problem}")
     raise typer.Exit(1 if plan.problems else 0)
 
 
-def _list(store: Store, path: str, output: Format) -> None:
-    found = [snapshot for snapshot in store.snapshots() if plans.concerns(snapshot, path)]
-    records = [
-        {"id": s.id, "time": s.time, "kind": s.kind, "agent": s.agent, "command": s.command, "undone": s.undone,
-         "files": sum(item.type != "folder" for item in s.items), "refs": [tip.ref for tip in s.tips]}
-        for s in found
-    ]  # fmt: skip
-    rows = ((s.id, moment(s.time), s.agent or "-", "undone" if s.undone else s.kind, s.command) for s in found)
+def _list_snapshots(store: Store, path: str, output: Format) -> None:
+    snapshots = plans.snapshots_concerning(store, path)
+    records = [summary.snapshot_record(snapshot) for snapshot in snapshots]
+    rows = (_snapshot_row(snapshot) for snapshot in snapshots)
     report(output, records, rows, f"No snapshot holds anything at {path}.")
     for damaged in store.damaged:
         warn(f"fence: {damaged} cannot be read, and was skipped")
 
 
-def _describe(plan: plans.Plan, machine: Machine) -> None:
-    snapshot = plan.snapshot
-    for each in plan.passed_over[:_MOST_PASSED_OVER]:
-        say(f"Passed over `{each.command[:80]}`, which seems not to have run. If it did: fence undo {each.id}")
-    if plan.passed_over and not plan.has_work:
-        say("Nothing to undo. `fence undo --list` shows every snapshot.")
-        return
+def _snapshot_row(snapshot: Snapshot) -> list[str]:
+    state = "undone" if snapshot.undone else snapshot.kind
+    return [snapshot.id, moment(snapshot.time), snapshot.agent or "-", state, snapshot.command]
+
+
+def _show_plan(plan: plans.Plan, machine: Machine) -> None:
+    for line in summary.passed_over(plan):
+        say(line)
     if not plan.has_work:
-        say("Nothing to undo: the disk matches the snapshots. `fence undo --list` shows them.")
+        say(summary.nothing_to_undo(plan))
         return
-    say(
-        f"Snapshot {snapshot.id}, {moment(snapshot.time)}, {snapshot.agent or 'you'}: {snapshot.command[:200]}",
-        bold=True,
-    )
-    items = [item for item in plan.items if item.type != "folder"] or plan.items
-    for item in items[:_MOST_LISTED]:
-        say(f"  {'replace' if os.path.lexists(item.path) else 'restore'}  {machine.shorten(item.path)}")
-    if items[_MOST_LISTED:]:
-        say(f"  … and {count(len(items) - _MOST_LISTED, 'more file')}")
-    for entry in plan.staged[:_MOST_LISTED]:
-        say(f"  stage    {machine.shorten(entry.file)}")
-    for item in plan.left_alone[:_MOST_LISTED]:
-        say(f"  leave    {machine.shorten(item.path)}, which was changed some other way")
-    for tip in plan.tips:
-        ref = restore.restored_ref(tip, snapshot.id, machine.repository(tip.repository))
-        say(f"  restore  {ref.removeprefix('refs/').removeprefix('heads/')} at {tip.commit[:10]} {tip.label}")
+    snapshot = plan.snapshot
+    who = snapshot.agent or "you"
+    say(f"Snapshot {snapshot.id}, {moment(snapshot.time)}, {who}: {snapshot.command[:_LONGEST_COMMAND]}", bold=True)
+    _say_indented(summary.steps(plan, machine))
+
+
+def _say_indented(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(f"  {line}")
 
 
 @app.command()
@@ -146,35 +115,41 @@ def allow(
       fence allow k7m2xq --for 8h   this rule, for this target
     """
     folders = here().folders
-    if (duration and always) or (code is None and (duration or always)):
+    wants_an_exception = bool(duration) or always
+    if (duration and always) or (wants_an_exception and code is None):
         raise FenceError("give a code, and at most one of --for and --always")
     if code is None:
-        asks, skipped = approvals.pending(folders)
-        rows = (
-            (a["code"], moment(a["time"]), a["agent"], a["findings"][0]["rule"], ", ".join(a["subjects"])) for a in asks
-        )
-        report(output, asks, rows, "No asks are pending.")
-        for cause in skipped:
-            warn(f"fence: an ask was skipped, because {cause}")
+        _list_asks(folders, output)
         return
-    ask = approvals.find(folders, code)
-    until = datetime.datetime.now().astimezone() + user_config.duration(duration) if duration else None
+    ask = allowing.find(folders, code)
+    until = allowing.end_of(duration)
     say(f"{ask['agent']} in {ask['cwd']}:", bold=True)
-    subjects = [line for subject in ask["subjects"] for line in subject.split("\n")]
-    for line in [*subjects, *ask.get("arguments", ()), *ask["explanation"]]:
-        say(f"  {line}")
-    if until or always:
-        exceptions = user_config.narrowest(ask, until)
-        say("The exception:", bold=True)
-        for line in user_config.as_yaml(exceptions).splitlines():
-            say(f"  {line}")
-        if not dry_run:
-            user_config.add_exceptions(folders, exceptions)
-            approvals.settle(folders, ask)
-            say(f"Added to {folders.user_config}.", colour="green")
+    _say_indented(allowing.described(ask))
+    if wants_an_exception:
+        _allow_by_exception(folders, ask, until, dry_run=dry_run)
     elif not dry_run:
         approvals.grant(folders, ask)
         say("Allowed once, within ten minutes. Tell the agent to repeat the call.", colour="green")
+
+
+def _list_asks(folders: Folders, output: Format) -> None:
+    asks, skipped = allowing.pending(folders)
+    report(output, asks, (_ask_row(ask) for ask in asks), "No asks are pending.")
+    for cause in skipped:
+        warn(f"fence: an ask was skipped, because {cause}")
+
+
+def _ask_row(ask: allowing.Ask) -> list[str]:
+    return [ask["code"], moment(ask["time"]), ask["agent"], ask["findings"][0]["rule"], ", ".join(ask["subjects"])]
+
+
+def _allow_by_exception(folders: Folders, ask: allowing.Ask, until: datetime.datetime | None, *, dry_run: bool) -> None:
+    exceptions = user_config.narrowest(ask, until)
+    say("The exception:", bold=True)
+    _say_indented(user_config.as_yaml(exceptions).splitlines())
+    if not dry_run:
+        allowing.add_exceptions(folders, ask, exceptions)
+        say(f"Added to {folders.user_config}.", colour="green")
 
 
 @app.command()
@@ -183,28 +158,22 @@ def trust(
 ) -> None:
     """Let this project's .fence.yaml loosen the rules, until its content changes."""
     machine = here()
-    files = list(layers.project_files(machine))
-    if not files:
-        raise FenceError("this project has no .fence.yaml")
-    for path in files:
-        name = machine.shorten(path)
+    for path in loosening.files_to_review(machine):
         if revoke:
             trusting.set_trust(machine, path, None)
-            say(f"{name} is no longer trusted.")
-            continue
-        # What is shown and what is trusted come from one reading of the files.
-        chain, layer = layers.chain_of(pack.load(path), machine.folders), layers.project_layer(machine, path)
-        policy = layers.without(machine, path)
-        if problems := policy.add(chain, layer):
-            raise error_for(problems)
-        loosenings = policy.loosened_by(layer)
-        say(
-            f"{name} loosens your rules. It:" if loosenings else f"{name} loosens nothing, so it needs no trust.",
-            bold=bool(loosenings),
-        )
-        for loosening in loosenings:
-            say(f"  {loosening}")
-        if loosenings:
-            confirm("Trust this content?", yes or trusting.is_trusted(machine, path, chain))
-            trusting.set_trust(machine, path, chain)
-            say("Trusted, in every worktree of this repository, until the content changes.")
+            say(f"{machine.shorten(path)} is no longer trusted.")
+        else:
+            _offer_trust(machine, path, yes=yes)
+
+
+def _offer_trust(machine: Machine, path: str, *, yes: bool) -> None:
+    name = machine.shorten(path)
+    review = loosening.review(machine, path)
+    if not review.loosenings:
+        say(f"{name} loosens nothing, so it needs no trust.")
+        return
+    say(f"{name} loosens your rules. It:", bold=True)
+    _say_indented(review.loosenings)
+    confirm("Trust this content?", yes or trusting.is_trusted(machine, path, review.chain))
+    trusting.set_trust(machine, path, review.chain)
+    say("Trusted, in every worktree of this repository, until the content changes.")

@@ -1,5 +1,6 @@
 """Chooses a snapshot, and works out what restoring it would change."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import below, within
 from fence.undo.contents import Contents
 from fence.undo.evidence import Evidence
-from fence.undo.store import DELETION, REFUSED, Item, SavedTip, Snapshot, Staged, Store
+from fence.undo.store import DELETION, REFUSED, STASH, Item, SavedTip, Snapshot, Staged, Store
 
 
 @dataclass
@@ -34,42 +35,74 @@ class Plan:
         return bool(self.items or self.tips or self.staged)
 
 
-def concerns(snapshot: Snapshot, path: str) -> bool:
+def place_to_list(machine: Machine, typed_path: str | None) -> str:
+    """The path that the person gave, or else this project."""
+    if typed_path:
+        return _resolved(typed_path)
+    return machine.workspace or machine.started_in
+
+
+def _resolved(typed_path: str) -> str:
+    """The path as a snapshot has it. Its last part is not followed, since a snapshot can hold a link."""
+    folder, name = os.path.split(os.path.abspath(os.path.expanduser(typed_path)))
+    return os.path.join(os.path.realpath(folder), name)
+
+
+def snapshots_concerning(store: Store, path: str) -> list[Snapshot]:
+    return [snapshot for snapshot in store.snapshots() if _concerns(snapshot, path)]
+
+
+def _concerns(snapshot: Snapshot, path: str) -> bool:
     places = [item.path for item in snapshot.items]
     places += [tip.repository for tip in snapshot.tips]
     places += [entry.file for entry in snapshot.staged]
     return snapshot.worktree == path or any(within(place, path) for place in places)
 
 
-def find(store: Store, prefix: str) -> Snapshot:
-    found = [snapshot for snapshot in store.snapshots() if prefix and snapshot.id.startswith(prefix)]
-    if len(found) != 1:
-        which = "several snapshots start" if found else "no snapshot starts"
-        raise FenceError(f"{which} with {prefix!r}; `fence undo --list` shows them")
+def requested(store: Store, machine: Machine, id_prefix: str | None, typed_paths: Sequence[str]) -> Plan:
+    """The plan for the snapshot that the person named, or else for the newest loss."""
+    if not id_prefix:
+        return newest(store, machine)
+    snapshot = _find(store, id_prefix)
+    return of(snapshot, store, machine, [_resolved(path) for path in typed_paths])
+
+
+def _find(store: Store, prefix: str) -> Snapshot:
+    found = [snapshot for snapshot in store.snapshots() if snapshot.id.startswith(prefix)]
+    if not found:
+        raise FenceError(f"no snapshot starts with {prefix!r}; `fence undo --list` shows them")
+    if len(found) > 1:
+        raise FenceError(f"several snapshots start with {prefix!r}; `fence undo --list` shows them")
     return found[0]
 
 
 def newest(store: Store, machine: Machine) -> Plan:
     """The last deletion here that really happened, and has not been undone. Without one, the plan is empty."""
-    here = machine.workspace or machine.started_in
     passed_over: list[Snapshot] = []
     for snapshot in store.snapshots():
-        # A proxy that was started in the home folder takes the folder that it serves for its workspace.
-        is_here = concerns(snapshot, here) or (machine.workspace and below(here, snapshot.worktree))
-        if snapshot.kind != DELETION or snapshot.undone or not is_here:
+        if not _is_from_here(snapshot, machine) or snapshot.kind != DELETION or snapshot.undone:
             continue
         plan = of(snapshot, store, machine)
         if not plan.has_work:
             continue
-        if snapshot.verdict != REFUSED and _narrow_to_real_losses(plan, Contents(snapshot, store, machine)):
-            plan.passed_over = passed_over
-            return plan
+        if snapshot.verdict != REFUSED:
+            _narrow_to_real_losses(plan, Contents(snapshot, store, machine))
+            if plan.has_work:
+                plan.passed_over = passed_over
+                return plan
         passed_over.append(snapshot)
-    return Plan(Snapshot("", 0, "", None, "", ""), passed_over=passed_over)
+    no_snapshot = Snapshot(id="", time=0, kind="", agent=None, command="", worktree="")
+    return Plan(no_snapshot, passed_over=passed_over)
 
 
-def _narrow_to_real_losses(plan: Plan, contents: Contents) -> bool:
-    """Tells whether there are any."""
+def _is_from_here(snapshot: Snapshot, machine: Machine) -> bool:
+    if not machine.workspace:
+        return _concerns(snapshot, machine.started_in)
+    # A proxy that was started in the home folder takes the folder that it serves for its workspace.
+    return _concerns(snapshot, machine.workspace) or below(machine.workspace, snapshot.worktree)
+
+
+def _narrow_to_real_losses(plan: Plan, contents: Contents) -> None:
     evidence = Evidence(contents)
     lost = evidence.lost_among(plan.items)
     plan.left_alone = sorted(set(plan.items) - set(lost), key=lambda item: item.path)
@@ -77,7 +110,6 @@ def _narrow_to_real_losses(plan: Plan, contents: Contents) -> bool:
     kept = {item.path for item in plan.left_alone}
     plan.staged = [entry for entry in plan.staged if entry.file not in kept and evidence.is_unstaged_by_the_call(entry)]
     plan.tips = [tip for tip in plan.tips if evidence.is_dropped_by_the_call(tip)]
-    return plan.has_work
 
 
 def of(snapshot: Snapshot, store: Store, machine: Machine, paths: Sequence[str] = ()) -> Plan:
@@ -91,14 +123,18 @@ def of(snapshot: Snapshot, store: Store, machine: Machine, paths: Sequence[str] 
     def is_wanted(file: str) -> bool:
         return not paths or any(within(file, path) for path in paths)
 
-    wanted = {_standing_for(item, contents) for item in snapshot.items if is_wanted(item.path)}
-    items = sorted(filter(contents.differs, wanted), key=lambda item: item.path)
-    staged = [entry for entry in snapshot.staged if is_wanted(entry.file) and contents.is_unstaged(entry)]
-    tips = [] if paths else [tip for tip in snapshot.tips if _is_gone(machine.repository(tip.repository), tip)]
-    return Plan(snapshot, items, tips, staged, is_partial=bool(paths))
+    wanted = {_main_file_of(item, contents) for item in snapshot.items if is_wanted(item.path)}
+    changed = [item for item in wanted if contents.differs(item)]
+    plan = Plan(snapshot, is_partial=bool(paths))
+    plan.items = sorted(changed, key=lambda item: item.path)
+    plan.staged = [entry for entry in snapshot.staged if is_wanted(entry.file) and contents.is_unstaged(entry)]
+    if not plan.is_partial:
+        plan.tips = [tip for tip in snapshot.tips if _is_gone(machine.repository(tip.repository), tip)]
+    return plan
 
 
-def _standing_for(item: Item, contents: Contents) -> Item:
+def _main_file_of(item: Item, contents: Contents) -> Item:
+    """The item itself, unless it is a journal or an index of a saved database."""
     if database_files.without_ending(item.path) == item.path:
         return item
     return contents.database_of(item) or item
@@ -107,6 +143,7 @@ def _standing_for(item: Item, contents: Contents) -> Item:
 def _is_gone(repository: Repository | None, tip: SavedTip) -> bool:
     if repository is None:
         return True
-    if tip.ref == "refs/stash":
-        return tip.commit not in (repository.text("log", "--walk-reflogs", "--format=%H", tip.ref, "--") or "")
+    if tip.ref == STASH:
+        stashed = repository.text("log", "--walk-reflogs", "--format=%H", STASH, "--") or ""
+        return tip.commit not in stashed
     return repository.output("merge-base", "--is-ancestor", tip.commit, tip.ref) is None
