@@ -18,6 +18,7 @@ _FIELDS_OF_AN_ASK: dict[str, Any] = {
     "code": str,
     "digest": str,
     "time": int | float,
+    "agent": str | None,
     "cwd": str,
     "subjects": list,
     "explanation": list,
@@ -63,7 +64,7 @@ def _read_ask(path: str) -> Ask:
 
 
 def _is_complete(ask: Ask) -> bool:
-    if not all(isinstance(ask.get(key), kind) for key, kind in _FIELDS_OF_AN_ASK.items()):
+    if not all(key in ask and isinstance(ask[key], kind) for key, kind in _FIELDS_OF_AN_ASK.items()):
         return False
     return bool(ask["findings"]) and all(_is_a_finding(finding) for finding in ask["findings"])
 

@@ -77,7 +77,7 @@ REQUIRE = record(
     {
         "paths": (record(_PATHS | _FROM, check=_requires_something), "Where paths may lead."),
         "urls": (record(_URLS | _FROM, check=_requires_something), "Where URLs may lead."),
-        "sql": (record(_SQL | _FROM, required="read_only"), "What SQL may do."),
+        "sql": (record(_SQL | _FROM, required=["read_only"]), "What SQL may do."),
         "commands": (record(_COMMANDS | _FROM, check=_requires_something), "What a command line may run."),
         "arguments": (
             table(many(record(_ARGUMENT, check=_bounds_are_in_order))),
@@ -100,9 +100,9 @@ _SPEND = {
 }
 LIMIT = record(
     {
-        "rate": (record(_RATE, required="calls seconds"), "How often the rule's calls may come."),
+        "rate": (record(_RATE, required=["calls", "seconds"]), "How often the rule's calls may come."),
         "calls": (NUMBER, "The most calls in one session."),
-        "spend": (record(_SPEND, required="argument max"), "A budget for one session."),
+        "spend": (record(_SPEND, required=["argument", "max"]), "A budget for one session."),
     },
     check=_requires_something,
 )

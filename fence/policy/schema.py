@@ -101,10 +101,12 @@ _CALL = {
 _EXAMPLE = record(_CALL, check=_check_example)
 _EXPECTATION = record(
     {**_CALL, "id": (TEXT, "Its name."), "expect": (EFFECT, "The decision.")},
-    required="expect",
+    required=["expect"],
     check=_check_example,
 )
-TEST_FILE = record({"tests": (many(_EXPECTATION), "Calls, each with the decision that it must get.")}, required="tests")
+TEST_FILE = record(
+    {"tests": (many(_EXPECTATION), "Calls, each with the decision that it must get.")}, required=["tests"]
+)
 _EXAMPLES = many(mapping_or(_EXAMPLE, TEXT), may_be_empty=True)
 _TESTS = record(
     {
@@ -128,7 +130,7 @@ _RULE = record(
         "severity": (SEVERITY, "For display only."),
         "tests": (_TESTS, "Examples that `fence test` checks."),
     },
-    required="id effect match",
+    required=["id", "effect", "match"],
 )
 
 
@@ -152,7 +154,7 @@ _EXCEPTION = record(
         "until": (MOMENT, "The last day, or the moment, on which it holds."),
         "reason": (PROSE, "Why, for whoever reads the file."),
     },
-    required="rule",
+    required=["rule"],
     check=_check_exception,
 )
 SETTINGS = {

@@ -73,7 +73,7 @@ _RULE = record(
         "message": (PROSE, ""),
         "description": (PROSE, ""),
     },
-    required="id effect match",
+    required=["id", "effect", "match"],
 )
 PACK = record({**COMMON, "rules": (many(_RULE, may_be_empty=True), "")})
 

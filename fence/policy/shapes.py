@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fence.policy.document import Node
@@ -228,10 +228,11 @@ def table(value: Shape) -> Shape:
 
 
 def record(
-    fields: Mapping[str, tuple[Shape, str]], required: str = "", check: Callable[[Located], str | None] | None = None
+    fields: Mapping[str, tuple[Shape, str]],
+    required: Sequence[str] = (),
+    check: Callable[[Located], str | None] | None = None,
 ) -> Shape:
     """A mapping with fixed keys, each with its shape and its description. `check` says what is wrong with it whole."""
-    required_names = required.split()
 
     def read(node: Node, key: str, report: Report) -> Located:
         def shape_of(name: str, line: int) -> Shape | None:
@@ -245,7 +246,7 @@ def record(
         # A misspelled key has been reported, and is not called missing too.
         if not _is_read_whole(node, values):
             return values
-        for name in required_names:
+        for name in required:
             if name not in values:
                 report(node.line, f"{name!r} is missing here, in {key}")
         if check:
@@ -255,7 +256,7 @@ def record(
         return values
 
     properties = {name: {**shape.schema, "description": about} for name, (shape, about) in fields.items()}
-    schema = {"type": "object", "properties": properties, "required": required_names, "additionalProperties": False}
+    schema = {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
     return Shape(read, schema)
 
 

@@ -30,7 +30,9 @@ _ENTRY_FIELDS = {
     "fits": _TEXTS,
     "maintainer": PROSE,
 }
-_ENTRY = record({key: (shape, "") for key, shape in _ENTRY_FIELDS.items()}, "name version sha256 path")
+_ENTRY = record(
+    {key: (shape, "") for key, shape in _ENTRY_FIELDS.items()}, required=["name", "version", "sha256", "path"]
+)
 _INDEX = record({"schema": (NUMBER, ""), "serial": (NUMBER, ""), "packs": (many(_ENTRY, may_be_empty=True), "")})
 _SPECIAL_IN_A_PATH_OR_URL = re.compile(r"[\\:?#%\0]")
 

@@ -14,7 +14,9 @@ _BTIME_OFFSET = 80
 
 
 def time_of(path: str) -> float | None:
-    """None where the system or the file system does not keep it."""
+    """None if there is no such file, or the system or the file system does not keep that time."""
+    if not os.path.lexists(path):
+        return None
     if sys.platform != "linux":
         return getattr(os.lstat(path), "st_birthtime", None)
     statx = getattr(ctypes.CDLL(None), "statx", None)

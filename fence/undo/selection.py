@@ -59,7 +59,8 @@ class Selection:
         project = self._machine.work_tree(self._machine.started_in)
         if project is None:
             return []
-        return [worktree for worktree in project.linked_worktrees if within(worktree, folder)]
+        # Git goes on listing a worktree whose folder has been deleted.
+        return [path for path in project.linked_worktrees if within(path, folder) and self._machine.work_tree(path)]
 
     def _walk(self, tree: Repository | None, roots: list[str]) -> Selected:
         known = self._ask_git(tree, roots)

@@ -122,6 +122,16 @@ def test_a_snapshot_outlives_its_worktree(dirty):
     assert dirty.sh("git status -s", cwd=tree) == " M README.md\n"
 
 
+def test_a_worktree_in_scratch_space_is_saved_beside_one_that_is_gone(clean):
+    clean.sh(
+        "git worktree add -q ~/.cache/trees/kept; git worktree add -q ~/.cache/trees/gone; rm -r ~/.cache/trees/gone"
+    )
+    edited = clean.write("~/.cache/trees/kept/README.md", "mine\n")
+    destroy(clean, "rm -rf ~/.cache/trees")
+    undo(clean)
+    assert edited.read_text() == "mine\n"
+
+
 def test_a_committed_file_whose_bytes_git_changes_is_copied(clean):
     clean.write(".gitattributes", "*.bat text\n")
     clean.write("a.bat", b"one\r\ntwo\r\n")

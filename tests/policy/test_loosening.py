@@ -3,7 +3,7 @@
 import pytest
 
 from fence.errors import FenceError
-from fence.policy import trust, trust_requests
+from fence.policy import loosening, trust
 from fence.stakes.machine import Machine
 from support.world import FORCE
 
@@ -22,13 +22,13 @@ def machine(clean):
 )
 def test_only_what_loosens_is_shown(clean, machine, effect, loosenings):
     clean.write(".fence.yaml", f"schema: 2\noverrides: {{{FORCE}: {effect}}}")
-    (path,) = trust_requests.project_files(machine)
-    assert trust_requests.read(machine, path).loosenings == loosenings
+    (path,) = loosening.files_to_review(machine)
+    assert loosening.review(machine, path).loosenings == loosenings
 
 
 def test_an_edit_after_the_showing_is_not_trusted(clean, machine):
     path = str(clean.write(".fence.yaml", f"schema: 2\noverrides: {{{FORCE}: warn}}"))
-    shown = trust_requests.read(machine, path)
+    shown = loosening.review(machine, path)
     clean.write(".fence.yaml", f"schema: 2\noverrides: {{{FORCE}: allow}}")
     trust.set_trust(machine, path, shown.chain)
     assert clean.check("git push -f").decision == "ask"
@@ -36,7 +36,7 @@ def test_an_edit_after_the_showing_is_not_trusted(clean, machine):
 
 def test_a_missing_or_broken_file_is_an_error(clean, machine):
     with pytest.raises(FenceError, match="has no"):
-        trust_requests.project_files(machine)
+        loosening.files_to_review(machine)
     path = str(clean.write(".fence.yaml", "schema: 2\nnonsense: 1"))
     with pytest.raises(FenceError, match="unknown key"):
-        trust_requests.read(machine, path)
+        loosening.review(machine, path)
