@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from fence.policy.document import Node
@@ -229,7 +229,7 @@ def table(value: Shape) -> Shape:
 
 def record(
     fields: Mapping[str, tuple[Shape, str]],
-    required: Sequence[str] = (),
+    required: list[str] | tuple[str, ...] = (),
     check: Callable[[Located], str | None] | None = None,
 ) -> Shape:
     """A mapping with fixed keys, each with its shape and its description. `check` says what is wrong with it whole."""

@@ -133,7 +133,7 @@ def finds(regex: str, text: str) -> bool:
 
 def fields(*required: str, **shapes: Shape) -> Shape:
     """A record whose keys need no descriptions."""
-    return record({name: (shape, "") for name, shape in shapes.items()}, " ".join(required))
+    return record({name: (shape, "") for name, shape in shapes.items()}, required)
 
 
 def escape(text: str) -> str:
