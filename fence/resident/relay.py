@@ -24,6 +24,9 @@ _LONGEST_SOCKET_PATH = 100
 _HASH_MODULUS = 2**61 - 31
 _TYPE_AND_PERMISSIONS = 0o170777
 _FOLDER_FOR_ITS_OWNER_ONLY = 0o040700
+_SLOTS_OF_A_ROOMY_FRAME = 33_000
+"""Python keeps frames in chunks of 16 kB, and maps and unmaps one at every call across a chunk's end. A loop at that
+depth cost the cold hook a quarter of its time. A frame this large gets a chunk with room for all the calls below it."""
 _PACKAGE = __file__.rsplit("/", 2)[0]
 
 
@@ -109,6 +112,7 @@ def main(arguments: list[str]) -> None:
     except OSError:
         reply = None
     if reply is None:
+        _judge_here.__code__ = _judge_here.__code__.replace(co_stacksize=_SLOTS_OF_A_ROOMY_FRAME)
         reply = _judge_here(request, path, time.monotonic() - started)
     _write_standard_output(reply)
     # Tearing the interpreter down takes longer than all of the above.

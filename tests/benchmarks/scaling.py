@@ -9,8 +9,11 @@ import time
 import tracemalloc
 from pathlib import Path
 
+from fence.action import Action, Kind
 from fence.audit import chain
 from fence.audit.log import Log
+from fence.guard import Judge
+from fence.system.budget import Budget
 from support.world import FENCE, World
 
 PEAK_MEMORY = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:]); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
@@ -42,7 +45,10 @@ def text_of(shape, size):
 
 def cost(world, text):
     def judge():
-        assert world.rule(text) is None
+        # With the usual time limit, the longest texts would be cut short and look faster than they are.
+        unhurried = Judge(env=world.env)
+        unhurried.budget = Budget(seconds_to_look=600)
+        assert unhurried.check(Action(Kind.SHELL, text, str(world.project))).rule is None
 
     seconds = median_seconds(judge, 1)
     tracemalloc.start()
