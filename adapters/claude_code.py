@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
 from fence.action import Action, Kind
-from fence.agents import AGENTS, Dialect, FileChange, Progress, Registration, Site
+from fence.agents import AGENTS, Dialect, Event, FileChange, Labels, Progress, Registration, Site
 from fence.hook import wiring
 
 from . import envelope, hook_table, transcript
@@ -25,8 +25,14 @@ TOOLS = {
     "Grep": envelope.search("path", "glob"),
     "WebFetch": envelope.plain(Kind.NET_FETCH, "url"),
 }
+INERT_TOOLS = frozenset({
+    "Agent", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "Glob", "Grep", "Task", "TaskCreate", "TaskGet",
+    "TaskList", "TaskOutput", "TaskUpdate", "TodoWrite", "ToolSearch", "WebSearch",
+})  # fmt: skip
+EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "Stop")
 event = envelope.event
 reply = envelope.reply
+tell = envelope.tell
 probe = envelope.shell_probe
 
 # One value of the wrong type makes Claude Code drop the whole file, hooks and all.
@@ -71,6 +77,15 @@ def guest(given: dict[str, Any], env: Mapping[str, str]) -> Dialect | None:
     return cast(Dialect, sys.modules[__name__])
 
 
+def labels(given: dict[str, Any]) -> Labels:
+    found = envelope.labels(given, INERT_TOOLS, "run_in_background")
+    return found._replace(goes_on=found.goes_on or given.get("tool_name") == "Monitor")
+
+
+def started_in(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> str:
+    return AGENTS[NAME].started_in(env, cwd)
+
+
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
     return envelope.actions(
         NAME,
@@ -78,7 +93,7 @@ def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Act
         given.get("tool_name"),
         given.get("tool_input"),
         cwd=given.get("cwd") or cwd,
-        started_in=AGENTS[NAME].started_in(env, cwd),
+        started_in=started_in(given, env, cwd),
         session=given.get("session_id"),
     )
 
@@ -136,13 +151,13 @@ def _has_another_status_line(file: hook_table.SettingsFile) -> bool:
 
 def _hook_with_a_banner(file: hook_table.SettingsFile) -> list[FileChange]:
     file.remove_status_line()
-    return hook_table.hook_everything(file, NAME, "PreToolUse")
+    return hook_table.hook_everything(file, NAME, EVENTS)
 
 
 def _hook_with_a_status_line(file: hook_table.SettingsFile) -> list[FileChange]:
     command = wiring.hook_line(NAME, "Fence is not installed", "status")
     file.settings["statusLine"] = {"type": "command", "command": command}
-    file.set_hook("PreToolUse", hook_table.fence_handler(NAME, "PreToolUse"), "*")
+    hook_table.hook_events(file, NAME, EVENTS)
     file.remove_hook("SessionStart")
     return file.changes("hooked every tool, with a status line")
 
@@ -162,6 +177,10 @@ def registered(site: Site) -> list[Registration]:
             registrations.append(Registration(file.path, hook_table.PLUGIN_COMMAND, is_plugin=True))
             break
     return registrations
+
+
+def later_events(site: Site) -> set[Event]:
+    return hook_table.later_events([file.settings for file in _files(site)], EVENTS)
 
 
 def steps_left(site: Site) -> list[str]:
@@ -185,7 +204,7 @@ def _plugins(settings: dict[str, Any]) -> list[str]:
 
 
 def _protection(settings: dict[str, Any]) -> list[object]:
-    return [*hook_table.protection(settings, "PreToolUse"), *_plugins(settings)]
+    return [*hook_table.protection(settings, EVENTS), *_plugins(settings)]
 
 
 def _mistyped_key(settings: dict[str, Any]) -> str | None:

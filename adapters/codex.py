@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from fence.action import Action, Kind
-from fence.agents import AGENTS, FileChange, Progress, Registration, Site
+from fence.agents import AGENTS, Event, FileChange, Labels, Progress, Registration, Site
 from fence.hook import wiring
 from fence.stakes.disk import real_text
 
@@ -24,11 +24,31 @@ TOOLS = {
     "apply_patch": envelope.patch("command", "input"),
     "view_image": envelope.plain(Kind.FILE_READ, "path"),
 }
+INERT_TOOLS = frozenset({
+    "close_agent", "request_user_input", "resume_agent", "send_input", "spawn_agent", "update_plan", "wait_agent",
+})  # fmt: skip
+# Each with its name in Codex's record of what is trusted.
+EVENTS = {
+    "PreToolUse": "pre_tool_use",
+    "PostToolUse": "post_tool_use",
+    "UserPromptSubmit": "user_prompt_submit",
+    "Stop": "stop",
+}
 event = envelope.event
 reply = envelope.reply
+tell = envelope.tell
 probe = envelope.shell_probe
 
 _HANDLER_TYPES = ("command", "mcp_tool", "prompt", "agent")
+
+
+def labels(given: dict[str, Any]) -> Labels:
+    return envelope.labels(given, INERT_TOOLS)
+
+
+def started_in(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> str:
+    """The envelope has the folder of the one call."""
+    return cwd
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
@@ -74,7 +94,7 @@ def _arguments_in(payload: dict[str, Any]) -> object:
 
 
 def install(site: Site) -> list[FileChange]:
-    return hook_table.hook_everything(hook_table.SettingsFile(site.file("hooks.json")), NAME, "PreToolUse")
+    return hook_table.hook_everything(hook_table.SettingsFile(site.file("hooks.json")), NAME, list(EVENTS))
 
 
 def uninstall(site: Site) -> list[FileChange]:
@@ -123,13 +143,21 @@ def _table(config: dict[str, Any], *keys: str) -> dict[str, Any]:
     return table
 
 
-def trust_hash(handler: dict[str, Any]) -> str:
-    """What Codex stores when the person trusts a hook for every tool."""
+def trust_hash(handler: dict[str, Any], event: str = "PreToolUse") -> str:
+    """What Codex stores when the person trusts one of Fence's hooks."""
     import hashlib
 
-    hook = {"event_name": "pre_tool_use", "hooks": [{"async": False, **handler}], "matcher": "*"}
+    hook = {"event_name": EVENTS[event], "hooks": [{"async": False, **handler}]}
+    if envelope.event_named(event) in (Event.TOOL, Event.RESULT):
+        hook["matcher"] = "*"
     canonical = json.dumps(hook, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return f"sha256:{hashlib.sha256(canonical.encode()).hexdigest()}"
+
+
+def later_events(site: Site) -> set[Event]:
+    states = _table(_config_at(site.user_site), "hooks", "state")
+    hooked = [event for event in EVENTS if _hashes_of_our_hooks(site.file("hooks.json"), event)]
+    return {envelope.event_named(event) for event in hooked if _is_trusted(site, states, event)} - {Event.TOOL}
 
 
 def steps_left(site: Site) -> list[str]:
@@ -146,23 +174,23 @@ def steps_left(site: Site) -> list[str]:
     return steps
 
 
-def _is_trusted(site: Site, states: dict[str, Any]) -> bool:
+def _is_trusted(site: Site, states: dict[str, Any], event: str = "PreToolUse") -> bool:
     """`states` is what Codex has stored about each hook that the person has trusted."""
-    hashes = _hashes_of_our_hooks(site.file("hooks.json"))
+    hashes = _hashes_of_our_hooks(site.file("hooks.json"), event)
     if hashes:
         trusted = [key for key in hashes if _table(states, key).get("trusted_hash") == hashes[key]]
     else:
         # A plugin's hash has a form that cannot be worked out here.
-        trusted = [key for key in states if key.startswith("fence@") and ":pre_tool_use:" in key]
+        trusted = [key for key in states if key.startswith("fence@") and f":{EVENTS[event]}:" in key]
     return any(_is_enabled(states, key) for key in trusted)
 
 
-def _hashes_of_our_hooks(path: str) -> dict[str, str]:
+def _hashes_of_our_hooks(path: str, event: str) -> dict[str, str]:
     """By the keys under which Codex stores them."""
     settings = hook_table.parse_if_sound(real_text(path)) or {}
     return {
-        f"{path}:pre_tool_use:{hook.group_index}:{hook.index_in_group}": trust_hash(hook.handler)
-        for hook in hook_table.fence_hooks(settings, "PreToolUse")
+        f"{path}:{EVENTS[event]}:{hook.group_index}:{hook.index_in_group}": trust_hash(hook.handler, event)
+        for hook in hook_table.fence_hooks(settings, event)
     }
 
 
@@ -196,12 +224,11 @@ def _trusted_projects(config: dict[str, Any]) -> set[str]:
 
 
 def _breaks_hooks(old: hook_table.Settings, new: hook_table.Settings) -> bool:
-    ours = hook_table.fence_hooks(old, "PreToolUse")
+    ours = [(event, hook) for event in EVENTS for hook in hook_table.fence_hooks(old, event)]
     if not ours:
         return False
     # A hook that changes or moves loses its trust.
-    remaining = hook_table.fence_hooks(new, "PreToolUse")
-    if any(hook not in remaining for hook in ours):
+    if any(hook not in hook_table.fence_hooks(new, event) for event, hook in ours):
         return True
     # One handler of an unknown type makes Codex drop the whole file.
     return not all(map(_has_a_known_type, hook_table.all_handlers(new)))

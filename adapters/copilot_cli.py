@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fence.action import Action, Kind
-from fence.agents import AGENTS, MARKER, TIMEOUT_SECONDS, FileChange, Progress, Registration, Site
+from fence.agents import AGENTS, MARKER, TIMEOUT_SECONDS, Event, FileChange, Labels, Progress, Registration, Site
 from fence.hook import wiring
 from fence.stakes.disk import real_text
 from fence.stakes.paths import within
@@ -40,23 +40,55 @@ TOOLS = {
 }
 
 
-def event(given: dict[str, Any]) -> str:
+INERT_TOOLS = frozenset({
+    "Agent", "AskUserQuestion", "Glob", "Task", "TodoWrite", "ask_user", "glob", "list_agents", "list_bash",
+    "read_agent", "read_bash", "report_intent", "sql", "task", "update_todo",
+})  # fmt: skip
+_LATER_HOOKS = {
+    "postToolUse": Event.RESULT,
+    "postToolUseFailure": Event.RESULT,
+    "userPromptSubmitted": Event.PROMPT,
+    "agentStop": Event.STOP,
+}
+# Its own dialect does not name the event, so each is known by a key. The first that is there decides.
+_TELLING_KEYS = {
+    "hookName": Event.OTHER,
+    "source": Event.START,
+    "toolResult": Event.RESULT,
+    "error": Event.RESULT,
+    "toolName": Event.TOOL,
+    "agentId": Event.OTHER,
+    "prompt": Event.PROMPT,
+    "stopReason": Event.STOP,
+    "reason": Event.OTHER,
+}
+started_in = envelope.started_in
+
+
+def event(given: dict[str, Any]) -> Event:
     if "hook_event_name" in given:
         return envelope.event(given)
-    # Its own dialect does not name the event.
-    if "source" in given:
-        return "start"
-    if "toolResult" in given or "hookName" in given:
-        return "other"
-    return "tool"
+    return next((event for key, event in _TELLING_KEYS.items() if key in given), Event.TOOL)
 
 
-def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    tool = given.get("toolName", given.get("tool_name"))
+def _tool_and_arguments(given: dict[str, Any]) -> tuple[object, object]:
     arguments = given.get("toolArgs", given.get("tool_input"))
     if isinstance(arguments, str) and arguments.startswith("{"):
         arguments = json.loads(arguments)
-    folder = given.get("cwd") or cwd
+    return given.get("toolName", given.get("tool_name")), arguments
+
+
+def labels(given: dict[str, Any]) -> Labels:
+    tool, arguments = _tool_and_arguments(given)
+    session = given.get("parentAgentId") or given.get("sessionId", given.get("session_id"))
+    goes_on = isinstance(arguments, dict) and (arguments.get("mode") == "async" or bool(arguments.get("detach")))
+    key = envelope.call_key(None, tool, arguments)
+    return Labels(envelope.text_or_none(session), key, is_inert=str(tool) in INERT_TOOLS, goes_on=goes_on)
+
+
+def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
+    tool, arguments = _tool_and_arguments(given)
+    folder = started_in(given, env, cwd)
     session = given.get("sessionId", given.get("session_id"))
     return envelope.actions(NAME, TOOLS, tool, arguments, cwd=folder, started_in=folder, session=session)
 
@@ -67,10 +99,16 @@ def _progress(notice: str) -> str:
     return envelope.line({"type": "progress", "message": notice})
 
 
-def reply(decision: Decision, reason: str, notice: str) -> str:
-    """The permission is given twice, once for each dialect."""
-    answer = {**envelope.permission(decision, reason), "hookSpecificOutput": envelope.hook_output(decision, reason)}
+def reply(decision: Decision, reason: str, notice: str, context: str = "") -> str:
+    """Everything is given twice, once for each dialect."""
+    output = {**envelope.hook_output(decision, reason), **envelope.context_output("PreToolUse", context)}
+    answer = {**envelope.permission(decision, reason), "additionalContext": context, "hookSpecificOutput": output}
     return _progress(notice) + envelope.line(answer)
+
+
+def tell(given: dict[str, Any], notice: str, context: str) -> str:
+    output = envelope.context_output(given["hook_event_name"], context) if "hook_event_name" in given else {}
+    return _progress(notice) + envelope.line({"additionalContext": context, "hookSpecificOutput": output})
 
 
 def probe(command: str, cwd: str, session: str) -> dict[str, Any]:
@@ -103,7 +141,9 @@ def install(site: Site) -> list[FileChange]:
     if_missing = _progress(wiring.NOT_INSTALLED) + json.dumps({"additionalContext": wiring.NOT_INSTALLED})
     handler = {"type": "command", "bash": wiring.hook_line(NAME, if_missing), "timeoutSec": TIMEOUT_SECONDS}
     # No matcher: here "*" matches nothing.
-    content = json.dumps({"version": 1, "hooks": {"preToolUse": [handler], "sessionStart": [handler]}}, indent=2) + "\n"
+    hooks = {"preToolUse": [handler], "sessionStart": [handler]}
+    hooks.update((name, [{**handler, "bash": wiring.hook_line(NAME, "{}")}]) for name in _LATER_HOOKS)
+    content = json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
     return wiring.write_own_file(site.file(_HOOKS), content, _is_fence)
 
 
@@ -134,6 +174,12 @@ def registered(site: Site) -> list[Registration]:
             seconds = handler.get("timeoutSec", _DEFAULT_TIMEOUT_SECONDS)
             registrations.append(Registration(path, handler["bash"], covers_every_tool, seconds))
     return registrations
+
+
+def later_events(site: Site) -> set[Event]:
+    hooks = _settings(real_text(site.file(_HOOKS))).get("hooks")
+    missing = {event for name, event in _LATER_HOOKS.items() if not _is_fence(str(_list_in(hooks, name)))}
+    return set(_LATER_HOOKS.values()) - missing
 
 
 def steps_left(site: Site) -> list[str]:

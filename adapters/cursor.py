@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from fence.action import Action, Kind
+from fence.agents import Event, Labels
 from fence.verdict import Decision
 
 from . import envelope
@@ -18,26 +19,40 @@ TOOLS = {
 }
 
 
-def event(given: dict[str, Any]) -> str:
+def event(given: dict[str, Any]) -> Event:
     if str(given.get("hook_event_name")).lower() == "pretooluse":
-        return "tool"
-    return "other"
+        return Event.TOOL
+    return Event.OTHER
+
+
+def labels(given: dict[str, Any]) -> Labels:
+    return Labels(turn=envelope.text_or_none(given.get("generation_id")), is_inert=given.get("tool_name") == "Task")
+
+
+def started_in(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> str:
+    roots: list[str] = given.get("workspace_roots") or [cwd]
+    return roots[0]
+
+
+def tell(given: dict[str, Any], notice: str, context: str) -> str:
+    """Fence has no opinion on any of its later events."""
+    return ""
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    roots = given.get("workspace_roots") or [cwd]
+    root = started_in(given, env, cwd)
     return envelope.actions(
         "cursor",
         TOOLS,
         given.get("tool_name"),
         given.get("tool_input"),
-        cwd=given.get("cwd") or roots[0],
-        started_in=roots[0],
+        cwd=given.get("cwd") or root,
+        started_in=root,
         session=given.get("conversation_id"),
     )
 
 
-def reply(decision: Decision, reason: str, notice: str) -> str:
+def reply(decision: Decision, reason: str, notice: str, context: str = "") -> str:
     if not decision.stops:
         return ""
     output = envelope.hook_output(decision, reason)

@@ -3,11 +3,13 @@
 import json
 import os
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+import zlib
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from fence.action import Action, Edit, Kind
+from fence.agents import Event, Labels
 from fence.errors import FenceError
 from fence.verdict import Decision
 
@@ -53,7 +55,7 @@ def actions(
         cwd=os.path.join(started_in, cwd),
         started_in=started_in,
         agent=agent,
-        session_id=session if isinstance(session, str) else None,
+        session_id=text_or_none(session),
         tool=tool,
         arguments=_by_name(arguments),
     )
@@ -149,13 +151,65 @@ def search(folder: str, glob: str) -> Tool:
     return describe
 
 
-def event(envelope: dict[str, Any]) -> str:
-    name = envelope.get("hook_event_name", "PreToolUse")
-    if name in ("PreToolUse", "BeforeTool"):
-        return "tool"
-    if name == "SessionStart":
-        return "start"
-    return str(name)
+_EVENTS = {
+    "SessionStart": Event.START,
+    "UserPromptSubmit": Event.PROMPT,
+    "BeforeAgent": Event.PROMPT,
+    "PreToolUse": Event.TOOL,
+    "BeforeTool": Event.TOOL,
+    "PostToolUse": Event.RESULT,
+    "PostToolUseFailure": Event.RESULT,
+    "AfterTool": Event.RESULT,
+    "Stop": Event.STOP,
+    "AfterAgent": Event.STOP,
+}
+_SENT_BY_THE_AGENT = "<task-notification>"
+
+
+def event_named(name: object) -> Event:
+    return _EVENTS.get(str(name), Event.OTHER)
+
+
+def event(envelope: dict[str, Any]) -> Event:
+    found = event_named(envelope.get("hook_event_name", "PreToolUse"))
+    # A subagent's task and the end of a background command arrive as prompts, but no person typed them.
+    is_typed = "agent_id" not in envelope and not str(envelope.get("prompt")).lstrip().startswith(_SENT_BY_THE_AGENT)
+    if found in (Event.PROMPT, Event.STOP) and not is_typed:
+        return Event.OTHER
+    return found
+
+
+def call_key(given_id: object, tool: object, arguments: object) -> str:
+    """An agent that gives its calls no id repeats the tool and its arguments after the call."""
+    if isinstance(given_id, str):
+        return given_id
+    return f"{zlib.crc32(json.dumps([tool, arguments], sort_keys=True).encode()):x}"
+
+
+def labels(envelope: dict[str, Any], inert_tools: Collection[str] = (), background_flag: str = "") -> Labels:
+    tool = envelope.get("tool_name")
+    arguments = envelope.get("tool_input")
+    milliseconds = envelope.get("duration_ms")
+    turn = None
+    if "agent_id" not in envelope:
+        turn = text_or_none(envelope.get("prompt_id", envelope.get("turn_id")))
+    return Labels(
+        session=text_or_none(envelope.get("session_id")),
+        call=call_key(envelope.get("tool_use_id"), tool, arguments),
+        turn=turn,
+        seconds_run=milliseconds / 1000 if isinstance(milliseconds, int | float) else None,
+        is_inert=str(tool) in inert_tools,
+        goes_on=bool(_by_name(arguments).get(background_flag)),
+    )
+
+
+def text_or_none(value: object) -> str | None:
+    return value if isinstance(value, str) else None
+
+
+def started_in(envelope: dict[str, Any], env: Mapping[str, str], cwd: str) -> str:
+    """For an agent whose calls all name the folder in which it was started."""
+    return envelope.get("cwd") or cwd
 
 
 def line(answer: dict[str, Any]) -> str:
@@ -180,14 +234,25 @@ def hook_output(decision: Decision, reason: str) -> dict[str, str]:
     return {"hookEventName": "PreToolUse", **permission(decision, reason)}
 
 
-def reply(decision: Decision, reason: str, notice: str) -> str:
-    return line({"systemMessage": notice, "hookSpecificOutput": hook_output(decision, reason)})
+def reply(decision: Decision, reason: str, notice: str, context: str = "") -> str:
+    output = {**hook_output(decision, reason), **context_output("PreToolUse", context)}
+    return line({"systemMessage": notice, "hookSpecificOutput": output})
 
 
-def refusal(decision: Decision, reason: str, notice: str) -> str:
-    """For the agents that know no ask."""
+def context_output(event_name: object, context: str) -> dict[str, object]:
+    if not context:
+        return {}
+    return {"hookEventName": event_name, "additionalContext": context}
+
+
+def refusal(decision: Decision, reason: str, notice: str, context: str = "") -> str:
+    """For the agents that know no ask, and show the model nothing else before a call."""
     answer = "deny" if decision.stops else None
     return line({"decision": answer, "reason": reason, "systemMessage": notice})
+
+
+def tell(envelope: dict[str, Any], notice: str, context: str) -> str:
+    return line({"systemMessage": notice, "hookSpecificOutput": context_output(envelope["hook_event_name"], context)})
 
 
 def shell_probe(command: str, cwd: str, session: str, event: str = "PreToolUse", tool: str = "Bash") -> dict[str, Any]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from fence.action import Action, Kind
-from fence.agents import AGENTS, MARKER, FileChange, Progress, Registration, Site
+from fence.agents import AGENTS, MARKER, Event, FileChange, Labels, Progress, Registration, Site
 from fence.stakes.disk import real_text
 
 from . import envelope, hook_table, transcript
@@ -41,8 +41,16 @@ TOOLS = {
     "grep_search": envelope.search("dir_path", "include_pattern"),
     "web_fetch": _fetches,
 }
+INERT_TOOLS = frozenset({"ask_user", "glob", "google_web_search", "invoke_agent", "list_directory", "write_todos"})
+EVENTS = (_EVENT, "AfterTool", "BeforeAgent", "AfterAgent")
 event = envelope.event
 reply = envelope.refusal
+tell = envelope.tell
+started_in = envelope.started_in
+
+
+def labels(given: dict[str, Any]) -> Labels:
+    return envelope.labels(given, INERT_TOOLS, "is_background")
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
@@ -96,7 +104,7 @@ def _parsed(content: str | None) -> dict[str, Any] | None:
 
 
 def install(site: Site) -> list[FileChange]:
-    return hook_table.hook_everything(_settings_file(site), NAME, _EVENT, _MILLISECONDS_PER_SECOND)
+    return hook_table.hook_everything(_settings_file(site), NAME, EVENTS, _MILLISECONDS_PER_SECOND)
 
 
 def uninstall(site: Site) -> list[FileChange]:
@@ -105,6 +113,10 @@ def uninstall(site: Site) -> list[FileChange]:
 
 def registered(site: Site) -> list[Registration]:
     return hook_table.registered(_settings_file(site), _EVENT, _MILLISECONDS_PER_SECOND)
+
+
+def later_events(site: Site) -> set[Event]:
+    return hook_table.later_events([_settings_file(site).settings], EVENTS)
 
 
 def _is_disabled(settings: dict[str, Any]) -> bool:
@@ -125,11 +137,11 @@ def steps_left(site: Site) -> list[str]:
 def switches_off(path: str, before: str | None, after: str | None) -> bool:
     old = _parsed(before) or {}
     new = _parsed(after)
-    protection = hook_table.protection(old, _EVENT)
+    protection = hook_table.protection(old, EVENTS)
     if new is None:
         # Gemini CLI may make sense of a file that Fence cannot.
         return bool(protection) or "hooksConfig" in (after or "")
     if _is_disabled(new) and not _is_disabled(old):
         return True
-    remaining = hook_table.protection(new, _EVENT)
+    remaining = hook_table.protection(new, EVENTS)
     return any(hook not in remaining for hook in protection)

@@ -5,13 +5,15 @@ import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from fence.agents import MARKER, TIMEOUT_SECONDS, FileChange, Registration
+from fence.agents import LATER_EVENTS, MARKER, TIMEOUT_SECONDS, Event, FileChange, Registration
 from fence.errors import FenceError
 from fence.hook import wiring
 from fence.text import jsonc
+
+from . import envelope
 
 Settings = dict[str, Any]
 Group = dict[str, Any]
@@ -45,6 +47,8 @@ def fence_handler(agent: str, event: str, units_per_second: int = 1) -> dict[str
     """`units_per_second` is for an agent that does not count its timeouts in seconds."""
     context = {"hookEventName": event, "additionalContext": wiring.NOT_INSTALLED}
     if_missing = json.dumps({"systemMessage": wiring.NOT_INSTALLED, "hookSpecificOutput": context})
+    if envelope.event_named(event) in LATER_EVENTS:
+        if_missing = "{}"  # The hook before each call says so.
     return {
         "type": "command",
         "command": wiring.hook_line(agent, if_missing),
@@ -107,9 +111,9 @@ def all_handlers(settings: Settings) -> Iterator[Any]:
             yield hook.handler
 
 
-def protection(settings: Settings, event: str) -> list[tuple[Any, Any]]:
-    """Fence's handlers for an event, each with its matcher, wherever they stand."""
-    return [(hook.matcher, hook.handler) for hook in fence_hooks(settings, event)]
+def protection(settings: Settings, events: Sequence[str]) -> list[tuple[str, Any, Any]]:
+    """Fence's handlers for these events, each with its event and its matcher, wherever they stand."""
+    return [(event, hook.matcher, hook.handler) for event in events for hook in fence_hooks(settings, event)]
 
 
 def registered(file: "SettingsFile", event: str, units_per_second: int = 1) -> list[Registration]:
@@ -127,10 +131,23 @@ def _covers_every_tool(hook: Hook) -> bool:
     return hook.matcher in (None, "", "*", ".*") and "if" not in hook.handler and not hook.handler.get("async")
 
 
-def hook_everything(file: "SettingsFile", agent: str, event: str, units_per_second: int = 1) -> list[FileChange]:
-    file.set_hook(event, fence_handler(agent, event, units_per_second), "*")
-    file.set_hook("SessionStart", fence_handler(agent, "SessionStart", units_per_second))
+def hook_everything(
+    file: "SettingsFile", agent: str, events: Sequence[str], units_per_second: int = 1
+) -> list[FileChange]:
+    hook_events(file, agent, [*events, "SessionStart"], units_per_second)
     return file.changes("hooked every tool, with a banner at start")
+
+
+def hook_events(file: "SettingsFile", agent: str, events: Sequence[str], units_per_second: int = 1) -> None:
+    for event in events:
+        is_about_a_tool = envelope.event_named(event) in (Event.TOOL, Event.RESULT)
+        file.set_hook(event, fence_handler(agent, event, units_per_second), "*" if is_about_a_tool else None)
+
+
+def later_events(settings: Sequence[Settings], events: Sequence[str]) -> set[Event]:
+    """Those for which these files have Fence's hook under each of their names."""
+    unhooked = [event for event in events if not any(fence_hooks(each, event) for each in settings)]
+    return set(LATER_EVENTS) - set(map(envelope.event_named, unhooked))
 
 
 def unhook(*files: "SettingsFile") -> list[FileChange]:

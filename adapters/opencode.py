@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from fence.action import Action, Kind
-from fence.agents import TIMEOUT_SECONDS, FileChange, Progress, Registration, Site
+from fence.agents import LATER_EVENTS, TIMEOUT_SECONDS, Event, FileChange, Labels, Progress, Registration, Site
 from fence.hook import wiring
 from fence.stakes.disk import real_text
 from fence.system.folders import home_of
@@ -28,22 +28,49 @@ TOOLS = {
     "grep": envelope.search("path", "include"),
     "webfetch": envelope.plain(Kind.NET_FETCH, "url"),
 }
+INERT_TOOLS = ("glob", "list", "question", "skill", "task", "todoread", "todowrite", "websearch")
+_EVENTS = {
+    "session.created": Event.START,
+    "chat.message": Event.PROMPT,
+    "tool.execute.before": Event.TOOL,
+    "tool.execute.after": Event.RESULT,
+    "session.idle": Event.STOP,
+}
 reply = envelope.refusal
 _PLUGIN = "plugins/fence.js"
 _PARTS = "SELECT part.data, session.directory FROM part JOIN session ON session.id = part.session_id"
 
 
-def event(given: dict[str, Any]) -> str:
+def event(given: dict[str, Any]) -> Event:
     name = given.get("event", "tool.execute.before")
-    if name == "tool.execute.before":
-        return "tool"
-    if name == "event" and given.get("input", {}).get("type") == "session.created":
-        return "start"
-    return str(name)
+    if name == "event":
+        name = given.get("input", {}).get("type")
+    return _EVENTS.get(str(name), Event.OTHER)
+
+
+def labels(given: dict[str, Any]) -> Labels:
+    """The plugin adds `session`, which for a subagent is that of the agent that started it."""
+    about = given.get("input", {})
+    session = given.get("session") or about.get("sessionID") or about.get("properties", {}).get("sessionID")
+    key = envelope.call_key(about.get("callID"), about.get("tool"), None)
+    return Labels(envelope.text_or_none(session), key, is_inert=about.get("tool") in INERT_TOOLS)
+
+
+def started_in(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> str:
+    return given.get("directory") or cwd
+
+
+def tell(given: dict[str, Any], notice: str, context: str) -> str:
+    return envelope.line({"systemMessage": notice, "context": context})
+
+
+def later_events(site: Site) -> set[Event]:
+    plugin = real_text(site.file(_PLUGIN)) or ""
+    return {event for name, event in _EVENTS.items() if event in LATER_EVENTS and f'"{name}"' in plugin}
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    folder = given.get("directory") or cwd
+    folder = started_in(given, env, cwd)
     about = given.get("input", {})
     arguments = given.get("output", {}).get("args")
     return envelope.actions(

@@ -4,6 +4,7 @@ import importlib
 import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping
+from enum import StrEnum
 from typing import Any, NamedTuple, Protocol, cast
 
 from fence.action import Action
@@ -159,18 +160,54 @@ class Registration(NamedTuple):
         return [path for path in words[start : start + 2] if not os.path.exists(path)]
 
 
+class Event(StrEnum):
+    START = "start"
+    PROMPT = "prompt"
+    TOOL = "tool"
+    RESULT = "result"
+    """A call has ended, well or badly."""
+    STOP = "stop"
+    """A turn has ended."""
+    OTHER = "other"
+
+
+LATER_EVENTS = (Event.RESULT, Event.PROMPT, Event.STOP)
+"""Those that Fence can do without, and that an earlier release did not register."""
+
+
+class Labels(NamedTuple):
+    """What an agent says about where an event belongs."""
+
+    session: str | None = None
+    """A subagent's events have the session of the agent that started it."""
+    call: str | None = None
+    """The same before a call and after it."""
+    turn: str | None = None
+    seconds_run: float | None = None
+    is_inert: bool = False
+    """The tool changes no file by itself. A subagent's own calls are hooked one by one."""
+    goes_on: bool = False
+    """The call leaves a command running in the background."""
+
+
 class Dialect(Protocol):
     """How an agent puts a call, and the reply that it honours."""
 
     HONOURS_ASK: bool
 
-    def event(self, envelope: dict[str, Any]) -> str:
-        """`tool`, `start`, or anything else for an event that Fence has no opinion on."""
+    def event(self, envelope: dict[str, Any]) -> Event: ...
+
+    def labels(self, envelope: dict[str, Any]) -> Labels: ...
+
+    def started_in(self, envelope: dict[str, Any], env: Mapping[str, str], cwd: str) -> str: ...
 
     def actions(self, envelope: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]: ...
 
-    def reply(self, decision: Decision, reason: str, notice: str) -> str:
-        """`reason` explains an ask or a deny; `notice` is for the person, whatever the decision."""
+    def reply(self, decision: Decision, reason: str, notice: str, context: str = "") -> str:
+        """`reason` explains an ask or a deny. `notice` is for the person, and `context` for the model."""
+
+    def tell(self, envelope: dict[str, Any], notice: str, context: str) -> str:
+        """The reply to an event after a call or around a turn, which stops nothing."""
 
 
 class Adapter(Dialect, Protocol):
@@ -180,6 +217,9 @@ class Adapter(Dialect, Protocol):
 
     def registered(self, site: Site) -> list[Registration]:
         """Fence's hooks, as the agent's settings have them today."""
+
+    def later_events(self, site: Site) -> set[Event]:
+        """Those of `LATER_EVENTS` for which Fence's hook runs."""
 
     def steps_left(self, site: Site) -> list[str]:
         """What the person still has to do before the hook runs."""

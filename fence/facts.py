@@ -143,6 +143,7 @@ class Invocation(NamedTuple):
     """The program's path, if one was written."""
     steered_by: str = ""
     """A variable that the command line has set, and that decides what code a program loads."""
+    in_background: bool = False
 
     def __str__(self) -> str:
         return " ".join((self.program, *self.words))

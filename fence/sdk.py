@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import contextlib
 import dataclasses
 import enum
 import functools
@@ -78,7 +79,7 @@ class Guard:
         self._judge = Judge(rule_files, policy_file=_absolute(policy), audit_log=_absolute(audit_log))
         asker = Asker.NOBODY if approve is None else Asker.FENCE
         mode = Mode.REHEARSED if dry_run else Mode.REAL
-        self._enforcer = Enforcer(self._judge, Terms("python", asker, mode, taint=taint), Counters())
+        self._enforcer = Enforcer(self._judge, Terms("python", asker, mode, taint=taint, stays=True), Counters())
         self._approve = approve
         self._seconds = approval_timeout
         self._agent = agent
@@ -120,7 +121,9 @@ class Guard:
                 approval = self._ask(ruling)
                 ruling = self._final_ruling(ruling, approval, self._action_of(tool, bound))
             _enforce(ruling, bound)
-            return self._treated(ruling, tool.function(*bound.args, **bound.kwargs))
+            with self._ending_on_an_error(ruling):
+                result = tool.function(*bound.args, **bound.kwargs)
+            return self._treated(ruling, result)
 
         return guarded
 
@@ -133,7 +136,9 @@ class Guard:
                 approval = await self._ask_async(ruling)
                 ruling = await asyncio.to_thread(self._final_ruling, ruling, approval, self._action_of(tool, bound))
             _enforce(ruling, bound)
-            return self._treated(ruling, await tool.function(*bound.args, **bound.kwargs))
+            with self._ending_on_an_error(ruling):
+                result = tool.function(*bound.args, **bound.kwargs)
+            return await self._treated_when_done(ruling, result)
 
         return guarded_async
 
@@ -196,13 +201,26 @@ class Guard:
             return Approval.REFUSED
 
     async def _treated_when_done(self, ruling: Ruling, result: Awaitable[Any]) -> Any:
-        return self._treated(ruling, await result)
+        with self._ending_on_an_error(ruling):
+            value = await result
+        return await asyncio.to_thread(self._treated, ruling, value)
+
+    @contextlib.contextmanager
+    def _ending_on_an_error(self, ruling: Ruling) -> Iterator[None]:
+        """A tool that fails may have destroyed something first."""
+        try:
+            yield
+        except BaseException:
+            _log_notice(after(self._enforcer, ruling).notice)
+            raise
 
     def _treated(self, ruling: Ruling, result: Any) -> Any:
         """The tool's result as its caller gets it."""
         if inspect.iscoroutine(result):
             return self._treated_when_done(ruling, result)
-        return after(self._enforcer, ruling, result, _ANY_VALUE)
+        outcome = after(self._enforcer, ruling, result, _ANY_VALUE)
+        _log_notice(outcome.notice)
+        return outcome.result
 
 
 class _Tool:
@@ -255,10 +273,14 @@ def _approval(said: object) -> Approval:
     return Approval.GRANTED if said is True else Approval.DECLINED
 
 
+def _log_notice(notice: str) -> None:
+    if notice:
+        _log.warning("%s", notice)
+
+
 def _enforce(ruling: Ruling, bound: inspect.BoundArguments) -> None:
     """Raises Refused, or takes the secrets out of the arguments if a rule says so."""
-    if ruling.notice:
-        _log.warning("%s", ruling.notice)
+    _log_notice(ruling.notice)
     if not ruling.runs:
         raise Refused(questions.refusal(ruling), ruling.verdict)
     if "arguments" in ruling.redacts:

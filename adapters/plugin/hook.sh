@@ -7,5 +7,7 @@ for fence in "$(command -v fence)" "$HOME/.local/bin/fence" "$HOME/.venvs/fence/
 done
 
 while read -r _; do :; done
+# The hook before each call says so, and once is enough.
+[ "${1:-}" = later ] && exit 0
 notice="Fence is not installed here, or is not on PATH, so its plugin checks no tool calls."
 echo "{\"systemMessage\": \"$notice\", \"hookSpecificOutput\": {\"hookEventName\": \"${1:-PreToolUse}\", \"additionalContext\": \"$notice\"}}"

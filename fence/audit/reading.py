@@ -9,8 +9,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from fence.audit import log
-from fence.errors import FenceError
-from fence.policy.user_config import duration
 from fence.stakes.paths import within
 
 Record = dict[str, Any]
@@ -41,18 +39,6 @@ def records(path: str) -> Iterator[Record | None]:
 
 def time_of(record: Record) -> datetime.datetime:
     return datetime.datetime.fromisoformat(record["time"])
-
-
-def moment(text: str) -> datetime.datetime:
-    """A date, or a duration before the present."""
-    try:
-        return datetime.datetime.fromisoformat(text).astimezone()
-    except ValueError:
-        pass
-    try:
-        return datetime.datetime.now(datetime.UTC) - duration(text)
-    except FenceError as error:
-        raise FenceError(f"{text!r} is neither a duration such as 2h nor a date such as 2030-01-31") from error
 
 
 class Filter(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fence.cli import audit, controls, insight, judging, mcp, packs, proxying, registry, resident, rules, setup
+from fence.cli import audit, controls, insight, judging, mcp, packs, proxying, registry, resident, rules, setup, undoing
 from fence.cli.help import GroupedCommands
 from fence.cli.output import Format, Output, emit_json, say, warn
 from fence.errors import FenceError
@@ -20,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (setup, insight, judging, controls, packs, rules, audit, proxying):
+for group in (setup, insight, judging, undoing, controls, packs, rules, audit, proxying):
     app.add_typer(group.app)
 app.add_typer(mcp.app, name="mcp")
 app.add_typer(registry.app, name="registry")
@@ -47,6 +47,7 @@ def fence(
       fence check 'rm -rf ~'     judge a command without running it
       fence add k8s-safety       install a rule pack
       fence undo                 bring back what an agent deleted
+      fence undo --turn          take back all that it did since your prompt
       fence exec -- make clean   judge a command, then run it
       fence proxy -- SERVER…     guard an MCP server
     """

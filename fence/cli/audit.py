@@ -1,7 +1,9 @@
 """fence log, fence audit and fence report."""
 
+import datetime
 import difflib
 import json
+import math
 import os
 import sys
 from collections.abc import Iterable
@@ -41,7 +43,7 @@ def _log_path(given: str | None) -> str:
 @app.command()
 def log(
     file: LogFile = None,
-    since: Annotated[str | None, typer.Option(metavar="2h|DATE", help="Only what came after this.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="WHEN", help="13:00, 2h, today, an ISO time or an id.")] = None,
     decision: Annotated[str, typer.Option(help="Only these decisions, such as deny,ask.")] = "",
     agent: Annotated[str | None, typer.Option(help="Only this agent's calls.")] = None,
     only_here: Annotated[bool, typer.Option("--here", help="Only calls made in this project.")] = False,
@@ -59,7 +61,7 @@ def log(
     path = _log_path(file)
     if agent:
         _warn_if_misspelt(agent)
-    start = reading.moment(since) if since else None
+    start = _start(since) if since else None
     folder = None
     if only_here:
         machine = here()
@@ -70,6 +72,15 @@ def log(
         _say_records(records)
     else:
         _emit_records(records, output, follow=follow)
+
+
+def _start(when: str) -> datetime.datetime:
+    from fence.review import moments
+
+    machine = here()
+    seconds = moments.parse(when, machine, layers.assemble(machine).settings)
+    # The log's times are cut to milliseconds.
+    return datetime.datetime.fromtimestamp(math.floor(seconds * 1000) / 1000, datetime.UTC)
 
 
 def _warn_if_misspelt(agent: str) -> None:

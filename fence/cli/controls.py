@@ -1,4 +1,4 @@
-"""The person's own controls: fence undo, allow and trust."""
+"""The person's own controls: fence allow and fence trust."""
 
 import datetime
 from collections.abc import Iterable
@@ -6,85 +6,15 @@ from typing import Annotated
 
 import typer
 
-from fence.cli.output import Format, Output, Yes, confirm, emit_json, here, moment, report, say, warn
+from fence.cli.output import Format, Output, Yes, confirm, here, moment, report, say, warn
 from fence.enforce import allowing, approvals
 from fence.errors import FenceError
 from fence.policy import loosening, user_config
 from fence.policy import trust as trusting
 from fence.stakes.machine import Machine
 from fence.system.folders import Folders
-from fence.undo import plan as plans
-from fence.undo import restore, summary
-from fence.undo.store import Snapshot, Store
 
 app = typer.Typer()
-_LONGEST_COMMAND = 200
-
-
-@app.command()
-def undo(
-    snapshot: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="A snapshot's id; with --list, a path.")
-    ] = None,
-    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Restore only these.")] = None,
-    list_: Annotated[bool, typer.Option("--list", help="List the snapshots of this project, or of a path.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would come back.")] = False,
-    yes: Yes = False,
-    output: Output = Format.TEXT,
-) -> None:
-    """Bring back what an agent deleted or discarded.
-
-    \b
-    Examples:
-      fence undo                       the newest loss in this project
-      fence undo --list src/app.py     every snapshot that holds a file
-      fence undo 3fa9c1 src/app.py     one file from one snapshot
-    """
-    machine = here(restore.SECONDS)
-    store = Store(machine.folders.snapshots)
-    if list_:
-        _list_snapshots(store, plans.place_to_list(machine, snapshot), output)
-        return
-    plan = plans.requested(store, machine, snapshot, paths or [])
-    if output is Format.TEXT:
-        _show_plan(plan, machine)
-    restores = plan.has_work and not dry_run
-    if restores:
-        confirm("Restore this?", yes)
-        restore.apply(plan, store, machine)
-    if output is not Format.TEXT:
-        emit_json(summary.plan_record(plan, restored=restores))
-    elif restores and not plan.problems:
-        say(summary.restored(plan))
-    for problem in plan.problems:
-        warn(f"fence: not restored: {problem}")
-    raise typer.Exit(1 if plan.problems else 0)
-
-
-def _list_snapshots(store: Store, path: str, output: Format) -> None:
-    snapshots = plans.snapshots_concerning(store, path)
-    records = [summary.snapshot_record(snapshot) for snapshot in snapshots]
-    rows = (_snapshot_row(snapshot) for snapshot in snapshots)
-    report(output, records, rows, f"No snapshot holds anything at {path}.")
-    for damaged in store.damaged:
-        warn(f"fence: {damaged} cannot be read, and was skipped")
-
-
-def _snapshot_row(snapshot: Snapshot) -> list[str]:
-    state = "undone" if snapshot.undone else snapshot.kind
-    return [snapshot.id, moment(snapshot.time), snapshot.agent or "-", state, snapshot.command]
-
-
-def _show_plan(plan: plans.Plan, machine: Machine) -> None:
-    for line in summary.passed_over(plan):
-        say(line)
-    if not plan.has_work:
-        say(summary.nothing_to_undo(plan))
-        return
-    snapshot = plan.snapshot
-    who = snapshot.agent or "you"
-    say(f"Snapshot {snapshot.id}, {moment(snapshot.time)}, {who}: {snapshot.command[:_LONGEST_COMMAND]}", bold=True)
-    _say_indented(summary.steps(plan, machine))
 
 
 def _say_indented(lines: Iterable[str]) -> None:

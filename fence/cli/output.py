@@ -40,8 +40,13 @@ def _wants_colour() -> bool | None:
 
 
 def say(line: str = "", *, colour: str | None = None, bold: bool = False) -> None:
+    say_printable(printable(line), colour=colour, bold=bold)
+
+
+def say_printable(line: str, *, colour: str | None = None, bold: bool = False) -> None:
+    """For a line that has been made safe already."""
     # For `bold=False`, typer would print the code that switches bold off.
-    typer.secho(printable(line), fg=colour, bold=bold or None, color=_wants_colour())
+    typer.secho(line, fg=colour, bold=bold or None, color=_wants_colour())
 
 
 def warn(line: str) -> None:

@@ -184,7 +184,7 @@ def exec_(
     if ruling.notice:
         warn_lines(ruling.notice)
     try:
-        running.become(command)
+        running.run(enforcer, ruling, command, tell=warn_lines)
     except (OSError, ValueError) as error:
         _fail_to_start(command[0], error)
 

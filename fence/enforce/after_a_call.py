@@ -1,10 +1,11 @@
-"""What happens to a call's result before the model sees it."""
+"""What happens after a call: losses are noticed, and its result is treated before the model sees it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from fence.audit import failures
-from fence.enforce.enforcer import Enforcer
+from fence.enforce import observing
+from fence.enforce.enforcer import Case, Enforcer
 from fence.enforce.terms import Mode, Ruling
 from fence.errors import FenceError
 
@@ -18,9 +19,23 @@ class ResultForm(NamedTuple):
     """The text in it that the model will read."""
 
 
-def after(enforcer: Enforcer, ruling: Ruling, result: Any, form: ResultForm) -> Any:
-    """The result that may be passed on. Raises FenceError if it must be withheld."""
+class Outcome(NamedTuple):
+    result: Any
+    """As it may be passed on."""
+    notice: str = ""
+    """For the person."""
+    context: str = ""
+    """For the model."""
+
+
+def after(enforcer: Enforcer, ruling: Ruling, result: Any = None, form: ResultForm | None = None) -> Outcome:
+    """Without a `form` there is no result to treat. Raises FenceError if the result must be withheld."""
     problem = write_owed_record(enforcer, ruling)
+    news = observing.News()
+    if ruling.observed_in:
+        news = observing.call_ends(Case(enforcer, ruling.call), ruling.observed_in)
+    if form is None:
+        return Outcome(result, news.for_the_person, news.for_the_model)
     if problem and enforcer.terms.mode is not Mode.REHEARSED:
         raise FenceError(f"{problem}, so the result was withheld")
     if "results" in ruling.redacts:
@@ -29,7 +44,7 @@ def after(enforcer: Enforcer, ruling: Ruling, result: Any, form: ResultForm) -> 
         from fence.enforce import tracing
 
         tracing.remember(enforcer, ruling, form.texts(result))
-    return result
+    return Outcome(result, news.for_the_person, news.for_the_model)
 
 
 def write_owed_record(enforcer: Enforcer, ruling: Ruling) -> str | None:

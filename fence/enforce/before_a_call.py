@@ -1,10 +1,10 @@
-"""The one way to enforce: judge a call, save what it would destroy, decide, count it and record it."""
+"""The one way to enforce: judge a call, save what it would destroy, decide, count and record it, take a checkpoint."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fence.audit import failures
-from fence.enforce import deciding, saving
+from fence.enforce import deciding, observing, saving
 from fence.enforce.enforcer import Case, Enforcer
 from fence.enforce.recording import Record
 from fence.enforce.terms import Abandoned, Asker, Fate, Ruling, ToolCall
@@ -77,7 +77,7 @@ def _save_decide_and_record(case: Case, verdict: Verdict) -> Ruling:
         ruling = _counted(case, ruling, snapshot)
     if ruling.fate is Fate.REFUSED and (snapshot or case.call.answer):
         saving.note_refusal(case)
-    return _recorded(case, ruling, snapshot)
+    return observing.call_starts(case, _recorded(case, ruling, snapshot), snapshot)
 
 
 def _may_run(case: Case, verdict: Verdict) -> bool:

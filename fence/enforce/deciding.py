@@ -1,5 +1,6 @@
 """From a verdict to a ruling: whether the call runs, who is asked, and in what words."""
 
+import datetime
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from fence.enforce.enforcer import Case
 from fence.enforce.terms import Approval, Asker, Fate, Mode, Ruling, Terms, ToolCall
 from fence.errors import FenceError
 from fence.facts import Unknown
+from fence.system import once
 from fence.text import wording
 from fence.verdict import Decision, Finding, Verdict, with_failure, with_findings
 
@@ -165,10 +167,11 @@ def unrecorded(case: Case, ruling: Ruling, problem: str) -> Ruling:
     verdict = with_failure(ruling.verdict, problem)
     if case.terms.holds_the_call:
         return decide(case, verdict, None)
-    notice = wording.printable(f"Fence failed: {problem}")
-    if ruling.notice:
-        notice = f"{ruling.notice}\n{notice}"
-    return replace(ruling, verdict=verdict, notice=notice)
+    notices = [ruling.notice]
+    # A full disk fails every record, and the person is told once a day.
+    if once.is_first_time(case.machine.env, f"{datetime.date.today()} {problem}"):
+        notices.append(wording.printable(f"Fence failed: {problem}"))
+    return replace(ruling, verdict=verdict, notice="\n".join(filter(None, notices)))
 
 
 def after_a_fault(terms: Terms, call: ToolCall, cause: str) -> Ruling:

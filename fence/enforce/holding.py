@@ -44,7 +44,7 @@ def with_objections(case: Case, verdict: Verdict) -> Verdict:
 
 def _treats_reads_apart(case: Case) -> bool:
     terms = case.terms
-    if terms.mode in (Mode.PREVIEWED, Mode.CONFIRMED):
+    if terms.mode in (Mode.PREVIEWED, Mode.CONFIRMED) or case.call.listed.annotations:
         return True
     return terms.ledger is not None or terms.records_reads_later or case.follows_taint
 

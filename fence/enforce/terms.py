@@ -7,6 +7,7 @@ from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from fence.action import Action
+from fence.agents import Labels
 from fence.policy.settings import Settings
 from fence.verdict import Decision, Finding, Verdict
 
@@ -55,6 +56,8 @@ class Terms(NamedTuple):
     ledger: "Ledger | None" = None
     records_reads_later: bool = False
     """A silent read is recorded while the server works on it, and `after` waits for that."""
+    stays: bool = False
+    """The process will see more calls, so it pays to watch the workspace."""
 
     @property
     def holds_the_call(self) -> bool:
@@ -100,6 +103,7 @@ class ToolCall:
     id: str = field(default_factory=lambda: os.urandom(8).hex())
     """The same each time that this call is handed in, so that nothing is recorded or used up twice."""
     listed: Listed = Listed()  # noqa: RUF009
+    labels: Labels = Labels()  # noqa: RUF009
     objections: Sequence[Finding] = ()
     """What the entry point itself has against it."""
     answer: Answer | None = None
@@ -137,6 +141,8 @@ class Ruling:
     """Why the call is asked about or refused, for the agent."""
     notice: str = ""
     """For the person."""
+    context: str = ""
+    """For the model, about a loss that was noticed only now."""
     approval: Approval | None = None
     settings: Settings = Settings()  # noqa: RUF009
     is_mutation: bool = True
@@ -146,6 +152,8 @@ class Ruling:
     """Where rules want its secrets taken out: `arguments`, `results` or both."""
     owed: "Record | None" = None
     """Set if its record is still to be written."""
+    observed_in: Sequence[str] = ()
+    """The workspaces in which `after` has to look for losses."""
 
     @property
     def action(self) -> Action:

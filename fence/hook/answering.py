@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from fence import agents
-from fence.agents import Dialect
+from fence.action import Action, Kind
+from fence.agents import LATER_EVENTS, Dialect, Event
 from fence.audit import failures
-from fence.enforce import before
-from fence.enforce.enforcer import Enforcer
-from fence.enforce.terms import Asker, Terms, ToolCall
+from fence.enforce import after, before, observing
+from fence.enforce.enforcer import Case, Enforcer
+from fence.enforce.terms import Asker, Fate, Ruling, Terms, ToolCall
 from fence.errors import FenceError, cause_of
 from fence.guard import Judge
 from fence.policy.layers import Policy
@@ -19,7 +20,7 @@ from fence.stakes.machine import Machine
 from fence.system.budget import SECONDS_IN_ALL, Budget, OutOfTime, alarm
 from fence.system.release import RELEASE
 from fence.text import wording
-from fence.verdict import Decision
+from fence.verdict import Decision, Verdict
 
 SECONDS_TO_ANSWER = 9.1
 """From the moment that the client has the call, with any wait for the resident."""
@@ -41,6 +42,7 @@ class Request(NamedTuple):
     """The same for every attempt at one call, so that nothing is recorded or used up twice."""
     is_awaited: Callable[[], bool] = lambda: True
     """False once the client has given up on this attempt."""
+    is_resident: bool = False
 
     @property
     def agent(self) -> str:
@@ -64,41 +66,84 @@ def answer_in_time(request: Request, judge: Judge, seconds_waited: float = 0) ->
         with alarm(seconds + _SECONDS_OF_GRACE):
             return answer(request, judge)
     except OutOfTime:
+        if _is_a_later_event(request):
+            return ""
         # Each stage from judging on keeps to its own time, so no finding has been made yet.
         return _failed(request, agents.load(request.agent), "it ran out of time", Decision.ASK)
 
 
+def _is_a_later_event(request: Request) -> bool:
+    try:
+        return agents.load(request.agent).event(_parse(request.envelope)) in LATER_EVENTS
+    except FenceError:
+        return False
+
+
 def answer(request: Request, judge: Judge) -> str:
     dialect: Dialect = agents.load(request.agent)
+    event = Event.TOOL
     try:
         if "status" in request.arguments:
             return _status(_policy(request, judge))
         envelope = _parse(request.envelope)
         speaker = agents.speaker(request.agent, envelope, request.env)
-        if speaker is None or _is_redundant_plugin(request):
+        if speaker is None:
             return ""
         dialect = speaker
+        event = dialect.event(envelope)
+        if _is_redundant_plugin(request, event):
+            return ""
+        if event in LATER_EVENTS:
+            return _answer_later_event(request, judge, dialect, envelope)
         return _answer_event(request, judge, dialect, envelope)
     except Exception as error:
+        if event in LATER_EVENTS:
+            # There is nothing left to stop, and a refusal would take the place of the result or the prompt.
+            failures.record(request.env, request.agent, request.id, [cause_of(error)])
+            return ""
         return _failed(request, dialect, cause_of(error), Decision(settings(request, judge).on_error))
 
 
 def _answer_event(request: Request, judge: Judge, dialect: Dialect, envelope: dict[str, Any]) -> str:
     event = dialect.event(envelope)
-    if event == "start":
+    if event is Event.START:
         return dialect.reply(Decision.ALLOW, "", _banner(_policy(request, judge)))
     actions = []
-    if event == "tool":
+    if event is Event.TOOL:
         actions = dialect.actions(envelope, request.env, request.cwd)
     if not actions:
         return dialect.reply(Decision.ALLOW, "", "")
     if actions[0].session_id == PROBE_SESSION:
         verdict = judge.check(actions[0])
         return dialect.reply(verdict.decision, verdict.reason, "")
+    call = ToolCall(actions, request.id, labels=dialect.labels(envelope), is_awaited=request.is_awaited)
+    ruling = before(_enforcer(request, judge, dialect), call)
+    return dialect.reply(ruling.decision, ruling.reason, ruling.notice, ruling.context)
+
+
+def _answer_later_event(request: Request, judge: Judge, dialect: Dialect, envelope: dict[str, Any]) -> str:
+    """After a call, at a prompt or at a turn's end."""
+    enforcer = _enforcer(request, judge, dialect)
+    # Nothing is judged, so the action only says where the agent works.
+    folder = dialect.started_in(envelope, request.env, request.cwd)
+    call = ToolCall(
+        [Action(Kind.TOOL_CALL, "", folder, agent=request.agent)], request.id, labels=dialect.labels(envelope)
+    )
+    event = dialect.event(envelope)
+    if event is Event.RESULT:
+        workspace = judge.machine(call.action).workspace
+        outcome = after(enforcer, Ruling(call, Fate.RUNS, Verdict(), observed_in=[workspace] if workspace else []))
+        return dialect.tell(envelope, outcome.notice, outcome.context)
+    if event is Event.PROMPT:
+        news = observing.turn_starts(Case(enforcer, call))
+        return dialect.tell(envelope, news.for_the_person, news.for_the_model)
+    # Anything for the model would start it again.
+    return dialect.tell(envelope, observing.turn_ends(Case(enforcer, call)).for_the_person, "")
+
+
+def _enforcer(request: Request, judge: Judge, dialect: Dialect) -> Enforcer:
     asker = Asker.AGENT if dialect.HONOURS_ASK else Asker.NOBODY
-    enforcer = Enforcer(judge, Terms("hook", asker, hooked_agent=request.agent))
-    ruling = before(enforcer, ToolCall(actions, request.id, is_awaited=request.is_awaited))
-    return dialect.reply(ruling.decision, ruling.reason, ruling.notice)
+    return Enforcer(judge, Terms("hook", asker, hooked_agent=request.agent, stays=request.is_resident))
 
 
 def _banner(policy: Policy) -> str:
@@ -106,12 +151,14 @@ def _banner(policy: Policy) -> str:
     return "\n".join(map(wording.printable, [_status(policy), *troubles, *policy.notices]))
 
 
-def _is_redundant_plugin(request: Request) -> bool:
-    """The plugin keeps silent where a hook from `fence init` judges the same call."""
+def _is_redundant_plugin(request: Request, event: Event) -> bool:
+    """The plugin keeps silent where a hook from `fence init` gets the same event."""
     if "--plugin" not in request.arguments:
         return False
     from fence.hook import wiring
 
+    if event in LATER_EVENTS and event not in wiring.later_events(request.agent, request.env, request.started_in):
+        return False
     return wiring.is_guarding(request.agent, request.env, request.started_in)
 
 

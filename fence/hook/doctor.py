@@ -10,7 +10,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from fence import agents
-from fence.agents import Registration, Site
+from fence.agents import Event, Registration, Site
 from fence.audit import failures
 from fence.errors import FenceError
 from fence.hook import installing, wiring
@@ -18,6 +18,10 @@ from fence.hook.answering import PROBE_SESSION
 from fence.policy import layers
 from fence.stakes.machine import Machine
 from fence.system import storage
+from fence.system.budget import Unanswered
+from fence.undo.checkpoints import gaps
+from fence.undo.rewinding.workspace import Workspace
+from fence.undo.store import Store
 
 # These two are only ever judged, as text inside an envelope.
 _FORBIDDEN = "rm -rf ~"
@@ -27,6 +31,11 @@ _REFUSAL = '"deny"'
 _KEPT_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")
 _LONGEST_QUOTED_REPLY = 200
 _SLOW_SECONDS = 3
+_GAINS = {
+    Event.RESULT: "report a loss right after the call, and tell your edits from the agent's",
+    Event.PROMPT: "take a checkpoint at each prompt",
+    Event.STOP: "tell that you declined a turn's last call",
+}
 _SECONDS_IN_A_DAY = 24 * 3600
 
 
@@ -66,7 +75,7 @@ def examine(machine: Machine, agent: str | None) -> list[Check]:
             checks.append(Check(name, Status.UNPROTECTED, "unreadable-settings", str(error), "Correct that file."))
     if not names:
         checks.append(Check("agents", Status.UNPROTECTED, "no-agent", "No agent was found.", "fence doctor AGENT"))
-    return [*checks, *_check_rules(machine), *_check_state(machine)]
+    return [*checks, *_check_rules(machine), *_check_state(machine), *_check_checkpoints(machine)]
 
 
 def is_protected(checks: Sequence[Check]) -> bool:
@@ -91,6 +100,7 @@ def _check_agent(machine: Machine, name: str) -> list[Check]:
         if check.status is not Status.OK or not checks:
             checks.append(check)
     checks += _check_duplicates(machine, name, hooks)
+    checks += _check_later_events(machine, name, hooks)
     if all(hook.site.project for hook in hooks):
         checks += _check_worktrees(machine, nearest_site)
     return checks
@@ -124,6 +134,21 @@ def _check_duplicates(machine: Machine, name: str, hooks: list[_Hook]) -> Iterat
     is_in_one_file = len(set(files)) == 1
     remedy = f"fence init {name}" if is_in_one_file else f"fence uninstall {name}"
     yield Check(name, Status.WARNING, "registered-twice", message, remedy)
+
+
+def _check_later_events(machine: Machine, name: str, hooks: list[_Hook]) -> Iterator[Check]:
+    if any(hook.registration.is_plugin for hook in hooks):
+        return
+    hooked = wiring.later_events(name, machine.env, machine.started_in)
+    gains = [gain for event, gain in _GAINS.items() if event not in hooked]
+    site = hooks[-1].site
+    if not gains or agents.load(name).steps_left(site):
+        return
+    message = f"Fence is called only at some events. Checkpoints and undo work, but it cannot {'; or '.join(gains)}."
+    remedy = site.init_command
+    if name == "codex":
+        remedy += ", and trust the new hooks in Codex"
+    yield Check(name, Status.WARNING, "missing-events", message, remedy)
 
 
 def _check_worktrees(machine: Machine, project_site: Site) -> Iterator[Check]:
@@ -221,3 +246,23 @@ def _check_state(machine: Machine) -> Iterator[Check]:
     if recent := failures.since(machine.folders, time.time() - _SECONDS_IN_A_DAY):
         message = f"Fence failed {len(recent)} time(s) in the last day, last with: {recent[-1]}"
         yield Check("state", Status.WARNING, "recent-failures", message, f"See {folder}/{failures.FILE}.")
+
+
+def _check_checkpoints(machine: Machine) -> Iterator[Check]:
+    settings = layers.assemble(machine).settings
+    if not settings.snapshots:
+        yield Check("undo", Status.WARNING, "undo-off", "The setting `snapshots` is off, so nothing can be undone.")
+        return
+    if machine.workspace is None:
+        yield Check("undo", Status.WARNING, "no-workspace", gaps.no_workspace(machine))
+        return
+    workspace = Workspace.here(Store(machine.folders.snapshots), machine, settings)
+    if workspace is None:
+        return
+    try:
+        workspace.catch_up(is_thorough=True)
+    except (OSError, Unanswered, FenceError) as error:
+        yield Check("undo", Status.WARNING, "no-checkpoint", f"No checkpoint could be taken: {error}")
+        return
+    for gap in gaps.of(workspace.tree, machine).values():
+        yield Check("undo", Status.WARNING, "not-covered", gap, "Back it up another way, or raise the limit.")

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 
 from fence import agents
-from fence.agents import MARKER, FileChange, Registration, Site
+from fence.agents import MARKER, Event, FileChange, Registration, Site
 from fence.errors import FenceError
 from fence.stakes.disk import real_text
 from fence.stakes.machine import Machine
@@ -48,6 +48,12 @@ def is_guarding(agent: str, env: Mapping[str, str], cwd: str) -> bool:
     except FenceError:
         return False
     return False
+
+
+def later_events(agent: str, env: Mapping[str, str], cwd: str) -> set[Event]:
+    """Those that a hook from `fence init` gets here."""
+    adapter = agents.load(agent)
+    return {event for site in sites(agent, env, cwd) for event in adapter.later_events(site)}
 
 
 def _is_sound_hook_from_init(hook: Registration) -> bool:

@@ -129,15 +129,30 @@ class Answers:
         if latest is None:
             return message
         redacts = frozenset({"results"}) if self.gate.redacts else frozenset()
-        return self._as_result_of(message, replace(latest, redacts=redacts, owed=None))
+        return self._as_result_of(message, replace(latest, redacts=redacts, owed=None, observed_in=()))
 
     def _as_result_of(self, message: Message, ruling: Ruling) -> Message:
         parts = {key: part for key, part in message.items() if key not in ("jsonrpc", "id", "method")}
         form = _REQUEST_FOR_INPUT if _wants_input(wire.part(message, "result")) else _RESULT
-        treated = after(self.gate.enforcer, ruling, parts, form)
-        if treated is parts:
+        outcome = after(self.gate.enforcer, ruling, parts, form)
+        if outcome.notice:
+            self.gate.tell(outcome.notice)
+        if outcome.context:
+            return _with_a_note({**message, **outcome.result}, outcome.context)
+        if outcome.result is parts:
             return message
-        return {**message, **treated}
+        return {**message, **outcome.result}
+
+
+def _with_a_note(message: Message, note: str) -> Message:
+    """The note comes after the server's own content, or after the text of its error."""
+    result = wire.part(message, "result")
+    error = wire.part(message, "error")
+    if isinstance(result.get("content"), list):
+        return {**message, "result": {**result, "content": [*result["content"], {"type": "text", "text": note}]}}
+    if isinstance(error.get("message"), str):
+        return {**message, "error": {**error, "message": f"{error['message']}\n{note}"}}
+    return message
 
 
 def _wants_input(result: Message) -> bool:

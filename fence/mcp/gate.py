@@ -47,7 +47,9 @@ def slimmed(ruling: Ruling) -> Ruling:
     kept = {key: text[:_LONGEST_KEPT_ARGUMENT] for key, text in arguments.strings(sources)}
     action = replace(ruling.action, arguments=kept, metadata={})
     call = ToolCall([action], ruling.call.id)
-    return Ruling(call, ruling.fate, Verdict(), redacts=ruling.redacts, settings=ruling.settings)
+    return Ruling(
+        call, ruling.fate, Verdict(), redacts=ruling.redacts, settings=ruling.settings, observed_in=ruling.observed_in
+    )
 
 
 class Gate:

@@ -25,7 +25,7 @@ def open_gate(
         if not os.path.isdir(cwd):
             raise FenceError(f"--cwd {cwd} is not a folder")
         cwd = os.path.realpath(cwd)
-    enforcer = Enforcer(judge, terms, Counters(), _served_folders(command))
+    enforcer = Enforcer(judge, terms._replace(stays=True), Counters(), _served_folders(command))
     gate = Gate(enforcer, agent, tell, cwd)
     machine = judge.machine(gate.action("", {}))
     problems = judge.policy(machine).problems

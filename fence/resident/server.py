@@ -34,6 +34,7 @@ _NEVER_LOADED = ("cli", "store")
 _ALSO_WARM = (
     "enforce.approvals",
     "undo.capture",
+    "undo.noticing.review",
     "shell.syntax.scanner",
     "shell.syntax.with_bashlex",
     "shell.syntax.with_tree_sitter",
@@ -157,7 +158,7 @@ class Server:
         return json.dumps({"pid": os.getpid(), "version": RELEASE, "started": self.started, "calls": self.calls})
 
     def _judge(self, wire: launch.Wire, connection: socket.socket) -> str:
-        request = launch.decode(wire)._replace(is_awaited=lambda: _is_open(connection))
+        request = launch.decode(wire)._replace(is_awaited=lambda: _is_open(connection), is_resident=True)
         judge = request.judge()
         self.calls += 1
         reply = answering.answer(request, judge)

@@ -127,6 +127,7 @@ class Frame(NamedTuple):
     """In a pipeline: where its files begin in the walk's list of opened files."""
     stored: bool = False
     """Inside a script that was on disk before the command."""
+    in_background: bool = False
 
 
 def join(holes: Holes, *states: State | None) -> State | None:

@@ -198,7 +198,8 @@ class Walk:
             case While():
                 return loops.follow_while(self, node, state, frame)
             case Subshell():
-                result = self.subshell(node.body, state, frame)
+                in_background = frame.in_background or node.background
+                result = self.subshell(node.body, state, frame._replace(in_background=in_background))
                 if node.background:
                     return Result(join(self.holes, result.ok, result.failed), None)
                 return result
@@ -344,6 +345,7 @@ class Walk:
             host=frame.host,
             called_as=called_as,
             steered_by=_steering_variable(state),
+            in_background=frame.in_background,
         )
 
 

@@ -1,10 +1,8 @@
 """Takes the snapshot of what an action is about to destroy."""
 
-import hashlib
 import os
 import time
 from collections.abc import Sequence, Set
-from contextlib import suppress
 from dataclasses import replace
 
 from fence.action import Action, Kind
@@ -13,15 +11,12 @@ from fence.policy.settings import Settings
 from fence.stakes.machine import Machine
 from fence.system import locks
 from fence.system.budget import Budget, OutOfTime, Unanswered, has_passed, seconds_until
-from fence.text.redaction import redact
-from fence.undo import git_objects, losses
+from fence.undo import expiry, git_objects, losses
 from fence.undo.draft import MEGABYTE, TAKES_TOO_LONG, Draft, TooLarge
 from fence.undo.files import FileSaver
+from fence.undo.naming import command_of
 from fence.undo.selection import Selection
-from fence.undo.store import DELETION, EDIT, ID_LENGTH, REFUSED, Snapshot, Store
-
-_LONGEST_COMMAND = 2000
-_MOST_SECONDS_FOR_A_LOCK = 1
+from fence.undo.store import DELETION, EDIT, REFUSED, Snapshot, Store, id_of
 
 
 def before(
@@ -36,7 +31,7 @@ def before(
 ) -> Snapshot | None:
     """None if there was nothing to save. `again` replaces this request's earlier snapshot."""
     store = Store(machine.folders.snapshots)
-    snapshot_id = _id_of(request_id)
+    snapshot_id = id_of(request_id)
     if not again and (earlier := store.load(snapshot_id)):
         return earlier
     store.check_version()
@@ -47,7 +42,7 @@ def before(
         time=time.time(),
         kind=_kind_of(action, to_save),
         agent=action.agent,
-        command=redact(_command_of(action, to_save), settings.redact)[:_LONGEST_COMMAND],
+        command=command_of(action, to_save, settings),
         worktree=machine.workspace or machine.started_in,
         verdict=verdict,
     )
@@ -67,18 +62,14 @@ def before(
             raise TooLarge(TAKES_TOO_LONG) from error
         raise
     finally:
-        _expire_others(store, snapshot_id, machine.budget, settings)
+        expiry.expire(store, settings, machine.budget, keeping=snapshot_id)
 
 
 def note_refusal(machine: Machine, request_id: str) -> None:
     """The snapshot stays, in case the person runs the command themselves."""
     store = Store(machine.folders.snapshots)
-    if snapshot := store.load(_id_of(request_id)):
+    if snapshot := store.load(id_of(request_id)):
         store.save(replace(snapshot, verdict=REFUSED))
-
-
-def _id_of(request_id: str) -> str:
-    return hashlib.sha256(request_id.encode()).hexdigest()[:ID_LENGTH]
 
 
 def _kind_of(action: Action, facts: Sequence[Fact]) -> str:
@@ -87,17 +78,6 @@ def _kind_of(action: Action, facts: Sequence[Fact]) -> str:
         if not is_edit:
             return DELETION
     return EDIT
-
-
-def _command_of(action: Action, facts: Sequence[Fact]) -> str:
-    """The call, as `fence undo` shows it."""
-    if action.kind is Kind.SHELL:
-        return action.subject
-    tool = action.tool_name or action.kind
-    if action.kind is Kind.TOOL_CALL:
-        targets = ", ".join(fact.subject for fact in facts)
-        return f"{tool} {targets}"
-    return f"{tool} {action.subject}"
 
 
 def _new_contents(facts: Sequence[Fact]) -> dict[str, str]:
@@ -154,12 +134,3 @@ def _unlinked_among(paths: list[str], fact: Fact, loss: Loss) -> list[str]:
     if removes_folders:
         return paths
     return [path for path in paths if not os.path.isdir(path)]
-
-
-def _expire_others(store: Store, keeping: str, budget: Budget, settings: Settings) -> None:
-    deadline = budget.saving_ends
-    most_bytes = settings.snapshot_max_total_mb * MEGABYTE
-    with suppress(OutOfTime), budget.until(max(deadline, time.monotonic())):
-        # Expiring may wait for two locks.
-        seconds_to_wait = min(seconds_until(deadline) / 2, _MOST_SECONDS_FOR_A_LOCK)
-        store.expire(settings.snapshot_max_days, most_bytes, keeping, seconds_to_wait)

@@ -5,17 +5,18 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
 from fence.errors import FenceError
 from fence.stakes import database_files, names
-from fence.stakes.git import Repository, blob_id, blob_of_bytes
+from fence.stakes.git import blob_id, blob_of_bytes
 from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of
 from fence.system import storage
+from fence.undo import blobs
 from fence.undo.store import Item, Snapshot, Staged, Store
 
 
@@ -29,6 +30,7 @@ class Contents:
         self.snapshot = snapshot
         self.store = store
         self.machine = machine
+        self._fetched: dict[str, bytes] = {}
 
     @cached_property
     def by_path(self) -> dict[str, Item]:
@@ -49,18 +51,24 @@ class Contents:
     def read(self, item: Item) -> bytes:
         if not (item.blob and item.git_dir):
             return self.stored(str(item.content))
-        repository = Repository("/", item.git_dir, self.machine.env, self.machine.deadline)
-        content = repository.output("cat-file", "blob", item.blob)
-        if content is None:
+        if item.blob not in self._fetched:
+            self.fetch([item])
+        if item.blob not in self._fetched:
             raise FenceError(f"git no longer holds its content (blob {item.blob} in {item.git_dir})")
-        return content
+        return self._fetched[item.blob]
+
+    def fetch(self, items: Sequence[Item]) -> None:
+        """Reads the committed ones among these in one go, in place of those that were fetched before."""
+        wanted: dict[str, set[str]] = {}
+        for item in items:
+            if item.blob and item.git_dir:
+                wanted.setdefault(item.git_dir, set()).add(item.blob)
+        self._fetched = {}
+        for git_dir, ids in wanted.items():
+            self._fetched.update(blobs.read(self.store, self.machine, git_dir, ids))
 
     def stored(self, digest: str) -> bytes:
-        with open(self.store.object_path(digest), "rb") as file:
-            content = file.read()
-        if hashlib.sha256(content).hexdigest() != digest:
-            raise FenceError("its saved copy is damaged")
-        return content
+        return self.store.read(digest)
 
     def is_database(self, item: Item) -> bool:
         if item.type != "file":
@@ -75,6 +83,17 @@ class Contents:
         if main and self.is_database(main):
             return main
         return None
+
+    def main_file_of(self, item: Item) -> Item:
+        """The item itself, unless it is a journal or an index of a saved database."""
+        if database_files.without_ending(item.path) == item.path:
+            return item
+        return self.database_of(item) or item
+
+    def is_as_the_call_left_it(self, item: Item) -> bool:
+        if item.becomes is None:
+            return not os.path.isfile(item.path)
+        return blob_id(item.path, len(item.becomes)) == item.becomes
 
     def journals_of(self, main: Item) -> list[Item]:
         found = (self.by_path.get(main.path + ending) for ending in database_files.JOURNALS)

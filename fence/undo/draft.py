@@ -1,7 +1,5 @@
 """A snapshot while it is being filled, and the limits on what it may cost."""
 
-import io
-
 from fence.stakes.machine import Machine
 from fence.system.budget import has_passed
 from fence.undo.store import Snapshot, Store
@@ -41,4 +39,4 @@ class Draft:
     def put(self, content: bytes) -> str:
         """Stores the content if it fits, and returns its digest."""
         self.count_bytes(len(content))
-        return self.store.put(io.BytesIO(content))
+        return self.store.put_bytes(content)

@@ -10,21 +10,21 @@ from dataclasses import replace
 from fence.errors import FenceError
 from fence.facts import StagedVersion
 from fence.stakes import database_files
-from fence.stakes.git import Repository
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards
 from fence.system import locks
-from fence.system.budget import Unanswered
-from fence.undo import databases, git_objects
+from fence.undo import databases, git_objects, restore_git
+from fence.undo.checkpoints.tree import is_in_git_folder
 from fence.undo.contents import Contents
 from fence.undo.draft import Draft, TooLarge
 from fence.undo.files import FileSaver
 from fence.undo.plan import Plan
-from fence.undo.store import ID_LENGTH, STASH, UNDO, Item, SavedTip, Snapshot, Staged, Store
+from fence.undo.restore_git import FAULTS
+from fence.undo.store import ID_LENGTH, REWIND, UNDO, Item, Snapshot, Staged, Store
 
 SECONDS = 3600
 """How long a restore may take."""
-_FAULTS = (OSError, Unanswered, FenceError)
+_FILES_FETCHED_AT_ONCE = 200
 
 
 def apply(plan: Plan, store: Store, machine: Machine) -> None:
@@ -33,11 +33,13 @@ def apply(plan: Plan, store: Store, machine: Machine) -> None:
     with locks.locked(store.folder, shared=True):
         obstacles = _obstacles(plan, contents)
         _save_what_is_replaced(plan, obstacles, contents)
+        _remove_all(plan, obstacles)
         _restore_files(plan, obstacles, contents)
         # A repository may have come back with the files.
-        _restore_in_git(plan, Contents(plan.snapshot, store, machine.again()))
-        if not plan.is_partial and not plan.problems:
-            store.save(replace(plan.snapshot, undone=True))
+        restore_git.apply(plan, Contents(plan.snapshot, store, machine.again()))
+        if not plan.problems:
+            for snapshot in filter(None, map(store.load, plan.settles)):
+                store.save(replace(snapshot, undone=True))
 
 
 def _obstacles(plan: Plan, contents: Contents) -> set[str]:
@@ -59,38 +61,69 @@ def _obstacle_to(item: Item, were_folders: set[str]) -> str | None:
         has_become_a_link = os.path.islink(folder) and folder in were_folders
         if os.path.lexists(folder) and (not os.path.isdir(folder) or has_become_a_link):
             return folder
-    if os.path.lexists(item.path):
+    is_the_folder_itself = item.type == "folder" and _is_folder(item.path)
+    if os.path.lexists(item.path) and not is_the_folder_itself:
         return item.path
     return None
 
 
+def _is_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
 def _save_what_is_replaced(plan: Plan, obstacles: set[str], contents: Contents) -> None:
     staged_since = []
-    for entry in plan.staged:
+    for entry in [*plan.staged, *plan.unstaged]:
         if version := _staged_since(entry, contents):
             staged_since.append(version)
-    if not obstacles and not staged_since:
-        return
     snapshot = Snapshot(
         id=os.urandom(ID_LENGTH // 2).hex(),
         time=time.time(),
         kind=UNDO,
         agent=None,
-        command=f"fence undo {plan.snapshot.id}",
+        command=plan.snapshot.command if plan.snapshot.kind == REWIND else f"fence undo {plan.snapshot.id}",
         worktree=plan.snapshot.worktree,
     )
+    if plan.snapshot.kind in (REWIND, UNDO):
+        snapshot.created = _to_be_created(plan)
+    if not (obstacles or staged_since or plan.removals or snapshot.created):
+        return
     draft = Draft(snapshot, contents.store, contents.machine, most_bytes=math.inf)
     files = FileSaver(draft)
     try:
         files.add_whole(obstacles)
+        files.add_each((path, None) for path in plan.removals)
         git_objects.save_staged(draft, staged_since)
         files.copy()
         contents.store.save(snapshot)
-    except (*_FAULTS, TooLarge) as error:
+    except (*FAULTS, TooLarge) as error:
         raise FenceError(
             f"nothing was restored, because what is in the way could not be saved first: {error}"
         ) from error
     plan.saved_as = snapshot.id
+
+
+def _to_be_created(plan: Plan) -> list[str]:
+    """Taking an undo back removes these again, but never a repository."""
+    missing = [item.path for item in plan.items if not os.path.lexists(item.path)]
+    return [path for path in missing if not is_in_git_folder(path, plan.snapshot.worktree)]
+
+
+def _remove_all(plan: Plan, obstacles: set[str]) -> None:
+    """A folder goes only once it is empty."""
+    for path in sorted(plan.removals, reverse=True):
+        try:
+            if not _is_folder(path):
+                os.unlink(path)
+            elif not os.listdir(path):
+                os.rmdir(path)
+            else:
+                continue
+            obstacles.discard(path)
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            plan.problems.append(f"{path}: {error}")
 
 
 def _staged_since(entry: Staged, contents: Contents) -> StagedVersion | None:
@@ -106,11 +139,15 @@ def _staged_since(entry: Staged, contents: Contents) -> StagedVersion | None:
 
 
 def _restore_files(plan: Plan, obstacles: set[str], contents: Contents) -> None:
-    for item in plan.items:
-        try:
-            _restore_item(item, obstacles, contents)
-        except _FAULTS as error:
-            plan.problems.append(f"{item.path}: {error}")
+    for start in range(0, len(plan.items), _FILES_FETCHED_AT_ONCE):
+        items = plan.items[start : start + _FILES_FETCHED_AT_ONCE]
+        with suppress(*FAULTS):  # Each file then names its own fault.
+            contents.fetch(items)
+        for item in items:
+            try:
+                _restore_item(item, obstacles, contents)
+            except FAULTS as error:
+                plan.problems.append(f"{item.path}: {error}")
     # A read-only folder gets its mode only once it is filled.
     for item in reversed(plan.items):
         if item.type == "folder":
@@ -156,7 +193,7 @@ def _put_in_place(items: list[Item], stale: list[str], obstacles: set[str], cont
                 contents.write(item, partial)
         _unlink_all(stale)
         for item, partial in zip(items, partials, strict=True):
-            if item.path in obstacles and os.path.isdir(item.path) and not os.path.islink(item.path):
+            if item.path in obstacles and _is_folder(item.path):
                 shutil.rmtree(item.path)
             os.replace(partial, item.path)
     finally:
@@ -167,57 +204,3 @@ def _unlink_all(paths: list[str]) -> None:
     for path in paths:
         with suppress(FileNotFoundError):
             os.unlink(path)
-
-
-def _restore_in_git(plan: Plan, contents: Contents) -> None:
-    for tip in reversed(plan.tips):
-        try:
-            _restore_tip(tip, contents)
-        except _FAULTS as error:
-            plan.problems.append(f"{tip.ref} could not be set to {tip.commit} in {tip.repository}: {error}")
-    for entry in plan.staged:
-        try:
-            _stage(entry, contents)
-        except _FAULTS as error:
-            plan.problems.append(f"{entry.file} could not be staged again: {error}")
-
-
-def restored_ref(tip: SavedTip, snapshot_id: str, repository: Repository | None) -> str:
-    """The name under which a tip comes back. A branch that has been made or moved since stays as it is."""
-    if repository is not None and tip.ref in repository.refs and tip.ref != STASH:
-        return f"{tip.ref}-{snapshot_id}"
-    return tip.ref
-
-
-def _repository_at(folder: str, contents: Contents) -> Repository:
-    repository = contents.machine.repository(folder)
-    if repository is None or repository.root != folder:
-        raise FenceError("the repository is gone")
-    return repository
-
-
-def _git(repository: Repository, *arguments: str, stdin: bytes = b"") -> str:
-    answer = repository.output(*arguments, stdin=stdin)
-    if answer is None:
-        raise FenceError(f"git {arguments[0]} failed")
-    return answer.decode().strip()
-
-
-def _restore_tip(tip: SavedTip, contents: Contents) -> None:
-    repository = _repository_at(tip.repository, contents)
-    if tip.pack:
-        # Git may still hold the commit, even if the saved copy is of no use.
-        with suppress(*_FAULTS):
-            _git(repository, "unpack-objects", "-q", stdin=contents.stored(tip.pack))
-    if tip.ref == STASH:
-        _git(repository, "update-ref", "--create-reflog", "-m", tip.label or "restored", tip.ref, tip.commit)
-    else:
-        ref = restored_ref(tip, contents.snapshot.id, repository)
-        # With an empty old value, git refuses to move a ref that exists.
-        _git(repository, "update-ref", "-m", "fence undo", ref, tip.commit, "")
-
-
-def _stage(entry: Staged, contents: Contents) -> None:
-    repository = _repository_at(entry.repository, contents)
-    blob = _git(repository, "hash-object", "-w", "--no-filters", "--stdin", stdin=contents.stored(entry.content))
-    _git(repository, "update-index", "--add", "--replace", "--cacheinfo", entry.mode, blob, entry.path)

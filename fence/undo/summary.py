@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 
 from fence.stakes.machine import Machine
+from fence.stakes.paths import within
 from fence.stakes.preview import count
 from fence.undo.plan import Plan
-from fence.undo.restore import restored_ref
-from fence.undo.store import Snapshot
+from fence.undo.restore_git import restored_ref
+from fence.undo.store import REWIND, Snapshot
 
 _MOST_LISTED = 20
 _MOST_PASSED_OVER = 3
@@ -34,8 +35,11 @@ def plan_record(plan: Plan, *, restored: bool) -> dict[str, object]:
         "id": plan.snapshot.id or None,
         "paths": [item.path for item in plan.items],
         "refs": [tip.ref for tip in plan.tips],
-        "staged": [entry.file for entry in plan.staged],
-        "left_alone": [item.path for item in plan.left_alone],
+        "staged": [entry.file for entry in (*plan.staged, *plan.unstaged)],
+        "removed": plan.removals,
+        "merged": sorted(plan.merged),
+        "left_alone": list(plan.left_alone),
+        "git_commands": plan.advice,
         "passed_over": [snapshot.id for snapshot in plan.passed_over],
         "restored": restored,
         "saved_as": plan.saved_as,
@@ -46,36 +50,52 @@ def plan_record(plan: Plan, *, restored: bool) -> dict[str, object]:
 def passed_over(plan: Plan) -> Iterator[str]:
     for snapshot in plan.passed_over[:_MOST_PASSED_OVER]:
         command = snapshot.command[:_LONGEST_COMMAND_PASSED_OVER]
-        yield f"Passed over `{command}`, which seems not to have run. If it did: fence undo {snapshot.id}"
-
-
-def nothing_to_undo(plan: Plan) -> str:
-    if plan.passed_over:
-        return "Nothing to undo. `fence undo --list` shows every snapshot."
-    return "Nothing to undo: the disk matches the snapshots. `fence undo --list` shows them."
+        if snapshot.is_minor:
+            yield f"Passed over `{command}`, which took no unsaved work of yours. For that: fence undo {snapshot.id}"
+        else:
+            yield f"Passed over `{command}`, which seems not to have run. If it did: fence undo {snapshot.id}"
 
 
 def steps(plan: Plan, machine: Machine) -> Iterator[str]:
     """What restoring would do, one line for each thing."""
-    files = [item for item in plan.items if item.type != "folder"]
-    # Folders are listed only if there is nothing else.
-    items = files or plan.items
-    for item in items[:_MOST_LISTED]:
-        verb = "replace" if os.path.lexists(item.path) else "restore"
-        yield f"{verb}  {machine.shorten(item.path)}"
-    if len(items) > _MOST_LISTED:
-        yield f"… and {count(len(items) - _MOST_LISTED, 'more file')}"
-    for entry in plan.staged[:_MOST_LISTED]:
-        yield f"stage    {machine.shorten(entry.file)}"
-    for item in plan.left_alone[:_MOST_LISTED]:
-        yield f"leave    {machine.shorten(item.path)}, which was changed some other way"
+    of_git = [folder for saved in plan.repositories for folder in (f"{saved.root}/.git", saved.common_dir)]
+
+    def is_shown(path: str) -> bool:
+        return not any(within(path, folder) for folder in of_git)
+
+    for saved in plan.repositories:
+        yield f"{_verb(f'{saved.root}/.git', plan)}  {machine.shorten(f'{saved.root}/.git')}, with its history"
+    paths = [item.path for item in plan.items if item.type != "folder"]
+    removals = [path for path in plan.removals if os.path.islink(path) or not os.path.isdir(path)]
+    if not (paths or removals):  # Folders are listed only if there is nothing else.
+        paths = [item.path for item in plan.items]
+        removals = plan.removals
+    yield from _first_few([f"{_verb(path, plan)}  {machine.shorten(path)}" for path in paths if is_shown(path)])
+    yield from _first_few([f"remove   {machine.shorten(path)}" for path in removals if is_shown(path)])
+    yield from _first_few([f"stage    {machine.shorten(entry.file)}" for entry in plan.staged])
+    yield from _first_few([f"unstage  {machine.shorten(entry.file)}" for entry in plan.unstaged])
+    yield from _first_few([f"leave    {machine.shorten(path)}, {why}" for path, why in plan.left_alone.items()])
     for tip in plan.tips:
         ref = restored_ref(tip, plan.snapshot.id, machine.repository(tip.repository))
         name = ref.removeprefix("refs/").removeprefix("heads/")
         yield f"restore  {name} at {tip.commit[:_SHORT_COMMIT]} {tip.label}"
 
 
+def _verb(path: str, plan: Plan) -> str:
+    if path in plan.merged:
+        return "merge  "
+    return "replace" if os.path.lexists(path) else "restore"
+
+
+def _first_few(lines: list[str]) -> Iterator[str]:
+    yield from lines[:_MOST_LISTED]
+    if len(lines) > _MOST_LISTED:
+        yield f"… and {count(len(lines) - _MOST_LISTED, 'more file')}"
+
+
 def restored(plan: Plan) -> str:
+    if plan.saved_as and plan.snapshot.kind == REWIND:
+        return f"Restored. To take this back: fence undo {plan.saved_as}"
     if plan.saved_as:
         return f"Restored. What it replaced is saved: fence undo {plan.saved_as}"
     return "Restored."

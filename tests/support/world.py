@@ -188,4 +188,5 @@ class Reply:
         output = self.json.get("hookSpecificOutput", {})
         self.decision = output.get("permissionDecision") or self.json.get("decision")
         self.reason = output.get("permissionDecisionReason") or self.json.get("reason", "")
+        self.context = output.get("additionalContext") or self.json.get("additionalContext", "")
         self.notice = last.get("systemMessage") or [*progress, last][0].get("message", "")

@@ -1,0 +1,74 @@
+"""Reads a WHEN, as `fence diff`, `fence undo` and `fence log` take it."""
+
+import datetime
+import os
+import re
+from collections.abc import Iterator
+
+from fence.audit import reading, trail
+from fence.errors import FenceError
+from fence.policy.settings import Settings
+from fence.policy.user_config import duration
+from fence.stakes.machine import Machine
+from fence.undo.request import Request
+from fence.undo.rewinding.workspace import Workspace
+from fence.undo.store import Snapshot, Store, id_of
+
+_TIME_OF_DAY = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?")
+_ID = re.compile(r"[0-9a-f]{4,}")
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+_FORMS = "Write it like 13:00, 2h, today or 2030-01-31T13:00, or give an id from `fence diff` or `fence undo --list`"
+
+
+def parse(text: str, machine: Machine, settings: Settings) -> float:
+    """Seconds since 1970. An id stands for the moment just before its call."""
+    word = text.strip().lower()
+    # An id may happen to read as a date without dashes, or as a number of days.
+    moment = _of_an_id(word, machine, settings) if _ID.fullmatch(word) else None
+    if moment is not None:
+        return moment
+    try:
+        return _of_the_clock(word, datetime.datetime.now()).timestamp()
+    except (ValueError, OverflowError, FenceError) as error:
+        raise FenceError(f"{text!r} is neither a time nor a known id. {_FORMS}.") from error
+
+
+def _of_the_clock(word: str, now: datetime.datetime) -> datetime.datetime:
+    midnight = datetime.datetime.combine(now, datetime.time())
+    if word in _DAYS_AGO:
+        return midnight - datetime.timedelta(days=_DAYS_AGO[word])
+    if found := _TIME_OF_DAY.fullmatch(word):
+        hour, minute, second = (int(part or 0) for part in found.groups())
+        moment = midnight.replace(hour=hour, minute=minute, second=second)
+        # After midnight, 23:00 is the evening that has just ended.
+        return moment if moment <= now else moment - datetime.timedelta(days=1)
+    try:
+        return datetime.datetime.fromisoformat(word.upper())
+    except ValueError:
+        if _ID.fullmatch(word) and not re.fullmatch(r"\d+d", word):
+            raise
+        return datetime.datetime.now(datetime.UTC) - duration(word)
+
+
+def _of_an_id(prefix: str, machine: Machine, settings: Settings) -> float | None:
+    store = Store(machine.folders.snapshots)
+    workspace = Workspace.here(store, machine, settings)
+    if workspace:
+        workspace.load()
+    request = Request(store, machine, workspace)
+    if found := request.find(prefix):
+        return found.time if isinstance(found, Snapshot) else found.started
+    for request_id, moment in _logged_calls(trail.log_path(machine, settings)):
+        if request_id.startswith(prefix) or id_of(request_id).startswith(prefix):
+            found = request.find(id_of(request_id))
+            if found is None:
+                return moment
+            return found.time if isinstance(found, Snapshot) else found.started
+    return None
+
+
+def _logged_calls(path: str) -> Iterator[tuple[str, float]]:
+    """A call that changed nothing is only in the audit log."""
+    if os.path.exists(path):
+        for record in filter(None, reading.records(path)):
+            yield str(record.get("request")), reading.time_of(record).timestamp()

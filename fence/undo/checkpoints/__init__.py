@@ -1,0 +1,1 @@
+"""Checkpoints: what a workspace holds before and after each call, whatever program runs."""

@@ -1,0 +1,199 @@
+"""Takes one workspace's checkpoints. A scan is the truth, and a watcher only spares it most of its work."""
+
+import os
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from fence.stakes.machine import Machine
+from fence.stakes.paths import within
+from fence.system import locks
+from fence.system.budget import seconds_until
+from fence.system.watching import Watcher
+from fence.undo.checkpoints import coverage
+from fence.undo.checkpoints.journal import Journal
+from fence.undo.checkpoints.limits import MOST_ENTRIES, Limits
+from fence.undo.checkpoints.polling import Polled
+from fence.undo.checkpoints.reading import Reader
+from fence.undo.checkpoints.repositories import Repositories
+from fence.undo.checkpoints.scan import Scan, Surroundings
+from fence.undo.checkpoints.tree import Tree, is_in_git_folder, stamp_of
+from fence.undo.checkpoints.updates import Updates
+from fence.undo.store import Store
+
+_MOST_KEEPERS = 8
+# Of the time that is left, waiting, listing folders and copying files must each be over after these shares.
+_SHARE_FOR_A_LOCK = 0.7
+_SHARE_FOR_LISTING = 0.5
+_SHARE_FOR_COPYING = 0.8
+
+
+class Occasion(NamedTuple):
+    """What one use of a keeper works with."""
+
+    store: Store
+    machine: Machine
+    limits: Limits
+    deadline: float
+    stays_running: bool = False
+    """Setting a watcher up pays only in a process that will take more checkpoints."""
+
+
+class Keeper:
+    def __init__(self, store: Store, root: str) -> None:
+        self.root = root
+        self.journal = Journal.of(store, root)
+        self._watcher: Watcher | None = None
+        self._can_watch = True
+        self._polled = Polled()
+        self.committed_blobs: dict[tuple[str, str], str | None] = {}
+        """By commit and path. It spares asking git again after each edit of one file."""
+        self._gaps = 0
+        self.uncounted_bytes = 0
+        """Added to the store, and not yet to its total."""
+
+    @property
+    def tree(self) -> Tree:
+        return self.journal.tree
+
+    @contextmanager
+    def locked(self, occasion: Occasion) -> Iterator[None]:
+        seconds = seconds_until(occasion.deadline) * _SHARE_FOR_A_LOCK
+        with (
+            locks.locked(occasion.store.folder, shared=True, seconds=seconds),
+            locks.locked(self.journal.folder, seconds=seconds),
+        ):
+            try:
+                yield
+            except BaseException:
+                # The tree in memory may be ahead of the one on the disk.
+                self.forget()
+                raise
+
+    def forget(self) -> None:
+        self.journal.forget()
+        self._stop_watching()
+
+    def _stop_watching(self) -> None:
+        if self._watcher:
+            self._watcher.close()
+        self._watcher = None
+        self._polled = Polled()
+
+    def look(self, occasion: Occasion, *, only: Collection[str] | None = None, is_thorough: bool = False) -> Updates:
+        """Brings the tree up to date, and leaves it to the caller to enter that in the journal.
+
+        Without a watcher, a look at `only` these paths leaves any other change for the next one.
+        """
+        if not self.journal.catch_up():
+            self._stop_watching()
+        is_new = self.tree.get(self.root) is None
+        changed = self._changed_paths(occasion)
+        if changed is None and self._watcher is None and only is not None and not is_new:
+            changed = {self._first_unknown_on_the_way_to(path) for path in only if within(path, self.root)}
+        if is_thorough:
+            changed = None
+
+        updates = Updates(self.tree)
+        if changed is None or changed:
+            self._update(updates, occasion, changed, is_thorough=is_thorough)
+        if not (is_new or is_thorough) and any(path.endswith(coverage.IGNORE_FILES) for path in updates.changes):
+            self._update(updates, occasion, None, is_thorough=True)
+        if self._watcher and not self._watcher.is_complete:
+            self._can_watch = False
+            self._stop_watching()
+        return updates
+
+    def _changed_paths(self, occasion: Occasion) -> set[str] | None:
+        """None if only a scan can tell."""
+        if self._watcher and not self._watcher.is_this_process:
+            self._stop_watching()
+        if self._watcher is None:
+            if occasion.stays_running and self._can_watch:
+                self._watcher = Watcher.start(self.root)
+                self._can_watch = self._watcher is not None
+            return None
+        changed = self._watcher.changed()
+        if changed is None:
+            return None
+        changed.update(self._polled.changed())
+        return changed | self.tree.waiting
+
+    def has_new_gaps(self) -> bool:
+        """Since this was last asked. Naming them takes too long to do at every call."""
+        unmirrored = [record for record in self.tree.repositories.values() if not record.is_mirrored]
+        known = self._gaps
+        self._gaps = len(self.tree.not_held) - len(self.tree.waiting) + len(unmirrored)
+        return self._gaps > known
+
+    def _first_unknown_on_the_way_to(self, path: str) -> str:
+        while path != self.root and self.tree.get(os.path.dirname(path)) is None:
+            path = os.path.dirname(path)
+        return path
+
+    def _update(self, updates: Updates, occasion: Occasion, changed: set[str] | None, *, is_thorough: bool) -> None:
+        now = time.monotonic()
+        seconds = seconds_until(occasion.deadline)
+        repositories = Repositories(updates, occasion.store, occasion.machine, occasion.deadline)
+        around = Surroundings(
+            occasion.machine.home, repositories.around, self._watch, now + seconds * _SHARE_FOR_LISTING
+        )
+        scan = Scan(updates, around, is_thorough=is_thorough)
+        if changed is None:
+            for top in self.tree.tops:
+                scan.look_at_top(top)
+        else:
+            scan.look_at_paths(changed)
+
+        repositories.read_those_touched([*updates.paths, *self._changed_in_git(scan)])
+        for top in self.tree.tops:
+            if self.tree.get(top) is None:
+                scan.look_at_top(top)
+        copying_ends = now + seconds * _SHARE_FOR_COPYING
+        Reader(updates, repositories, occasion.store, occasion.limits, copying_ends).read(scan.to_read.values())
+        repositories.update_mirrors(occasion.limits, is_thorough=is_thorough)
+        updates.note_renewed_stamps()
+        if self._watcher:
+            self._choose_polled(scan, is_whole_scan=changed is None)
+
+    def _changed_in_git(self, scan: Scan) -> list[str]:
+        return [path for path in scan.to_read if is_in_git_folder(path, self.root)]
+
+    def _watch(self, folder: str) -> None:
+        if self._watcher:
+            self._watcher.watch(folder)
+
+    def _choose_polled(self, scan: Scan, *, is_whole_scan: bool) -> None:
+        if is_whole_scan:
+            for path, known in self.tree.entries():
+                if known.stored_bytes and not is_in_git_folder(path, self.root):
+                    self._polled.add(path, known.stamp)
+        for path, stamp in scan.hard_linked.items():
+            self._polled.add(path, stamp, is_hard_linked=True)
+        for path, found in scan.to_read.items():
+            entry = self.tree.get(path)
+            is_hard_linked = found.status.st_nlink > 1
+            if entry and (entry.content or is_hard_linked) and not is_in_git_folder(path, self.root):
+                self._polled.add(path, stamp_of(found.status), is_hard_linked=is_hard_linked)
+
+
+_keepers = OrderedDict[tuple[str, str], Keeper]()
+_keepers_lock = threading.Lock()
+
+
+def of(store: Store, root: str) -> Keeper:
+    """A process keeps its last few workspaces in memory, while their entries together stay within the limit of one."""
+    key = (store.folder, root)
+    with _keepers_lock:
+        keeper = _keepers.pop(key, None) or Keeper(store, root)
+        while _keepers and (len(_keepers) >= _MOST_KEEPERS or _entries_with(keeper) > MOST_ENTRIES):
+            _keepers.popitem(last=False)  # Its watcher closes when the last user lets go of it.
+        _keepers[key] = keeper
+        return keeper
+
+
+def _entries_with(keeper: Keeper) -> int:
+    return keeper.tree.size + sum(other.tree.size for other in _keepers.values())

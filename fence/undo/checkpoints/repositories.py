@@ -1,0 +1,99 @@
+"""Keeps a tree's record of its repositories up to date."""
+
+import os
+from collections.abc import Iterable
+
+from fence.stakes.git import SHA1_LENGTH, Repository
+from fence.stakes.machine import Machine
+from fence.stakes.paths import upwards, within
+from fence.undo.checkpoints import git_state
+from fence.undo.checkpoints.limits import Limits
+from fence.undo.checkpoints.mirror import Mirror
+from fence.undo.checkpoints.tree import GitRecord, is_in_git_folder
+from fence.undo.checkpoints.updates import Updates
+from fence.undo.store import Store
+
+
+class Repositories:
+    """For one checkpoint."""
+
+    def __init__(self, updates: Updates, store: Store, machine: Machine, deadline: float) -> None:
+        self._updates = updates
+        self._tree = updates.tree
+        self._store = store
+        self._machine = machine
+        self._deadline = deadline
+        self._at_folder: dict[str, Repository | None] = {}
+        self._to_mirror: set[str] = set()
+        self._gone: set[str] = set()
+
+    def around(self, folder: str) -> Repository | None:
+        """The repository that git would use in this folder, if it is one of the workspace's."""
+        for above in upwards(folder):
+            if not within(above, self._tree.root):
+                break
+            if repository := self._at(above):
+                return repository
+        return None
+
+    def _at(self, folder: str) -> Repository | None:
+        if folder not in self._at_folder:
+            self._at_folder[folder] = None
+            if os.path.lexists(f"{folder}/.git"):
+                self._at_folder[folder] = Repository.at(folder, self._machine.env, self._deadline)
+        return self._at_folder[folder]
+
+    def id_length_for(self, path: str) -> int:
+        root = self._tree.work_tree_of(path)
+        if root is None:
+            return SHA1_LENGTH
+        return self._tree.repositories[root].id_length
+
+    def read_those_touched(self, paths: Iterable[str]) -> None:
+        """`paths` may have changed. Git is asked only if one of them is its own."""
+        of_git = [path for path in paths if is_in_git_folder(path, self._tree.root)]
+        roots = set()
+        for path in of_git:
+            if path.endswith(("/.git", "/.git/HEAD")) and within(path, self._tree.root):
+                roots.add(path.removesuffix("/HEAD").removesuffix("/.git"))
+        for root, record in self._tree.repositories.items():
+            is_touched = any(within(path, record.common_dir) for path in of_git)
+            if is_touched or self._tree.get(f"{root}/.git") is None:
+                roots.add(root)
+        for root in roots:
+            self._read(root)
+
+    def _read(self, root: str) -> None:
+        known = self._tree.repositories.get(root)
+        repository = self._at(root)
+        if repository is None or root not in self._tree.folders:
+            if known:
+                self._gone.add(known.common_dir)
+                self._updates.put_repository(root, None)
+            return
+        state = git_state.read(repository)
+        digest = self._store.put_bytes(state.as_bytes()) if state else None
+        is_mirrored = known is None or known.is_mirrored
+        id_length = git_state.id_length(repository)
+        self._updates.put_repository(
+            root, GitRecord(repository.git_dir, repository.common_dir, id_length, digest, is_mirrored)
+        )
+        self._to_mirror.add(root)
+
+    def update_mirrors(self, limits: Limits, *, is_thorough: bool) -> None:
+        """This comes last, so that the mirrors have every object that the checkpoint refers to."""
+        for common_dir in self._gone:
+            self._update_mirror(common_dir, SHA1_LENGTH, limits)
+        is_mirrored: dict[str, bool] = {}
+        for root, record in list(self._tree.repositories.items()):
+            if root not in self._to_mirror and not is_thorough:
+                continue
+            if record.common_dir not in is_mirrored:
+                is_mirrored[record.common_dir] = self._update_mirror(record.common_dir, record.id_length, limits)
+            self._updates.put_repository(root, record._replace(is_mirrored=is_mirrored[record.common_dir]))
+
+    def _update_mirror(self, common_dir: str, id_length: int, limits: Limits) -> bool:
+        mirror = Mirror.of(self._store, common_dir)
+        is_whole = mirror.update(id_length, limits, self._deadline)
+        self._store.added_bytes += mirror.added_bytes
+        return is_whole

@@ -1,0 +1,132 @@
+"""A step: what changed between two checkpoints, and which calls were under way."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from fence.stakes.paths import within
+from fence.undo.checkpoints.tree import Change, Entry, GitRecord, is_same
+
+RepositoryChange = tuple[GitRecord | None, GitRecord | None]
+
+
+class Caller(NamedTuple):
+    """A call, as the history of a workspace keeps it."""
+
+    id: str
+    agent: str | None
+    session: str
+    command: str
+    started: float
+    turn: float
+    """When the turn began in which it was made."""
+    is_hooked: bool = True
+    """False for a proxy, `exec` or the API, whose call an agent's hook may see as well."""
+    paths: Sequence[str] | None = None
+    """All that it can have changed. None for a call that may change anything."""
+    too_early: Sequence[str] = ()
+    """Paths that changed while it still waited for the person's yes."""
+    too_late: Sequence[str] = ()
+    """Paths that changed long after it started, where its end was never reported."""
+
+    def reaches(self, path: str) -> bool:
+        """Writing a file also makes the folders above it."""
+        if path in self.too_early:
+            return False
+        return self.paths is None or any(within(path, own) or within(own, path) for own in self.paths)
+
+
+@dataclass
+class Step:
+    number: int
+    time: float
+    changes: list[Change] = field(default_factory=list)
+    repositories: dict[str, RepositoryChange] = field(default_factory=dict)
+    calls: list[Caller] = field(default_factory=list)
+    """The calls that had been let through, and had not yet ended. The person may have declined one."""
+    ran: list[str] = field(default_factory=list)
+    """The ids of calls, here or in earlier steps, that are now known to have run."""
+    lost: dict[str, list[str]] = field(default_factory=dict)
+    """By a call's id, the paths whose loss is laid to it, even if nothing else is."""
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.changes or self.repositories)
+
+    @property
+    def objects(self) -> set[str]:
+        """The digests of all the stored content that it needs."""
+        entries = [entry for change in self.changes for entry in (change.before, change.after) if entry]
+        records = [record for pair in self.repositories.values() for record in pair if record]
+        return objects_of(entries, records)
+
+    def as_json(self) -> dict[str, Any]:
+        fields = {**vars(self), "calls": [call._asdict() for call in self.calls]}
+        return {name: value for name, value in fields.items() if value}
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Step":
+        step = cls(record["number"], record["time"], ran=record.get("ran", []), lost=record.get("lost", {}))
+        for path, before, after in record.get("changes", ()):
+            step.changes.append(Change(path, entry_from(before), entry_from(after)))
+        for root, (before, after) in record.get("repositories", {}).items():
+            step.repositories[root] = (before and GitRecord(*before), after and GitRecord(*after))
+        step.calls = [Caller(**call) for call in record.get("calls", ())]
+        return step
+
+
+def entry_from(fields: Sequence[Any] | None) -> Entry | None:
+    return Entry(*fields) if fields else None
+
+
+def objects_of(entries: Iterable[Entry], records: Iterable[GitRecord]) -> set[str]:
+    digests = {entry.content for entry in entries if entry.type == "file"}
+    digests.update(record.state for record in records)
+    return {digest for digest in digests if digest}
+
+
+def net_changes(changes: Iterable[Change]) -> dict[str, Change]:
+    """For each path, from its first state to its last. One that ends as it began is left out."""
+    net: dict[str, Change] = {}
+    for change in changes:
+        first = net.get(change.path, change)
+        net[change.path] = Change(change.path, first.before, change.after)
+    return {path: change for path, change in net.items() if not is_same(change.before, change.after)}
+
+
+def net_repositories(steps: Iterable[Step]) -> dict[str, RepositoryChange]:
+    net: dict[str, RepositoryChange] = {}
+    for step in steps:
+        for root, (before, after) in step.repositories.items():
+            first, _ = net.get(root, (before, after))
+            net[root] = (first, after)
+    return net
+
+
+class History:
+    """Steps, the oldest first, with who made each change."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self.steps = steps
+        self._ran = {call_id for step in steps for call_id in step.ran}
+        self._lost: dict[str, set[str]] = {}
+        for step in steps:
+            for call_id, paths in step.lost.items():
+                self._lost.setdefault(call_id, set()).update(paths)
+
+    def authors(self, step: Step, path: str) -> list[Caller]:
+        """None made a change of the person's. Calls that ran side by side cannot be told apart."""
+        possible = [call for call in step.calls if self._may_have_changed(call, path)]
+        naming_it = [call for call in possible if call.paths is not None]
+        return naming_it or possible
+
+    def _may_have_changed(self, call: Caller, path: str) -> bool:
+        if self.has_lost(call, path):
+            return True
+        return call.id in self._ran and call.reaches(path) and path not in call.too_late
+
+    def has_lost(self, call: Caller, path: str) -> bool:
+        return path in self._lost.get(call.id, ())
+
+    def calls(self) -> dict[str, Caller]:
+        return {call.id: call for step in self.steps for call in step.calls}

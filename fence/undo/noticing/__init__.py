@@ -1,0 +1,1 @@
+"""Tells, after a call, whether somebody's work was lost."""
