@@ -79,7 +79,9 @@ class Guard:
         self._judge = Judge(rule_files, policy_file=_absolute(policy), audit_log=_absolute(audit_log))
         asker = Asker.NOBODY if approve is None else Asker.FENCE
         mode = Mode.REHEARSED if dry_run else Mode.REAL
-        self._enforcer = Enforcer(self._judge, Terms("python", asker, mode, taint=taint, stays=True), Counters())
+        self._enforcer = Enforcer(
+            self._judge, Terms("python", asker, mode, taint=taint, stays=True, is_embedded=True), Counters()
+        )
         self._approve = approve
         self._seconds = approval_timeout
         self._agent = agent

@@ -17,9 +17,9 @@ from fence.text.wording import printable
 from fence.undo import expiry
 from fence.undo.checkpoints import gaps
 from fence.undo.checkpoints.activity import OpenCall
-from fence.undo.checkpoints.keeper import Occasion
 from fence.undo.checkpoints.limits import Limits
 from fence.undo.checkpoints.observer import Observer, observing
+from fence.undo.checkpoints.occasion import Occasion
 from fence.undo.checkpoints.steps import Caller
 from fence.undo.naming import command_of
 from fence.undo.store import Snapshot, Store, id_of
@@ -149,9 +149,9 @@ class _Visit:
             return News()
         budget = self._machine.budget
         deadline = min(budget.saving_ends, time.monotonic() + _MOST_SECONDS)
-        occasion = Occasion(
-            self._store, self._machine, Limits.of(self._case.settings), deadline, self._case.terms.stays
-        )
+        terms = self._case.terms
+        limits = Limits.of(self._case.settings)
+        occasion = Occasion(self._store, self._machine, limits, deadline, terms.stays, terms.is_embedded)
         for root in roots:
             if seconds_until(deadline) < _LEAST_SECONDS:
                 break

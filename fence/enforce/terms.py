@@ -58,6 +58,8 @@ class Terms(NamedTuple):
     """A silent read is recorded while the server works on it, and `after` waits for that."""
     stays: bool = False
     """The process will see more calls, so it pays to watch the workspace."""
+    is_embedded: bool = False
+    """The process is somebody else's program."""
 
     @property
     def holds_the_call(self) -> bool:

@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, BinaryIO
 
@@ -26,7 +27,7 @@ def _open_new(path: str) -> BinaryIO:
     return open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb")
 
 
-def write_atomically(path: str, data: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
+def write_atomically(path: str, data: bytes | Iterable[bytes], mode: int = 0o600, *, durable: bool = True) -> None:
     """Replace a file's content whole. An existing file keeps its mode, and a symlink stays one."""
     path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -35,7 +36,7 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600, *, durable: bool
     partial = f"{path}.{os.urandom(4).hex()}.partial"
     try:
         with _open_new(partial) as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fchmod(file.fileno(), mode)
             if durable:

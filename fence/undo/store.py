@@ -182,12 +182,10 @@ class Store:
         digest = hashlib.sha256(content).hexdigest()
         path = self.object_path(digest)
         try:
-            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+            descriptor = _create(path)
         except FileExistsError:
             # A crash or a full disk may have cut it short.
             return digest if os.path.getsize(path) == len(content) else self.put(io.BytesIO(content))
-        except FileNotFoundError:
-            return self.put(io.BytesIO(content))
         try:
             written = os.write(descriptor, content)
         finally:
@@ -255,6 +253,15 @@ class Store:
     def save_summary(self, summary: Summary) -> None:
         record = {"bytes": summary.size, "oldest": summary.oldest, "swept": summary.swept}
         storage.write_record(self._summary_file, VERSION, record, durable=False)
+
+
+def _create(path: str) -> int:
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+    try:
+        return os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        storage.private_folder(os.path.dirname(path))
+        return os.open(path, flags, 0o600)
 
 
 def id_of(request_id: str) -> str:

@@ -126,6 +126,7 @@ def run(agent, world, calls, *, bypass, flags=(), setup=(), folder=""):
     try:
         words, own = STARTERS[agent](world, model.url, bypass)
         printed = [start(world, command, offline | own, folder) for command in (*setup, [*words, *flags])]
+        model.printed = printed[-1]
         assert len(model.told) == len(calls), printed
     finally:
         model.shutdown()

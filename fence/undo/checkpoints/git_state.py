@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -16,6 +17,9 @@ VERSION = 1
 _SHA256_LENGTH = 64
 _USES_SHA256 = re.compile(r"(?im)^\s*objectformat\s*=\s*sha256")
 _NO_MODE = "000000"
+_RECORD = re.compile(rb"[^\0]+")
+# In `ls-files -v`, any letter but H marks a file that git has been told not to look at.
+_NOT_LOOKED_AT = re.compile(rb"\0[^H\0] ([^\0]+)")
 
 
 class IndexLine(NamedTuple):
@@ -130,8 +134,8 @@ def files_of(repository: Repository, commit: str, paths: Sequence[str]) -> Itera
     if not paths:
         return
     listed = repository.output("ls-tree", "-r", "-l", "-z", commit, "--", *repository.scope_of(paths)) or b""
-    for record in listed.split(b"\0")[:-1]:
-        about, _, name = record.decode(errors="surrogateescape").partition("\t")
+    for record in _RECORD.finditer(listed):
+        about, _, name = os.fsdecode(record[0]).partition("\t")
         mode, _, blob, size = about.split()
         if size.isdigit():  # A submodule has none, nor has a blob that a partial clone lacks.
             yield f"{repository.root}/{name}", CommittedFile(mode, blob, int(size))
@@ -141,8 +145,7 @@ def possibly_edited(repository: Repository, commit: str) -> set[str]:
     """The tracked files for which git does not vouch that their bytes are those of the commit."""
     flags = ("-z", "--name-only", "--no-renames", "--ignore-submodules=all")
     names = repository.records("diff-index", *flags, commit, "--", reads_files=True)
-    # Any other letter marks a file that git has been told not to look at.
-    names += [record[2:] for record in repository.records("ls-files", "-z", "-v") if not record.startswith("H ")]
+    names += map(os.fsdecode, _NOT_LOOKED_AT.findall(b"\0" + (repository.output("ls-files", "-z", "-v") or b"")))
     if any(key.startswith("filter.") for key in repository.config):
         names += repository.records("ls-files", "-z", "--", ":(exclude,attr:!filter)")
     return {f"{repository.root}/{name}" for name in names}

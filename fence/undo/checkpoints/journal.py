@@ -1,16 +1,17 @@
 """The files in which one workspace's checkpoints are kept.
 
-`tree.json` is the tree at some moment, and `recent.jsonl` has a line for each checkpoint since that found anything.
+`tree.jsonl` is the tree at some moment, a folder on each line. `recent.jsonl` has a line for each step since.
 When that file grows long, the tree is written anew and its steps move to `older.jsonl`. An earlier state is the
 present one with the later steps reversed. A line that a crash has cut short is passed over.
 """
 
 import hashlib
+import itertools
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 from fence.errors import FenceError
 from fence.system import storage
@@ -19,10 +20,10 @@ from fence.undo.checkpoints.tree import Entry, GitRecord, Tree
 from fence.undo.store import Store
 
 VERSION = 1
+_TREE = "tree.jsonl"
 _KEY_LENGTH = 16
 _MOST_RECENT_BYTES = 1_000_000
 _MOST_OLDER_BYTES = 30_000_000
-_MOST_NOTES_IN_A_LINE = 1000
 _COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 _DAMAGE = (ValueError, KeyError, TypeError, AttributeError)
 
@@ -37,7 +38,7 @@ class Journal:
     def __init__(self, folder: str, root: str) -> None:
         self.folder = folder
         self.root = root
-        self._tree_file = os.path.join(folder, "tree.json")
+        self._tree_file = os.path.join(folder, _TREE)
         self._recent = os.path.join(folder, "recent.jsonl")
         self._older = os.path.join(folder, "older.jsonl")
         self.tree = Tree(root)
@@ -78,11 +79,15 @@ class Journal:
     def _load_tree(self) -> None:
         self.tree = Tree(self.root)
         try:
-            record = storage.read_record(self._tree_file, VERSION)
-            self.last_number = record["number"]
-            self.tree.repositories = {root: GitRecord(*fields) for root, fields in record["repositories"].items()}
-            self.tree.load(record["folders"])
-        except (storage.Damaged, *_DAMAGE):
+            with open(self._tree_file, "rb") as file:
+                head = _head_of(file)
+                for line in file:
+                    self.tree.load(*json.loads(line))
+            if self.tree.size != head["entries"]:
+                raise ValueError("it is cut short")
+            self.last_number = head["number"]
+            self.tree.repositories = {root: GitRecord(*fields) for root, fields in head["repositories"].items()}
+        except (FileNotFoundError, *_DAMAGE):
             # The workspace is then found anew, and the steps before that stay.
             self.tree = Tree(self.root)
             self.last_number = max((step.number for step in self.steps()), default=0)
@@ -107,10 +112,10 @@ class Journal:
             self.tree.put_repository(root, record)
         self.last_number = step.number
 
-    def append(self, step: Step, notes: Mapping[str, Entry | None]) -> None:
+    def append(self, step: Step, notes: Mapping[str, Entry | None], *, has_more_notes: bool = False) -> None:
         """The tree has the step's changes and the notes in it already."""
         record = {"version": VERSION, **step.as_json()}
-        needs_a_new_tree = self._loaded_from is None or len(notes) > _MOST_NOTES_IN_A_LINE or self.root in notes
+        needs_a_new_tree = self._loaded_from is None or has_more_notes or self.root in notes
         if notes and not needs_a_new_tree:
             record["notes"] = notes
         # The line break in front ends a line that a crash has cut short.
@@ -125,16 +130,17 @@ class Journal:
     def compact(self) -> None:
         steps = [step for step in _steps_in(self._recent, 0) if step.has_changes or step.ran or step.lost]
         _append(self._older, _lines_of(steps))
-        record = {
+        head = {
             "version": VERSION,
             "root": self.root,
             "number": self.last_number,
+            "entries": self.tree.size,
             "repositories": self.tree.repositories,
-            "folders": self.tree.folders,
         }
-        data = _COMPACT.encode(record).encode()
-        self.bytes_written += len(data) - _size_of(self._tree_file)
-        storage.write_atomically(self._tree_file, data, durable=False)
+        lines = (_COMPACT.encode(part).encode() + b"\n" for part in itertools.chain([head], self.tree.folders.items()))
+        size_before = _size_of(self._tree_file)
+        storage.write_atomically(self._tree_file, lines, durable=False)
+        self.bytes_written += _size_of(self._tree_file) - size_before
         with suppress(FileNotFoundError):
             os.unlink(self._recent)
         self._loaded_from = _identity_of(self._tree_file)
@@ -164,11 +170,18 @@ def all_in(store: Store) -> Iterator[tuple[str, Journal | None]]:
     for name in os.listdir(store.timelines):
         folder = os.path.join(store.timelines, name)
         try:
-            root = storage.read_record(os.path.join(folder, "tree.json"), VERSION)["root"]
-        except (storage.Damaged, KeyError):
+            with open(os.path.join(folder, _TREE), "rb") as file:
+                root = _head_of(file)["root"]
+        except (FileNotFoundError, *_DAMAGE):
             yield folder, None
         else:
             yield folder, Journal(folder, root)
+
+
+def _head_of(file: BinaryIO) -> dict[str, Any]:
+    for head in _records([file.readline()]):
+        return head
+    raise ValueError("it has no first line")
 
 
 def size_of(step: Step) -> int:

@@ -4,23 +4,22 @@ import os
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
-from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.system import locks
 from fence.system.budget import seconds_until
 from fence.system.watching import Watcher
 from fence.undo.checkpoints import coverage
 from fence.undo.checkpoints.journal import Journal
-from fence.undo.checkpoints.limits import MOST_ENTRIES, Limits
+from fence.undo.checkpoints.limits import MOST_ENTRIES
+from fence.undo.checkpoints.occasion import Occasion
 from fence.undo.checkpoints.polling import Polled
 from fence.undo.checkpoints.reading import Reader
 from fence.undo.checkpoints.repositories import Repositories
 from fence.undo.checkpoints.scan import Scan, Surroundings
-from fence.undo.checkpoints.tree import Tree, is_in_git_folder, stamp_of
+from fence.undo.checkpoints.tree import Tree, is_in_git_folder
 from fence.undo.checkpoints.updates import Updates
 from fence.undo.store import Store
 
@@ -29,17 +28,6 @@ _MOST_KEEPERS = 8
 _SHARE_FOR_A_LOCK = 0.7
 _SHARE_FOR_LISTING = 0.5
 _SHARE_FOR_COPYING = 0.8
-
-
-class Occasion(NamedTuple):
-    """What one use of a keeper works with."""
-
-    store: Store
-    machine: Machine
-    limits: Limits
-    deadline: float
-    stays_running: bool = False
-    """Setting a watcher up pays only in a process that will take more checkpoints."""
 
 
 class Keeper:
@@ -137,7 +125,7 @@ class Keeper:
     def _update(self, updates: Updates, occasion: Occasion, changed: set[str] | None, *, is_thorough: bool) -> None:
         now = time.monotonic()
         seconds = seconds_until(occasion.deadline)
-        repositories = Repositories(updates, occasion.store, occasion.machine, occasion.deadline)
+        repositories = Repositories(updates, occasion)
         around = Surroundings(
             occasion.machine.home, repositories.around, self._watch, now + seconds * _SHARE_FOR_LISTING
         )
@@ -148,36 +136,32 @@ class Keeper:
         else:
             scan.look_at_paths(changed)
 
-        repositories.read_those_touched([*updates.paths, *self._changed_in_git(scan)])
+        repositories.read_those_touched([*updates.in_git, *self._in_git(scan.to_read)])
         for top in self.tree.tops:
             if self.tree.get(top) is None:
                 scan.look_at_top(top)
         copying_ends = now + seconds * _SHARE_FOR_COPYING
-        Reader(updates, repositories, occasion.store, occasion.limits, copying_ends).read(scan.to_read.values())
-        repositories.update_mirrors(occasion.limits, is_thorough=is_thorough)
+        if self._watcher and changed is None:
+            self._choose_polled(scan)
+        Reader(updates, repositories, occasion, self._polled, copying_ends).read(scan.to_read)
+        repositories.update_mirrors(is_thorough=is_thorough)
         updates.note_renewed_stamps()
-        if self._watcher:
-            self._choose_polled(scan, is_whole_scan=changed is None)
 
-    def _changed_in_git(self, scan: Scan) -> list[str]:
-        return [path for path in scan.to_read if is_in_git_folder(path, self.root)]
+    def _in_git(self, paths: Iterable[str]) -> list[str]:
+        return [path for path in paths if is_in_git_folder(path, self.root)]
 
     def _watch(self, folder: str) -> None:
         if self._watcher:
             self._watcher.watch(folder)
 
-    def _choose_polled(self, scan: Scan, *, is_whole_scan: bool) -> None:
-        if is_whole_scan:
-            for path, known in self.tree.entries():
-                if known.stored_bytes and not is_in_git_folder(path, self.root):
-                    self._polled.add(path, known.stamp)
+    def _choose_polled(self, scan: Scan) -> None:
+        """After a whole scan. Each file that is read later is added too."""
+        for path, entry in self.tree.entries():
+            if entry.stored_bytes and not is_in_git_folder(path, self.root):
+                self._polled.add(path, entry.stamp)
         for path, stamp in scan.hard_linked.items():
-            self._polled.add(path, stamp, is_hard_linked=True)
-        for path, found in scan.to_read.items():
-            entry = self.tree.get(path)
-            is_hard_linked = found.status.st_nlink > 1
-            if entry and (entry.content or is_hard_linked) and not is_in_git_folder(path, self.root):
-                self._polled.add(path, stamp_of(found.status), is_hard_linked=is_hard_linked)
+            if not is_in_git_folder(path, self.root):
+                self._polled.add(path, stamp, is_hard_linked=True)
 
 
 _keepers = OrderedDict[tuple[str, str], Keeper]()

@@ -9,7 +9,8 @@ from fence.stakes.paths import upwards
 from fence.system.budget import OutOfTime, Unanswered
 from fence.undo.checkpoints import keeper
 from fence.undo.checkpoints.activity import Activity, OpenCall
-from fence.undo.checkpoints.keeper import Keeper, Occasion
+from fence.undo.checkpoints.keeper import Keeper
+from fence.undo.checkpoints.occasion import Occasion
 from fence.undo.checkpoints.steps import Caller, History, Step
 from fence.undo.checkpoints.updates import Updates
 from fence.undo.store import DELETION, REFUSED
@@ -143,7 +144,7 @@ class Observer:
         # That a call ran matters only if some step lists it.
         step.ran = [call.id for call in ran if step.has_changes or call.since < journal.last_number]
         if step.has_changes or step.ran or updates.notes:
-            journal.append(step, updates.notes)
+            journal.append(step, updates.notes, has_more_notes=updates.has_more_notes)
             self._last_step = step
 
     def _settle(self, call: OpenCall, *, is_reported: bool) -> None:

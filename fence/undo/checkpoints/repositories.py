@@ -1,28 +1,27 @@
 """Keeps a tree's record of its repositories up to date."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from fence.stakes.git import SHA1_LENGTH, Repository
-from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards, within
 from fence.undo.checkpoints import git_state
-from fence.undo.checkpoints.limits import Limits
 from fence.undo.checkpoints.mirror import Mirror
-from fence.undo.checkpoints.tree import GitRecord, is_in_git_folder
+from fence.undo.checkpoints.occasion import Occasion
+from fence.undo.checkpoints.tree import GitRecord
 from fence.undo.checkpoints.updates import Updates
-from fence.undo.store import Store
 
 
 class Repositories:
     """For one checkpoint."""
 
-    def __init__(self, updates: Updates, store: Store, machine: Machine, deadline: float) -> None:
+    def __init__(self, updates: Updates, occasion: Occasion) -> None:
         self._updates = updates
         self._tree = updates.tree
-        self._store = store
-        self._machine = machine
-        self._deadline = deadline
+        self._store = occasion.store
+        self._machine = occasion.machine
+        self._limits = occasion.limits
+        self._deadline = occasion.deadline
         self._at_folder: dict[str, Repository | None] = {}
         self._to_mirror: set[str] = set()
         self._gone: set[str] = set()
@@ -44,14 +43,14 @@ class Repositories:
         return self._at_folder[folder]
 
     def id_length_for(self, path: str) -> int:
-        root = self._tree.work_tree_of(path)
+        lengths = {record.id_length for record in self._tree.repositories.values()}
+        root = self._tree.work_tree_of(path) if lengths - {SHA1_LENGTH} else None
         if root is None:
             return SHA1_LENGTH
         return self._tree.repositories[root].id_length
 
-    def read_those_touched(self, paths: Iterable[str]) -> None:
-        """`paths` may have changed. Git is asked only if one of them is its own."""
-        of_git = [path for path in paths if is_in_git_folder(path, self._tree.root)]
+    def read_those_touched(self, of_git: Sequence[str]) -> None:
+        """Git is asked only if one of its own files may have changed."""
         roots = set()
         for path in of_git:
             if path.endswith(("/.git", "/.git/HEAD")) and within(path, self._tree.root):
@@ -80,20 +79,20 @@ class Repositories:
         )
         self._to_mirror.add(root)
 
-    def update_mirrors(self, limits: Limits, *, is_thorough: bool) -> None:
+    def update_mirrors(self, *, is_thorough: bool) -> None:
         """This comes last, so that the mirrors have every object that the checkpoint refers to."""
         for common_dir in self._gone:
-            self._update_mirror(common_dir, SHA1_LENGTH, limits)
+            self._update_mirror(common_dir, SHA1_LENGTH)
         is_mirrored: dict[str, bool] = {}
         for root, record in list(self._tree.repositories.items()):
             if root not in self._to_mirror and not is_thorough:
                 continue
             if record.common_dir not in is_mirrored:
-                is_mirrored[record.common_dir] = self._update_mirror(record.common_dir, record.id_length, limits)
+                is_mirrored[record.common_dir] = self._update_mirror(record.common_dir, record.id_length)
             self._updates.put_repository(root, record._replace(is_mirrored=is_mirrored[record.common_dir]))
 
-    def _update_mirror(self, common_dir: str, id_length: int, limits: Limits) -> bool:
+    def _update_mirror(self, common_dir: str, id_length: int) -> bool:
         mirror = Mirror.of(self._store, common_dir)
-        is_whole = mirror.update(id_length, limits, self._deadline)
+        is_whole = mirror.update(id_length, self._limits, self._deadline)
         self._store.added_bytes += mirror.added_bytes
         return is_whole

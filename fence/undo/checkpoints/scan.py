@@ -4,7 +4,7 @@ import itertools
 import os
 import stat
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from fence.stakes.git import Repository
@@ -27,6 +27,7 @@ from fence.undo.checkpoints.tree import (
 from fence.undo.checkpoints.updates import Updates
 
 _NOT_COVERED = (SKIPPED, OUTPUT, UNSEEN)
+_MOST_HARD_LINKS = 1000
 
 
 class Found(NamedTuple):
@@ -40,6 +41,35 @@ class Found(NamedTuple):
     @property
     def is_folder(self) -> bool:
         return stat.S_ISDIR(self.status.st_mode)
+
+
+class Unread:
+    """The files that may differ from their entries, each with its size. There can be very many."""
+
+    def __init__(self) -> None:
+        self.changed: dict[str, int] = {}
+        self.discovered: dict[str, int] = {}
+
+    def add(self, path: str, size: int, *, is_discovery: bool) -> None:
+        if is_discovery or path in self.discovered:
+            self.changed.pop(path, None)
+            self.discovered[path] = size
+        else:
+            self.changed[path] = size
+
+    def __len__(self) -> int:
+        return len(self.changed) + len(self.discovered)
+
+    def __iter__(self) -> Iterator[str]:
+        return itertools.chain(self.changed, self.discovered)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.changed or path in self.discovered
+
+    def take(self, path: str) -> bool:
+        """Returns whether it is a discovery."""
+        self.changed.pop(path, None)
+        return self.discovered.pop(path, None) is not None
 
 
 class Surroundings(NamedTuple):
@@ -57,9 +87,9 @@ class Scan:
         self._tree = updates.tree
         self._around = around
         self._is_thorough = is_thorough
-        self.to_read: dict[str, Found] = {}
+        self.to_read = Unread()
         self.hard_linked: dict[str, int] = {}
-        """The stamps of known files that have a second name, through which they can change unwatched."""
+        """The stamps of files that have a second name, through which they can change unwatched."""
         self._doubtful: list[Found] = []
         self._to_list: dict[str, list[Found]] = {}
         """By the top-level folder that they lie in."""
@@ -73,7 +103,7 @@ class Scan:
         """Looks at each path with all that is in it. One whose folder is not listed is passed by."""
         seen = set()
         for path in sorted(map(_deciding_path, paths)):
-            folder = os.path.dirname(path)
+            folder, _, _ = path.rpartition("/")
             is_in_a_listed_folder = folder in self._tree.folders and self._tree.get(folder) is not None
             if folder in seen or path in seen:
                 seen.add(path)
@@ -131,8 +161,9 @@ class Scan:
             self._take(found, entry_type)
 
     def _is_among_output(self, path: str) -> bool:
-        folder = self._tree.get(os.path.dirname(path))
-        return folder is not None and folder.type == OUTPUT
+        folder, _, _ = path.rpartition("/")
+        entry = self._tree.get(folder)
+        return entry is not None and entry.type == OUTPUT
 
     def _ask_git_about_doubtful(self) -> None:
         by_repository: dict[Repository | None, list[Found]] = {}
@@ -157,7 +188,7 @@ class Scan:
             # Linking a pack into the mirror changes its ctime.
             self._updates.note(path, Entry(MARK, stamp=hash((status.st_mtime_ns, status.st_ino, status.st_size))))
         elif entry_type == FILE and stat.S_ISREG(status.st_mode):
-            self.to_read[path] = Found(path, status, is_discovery)
+            self.to_read.add(path, status.st_size, is_discovery=is_discovery)
         elif entry_type == FILE and stat.S_ISLNK(status.st_mode):
             self._take_link(path, is_discovery=is_discovery)
         elif entry_type != UNSEEN:
@@ -239,7 +270,7 @@ class Scan:
             built = coverage.made_by_a_build(folder.path, statuses)
         for name, status in statuses.items():
             old = known.get(name)
-            if status.st_nlink > 1 and stat.S_ISREG(status.st_mode) and old and old.type == FILE:
+            if status.st_nlink > 1 and stat.S_ISREG(status.st_mode) and len(self.hard_linked) < _MOST_HARD_LINKS:
                 self.hard_linked[f"{folder.path}/{name}"] = stamp_of(status)
             is_unchanged = old is not None and old.type == FILE and old.stamp == stamp_of(status)
             if is_unchanged and not self._is_thorough:

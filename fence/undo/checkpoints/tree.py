@@ -95,10 +95,9 @@ def stamp_of(status: os.stat_result) -> int:
 
 def is_in_git_folder(path: str, root: str) -> bool:
     """Outside its root, a tree holds nothing but the git folder of a linked worktree."""
-    if not within(path, root):
-        return True
     inside = path.removeprefix(root)
-    return "/.git/" in inside or inside.endswith("/.git")
+    is_outside = inside == path or not (inside == "" or inside.startswith("/"))
+    return is_outside or "/.git/" in inside or inside.endswith("/.git")
 
 
 def is_workspace_file(path: str, root: str) -> bool:
@@ -161,14 +160,12 @@ class Tree:
         else:
             self.repositories[root] = record
 
-    def load(self, folders: dict[str, dict[str, list[Any]]]) -> None:
-        """Fills an empty tree from its `folders` as JSON has them, which it uses up to spare the memory."""
-        while folders:
-            folder, stored = folders.popitem()
-            entries = self.folders[folder] = {}
-            for name, (entry_type, *fields) in stored.items():
-                entries[name] = entry = Entry(sys.intern(entry_type), *fields)
-                self._count(folder, name, entry)
+    def load(self, folder: str, stored: dict[str, list[Any]]) -> None:
+        """Adds a folder's entries as JSON has them."""
+        entries = self.folders[folder] = {}
+        for name, (entry_type, *fields) in stored.items():
+            entries[name] = entry = Entry(sys.intern(entry_type), *fields)
+            self._count(folder, name, entry)
 
     def _count(self, folder: str, name: str, entry: Entry) -> None:
         self.size += 1

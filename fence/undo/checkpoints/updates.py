@@ -1,10 +1,24 @@
 """What one checkpoint does to a tree: the changes that somebody made, and what Fence only has to remember."""
 
+import itertools
+
 from fence.undo.checkpoints.limits import LARGE_FILE
-from fence.undo.checkpoints.tree import FILE, FOLDER, LINK, UNSEEN, Change, Entry, GitRecord, Tree, is_same
+from fence.undo.checkpoints.tree import (
+    FILE,
+    FOLDER,
+    LINK,
+    UNSEEN,
+    Change,
+    Entry,
+    GitRecord,
+    Tree,
+    is_in_git_folder,
+    is_same,
+)
 
 _SOMEBODYS_WORK = (FILE, LINK, FOLDER, UNSEEN)
 _MOST_READ_AGAIN = 100
+_MOST_NOTES = 1000
 
 
 class Updates:
@@ -14,27 +28,22 @@ class Updates:
         self.notes: dict[str, Entry | None] = {}
         """Entries that are no news, such as a file in a folder that has just come to be covered."""
         self.repositories: dict[str, tuple[GitRecord | None, GitRecord | None]] = {}
+        self.has_more_notes = False
+        """Too many to list, so the whole tree has to be written."""
+        self.in_git: list[str] = []
+        """The paths in git's own folders that have changed."""
         self._renewed: dict[str, Entry] = {}
-
-    @property
-    def paths(self) -> list[str]:
-        return [*self.changes, *self.notes]
 
     def put(self, path: str, entry: Entry, *, is_discovery: bool) -> None:
         old = self.tree.get(path)
         if old and is_same(old, entry):
             self._renew(path, old, entry)
-        elif is_discovery or self._is_a_discovery(path) or _has_just_been_copied(old, entry):
+        elif is_discovery or _has_just_been_copied(old, entry):
             self.note(path, entry)
         else:
             if old and old.type != entry.type:
                 self.remove(path)
             self._change(path, old, entry)
-
-    def _is_a_discovery(self, path: str) -> bool:
-        """A busy database is entered a second time."""
-        noted = self.notes.get(path)
-        return noted is not None and noted.type == FILE
 
     def _renew(self, path: str, old: Entry, entry: Entry) -> None:
         if entry.stamp != old.stamp:
@@ -45,15 +54,24 @@ class Updates:
         """A file that was only touched is not worth a write, unless reading it again and again would be slow."""
         renewed_bytes = sum(entry.size for entry in self._renewed.values())
         if len(self._renewed) > _MOST_READ_AGAIN or renewed_bytes > LARGE_FILE:
-            self.notes.update(self._renewed)
+            self.notes.update(itertools.islice(self._renewed.items(), _MOST_NOTES))
+            self.has_more_notes = self.has_more_notes or len(self._renewed) > _MOST_NOTES
 
     def note(self, path: str, entry: Entry | None) -> None:
         if self.tree.get(path) == entry:
             return
         if path in self.changes and self.changes[path].before is None:
             del self.changes[path]  # It turned out not to be covered.
-        self.notes[path] = entry
+        if len(self.notes) < _MOST_NOTES:
+            self.notes[path] = entry
+        else:
+            self.has_more_notes = True
+        self._note_if_in_git(path)
         self.tree.put(path, entry)
+
+    def _note_if_in_git(self, path: str) -> None:
+        if is_in_git_folder(path, self.tree.root):
+            self.in_git.append(path)
 
     def remove(self, path: str) -> None:
         old = self.tree.get(path)
@@ -73,6 +91,7 @@ class Updates:
 
     def _record(self, path: str, before: Entry | None, after: Entry | None) -> None:
         self.notes.pop(path, None)
+        self._note_if_in_git(path)
         if earlier := self.changes.get(path):
             before = earlier.before
         elif before and before.type not in _SOMEBODYS_WORK:

@@ -9,7 +9,7 @@ from fence.stakes.git import Repository
 from fence.stakes.paths import within
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.git_state import GitState, IndexLine
-from fence.undo.checkpoints.keeper import Occasion
+from fence.undo.checkpoints.occasion import Occasion
 from fence.undo.checkpoints.tree import GitRecord
 from fence.undo.store import STASH, SavedRepository, SavedTip
 

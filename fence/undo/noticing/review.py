@@ -9,7 +9,8 @@ from fence.stakes import database_files
 from fence.stakes.paths import within
 from fence.undo import blobs
 from fence.undo.checkpoints.activity import OpenCall
-from fence.undo.checkpoints.keeper import Keeper, Occasion
+from fence.undo.checkpoints.keeper import Keeper
+from fence.undo.checkpoints.occasion import Occasion
 from fence.undo.checkpoints.steps import History, Step, net_changes, net_repositories
 from fence.undo.checkpoints.tree import Change, is_workspace_file
 from fence.undo.noticing import notice

@@ -7,7 +7,7 @@ from fence.stakes.paths import within
 from fence.undo import blobs
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.git_state import GitState, IndexLine
-from fence.undo.checkpoints.keeper import Occasion
+from fence.undo.checkpoints.occasion import Occasion
 from fence.undo.checkpoints.steps import Step, net_changes, net_repositories
 from fence.undo.checkpoints.tree import is_workspace_file
 from fence.undo.noticing.in_git import RepositoryAround

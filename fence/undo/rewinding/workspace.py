@@ -13,9 +13,9 @@ from fence.undo import expiry
 from fence.undo.checkpoints import keeper
 from fence.undo.checkpoints.activity import Activity
 from fence.undo.checkpoints.journal import Journal
-from fence.undo.checkpoints.keeper import Occasion
 from fence.undo.checkpoints.limits import Limits
 from fence.undo.checkpoints.observer import observing
+from fence.undo.checkpoints.occasion import Occasion
 from fence.undo.checkpoints.steps import History
 from fence.undo.checkpoints.tree import Tree
 from fence.undo.store import Store
