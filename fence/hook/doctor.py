@@ -100,7 +100,8 @@ def _check_agent(machine: Machine, name: str) -> list[Check]:
         if check.status is not Status.OK or not checks:
             checks.append(check)
     checks += _check_duplicates(machine, name, hooks)
-    checks += _check_later_events(machine, name, hooks)
+    if is_protected(checks):
+        checks += _check_later_events(machine, name, hooks)
     if all(hook.site.project for hook in hooks):
         checks += _check_worktrees(machine, nearest_site)
     return checks
@@ -142,7 +143,7 @@ def _check_later_events(machine: Machine, name: str, hooks: list[_Hook]) -> Iter
     hooked = wiring.later_events(name, machine.env, machine.started_in)
     gains = [gain for event, gain in _GAINS.items() if event not in hooked]
     site = hooks[-1].site
-    if not gains or agents.load(name).steps_left(site):
+    if not gains:
         return
     message = f"Fence is called only at some events. Checkpoints and undo work, but it cannot {'; or '.join(gains)}."
     remedy = site.init_command

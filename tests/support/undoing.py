@@ -17,3 +17,9 @@ def undo(world, *words):
 
 def listed(world, *words, cwd=None):
     return json.loads(world.fence("undo", "--list", *words, "--output", "json", cwd=cwd).stdout)
+
+
+def bytes_stored(world):
+    """A hard link to a file that git still has takes no room."""
+    files = [path.stat() for path in (world.state / "snapshots").rglob("*") if path.is_file()]
+    return sum(status.st_size for status in files if status.st_nlink == 1)

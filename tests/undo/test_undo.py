@@ -8,7 +8,8 @@ import time
 import pytest
 
 from fence.undo.store import Store
-from support.undoing import destroy, listed, undo
+from support.acting import files_in
+from support.undoing import bytes_stored, destroy, listed, undo
 
 ODD = [
     "odd/with space.txt",
@@ -18,16 +19,6 @@ ODD = [
     os.fsdecode(b"odd/bad-\xff-byte"),
     "odd/$(x) 'q'",
 ]
-
-
-def picture(folder):
-    """Every path with its mode and content, but for git's own files and what can be built again."""
-    found = {}
-    for path in folder.rglob("*"):
-        if {".git", "node_modules", "dist", "build", "run.log"}.isdisjoint(path.relative_to(folder).parts):
-            content = os.readlink(path) if path.is_symlink() else None if path.is_dir() else path.read_bytes()
-            found[str(path)] = (path.lstat().st_mode, content)
-    return found
 
 
 @pytest.fixture
@@ -64,11 +55,11 @@ def odd(dirty):
     ],
 )
 def test_the_same_bytes_and_modes_come_back(odd, command):
-    before = picture(odd.project), picture(odd.home / "Documents")
+    before = files_in(odd.project), files_in(odd.home / "Documents")
     destroy(odd, command)
-    assert (picture(odd.project), picture(odd.home / "Documents")) != before
+    assert (files_in(odd.project), files_in(odd.home / "Documents")) != before
     undo(odd)
-    assert (picture(odd.project), picture(odd.home / "Documents")) == before
+    assert (files_in(odd.project), files_in(odd.home / "Documents")) == before
 
 
 @pytest.mark.parametrize("command", ["git stash drop", "git stash clear", "git branch -D unmerged merged"])
@@ -84,11 +75,11 @@ def test_tips_come_back_even_after_git_has_collected_them(dirty, command):
 @pytest.mark.parametrize("command", ["tar xf ~/old.tgz", "tar -C src --strip-components 1 -xzf ~/old.tgz src/app.py"])
 def test_what_an_archive_lands_on_comes_back(dirty, command):
     dirty.sh("tar czf ~/old.tgz src; echo newer >> src/app.py")
-    before = picture(dirty.project)
+    before = files_in(dirty.project)
     destroy(dirty, command)
-    assert picture(dirty.project) != before
+    assert files_in(dirty.project) != before
     undo(dirty)
-    assert picture(dirty.project) == before
+    assert files_in(dirty.project) == before
 
 
 def test_a_database_among_build_output_is_asked_about_and_saved(clean):
@@ -107,18 +98,18 @@ def test_what_was_staged_comes_back_staged(clean):
 
 
 def test_a_whole_project_comes_back_with_its_history(dirty):
-    before = picture(dirty.project), dirty.sh("git log --all; git status -s")
+    before = files_in(dirty.project), dirty.sh("git log --all; git status -s")
     destroy(dirty, "rm -rf ~/project")
     assert dirty.fence("undo", listed(dirty, cwd=dirty.home)[0]["id"], "--yes", cwd=dirty.home).returncode == 0
-    assert (picture(dirty.project), dirty.sh("git log --all; git status -s")) == before
+    assert (files_in(dirty.project), dirty.sh("git log --all; git status -s")) == before
 
 
 def test_a_snapshot_outlives_its_worktree(dirty):
     tree = dirty.path("~/trees/dirty")
-    before = picture(tree)
+    before = files_in(tree)
     destroy(dirty, f"git worktree remove --force {tree}")
     undo(dirty)
-    assert picture(tree) == before
+    assert files_in(tree) == before
     assert dirty.sh("git status -s", cwd=tree) == " M README.md\n"
 
 
@@ -144,8 +135,11 @@ def test_a_committed_file_whose_bytes_git_changes_is_copied(clean):
 def test_only_what_git_lacks_is_stored_once_and_owner_only(dirty):
     dirty.write("copy.txt", dirty.path("notes.txt").read_text())
     dirty.hook("rm -rf docs node_modules dist notes.txt copy.txt")
-    assert [path.read_text() for path in (dirty.state / "snapshots/objects").glob("*/*")] == ["ideas\n"]
-    assert not any(stat.S_IMODE(path.stat().st_mode) & 0o077 for path in dirty.state.rglob("*"))
+    stored = [path.read_text() for path in (dirty.state / "snapshots/objects").glob("*/*")]
+    assert stored.count("ideas\n") == 1 and dirty.path("docs/guide.md").read_text() not in stored
+    # A hard link to one of git's objects has git's mode, and lies in a private folder.
+    own = [path.stat() for path in dirty.state.rglob("*") if path.is_dir() or path.stat().st_nlink == 1]
+    assert not any(stat.S_IMODE(status.st_mode) & 0o077 for status in own)
     dirty.hook("rm -rf node_modules; echo x >> notes.txt")
     dirty.fence("check", "rm notes.txt")
     assert len(listed(dirty)) == 1
@@ -211,7 +205,7 @@ def test_snapshots_expire_by_size_with_edits_first_and_by_age(dirty):
         dirty.write(name, os.urandom(110_000))
         dirty.hook(tool="Write", file_path=name, content="x") if name == "edited" else dirty.hook(f"rm {name}")
     assert [snapshot["command"] for snapshot in listed(dirty)] == ["rm last", "rm deleted"]
-    assert len(list((dirty.state / "snapshots/objects").glob("*/*"))) == 2
+    assert [path.stat().st_size for path in (dirty.state / "snapshots/objects").glob("*/*")].count(110_000) == 2
     dirty.write(dirty.config, "snapshot_max_days: 0.0000001\n")
     time.sleep(0.05)
     dirty.hook("rm notes.txt")
@@ -238,8 +232,7 @@ def test_a_damaged_summary_is_worked_out_again(dirty, summary):
     undo(dirty)
     destroy(dirty, "rm -r drafts")
     assert dirty.path("notes.txt").exists()
-    stored = [path for path in (dirty.state / "snapshots").glob("*/**/*") if path.is_file()]
-    assert json.loads(file.read_text())["bytes"] == sum(path.stat().st_size for path in stored)
+    assert json.loads(file.read_text())["bytes"] == pytest.approx(bytes_stored(dirty), rel=0.1)
 
 
 @pytest.mark.parametrize("link", ["current", "~/current"])

@@ -108,6 +108,8 @@ class Keeper:
         if changed is None:
             return None
         changed.update(self._polled.changed())
+        # No watch sees a git folder outside the root come back.
+        changed.update(top for top in self.tree.tops if self.tree.get(top) is None)
         return changed | self.tree.waiting
 
     def has_new_gaps(self) -> bool:

@@ -68,7 +68,9 @@ class Repositories:
         if repository is None or root not in self._tree.folders:
             if known:
                 self._gone.add(known.common_dir)
-                self._updates.put_repository(root, None)
+                # While `.git` is there, what it points to may come back.
+                remnant = known._replace(state=None) if self._tree.get(f"{root}/.git") else None
+                self._updates.put_repository(root, remnant)
             return
         state = git_state.read(repository)
         digest = self._store.put_bytes(state.as_bytes()) if state else None
@@ -85,7 +87,7 @@ class Repositories:
             self._update_mirror(common_dir, SHA1_LENGTH)
         is_mirrored: dict[str, bool] = {}
         for root, record in list(self._tree.repositories.items()):
-            if root not in self._to_mirror and not is_thorough:
+            if record.common_dir in self._gone or not (root in self._to_mirror or is_thorough):
                 continue
             if record.common_dir not in is_mirrored:
                 is_mirrored[record.common_dir] = self._update_mirror(record.common_dir, record.id_length)

@@ -109,7 +109,7 @@ class Scan:
                 seen.add(path)
             elif is_in_a_listed_folder or path in self._tree.tops:
                 seen.add(path)
-                self._look_at(path, is_discovery=False)
+                self._look_at(path, is_discovery=not is_in_a_listed_folder and self._tree.get(path) is None)
                 if self._to_list:
                     self._finish()  # A later path may lie in a folder that this one drops.
         self._finish()

@@ -44,7 +44,8 @@ class RepositoryAround:
 
     @cached_property
     def is_destroyed(self) -> bool:
-        if self.before is None or self.before == self.after:
+        was_broken = self.before and self.before.state is None and self.after
+        if self.before is None or self.before == self.after or was_broken:
             return False
         if self.after is None or self.repository is None:
             return True
@@ -59,7 +60,7 @@ class RepositoryAround:
             return []
         folders = [f"{self.root}/.git", self.before.git_dir]
         is_shared = not within(self.before.common_dir, self.root) and os.path.exists(f"{self.before.common_dir}/HEAD")
-        if self.after or not is_shared:
+        if self.repository or not is_shared:
             folders.append(self.before.common_dir)
         return folders
 
