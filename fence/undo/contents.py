@@ -17,7 +17,7 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of
 from fence.system import storage
 from fence.undo import blobs
-from fence.undo.store import Item, Snapshot, Staged, Store
+from fence.undo.store import UNDO, Item, Snapshot, Staged, Store
 
 
 class IndexEntry(NamedTuple):
@@ -113,6 +113,10 @@ class Contents:
         """A database differs if any of its files does, or if it has a journal that it did not have."""
         if _differs(item):
             return True
+        if item.type == "folder":
+            # Without a record of what happened, another mode is more likely the person's doing.
+            is_known = item.fate is not None or self.snapshot.kind == UNDO
+            return is_known and stat.S_IMODE(os.lstat(item.path).st_mode) != item.mode
         present = database_files.journals_of(item.path)
         saved = self.journals_of(item)
         has_journals = bool(present or saved)

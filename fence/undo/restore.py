@@ -86,13 +86,14 @@ def _save_what_is_replaced(plan: Plan, obstacles: set[str], contents: Contents) 
     )
     if plan.snapshot.kind in (REWIND, UNDO):
         snapshot.created = _to_be_created(plan)
-    if not (obstacles or staged_since or plan.removals or snapshot.created):
+    folders = [item.path for item in plan.items if item.type == "folder" and _is_folder(item.path)]
+    if not (obstacles or staged_since or plan.removals or snapshot.created or folders):
         return
     draft = Draft(snapshot, contents.store, contents.machine, most_bytes=math.inf)
     files = FileSaver(draft)
     try:
         files.add_whole(obstacles)
-        files.add_each((path, None) for path in plan.removals)
+        files.add_each((path, None) for path in (*plan.removals, *folders))
         git_objects.save_staged(draft, staged_since)
         files.copy()
         contents.store.save(snapshot)

@@ -18,17 +18,20 @@ class Actor:
 
     def send(self, event, **fields):
         envelope = {"session_id": self.session, "hook_event_name": event, "cwd": str(self.world.project), **fields}
+        reply = Reply(self.deliver(json.dumps(envelope).encode()))
+        assert not (self.world.state / "failures.jsonl").exists(), (self.world.state / "failures.jsonl").read_text()
+        return reply
+
+    def deliver(self, envelope):
         request = answering.Request(
             ["claude-code"],
-            json.dumps(envelope).encode(),
+            envelope,
             str(self.world.project),
             self.world.env,
             f"request {next(_numbers)}",
             is_resident=self.watches,
         )
-        reply = Reply(answering.answer(request, request.judge()))
-        assert not (self.world.state / "failures.jsonl").exists(), (self.world.state / "failures.jsonl").read_text()
-        return reply
+        return answering.answer(request, request.judge())
 
     def prompt(self, text="Go on."):
         return Reply("") if self.is_old else self.send("UserPromptSubmit", prompt=text)

@@ -43,7 +43,7 @@ class Repositories:
             if now is None:
                 continue
             if now.commit == git.old.commit:
-                self._add_index(git, now, plan)
+                self._add_index(git, now, steps, plan)
             if not self._choice.paths:
                 plan.tips += [tip for tip in git.dropped_tips() if is_gone(git.repository, tip)]
                 plan.advice += self._commands(git, now, steps)
@@ -66,13 +66,16 @@ class Repositories:
             elif before.is_held:
                 plan.snapshot.items.append(self._files.items.of(path, before))
 
-    def _add_index(self, git: RepositoryAround, now: GitState, plan: Plan) -> None:
-        """Only the entries that the calls have changed, and nobody else since."""
-        old, left, present = (_by_path(state.staged) for state in (git.old, git.new, now))
-        for name in sorted(old.keys() | left.keys()):
+    def _add_index(self, git: RepositoryAround, now: GitState, steps: Sequence[Step], plan: Plan) -> None:
+        """Only the entries that are as one of the calls left them. An earlier rewind may have gone part of the way."""
+        old = _by_path(git.old.staged)
+        present = _by_path(now.staged)
+        each_step = [RepositoryAround(git.root, *step.repositories[git.root], self._occasion) for step in steps]
+        left = [_by_path(around.new.staged) for around in each_step]
+        for name in sorted(old.keys() | present.keys()):
             path = f"{git.root}/{name}"
-            is_untouched_since = present.get(name) == left.get(name)
-            if present.get(name) == old.get(name) or not is_untouched_since or not self._choice.has_path(path):
+            is_their_doing = any(present.get(name) == each.get(name) for each in left)
+            if present.get(name) == old.get(name) or not is_their_doing or not self._choice.has_path(path):
                 continue
             lines = [*old.get(name, ()), *present.get(name, ())]
             if all(line.is_a_file or line.is_removal for line in lines) and path not in plan.left_alone:
