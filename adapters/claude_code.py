@@ -25,12 +25,13 @@ TOOLS = {
     "Grep": envelope.search("path", "glob"),
     "WebFetch": envelope.plain(Kind.NET_FETCH, "url"),
 }
+# Not Skill: a skill's file can hold commands, which are not hooked.
 INERT_TOOLS = frozenset({
-    "Agent", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "Glob", "Grep", "Task", "TaskCreate", "TaskGet",
-    "TaskList", "TaskOutput", "TaskUpdate", "TodoWrite", "ToolSearch", "WebSearch",
+    "Agent", "AskUserQuestion", "CronList", "EnterPlanMode", "ExitPlanMode", "Glob", "Grep", "ListAgents",
+    "ReportFindings", "ScheduleWakeup", "SendMessage", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TodoWrite",
+    "ToolSearch", "WebSearch", "Workflow",
 })  # fmt: skip
 EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "Stop")
-event = envelope.event
 reply = envelope.reply
 tell = envelope.tell
 probe = envelope.shell_probe
@@ -68,7 +69,8 @@ def guest(given: dict[str, Any], env: Mapping[str, str]) -> Dialect | None:
         from . import cursor
 
         return cast(Dialect, cursor)
-    if "timestamp" in given and "transcript_path" not in given:
+    # Copilot names a transcript only at a turn's end.
+    if "timestamp" in given and ("transcript_path" not in given or "stop_reason" in given):
         from . import copilot_cli
 
         if wiring.is_guarding(copilot_cli.NAME, env, given["cwd"]):
@@ -77,9 +79,27 @@ def guest(given: dict[str, Any], env: Mapping[str, str]) -> Dialect | None:
     return cast(Dialect, sys.modules[__name__])
 
 
+def event(given: dict[str, Any]) -> Event:
+    found = envelope.event(given)
+    # The turn goes on when the subagent is done. Ending it here would close the call that the subagent is making.
+    if found is Event.STOP and _waits_for_a_subagent(given):
+        return Event.OTHER
+    return found
+
+
+def _waits_for_a_subagent(given: dict[str, Any]) -> bool:
+    tasks = given.get("background_tasks") or []
+    return any(task.get("type") == "subagent" and task.get("status") == "running" for task in tasks)
+
+
 def labels(given: dict[str, Any]) -> Labels:
     found = envelope.labels(given, INERT_TOOLS, "run_in_background")
-    return found._replace(goes_on=found.goes_on or given.get("tool_name") == "Monitor")
+    response = given.get("tool_response")
+    # A command that outlasts its timeout is moved there unasked.
+    is_in_the_background = isinstance(response, dict) and "backgroundTaskId" in response
+    if is_in_the_background or given.get("tool_name") == "Monitor":
+        return found._replace(goes_on=True)
+    return found
 
 
 def started_in(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> str:

@@ -24,9 +24,16 @@ TOOLS = {
     "apply_patch": envelope.patch("command", "input"),
     "view_image": envelope.plain(Kind.FILE_READ, "path"),
 }
-INERT_TOOLS = frozenset({
-    "close_agent", "request_user_input", "resume_agent", "send_input", "spawn_agent", "update_plan", "wait_agent",
-})  # fmt: skip
+_INERT_BY_NAMESPACE = {
+    "": ("list_agent_models", "request_user_input", "request_user_input_async", "spawn_agent", "update_plan"),
+    "clock": ("curr_time", "sleep"),
+    "collaboration": ("followup_task", "interrupt_agent", "list_agents", "send_message", "spawn_agent", "wait_agent"),
+    "goals": ("create_goal", "get_goal", "update_goal"),
+    "message_user": ("request_user_input",),
+    "multi_agent_v1": ("close_agent", "resume_agent", "send_input", "wait_agent"),
+}
+# A hook gets the namespace and the name with nothing between them.
+INERT_TOOLS = frozenset(namespace + name for namespace, names in _INERT_BY_NAMESPACE.items() for name in names)
 # Each with its name in Codex's record of what is trusted.
 EVENTS = {
     "PreToolUse": "pre_tool_use",
@@ -34,6 +41,7 @@ EVENTS = {
     "UserPromptSubmit": "user_prompt_submit",
     "Stop": "stop",
 }
+TRUST_NAMES = {**EVENTS, "SessionStart": "session_start"}
 event = envelope.event
 reply = envelope.reply
 tell = envelope.tell
@@ -43,7 +51,12 @@ _HANDLER_TYPES = ("command", "mcp_tool", "prompt", "agent")
 
 
 def labels(given: dict[str, Any]) -> Labels:
-    return envelope.labels(given, INERT_TOOLS)
+    found = envelope.labels(given, INERT_TOOLS)
+    # A patch in a shell command starts as two calls, and only the inner one is said to end.
+    shell_call = envelope.text_or_none(given.get("parent_tool_use_id"))
+    if shell_call and given.get("tool_name") == "apply_patch":
+        return found._replace(call=shell_call)
+    return found
 
 
 def started_in(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> str:
@@ -147,7 +160,7 @@ def trust_hash(handler: dict[str, Any], event: str = "PreToolUse") -> str:
     """What Codex stores when the person trusts one of Fence's hooks."""
     import hashlib
 
-    hook = {"event_name": EVENTS[event], "hooks": [{"async": False, **handler}]}
+    hook = {"event_name": TRUST_NAMES[event], "hooks": [{"async": False, **handler}]}
     if envelope.event_named(event) in (Event.TOOL, Event.RESULT):
         hook["matcher"] = "*"
     canonical = json.dumps(hook, sort_keys=True, separators=(",", ":"), ensure_ascii=False)

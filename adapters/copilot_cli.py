@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from fence.action import Action, Kind
@@ -19,8 +21,10 @@ NAME = "copilot-cli"
 HONOURS_ASK = True
 _HOOKS = "hooks/fence.json"
 _DEFAULT_TIMEOUT_SECONDS = 30
+_STILL_RUNNING = re.compile(r"<command with shellId: \S+ is still running")
 _PATCH = envelope.patch("input")
 _EDIT = envelope.edit("path", "old_str", "new_str")
+_SEARCH = envelope.search("path", "glob")
 
 
 def _edit_or_patch(call: Action) -> list[Action]:
@@ -29,20 +33,32 @@ def _edit_or_patch(call: Action) -> list[Action]:
     return _EDIT(call)
 
 
+def _searches(call: Action) -> list[Action]:
+    """`paths` is one path or a list of them."""
+    paths = call.arguments.get("paths")
+    if not paths:
+        return _SEARCH(call)
+    if not isinstance(paths, list):
+        paths = [paths]
+    reads = []
+    for path in paths:
+        reads += _SEARCH(replace(call, arguments={**call.arguments, "path": path}))
+    return reads
+
+
 TOOLS = {
     **dict.fromkeys(("bash", "Bash"), envelope.shell()),
     "powershell": envelope.powershell,
     **dict.fromkeys(("create", "Write"), envelope.write(["path"], ["file_text"])),
     **dict.fromkeys(("edit", "Edit", "apply_patch"), _edit_or_patch),
     **dict.fromkeys(("view", "Read"), envelope.plain(Kind.FILE_READ, "path")),
-    **dict.fromkeys(("grep", "rg", "Grep"), envelope.search("path", "glob")),
+    **dict.fromkeys(("grep", "rg", "Grep"), _searches),
     **dict.fromkeys(("web_fetch", "WebFetch"), envelope.plain(Kind.NET_FETCH, "url")),
 }
-
-
 INERT_TOOLS = frozenset({
-    "Agent", "AskUserQuestion", "Glob", "Task", "TodoWrite", "ask_user", "glob", "list_agents", "list_bash",
-    "read_agent", "read_bash", "report_intent", "sql", "task", "update_todo",
+    "Agent", "AskUserQuestion", "Glob", "Grep", "ask_user", "fetch_copilot_cli_documentation", "glob", "grep",
+    "list_agents", "list_bash", "read_agent", "read_bash", "rg", "session_store_sql", "skill", "sql", "task",
+    "write_agent",
 })  # fmt: skip
 _LATER_HOOKS = {
     "postToolUse": Event.RESULT,
@@ -68,6 +84,8 @@ started_in = envelope.started_in
 def event(given: dict[str, Any]) -> Event:
     if "hook_event_name" in given:
         return envelope.event(given)
+    if envelope.is_a_notification(given):
+        return Event.OTHER
     return next((event for key, event in _TELLING_KEYS.items() if key in given), Event.TOOL)
 
 
@@ -80,10 +98,22 @@ def _tool_and_arguments(given: dict[str, Any]) -> tuple[object, object]:
 
 def labels(given: dict[str, Any]) -> Labels:
     tool, arguments = _tool_and_arguments(given)
-    session = given.get("parentAgentId") or given.get("sessionId", given.get("session_id"))
-    goes_on = isinstance(arguments, dict) and (arguments.get("mode") == "async" or bool(arguments.get("detach")))
+    parent = given.get("parentAgentId", given.get("parent_agent_id"))
+    session = parent or given.get("sessionId", given.get("session_id"))
+    goes_on = _asks_for_the_background(arguments) or _is_still_running(given)
     key = envelope.call_key(None, tool, arguments)
     return Labels(envelope.text_or_none(session), key, is_inert=str(tool) in INERT_TOOLS, goes_on=goes_on)
+
+
+def _asks_for_the_background(arguments: object) -> bool:
+    return isinstance(arguments, dict) and (arguments.get("mode") == "async" or bool(arguments.get("detach")))
+
+
+def _is_still_running(given: dict[str, Any]) -> bool:
+    """Copilot stops waiting for a slow command, and says so only in the text for the model."""
+    result = given.get("toolResult") or given.get("tool_result") or {}
+    text = result.get("textResultForLlm") or result.get("text_result_for_llm") or ""
+    return _STILL_RUNNING.search(text) is not None
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:

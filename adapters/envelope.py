@@ -163,7 +163,8 @@ _EVENTS = {
     "Stop": Event.STOP,
     "AfterAgent": Event.STOP,
 }
-_SENT_BY_THE_AGENT = "<task-notification>"
+# In Claude Code and in Copilot CLI.
+_SENT_BY_THE_AGENT = ("<task-notification>", "<system_notification>")
 
 
 def event_named(name: object) -> Event:
@@ -172,11 +173,20 @@ def event_named(name: object) -> Event:
 
 def event(envelope: dict[str, Any]) -> Event:
     found = event_named(envelope.get("hook_event_name", "PreToolUse"))
-    # A subagent's task and the end of a background command arrive as prompts, but no person typed them.
-    is_typed = "agent_id" not in envelope and not str(envelope.get("prompt")).lstrip().startswith(_SENT_BY_THE_AGENT)
-    if found in (Event.PROMPT, Event.STOP) and not is_typed:
+    if found in (Event.PROMPT, Event.STOP) and is_a_subagents(envelope):
+        return Event.OTHER
+    if found is Event.PROMPT and is_a_notification(envelope):
         return Event.OTHER
     return found
+
+
+def is_a_subagents(envelope: dict[str, Any]) -> bool:
+    return "agent_id" in envelope or "agentId" in envelope
+
+
+def is_a_notification(envelope: dict[str, Any]) -> bool:
+    """The end of something in the background arrives as a prompt, but no person typed it."""
+    return str(envelope.get("prompt")).lstrip().startswith(_SENT_BY_THE_AGENT)
 
 
 def call_key(given_id: object, tool: object, arguments: object) -> str:
@@ -191,7 +201,7 @@ def labels(envelope: dict[str, Any], inert_tools: Collection[str] = (), backgrou
     arguments = envelope.get("tool_input")
     milliseconds = envelope.get("duration_ms")
     turn = None
-    if "agent_id" not in envelope:
+    if not is_a_subagents(envelope):
         turn = text_or_none(envelope.get("prompt_id", envelope.get("turn_id")))
     return Labels(
         session=text_or_none(envelope.get("session_id")),
@@ -246,7 +256,7 @@ def context_output(event_name: object, context: str) -> dict[str, object]:
 
 
 def refusal(decision: Decision, reason: str, notice: str, context: str = "") -> str:
-    """For the agents that know no ask, and show the model nothing else before a call."""
+    """For an agent that knows no ask, and shows the model nothing else before a call."""
     answer = "deny" if decision.stops else None
     return line({"decision": answer, "reason": reason, "systemMessage": notice})
 

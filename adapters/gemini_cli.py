@@ -41,8 +41,12 @@ TOOLS = {
     "grep_search": envelope.search("dir_path", "include_pattern"),
     "web_fetch": _fetches,
 }
-INERT_TOOLS = frozenset({"ask_user", "glob", "google_web_search", "invoke_agent", "list_directory", "write_todos"})
-EVENTS = (_EVENT, "AfterTool", "BeforeAgent", "AfterAgent")
+INERT_TOOLS = frozenset({
+    "activate_skill", "ask_user", "enter_plan_mode", "exit_plan_mode", "glob", "google_web_search", "invoke_agent",
+    "list_background_processes", "list_directory", "read_background_output", "update_topic", "write_todos",
+})  # fmt: skip
+_LATER_HOOKS = ("AfterTool", "BeforeAgent", "AfterAgent")
+EVENTS = (_EVENT, *_LATER_HOOKS)
 event = envelope.event
 reply = envelope.refusal
 tell = envelope.tell
@@ -104,7 +108,13 @@ def _parsed(content: str | None) -> dict[str, Any] | None:
 
 
 def install(site: Site) -> list[FileChange]:
-    return hook_table.hook_everything(_settings_file(site), NAME, EVENTS, _MILLISECONDS_PER_SECOND)
+    file = _settings_file(site)
+    hook_table.hook_events(file, NAME, [*EVENTS, "SessionStart"], _MILLISECONDS_PER_SECOND)
+    # Gemini CLI ends each notice with the hook's name, or else with its whole command line.
+    for name in (*_LATER_HOOKS, "SessionStart"):
+        for hook in hook_table.fence_hooks(file.settings, name):
+            hook.handler["name"] = MARKER
+    return file.changes("hooked every tool, with a banner at start")
 
 
 def uninstall(site: Site) -> list[FileChange]:

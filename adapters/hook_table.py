@@ -131,10 +131,8 @@ def _covers_every_tool(hook: Hook) -> bool:
     return hook.matcher in (None, "", "*", ".*") and "if" not in hook.handler and not hook.handler.get("async")
 
 
-def hook_everything(
-    file: "SettingsFile", agent: str, events: Sequence[str], units_per_second: int = 1
-) -> list[FileChange]:
-    hook_events(file, agent, [*events, "SessionStart"], units_per_second)
+def hook_everything(file: "SettingsFile", agent: str, events: Sequence[str]) -> list[FileChange]:
+    hook_events(file, agent, [*events, "SessionStart"])
     return file.changes("hooked every tool, with a banner at start")
 
 

@@ -13,6 +13,7 @@ from fence.agents import LATER_EVENTS, TIMEOUT_SECONDS, Event, FileChange, Label
 from fence.hook import wiring
 from fence.stakes.disk import real_text
 from fence.system.folders import home_of
+from fence.verdict import Decision
 
 from . import envelope, transcript
 
@@ -28,7 +29,7 @@ TOOLS = {
     "grep": envelope.search("path", "include"),
     "webfetch": envelope.plain(Kind.NET_FETCH, "url"),
 }
-INERT_TOOLS = ("glob", "list", "question", "skill", "task", "todoread", "todowrite", "websearch")
+INERT_TOOLS = ("glob", "question", "skill", "task", "todowrite", "websearch")
 _EVENTS = {
     "session.created": Event.START,
     "chat.message": Event.PROMPT,
@@ -36,7 +37,6 @@ _EVENTS = {
     "tool.execute.after": Event.RESULT,
     "session.idle": Event.STOP,
 }
-reply = envelope.refusal
 _PLUGIN = "plugins/fence.js"
 _PARTS = "SELECT part.data, session.directory FROM part JOIN session ON session.id = part.session_id"
 
@@ -58,6 +58,11 @@ def labels(given: dict[str, Any]) -> Labels:
 
 def started_in(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> str:
     return given.get("directory") or cwd
+
+
+def reply(decision: Decision, reason: str, notice: str, context: str = "") -> str:
+    answer = "deny" if decision.stops else None
+    return envelope.line({"decision": answer, "reason": reason, "systemMessage": notice, "context": context})
 
 
 def tell(given: dict[str, Any], notice: str, context: str) -> str:

@@ -28,61 +28,77 @@ const ask = (envelope) =>
     child.stdin.end(JSON.stringify(envelope))
   })
 
-// A call that the person or a rule turned down ends in an error too, but has not run.
-const DECLINED = /rejected permission|specified a rule|dismissed/i
+// A call that the person turned down ends in an error too. What changed while it waited is not its doing.
+const DECLINED = /^The user rejected permission/
+const BANNER = { variant: "info" }
+// A toast is gone in five seconds otherwise, and the person may be looking elsewhere.
+const WARNING = { variant: "warning", duration: 60_000 }
 
 export const Fence = async ({ directory, worktree, client }) => {
   const parents = new Map()
   const rootOf = (session) => (parents.has(session) ? rootOf(parents.get(session)) : session)
   const running = new Set()
-  // What the model is to be told, where no tool's output can carry it.
-  const untold = []
+  // Replies that no tool's output can carry to the model, by session. Each is kept until the turn ends, since the
+  // next request may be only for a title.
+  const news = new Map()
+  const newsOf = (session) => news.get(rootOf(session)) ?? []
+  const addNews = (session, reply) => news.set(rootOf(session), [...newsOf(session), reply])
 
-  const relay = async (event, session, input, output = {}, variant = "warning") => {
+  const relay = async (event, session, input, output = {}, toast = WARNING) => {
     const envelope = { event, directory, worktree, session: rootOf(session), input, output }
     const reply = isInstalled() ? await ask(envelope) : {}
-    // There is no terminal interface to show it under `opencode run`.
     const message = isInstalled() || event !== "tool.execute.before" ? reply.systemMessage : settings.missing
-    if (message) client.tui.showToast({ body: { message, variant } }).catch(() => {})
+    // There is no terminal interface to show it under `opencode run`.
+    if (message) client.tui.showToast({ body: { message, ...toast } }).catch(() => {})
     return reply
   }
   const ended = async ({ tool, sessionID, callID }) => {
-    if (!running.delete(callID)) return undefined
-    return (await relay("tool.execute.after", sessionID, { tool, sessionID, callID })).context
+    if (!running.delete(callID)) return {}
+    return relay("tool.execute.after", sessionID, { tool, sessionID, callID })
   }
 
   return {
     "tool.execute.before": async (input, output) => {
       const reply = await relay("tool.execute.before", input.sessionID, input, output)
+      if (reply.context) addNews(input.sessionID, reply)
       if (reply.decision === "deny") throw new Error(reply.reason)
       running.add(input.callID)
     },
     "tool.execute.after": async (input, output) => {
-      const context = await ended(input)
-      if (!context) return
-      if (Array.isArray(output?.content)) output.content.push({ type: "text", text: context })
-      else if (typeof output?.output === "string") output.output += `\n\n${context}`
-      else untold.push(context)
+      const reply = await ended(input)
+      if (!reply.context) return
+      if (Array.isArray(output?.content)) output.content.push({ type: "text", text: reply.context })
+      else if (typeof output?.output === "string") output.output += `\n\n${reply.context}`
+      else addNews(input.sessionID, reply)
+      // This is what the screen shows under a command, and it outlasts the toast.
+      if (typeof output?.metadata?.output === "string") output.metadata.output += `\n\n${reply.systemMessage}`
+      // The agent that started a subagent does not see its outputs.
+      if (parents.has(input.sessionID)) addNews(input.sessionID, reply)
     },
-    "chat.message": async ({ sessionID }) => {
-      if (parents.has(sessionID)) return
-      const { context } = await relay("chat.message", sessionID, { sessionID })
-      if (context) untold.push(context)
+    "chat.message": async ({ sessionID }, output) => {
+      // OpenCode itself writes a subagent's task, and the report of one that ran in the background.
+      const isSynthetic = output?.parts?.length > 0 && output.parts.every((part) => part.synthetic)
+      if (parents.has(sessionID) || isSynthetic) return
+      addNews(sessionID, await relay("chat.message", sessionID, { sessionID }))
     },
     event: async ({ event }) => {
       const { info, part, sessionID } = event.properties ?? {}
       if (event.type === "session.created" && info?.parentID) parents.set(info.id, info.parentID)
-      else if (event.type === "session.created") await relay("event", sessionID, event, {}, "info")
-      else if (event.type === "session.idle" && !parents.has(sessionID)) await relay("event", sessionID, event)
-      else if (part?.type === "tool" && part.state?.status === "error") {
-        // A tool that throws gets no "tool.execute.after".
+      else if (event.type === "session.created") await relay("event", sessionID, event, {}, BANNER)
+      else if (event.type === "session.idle" && !parents.has(sessionID)) {
+        news.delete(sessionID)
+        await relay("event", sessionID, event)
+      } else if (part?.type === "tool" && part.state?.status === "error") {
+        // A tool that throws gets no "tool.execute.after". Nothing awaits this event, so the next request does.
         if (DECLINED.test(part.state.error)) running.delete(part.callID)
-        untold.push(ended(part))
+        else addNews(part.sessionID, ended(part))
       }
     },
-    "experimental.chat.system.transform": async (_input, output) => {
+    "experimental.chat.system.transform": async ({ sessionID }, output) => {
       if (!isInstalled()) output.system.push(settings.missing)
-      output.system.push(...(await Promise.all(untold.splice(0))).filter(Boolean))
+      for (const { context } of await Promise.all(newsOf(sessionID))) {
+        if (context) output.system.push(context)
+      }
     },
   }
 }

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from fence import agents
+from fence.agents import Event
 from support.shared import SHARED, needs_shared
 from support.world import Reply
 
@@ -181,3 +182,140 @@ def test_an_argument_with_no_name_is_not_taken_for_the_folder(dirty):
     envelope = json.loads(dirty.envelope("git reset --hard"))
     envelope["tool_input"][""] = "/tmp"
     assert Reply(dirty.fence("hook", "claude-code", stdin=json.dumps(envelope)).stdout).decision == "ask"
+
+
+@pytest.mark.parametrize(
+    ("paths", "decision"),
+    [(".env", "ask"), (["README.md", ".env"], "ask"), (["README.md", "src"], None), (None, None)],
+)
+def test_copilot_searches_each_of_its_paths(world, paths, decision):
+    arguments = {"pattern": "KEY", "paths": paths, "output_mode": "content"}
+    envelope = {"sessionId": "s", "cwd": str(world.project), "toolName": "grep", "toolArgs": arguments}
+    assert Reply(world.fence("hook", "copilot-cli", stdin=json.dumps(envelope)).stdout).decision == decision
+
+
+# The envelopes below are the real agents', without the keys that Fence does not read.
+CLAUDE = {"session_id": "main", "transcript_path": "main.jsonl", "cwd": AT, "prompt_id": "p"}
+CODEX = {"session_id": "main", "transcript_path": "main.jsonl", "cwd": AT, "turn_id": "t"}
+GEMINI = {"session_id": "main", "transcript_path": "main.jsonl", "cwd": AT, "timestamp": "2026-01-01T00:00:00Z"}
+COPILOT = {"sessionId": "main", "cwd": AT, "timestamp": 1}
+COPILOT_SUB = {**COPILOT, "sessionId": "sub", "agentId": "sub", "parentAgentId": "main"}
+GUEST = {"session_id": "main", "cwd": AT, "timestamp": "2026-01-01T00:00:00Z"}
+GUEST_SUB = {**GUEST, "session_id": "sub", "agent_id": "sub", "parent_agent_id": "main"}
+PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "Tidy up"}
+STOP = {"hook_event_name": "Stop", "stop_hook_active": False}
+GUEST_STOP = {**STOP, "transcript_path": "events.jsonl", "stop_reason": "end_turn"}
+NOTIFICATION = '<system_notification>\nShell command "d" (shellId: 0) has completed successfully.'
+BEFORE = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "make"}}
+AFTER = {**BEFORE, "hook_event_name": "PostToolUse"}
+FAILED = {**BEFORE, "hook_event_name": "PostToolUseFailure", "error": "Exit code 1"}
+COPILOT_CALL = {"toolName": "bash", "toolArgs": {"command": "make"}}
+GEMINI_CALL = {**GEMINI, "tool_name": "write_file", "tool_input": {"file_path": "a", "content": "x"}}
+OPENCODE_CALL = {"session": "main", "input": {"tool": "bash", "sessionID": "sub", "callID": "c"}}
+SLOW = "<command with shellId: 0 is still running after 30 seconds. The command is still running>"
+DONE = "\n<shellId: 0 completed with exit code 0>"
+
+
+@pytest.fixture
+def read(bare):
+    def event_and_labels(agent, envelope):
+        dialect = agents.speaker(agent, envelope, bare.env)
+        return dialect.event(envelope), dialect.labels(envelope)
+
+    return event_and_labels
+
+
+@pytest.mark.parametrize(("agent", "envelope", "event"), [
+    ("claude-code", CLAUDE | PROMPT, Event.PROMPT),
+    ("claude-code", CLAUDE | PROMPT | {"prompt": "<task-notification>\n<task-id>b1</task-id>"}, Event.OTHER),
+    ("claude-code", CLAUDE | STOP | {"background_tasks": []}, Event.STOP),
+    ("claude-code", CLAUDE | STOP | {"background_tasks": [{"type": "shell", "status": "running"}]}, Event.STOP),
+    ("claude-code", CLAUDE | STOP | {"background_tasks": [{"type": "subagent", "status": "running"}]}, Event.OTHER),
+    ("claude-code", GUEST | PROMPT, Event.PROMPT),
+    ("claude-code", GUEST | PROMPT | {"prompt": NOTIFICATION}, Event.OTHER),
+    ("claude-code", GUEST_SUB | PROMPT, Event.OTHER),
+    ("claude-code", GUEST | GUEST_STOP, Event.STOP),
+    ("claude-code", GUEST_SUB | GUEST_STOP, Event.OTHER),
+    ("codex", CODEX | PROMPT, Event.PROMPT),
+    ("codex", CODEX | PROMPT | {"agent_id": "sub"}, Event.OTHER),
+    ("codex", CODEX | STOP, Event.STOP),
+    ("gemini-cli", GEMINI | {"hook_event_name": "BeforeAgent", "prompt": "Tidy up"}, Event.PROMPT),
+    ("gemini-cli", GEMINI | {"hook_event_name": "AfterAgent", "prompt": "Tidy up"}, Event.STOP),
+    ("copilot-cli", COPILOT | {"source": "new", "initialPrompt": "Tidy up"}, Event.START),
+    ("copilot-cli", COPILOT | {"prompt": "Tidy up"}, Event.PROMPT),
+    ("copilot-cli", COPILOT | {"prompt": NOTIFICATION}, Event.OTHER),
+    ("copilot-cli", COPILOT_SUB | {"prompt": "Tidy up"}, Event.OTHER),
+    ("copilot-cli", COPILOT | {"stopReason": "end_turn"}, Event.STOP),
+    ("copilot-cli", COPILOT_SUB | {"stopReason": "end_turn"}, Event.OTHER),
+    ("opencode", {"event": "chat.message", "session": "main", "input": {"sessionID": "main"}}, Event.PROMPT),
+    ("opencode", {"event": "event", "session": "main", "input": {"type": "session.idle"}}, Event.STOP),
+])  # fmt: skip
+def test_only_the_persons_turns_count(read, agent, envelope, event):
+    found, labels = read(agent, envelope)
+    assert (found, labels.session) == (event, "main")
+
+
+@pytest.mark.parametrize(("agent", "before", "after"), [
+    ("claude-code", CLAUDE | BEFORE | {"tool_use_id": "c"}, CLAUDE | FAILED | {"tool_use_id": "c"}),
+    ("claude-code", GUEST | BEFORE, GUEST | FAILED),
+    ("claude-code", GUEST_SUB | BEFORE, GUEST_SUB | AFTER | {"tool_result": {"text_result_for_llm": DONE}}),
+    ("codex", CODEX | BEFORE | {"tool_use_id": "c"}, CODEX | AFTER | {"tool_use_id": "c", "tool_response": ""}),
+    (
+        "codex",
+        CODEX | BEFORE | {"tool_use_id": "shell"},
+        CODEX | AFTER | {"tool_name": "apply_patch", "tool_use_id": "patch", "parent_tool_use_id": "shell"},
+    ),
+    (
+        "gemini-cli",
+        GEMINI_CALL | {"hook_event_name": "BeforeTool"},
+        GEMINI_CALL | {"hook_event_name": "AfterTool", "tool_response": {"error": {"type": "file_write_failure"}}},
+    ),
+    ("copilot-cli", COPILOT | COPILOT_CALL, COPILOT | COPILOT_CALL | {"error": "No match found"}),
+    ("copilot-cli", COPILOT_SUB | COPILOT_CALL, COPILOT_SUB | COPILOT_CALL | {"toolResult": {"textResultForLlm": DONE}}),
+    ("opencode", OPENCODE_CALL | {"event": "tool.execute.before"}, OPENCODE_CALL | {"event": "tool.execute.after"}),
+])  # fmt: skip
+def test_the_end_of_a_call_is_matched_to_its_start(read, agent, before, after):
+    (first, start), (second, end) = read(agent, before), read(agent, after)
+    assert (first, second) == (Event.TOOL, Event.RESULT)
+    assert (start.session, end.session, start.call) == ("main", "main", end.call)
+
+
+@pytest.mark.parametrize(("agent", "envelope", "goes_on"), [
+    ("claude-code", CLAUDE | BEFORE, False),
+    ("claude-code", CLAUDE | BEFORE | {"tool_input": {"command": "make", "run_in_background": True}}, True),
+    ("claude-code", CLAUDE | BEFORE | {"tool_name": "Monitor"}, True),
+    ("claude-code", CLAUDE | AFTER | {"tool_response": {"stdout": ""}}, False),
+    ("claude-code", CLAUDE | AFTER | {"tool_response": {"backgroundTaskId": "b1", "timedOutAfterMs": 1000}}, True),
+    ("claude-code", GUEST | AFTER | {"tool_result": {"text_result_for_llm": SLOW}}, True),
+    ("gemini-cli", GEMINI | {"tool_name": "run_shell_command", "tool_input": {"is_background": True}}, True),
+    ("gemini-cli", GEMINI | {"tool_name": "run_shell_command", "tool_input": {"is_background": False}}, False),
+    ("copilot-cli", COPILOT | {"toolName": "bash", "toolArgs": {"mode": "async"}}, True),
+    ("copilot-cli", COPILOT | {"toolName": "bash", "toolArgs": {"mode": "sync"}}, False),
+    ("copilot-cli", COPILOT | COPILOT_CALL | {"toolResult": {"textResultForLlm": SLOW}}, True),
+    ("copilot-cli", COPILOT | COPILOT_CALL | {"toolResult": {"textResultForLlm": DONE}}, False),
+])  # fmt: skip
+def test_a_command_in_the_background(read, agent, envelope, goes_on):
+    _, labels = read(agent, envelope)
+    assert labels.goes_on == goes_on
+
+
+@pytest.mark.parametrize(("agent", "common", "tool", "is_inert"), [
+    ("claude-code", CLAUDE, "Agent", True),
+    ("claude-code", CLAUDE, "Skill", False),
+    ("claude-code", GUEST, "Agent", True),
+    ("codex", CODEX, "spawn_agent", True),
+    ("codex", CODEX, "multi_agent_v1wait_agent", True),
+    ("codex", CODEX, "collaborationwait_agent", True),
+    ("codex", CODEX, "mcp__demo__wait_agent", False),
+    ("gemini-cli", GEMINI, "invoke_agent", True),
+    ("gemini-cli", GEMINI, "replace", False),
+])  # fmt: skip
+def test_tools_that_change_no_file_themselves(read, agent, common, tool, is_inert):
+    _, labels = read(agent, common | BEFORE | {"tool_name": tool})
+    assert labels.is_inert == is_inert
+
+
+def test_copilot_gets_its_own_reply_to_the_end_of_a_turn_in_claude_codes_hook(bare):
+    envelope = GUEST | GUEST_STOP
+    reply = agents.speaker("claude-code", envelope, bare.env).tell(envelope, "Lost.", "")
+    assert json.loads(reply) == {"type": "progress", "message": "Lost."}

@@ -78,7 +78,8 @@ def test_commands(guarded, command, rule):
     ("change", "rule"),
     [
         (lambda s: s.update(permissions={"allow": ["Bash(ls)"]}), None),
-        (lambda s: s["hooks"].update(Stop=[{"hooks": [{"type": "command", "command": "true"}]}]), None),
+        (lambda s: s["hooks"]["Stop"].append({"hooks": [{"type": "command", "command": "true"}]}), None),
+        (lambda s: s["hooks"].pop("PostToolUse"), OFF),
         (lambda s: s.update(env={"DEBUG": "1"}), None),
         (lambda s: s.pop("hooks"), OFF),
         (lambda s: s["hooks"]["PreToolUse"][0].update(matcher="Read"), OFF),
