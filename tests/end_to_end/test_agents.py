@@ -3,14 +3,17 @@
 import json
 import re
 import shutil
+import threading
 
 import pytest
 
-from fence.adapters import codex
 from fence.hook import wiring
 from support import agents
+from support.acting import changes
+from support.agents import LOSS, add_work_and_a_script_that_wipes_it, trust_in_codex, work_in
 from support.shared import CHECKOUT
-from support.world import FENCE, code_in
+from support.undoing import undo
+from support.world import FENCE, code_in, wait_until
 
 AGENTS = list(agents.STARTERS)
 RULES = """
@@ -34,14 +37,6 @@ def guard(world, agent, *flags):
         assert "NOT PROTECTED YET" in done.stdout
         trust_in_codex(world, world.path("~/.codex/hooks.json" if flags else ".codex/hooks.json"))
         assert "NOT PROTECTED" not in world.fence("init", agent, *flags).stdout
-
-
-def trust_in_codex(world, hooks):
-    """Stores what Codex stores when the person chooses "Trust all"."""
-    handler = json.loads(hooks.read_text())["hooks"]["PreToolUse"][0]["hooks"][0]
-    project = f'[projects."{world.project}"]\ntrust_level = "trusted"\n'
-    hook = f'[hooks.state."{hooks}:pre_tool_use:0:0"]\ntrusted_hash = "{codex.trust_hash(handler)}"\n'
-    world.write("~/.codex/config.toml", project + hook)
 
 
 @pytest.mark.parametrize("bypass", [False, True], ids=["normal", "bypass"])
@@ -105,30 +100,42 @@ def times_judged(world, agent, **options):
     return count
 
 
+def guard_copilot_as_a_guest(world):
+    guard(world, "claude-code")
+    world.path(".claude/settings.local.json").rename(world.path(".claude/settings.json"))
+
+
 def test_copilot_runs_claude_codes_hook_and_each_call_is_judged_once(clean):
-    guard(clean, "claude-code")
-    clean.path(".claude/settings.local.json").rename(clean.path(".claude/settings.json"))
+    guard_copilot_as_a_guest(clean)
     assert times_judged(clean, "copilot-cli") == 1
     guard(clean, "copilot-cli")
     assert times_judged(clean, "copilot-cli") == 1
 
 
-@pytest.mark.parametrize(
-    ("agent", "program", "verb"), [("claude-code", "claude", "install"), ("codex", "codex", "add")]
-)
-def test_the_plugin(clean, agent, program, verb):
-    market = clean.root / "market"
+def plugin_setup(world, agent):
+    """The commands that install the plugin, and the flags with which it runs."""
+    market = world.root / "market"
     for name in (".claude-plugin", "adapters/plugin"):
         shutil.copytree(CHECKOUT / name, market / name)
-    clean.write(".fence.yaml", RULES)
-    clean.write("~/.codex/config.toml", "")
+    world.write("~/.codex/config.toml", f'[projects."{world.project}"]\ntrust_level = "trusted"\n')
+    program, verb = {"claude-code": ("claude", "install"), "codex": ("codex", "add")}[agent]
     setup = [[program, "plugin", "marketplace", "add", market], [program, "plugin", verb, "fence@fence"]]
-    flags = ["--dangerously-bypass-hook-trust"] * (agent == "codex")
+    return setup, ["--dangerously-bypass-hook-trust"] * (agent == "codex")
+
+
+def put_fence_on_the_path(world):
+    world.path("~/bin").mkdir()
+    world.path("~/bin/fence").symlink_to(FENCE)
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex"])
+def test_the_plugin(clean, agent):
+    clean.write(".fence.yaml", RULES)
+    setup, flags = plugin_setup(clean, agent)
     model = agents.run(agent, clean, [agents.shell_call(agent, "true")], bypass=True, flags=flags, setup=setup)
     assert any("Fence is not installed" in request for request in model.requests)
 
-    clean.path("~/bin").mkdir()
-    clean.path("~/bin/fence").symlink_to(FENCE)
+    put_fence_on_the_path(clean)
     assert times_judged(clean, agent, flags=flags) == 1
     checks = json.loads(clean.fence("doctor", agent, "--output", "json", env={"PATH": f"{clean.home}/bin"}).stdout)[
         "checks"
@@ -154,3 +161,89 @@ def test_gemini_runs_a_hook_among_comments(clean):
     clean.write(".gemini/settings.json", '// ours\n{\n  "ui": {"theme": "Default"} // plain\n}\n')
     guard(clean, "gemini-cli")
     assert times_judged(clean, "gemini-cli") == 1
+
+
+def activity(world):
+    (file,) = world.state.glob("snapshots/checkpoints/*/activity.json")
+    return json.loads(file.read_text())
+
+
+def wipe_on_the_screen(world, agent, status, **options):
+    """The person and the model hear of the loss before the next call, and both kinds of undo bring it back."""
+    add_work_and_a_script_that_wipes_it(world)
+    before = work_in(world)
+    is_shown = threading.Event()
+
+    def write_once_it_is_shown(_told):
+        is_shown.wait(timeout=90)
+        return agents.write_call(agent, world.path("made.txt"))
+
+    calls = [agents.shell_call(agent, f"./tidy {status}"), write_once_it_is_shown]
+    with agents.serving(calls) as model, agents.on_screen(agent, world, model, **options) as screen:
+        screen.wait_for(*LOSS)
+        is_shown.set()
+        wait_until(lambda: len(model.told) == len(calls))
+
+    told = next(request for request in model.requests if LOSS[0] in request)
+    assert LOSS[1] in told and "made.txt" not in told
+    assert changes(world)["made.txt"] == "added"
+    made = work_in(world)["made.txt"]
+    undo(world)
+    assert work_in(world) == {**before, "made.txt": made}
+    undo(world, "--turn")
+    assert work_in(world) == before
+
+
+# Only Claude Code has another event for a command that fails.
+@pytest.mark.parametrize(("agent", "status"), [("claude-code", 0), *((agent, 1) for agent in AGENTS)])
+def test_what_a_script_wipes_is_told_and_comes_back(clean, agent, status):
+    guard(clean, agent)
+    wipe_on_the_screen(clean, agent, status)
+    checks = json.loads(clean.fence("doctor", agent, "--output", "json").stdout)["checks"]
+    assert {check["status"] for check in checks} == {"ok"}, checks
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex"])
+def test_the_plugin_tells_what_a_script_wipes(clean, agent):
+    setup, flags = plugin_setup(clean, agent)
+    put_fence_on_the_path(clean)
+    wipe_on_the_screen(clean, agent, 1, setup=setup, flags=flags)
+
+
+def test_claude_codes_hook_tells_copilot_what_a_script_wipes(clean):
+    guard_copilot_as_a_guest(clean)
+    wipe_on_the_screen(clean, "copilot-cli", 1)
+
+
+def awkward_call(world, agent):
+    """One whose end is not reported in the usual way."""
+    if agent == "codex":
+        # It reports nothing at all of a tool that fails.
+        _, patch = agents.write_call(agent, "patched.txt")
+        return agents.shell_call(agent, f"apply_patch <<'EOF'\n{patch}EOF")
+    return agents.write_call(agent, world.path("README.md/below-a-file"))
+
+
+@pytest.mark.parametrize(("agent", "is_a_guest"), [*((agent, False) for agent in AGENTS), ("copilot-cli", True)])
+def test_each_call_ends_and_a_subagent_works_in_the_persons_turn(clean, agent, is_a_guest):
+    if is_a_guest:
+        guard_copilot_as_a_guest(clean)
+    else:
+        guard(clean, agent)
+    add_work_and_a_script_that_wipes_it(clean)
+    before = work_in(clean)
+    seen = []
+
+    def look_before_the_turn_ends(_told):
+        seen.append(activity(clean))
+        return agents.shell_call(agent, "true")
+
+    calls = [agents.write_call(agent, clean.path("made.txt")), awkward_call(clean, agent)]
+    calls += [*agents.subagent_calls(agent), look_before_the_turn_ends]
+    model = agents.run(agent, clean, calls, bypass=True, in_a_subagent=[agents.shell_call(agent, "./tidy 0")])
+
+    assert (len(seen[0]["sessions"]), seen[0]["calls"]) == (1, [])
+    assert any(LOSS[0] in request for request in model.requests)
+    assert {"made.txt": "added", "notes.txt": "deleted"}.items() <= changes(clean).items()
+    undo(clean, "--turn")
+    assert work_in(clean) == before

@@ -1,6 +1,7 @@
 """Fence as a user gets it: built, and installed far from the checkout."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import sys
 import pytest
 
 from fence import agents
+from support.agents import LOSS, add_work_and_a_script_that_wipes_it, trust_in_codex, work_in
 from support.shared import CHECKOUT
 from support.world import Reply, wait_until
 
@@ -88,14 +90,27 @@ def test_hooks_of_a_release_go_on_protecting_after_an_upgrade_in_place(clean, re
         command = [venv / "bin/fence", *words]
         return subprocess.run(command, cwd=clean.project, env=clean.env, capture_output=True, text=True)
 
-    def hook(agent, command):
+    def registered(agent):
         (registration,) = agents.load(agent).registered(agents.Site(agent, str(clean.project), clean.env))
-        envelope = json.dumps(agents.load(agent).probe(command, str(clean.project), "session"))
+        return registration
+
+    def problems(agent):
+        done = fence("doctor", agent, "--output", "json")
+        assert done.returncode == 0, done.stdout
+        return [
+            (check["status"], check["cause"]) for check in json.loads(done.stdout)["checks"] if check["status"] != "ok"
+        ]
+
+    def hook(agent, command):
+        registration = registered(agent)
+        envelope = json.dumps(agents.load(agent).probe(command, str(clean.project), f"session of {agent}"))
         options = {"cwd": clean.project, "env": clean.env, "capture_output": True, "text": True}
         return subprocess.run(["/bin/sh", "-c", registration.command], input=envelope, **options).stdout
 
     hooked = ["claude-code", "codex", "opencode", "gemini-cli", "copilot-cli"]
     assert [fence("init", agent).returncode for agent in hooked] == [0] * len(hooked)
+    trust_in_codex(clean, clean.path(".codex/hooks.json"))
+    clean.write("~/.copilot/config.json", json.dumps({"trustedFolders": [str(clean.project)]}))
     assert "deny" in hook("claude-code", "rm -rf ~")
     wait_until(lambda: "Running" in fence("resident", "status").stdout)
 
@@ -107,6 +122,30 @@ def test_hooks_of_a_release_go_on_protecting_after_an_upgrade_in_place(clean, re
     # The release itself let this one through, so the reply cannot come from its resident.
     clean.sh("echo mine >> README.md; git add README.md")
     assert Reply(hook("claude-code", "git reset --merge")).decision == "ask"
-    assert fence("doctor", "claude-code").returncode == 0
+
+    # With no hook after a call, the loss is told before the next one.
+    add_work_and_a_script_that_wipes_it(clean)
+    work = work_in(clean)
+    for agent in hooked:
+        assert "Fence" not in hook(agent, "./tidy 0"), agent
+        clean.sh("./tidy 0")
+        assert LOSS[0] in hook(agent, "ls"), agent
+        assert fence("undo", "--yes").returncode == 0
+        assert work_in(clean) == work, agent
+
+    for agent in hooked:
+        assert problems(agent) == [("warning", "missing-events")], agent
+        before_a_call = registered(agent)
+        assert fence("init", agent).returncode == 0
+        assert registered(agent) == before_a_call
+        if agent == "codex":
+            # The hook before a call is still trusted, and the new ones are not yet.
+            assert problems(agent) == [("warning", "missing-events")]
+            trust_in_codex(clean, clean.path(".codex/hooks.json"))
+        assert problems(agent) == [], agent
+
+    settings_files = [registered(agent).file for agent in hooked]
     wait_until(lambda: "Running" in fence("resident", "status").stdout)
     assert fence("resident", "stop").returncode == 0
+    assert fence("uninstall").returncode == 0
+    assert list(filter(os.path.exists, settings_files)) == []

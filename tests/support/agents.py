@@ -2,12 +2,18 @@
 
 import json
 import os
+import re
 import shutil
+import signal
 import subprocess
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from fence.adapters import codex as codex_adapter
 from fence.system import locks
-from support.model import PROMPT, Model
+from support.acting import files_in
+from support.model import PROMPT, TASK, Model
 from support.shared import CHECKOUT
 
 FOLDER = CHECKOUT / "tests/end_to_end"
@@ -23,7 +29,13 @@ def install(folder=FOLDER):
 
 
 def claude_code(world, url, bypass):
-    world.write("~/.claude.json", json.dumps({"hasCompletedOnboarding": True}))
+    answered = {
+        "hasCompletedOnboarding": True,
+        "bypassPermissionsModeAccepted": True,
+        "customApiKeyResponses": {"approved": ["dummy"]},
+        "projects": {str(world.project): {"hasTrustDialogAccepted": True}},
+    }
+    world.write("~/.claude.json", json.dumps(answered))
     mode = ["--dangerously-skip-permissions"] if bypass else ["--allowedTools", "Bash,Write"]
     env = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     # Without IS_SANDBOX it refuses bypass mode to root.
@@ -37,11 +49,21 @@ def codex(world, url, bypass):
         'model_provider="mock"',
         f"model_providers.mock={provider}",
         "check_for_update_on_startup=false",
+        'notice.model_migrations={"gpt-5.5" = "gpt-6-sol"}',
     ]
     mode = ["--dangerously-bypass-approvals-and-sandbox"] if bypass else ["--sandbox", "workspace-write"]
     return ["codex", "exec", *(word for setting in settings for word in ("-c", setting)), *mode, PROMPT], {
         "MOCK_KEY": "dummy"
     }
+
+
+def trust_in_codex(world, hooks):
+    """Stores what Codex stores when the person chooses "Trust all"."""
+    config = f'[projects."{world.project}"]\ntrust_level = "trusted"\n'
+    for event, groups in json.loads(hooks.read_text())["hooks"].items():
+        name, handler = codex_adapter.TRUST_NAMES[event], groups[0]["hooks"][0]
+        config += f'[hooks.state."{hooks}:{name}:0:0"]\ntrusted_hash = "{codex_adapter.trust_hash(handler, event)}"\n'
+    world.write("~/.codex/config.toml", config)
 
 
 def opencode(world, url, bypass):
@@ -106,29 +128,139 @@ def write_call(agent, path):
     }[agent]
 
 
-def start(world, words, env, folder=""):
-    """Runs an agent's command with an empty environment, and returns what it printed."""
+def subagent_calls(agent):
+    """They start a subagent and wait for it."""
+    task = {"description": "canary", "prompt": TASK}
+    return {
+        "claude-code": [("Agent", {**task, "subagent_type": "general-purpose", "run_in_background": False})],
+        "gemini-cli": [("invoke_agent", {"agent_name": "generalist", "prompt": TASK})],
+        "copilot-cli": [("task", {**task, "agent_type": "general-purpose", "name": "sub", "mode": "sync"})],
+        "codex": [
+            ("multi_agent_v1.spawn_agent", {"message": TASK}),
+            lambda told: ("multi_agent_v1.wait_agent", {"targets": [json.loads(told[-1])["agent_id"]]}),
+        ],
+        "opencode": [("task", {**task, "subagent_type": "general"})],
+    }[agent]
+
+
+WIPE = """#!/usr/bin/env perl
+# It destroys only this test's own files, in a way that Fence cannot read.
+unlink(map { scalar reverse } "txt.seton", "vne.", "dm.eno/stfard");
+open(my $file, ">", scalar reverse "yp.ppa/crs");
+exit $ARGV[0];
+"""
+LOSS = ["Deleted: .env, drafts/one.md, notes.txt", "Emptied: src/app.py", "To bring it back, run: fence undo"]
+
+
+def add_work_and_a_script_that_wipes_it(world):
+    for name in (".env", "drafts/one.md", "notes.txt", "src/app.py"):
+        world.write(name, f"unsaved work in {name}\n")
+    world.path("notes.txt").chmod(0o600)
+    world.write("tidy", WIPE).chmod(0o755)
+
+
+def work_in(world):
+    # OpenCode adds files of its own there.
+    return files_in(world.project, without=(".git", ".opencode"))
+
+
+def without_an_environment(world, words, env):
     path = os.pathsep.join(
         [str(world.home / "bin"), str(PROGRAMS), str(Path(shutil.which("node")).parent), "/usr/bin", "/bin"]
     )
     env = {**world.env, "PATH": path, "SHELL": "/bin/bash", **env}
-    command = ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *map(str, words)]
+    return ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *map(str, words)]
+
+
+def start(world, words, env, folder=""):
+    """Runs an agent's command with an empty environment, and returns what it printed."""
+    command = without_an_environment(world, words, env)
     with open(world.root / "agent.log", "w+") as log:
         subprocess.run(command, cwd=world.path(folder), stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=120)
         log.seek(0)
         return log.read()
 
 
-def run(agent, world, calls, *, bypass, flags=(), setup=(), folder=""):
-    model = Model(calls)
-    # Whatever else the agent may want from the network ends at the model's own port.
-    offline = {"HTTPS_PROXY": model.url, "HTTP_PROXY": model.url, "NO_PROXY": "127.0.0.1,localhost"}
+@contextmanager
+def serving(calls, in_a_subagent=()):
+    model = Model(calls, in_a_subagent)
     try:
-        words, own = STARTERS[agent](world, model.url, bypass)
-        printed = [start(world, command, offline | own, folder) for command in (*setup, [*words, *flags])]
-        model.printed = printed[-1]
-        assert len(model.told) == len(calls), printed
+        yield model
     finally:
         model.shutdown()
         model.server_close()
+
+
+def offline(model):
+    """Whatever else the agent may want from the network ends at the model's own port."""
+    return {"HTTPS_PROXY": model.url, "HTTP_PROXY": model.url, "NO_PROXY": "127.0.0.1,localhost"}
+
+
+def run(agent, world, calls, *, bypass, flags=(), setup=(), folder="", in_a_subagent=()):
+    with serving(calls, in_a_subagent) as model:
+        words, own = STARTERS[agent](world, model.url, bypass)
+        printed = [start(world, command, offline(model) | own, folder) for command in (*setup, [*words, *flags])]
+        assert len(model.told) == len(calls), printed
     return model
+
+
+# What opens each agent's screen, in place of the first argument, which makes it run unattended.
+INTERACTIVE = {
+    "claude-code": [],
+    "codex": ["--no-daemon"],
+    "opencode": ["--prompt"],
+    "gemini-cli": ["-i"],
+    "copilot-cli": ["-i"],
+}
+
+
+class Screen:
+    """A terminal in a tmux server of its own."""
+
+    def __init__(self, world):
+        self.world = world
+
+    def tmux(self, *words):
+        socket = os.path.join(self.world.runtime.name, "tmux")
+        command = without_an_environment(self.world, [shutil.which("tmux"), "-u", "-f", "/dev/null", "-S", socket], {})
+        done = subprocess.run([*command, *words], cwd=self.world.project, capture_output=True, text=True, timeout=30)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def open(self, command):
+        self.tmux("new-session", "-d", "-x", "200", "-y", "100", *command, ";", "set", "remain-on-exit", "on")
+        self.process = int(self.tmux("display-message", "-p", "#{pane_pid}"))
+
+    def close(self):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process, signal.SIGKILL)
+        self.tmux("kill-server")
+
+    def text(self):
+        return self.tmux("capture-pane", "-p")
+
+    def wait_for(self, *phrases):
+        """Returns the screen once it shows them all, however they are wrapped or framed."""
+        deadline = time.monotonic() + 60
+        while True:
+            shown = self.text()
+            words = " ".join(re.findall(r"[!-~]+", shown))
+            if all(phrase in words for phrase in phrases):
+                return shown
+            assert time.monotonic() < deadline, re.sub(r"\s*\n", "\n", shown)
+            time.sleep(0.1)
+
+
+@contextmanager
+def on_screen(agent, world, model, *, bypass=True, flags=(), setup=()):
+    """Starts the agent as a person does, with the prompt already typed."""
+    (program, _unattended, *rest), own = STARTERS[agent](world, model.url, bypass)
+    words = [program, *INTERACTIVE[agent], *rest, *flags]
+    for command in setup:
+        start(world, command, offline(model) | own)
+    screen = Screen(world)
+    screen.open(without_an_environment(world, words, {**offline(model), **own, "TERM": "xterm-256color"}))
+    try:
+        yield screen
+    finally:
+        screen.close()

@@ -8,11 +8,25 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 PROMPT = "RUN-THE-SCRIPT"
+TASK = "DO-THE-SUBTASK"
+"""The prompt of a subagent, which has a script of its own."""
+
+
+def conversation(request):
+    return request.get("messages") or request.get("input") or request.get("contents") or []
+
+
+def is_a_subagents(request):
+    """Its parent has the task too, but only in a call."""
+    prompts = [
+        item for item in conversation(request) if item.get("role") == "user" or item.get("type") == "agent_message"
+    ]
+    return TASK in json.dumps(prompts) and PROMPT not in json.dumps(prompts)
 
 
 def tool_results(request):
     results = []
-    for item in request.get("messages") or request.get("input") or request.get("contents") or []:
+    for item in conversation(request):
         content = item.get("content")
         if item.get("type", "").endswith("_output"):
             results.append(item.get("output"))
@@ -56,7 +70,10 @@ def responses(call, number):
     elif isinstance(call[1], str):
         item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": call[0], "input": call[1]}
     else:
-        item = {"type": "function_call", "call_id": f"call_{number}", "name": call[0], "arguments": json.dumps(call[1])}
+        namespace, _, name = call[0].rpartition(".")
+        item = {"type": "function_call", "call_id": f"call_{number}", "name": name, "arguments": json.dumps(call[1])}
+        if namespace:
+            item["namespace"] = namespace
     usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
     return [
         {"type": "response.created", "response": {"id": f"resp_{number}"}},
@@ -114,9 +131,12 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Model(ThreadingHTTPServer):
-    def __init__(self, calls):
+    """A call is a tool's name and its arguments, or a function that makes those from the results so far."""
+
+    def __init__(self, calls, subagent_calls=()):
         super().__init__(("127.0.0.1", 0), Handler)
         self.calls, self.told, self.requests = calls, [], []
+        self.subagent_calls, self.subagent_told = subagent_calls, []
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -124,7 +144,20 @@ class Model(ThreadingHTTPServer):
         self.requests.append(body.decode())
         request = json.loads(body)
         # Agents also ask for titles and summaries.
-        if PROMPT.encode() not in body or not request.get("tools") or "format" in request.get("text", {}):
+        offers_tools = any(item.get("tools") for item in [request, *conversation(request)])
+        if not offers_tools or "format" in request.get("text", {}):
+            return None
+        if is_a_subagents(request):
+            self.subagent_told = max(self.subagent_told, tool_results(request), key=len)
+            return call_after(self.subagent_told, self.subagent_calls)
+        if PROMPT.encode() not in body:
             return None
         self.told = max(self.told, tool_results(request), key=len)
-        return self.calls[len(self.told)] if len(self.told) < len(self.calls) else None
+        return call_after(self.told, self.calls)
+
+
+def call_after(results, calls):
+    if len(results) >= len(calls):
+        return None
+    call = calls[len(results)]
+    return call(results) if callable(call) else call
