@@ -148,3 +148,31 @@ def test_counters(bare):
     tally = {"calls": 1, "spent": "0", "times": [], "expires": 1e11, "request": "a"}
     bare.write(f"{STATE}/limits/counters.json", json.dumps({"tallies": {key: tally}, "version": 1}))
     assert [bare.fence("exec", "true").returncode for _ in range(2)] == [0, 1]
+
+
+def test_checkpoints(bare):
+    root, saved = str(bare.project), sha256(b"saved\n")
+    bare.write(f"{STATE}/snapshots/objects/{saved[:2]}/{saved[2:]}", "saved\n")
+    bare.write("made", "")
+    file = ["file", 0o640, 6, "7a02a4a4bb2f16cdb6c4bb8b5a0a0a4e1a1b7f11", saved, 0]
+    empty = ["file", 0o644, 0, "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", sha256(b""), 0]
+    caller = {"id": "0123456789", "agent": "codex", "session": "s", "command": "make", "started": 20, "turn": 10}
+    caller |= {"is_hooked": True, "paths": None, "too_early": [], "too_late": []}
+    step = {"version": 1, "time": 30, "calls": [caller]}
+    session = {"turn": 10, "turn_id": None, "is_followed": True, "has_prompts": True, "notices": []}
+    files = {
+        "tree.jsonl": [
+            {"version": 1, "root": root, "number": 1, "entries": 1, "repositories": {}},
+            [str(bare.home), {"project": ["folder", 0o755, 0, None, None, 0]}],
+            [root, {}],
+        ],
+        "older.jsonl": [{**step, "number": 1, "changes": [[f"{root}/lost", file, None]]}],
+        "recent.jsonl": [{**step, "number": 2, "changes": [[f"{root}/made", None, empty]], "ran": [caller["id"]]}],
+        "activity.json": [{"version": 1, "sessions": {"s": session}, "calls": [], "paused_until": 0}],
+    }
+    for name, lines in files.items():
+        bare.write(
+            f"{STATE}/snapshots/checkpoints/{sha256(root.encode())[:16]}/{name}", "\n".join(map(json.dumps, lines))
+        )
+    assert bare.fence("undo", "--turn", "--yes").returncode == 0
+    assert bare.sh("stat -c '%n %a' *; cat lost") == "lost 640\nsaved\n"

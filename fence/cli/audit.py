@@ -78,7 +78,7 @@ def _start(when: str) -> datetime.datetime:
     from fence.review import moments
 
     machine = here()
-    seconds = moments.parse(when, machine, layers.assemble(machine).settings)
+    seconds = moments.parse_for_the_log(when, machine, layers.assemble(machine).settings)
     # The log's times are cut to milliseconds.
     return datetime.datetime.fromtimestamp(math.floor(seconds * 1000) / 1000, datetime.UTC)
 

@@ -1,6 +1,5 @@
 """fence undo and fence diff."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -174,8 +173,7 @@ def _record(difference: "Difference", differences: "Differences", *, with_patch:
     ]
     record: dict[str, Any] = {"path": differences.name_of(difference), "change": difference.change, "calls": calls}
     if with_patch:
-        # Without a terminal, the reader may be the agent.
-        record["patch"] = differences.patch(difference, shows_secrets=sys.stdout.isatty())
+        record["patch"] = differences.patch(difference)
     return record
 
 

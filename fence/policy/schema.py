@@ -177,10 +177,10 @@ SETTINGS = {
     "taint_scope": (choice(["mutations", "everything"]), "`everything` also follows plain words, and into reads."),
     "taint_min_length": (NUMBER, "The shortest word that is followed."),
     "taint_trusted": (GLOBS, "Globs for the tools whose results are not followed."),
-    "snapshots": (BOOLEAN, "Whether to save what an action would destroy."),
-    "snapshot_max_days": (NUMBER, "How long snapshots are kept."),
-    "snapshot_max_total_mb": (NUMBER, "How much room all snapshots may take."),
-    "snapshot_max_mb": (NUMBER, "The most that is saved for one action."),
+    "snapshots": (BOOLEAN, "Whether to take checkpoints, and to save what an action would destroy."),
+    "snapshot_max_days": (NUMBER, "How long snapshots and checkpoints are kept."),
+    "snapshot_max_total_mb": (NUMBER, "How much room all snapshots and checkpoints may take."),
+    "snapshot_max_mb": (NUMBER, "The most that is saved for one action, or of one workspace at one time."),
 }
 COMMON = {
     "schema": (NUMBER, "The version of this format."),

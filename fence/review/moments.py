@@ -3,7 +3,6 @@
 import datetime
 import os
 import re
-from collections.abc import Iterator
 
 from fence.audit import reading, trail
 from fence.errors import FenceError
@@ -33,6 +32,13 @@ def parse(text: str, machine: Machine, settings: Settings) -> float:
         raise FenceError(f"{text!r} is neither a time nor a known id. {_FORMS}.") from error
 
 
+def parse_for_the_log(text: str, machine: Machine, settings: Settings) -> float:
+    """A call's record is written a moment before the call starts, and is to be shown too."""
+    word = text.strip().lower()
+    logged = _time_in_the_log(word, machine, settings) if _ID.fullmatch(word) else None
+    return logged or parse(text, machine, settings)
+
+
 def _of_the_clock(word: str, now: datetime.datetime) -> datetime.datetime:
     midnight = datetime.datetime.combine(now, datetime.time())
     if word in _DAYS_AGO:
@@ -55,20 +61,19 @@ def _of_an_id(prefix: str, machine: Machine, settings: Settings) -> float | None
     workspace = Workspace.here(store, machine, settings)
     if workspace:
         workspace.load()
-    request = Request(store, machine, workspace)
-    if found := request.find(prefix):
-        return found.time if isinstance(found, Snapshot) else found.started
-    for request_id, moment in _logged_calls(trail.log_path(machine, settings)):
+    found = Request(store, machine, workspace).find(prefix)
+    if found is None:
+        # A call that changed nothing is only in the audit log.
+        return _time_in_the_log(prefix, machine, settings)
+    return found.time if isinstance(found, Snapshot) else found.started
+
+
+def _time_in_the_log(prefix: str, machine: Machine, settings: Settings) -> float | None:
+    path = trail.log_path(machine, settings)
+    if not os.path.exists(path):
+        return None
+    for record in filter(None, reading.records(path)):
+        request_id = str(record.get("request"))
         if request_id.startswith(prefix) or id_of(request_id).startswith(prefix):
-            found = request.find(id_of(request_id))
-            if found is None:
-                return moment
-            return found.time if isinstance(found, Snapshot) else found.started
+            return reading.time_of(record).timestamp()
     return None
-
-
-def _logged_calls(path: str) -> Iterator[tuple[str, float]]:
-    """A call that changed nothing is only in the audit log."""
-    if os.path.exists(path):
-        for record in filter(None, reading.records(path)):
-            yield str(record.get("request")), reading.time_of(record).timestamp()

@@ -106,7 +106,8 @@ def _save_what_is_replaced(plan: Plan, obstacles: set[str], contents: Contents) 
 
 def _to_be_created(plan: Plan) -> list[str]:
     """Taking an undo back removes these again, but never a repository."""
-    missing = [item.path for item in plan.items if not os.path.lexists(item.path)]
+    needed = {path for item in plan.items for path in upwards(item.path)}
+    missing = sorted(path for path in needed if not os.path.lexists(path))
     return [path for path in missing if not is_in_git_folder(path, plan.snapshot.worktree)]
 
 

@@ -1,5 +1,6 @@
 """Removes what is too old or does not fit, and then the content that nothing needs."""
 
+import math
 import os
 import shutil
 import time
@@ -13,11 +14,15 @@ from fence.undo.checkpoints.journal import Journal
 from fence.undo.checkpoints.mirror import Mirror
 from fence.undo.checkpoints.steps import Step, objects_of
 from fence.undo.expiry import SECONDS_A_DAY
-from fence.undo.store import EDIT, Store, Summary
+from fence.undo.store import DELETION, EDIT, Store, Summary
 
 # The history of an hour's edits gives way as soon as a loss of the day before does.
 _AGEING_OF_AN_EDIT = 24
 _SECONDS_SPARED_WHEN_FULL = 60
+_SECONDS_IN_USE = 3600
+# Any other rank is an age in seconds.
+_IN_ANY_CASE = -math.inf
+_NEWEST_LOSS = -1
 
 
 class _Part(NamedTuple):
@@ -98,7 +103,7 @@ class Sweep:
         for part in sorted([*others, *self._parts_of(timelines)], key=lambda part: part.rank):
             size = part.own_bytes + sum(self._sizes.get(digest, 0) for digest in part.objects - needed)
             fits = part.time >= self._too_old and total + size <= self._room
-            if part.rank == -float("inf") or (fits and part.is_needed()):
+            if part.rank == _IN_ANY_CASE or (fits and part.is_needed()):
                 needed |= part.objects
                 total += size
                 oldest = min(oldest, part.time)
@@ -136,10 +141,14 @@ class Sweep:
                 shutil.rmtree(folder)
 
     def _snapshots(self) -> Iterator[_Part]:
-        for snapshot in self._store.snapshots():
+        snapshots = self._store.snapshots()
+        losses = [each for each in snapshots if each.kind == DELETION and not (each.undone or each.is_minor)]
+        for snapshot in snapshots:
             rank = self._now - snapshot.time
             if snapshot.id == self._keeping:
-                rank = -float("inf")
+                rank = _IN_ANY_CASE
+            elif losses and snapshot is losses[0]:
+                rank = _NEWEST_LOSS
             elif snapshot.kind == EDIT:
                 rank *= _AGEING_OF_AN_EDIT
             manifest = self._store.manifest_path(snapshot.id)
@@ -147,12 +156,24 @@ class Sweep:
 
     def _parts_of(self, timelines: list[_Timeline]) -> Iterator[_Part]:
         for timeline in timelines:
-            # What a workspace holds today goes before all history, and the workspace that was used last first.
-            yield _Part(-timeline.used, timeline.used, timeline.tree_bytes, timeline.objects, timeline.remove)
+            yield _Part(
+                self._rank_of_a_workspace(timeline.used),
+                timeline.used,
+                timeline.tree_bytes,
+                timeline.objects,
+                timeline.remove,
+            )
             for step in reversed(timeline.steps):
                 rank = max(self._now - step.time, 0) * _AGEING_OF_AN_EDIT
                 remove = partial(timeline.remove_up_to, step)
                 yield _Part(rank, step.time, journal.size_of(step), step.objects, remove, partial(timeline.needs, step))
+
+    def _rank_of_a_workspace(self, used: float) -> float:
+        """What one that is in use holds today goes before all history, since it would be copied again at once."""
+        idle_seconds = self._now - used
+        if idle_seconds < _SECONDS_IN_USE:
+            return _NEWEST_LOSS - (_SECONDS_IN_USE - idle_seconds)
+        return idle_seconds
 
     def _git_objects(self, timelines: list[_Timeline]) -> Iterator[_Part]:
         for mirror in Mirror.all_in(self._store):
@@ -160,7 +181,7 @@ class Sweep:
             dropped = mirror.dropped()
             used = max([*uses, *(file.since for file in dropped)], default=0)
             remove_all = partial(shutil.rmtree, mirror.folder)
-            yield _Part(-used, used, mirror.copied_bytes(), set(), remove_all)
+            yield _Part(self._rank_of_a_workspace(used), used, mirror.copied_bytes(), set(), remove_all)
             for file in dropped:
                 yield _Part(max(self._now - file.since, 0), file.since, file.size, set(), partial(_unlink, file.path))
 

@@ -28,7 +28,7 @@ class Actor:
             envelope,
             str(self.world.project),
             self.world.env,
-            f"request {next(_numbers)}",
+            os.urandom(12).hex(),
             is_resident=self.watches,
         )
         return answering.answer(request, request.judge())

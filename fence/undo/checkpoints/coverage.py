@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from fence.stakes import database_files, generated, names
 from fence.stakes.disk import listing
 from fence.stakes.git import Repository
 from fence.stakes.paths import name_of, upwards
 from fence.stakes.survey import is_precious
+from fence.system.budget import Unanswered
 from fence.undo.checkpoints.tree import FILE, FOLDER, MARK, OUTPUT, SKIPPED
 
 IGNORE_FILES = ("/.gitignore", "/info/exclude")
@@ -39,9 +41,11 @@ def types_of_doubtful(paths: dict[str, bool], repository: Repository | None, hom
     ignored: set[str] = set()
     tracked: set[str] = set()
     if repository:
-        ignored = _ignored(repository, list(paths))
-        by_name = [path for path in paths.keys() - ignored if is_always_generated(path, is_folder=paths[path])]
-        tracked = _tracked(repository, by_name)
+        # Without git's answer, names alone decide, as they do outside a repository.
+        with suppress(Unanswered):
+            ignored = _ignored(repository, list(paths))
+            by_name = [path for path in paths.keys() - ignored if is_always_generated(path, is_folder=paths[path])]
+            tracked = _tracked(repository, by_name)
 
     types = {}
     for path, is_folder in paths.items():

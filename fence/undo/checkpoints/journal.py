@@ -46,6 +46,8 @@ class Journal:
         self._loaded_from: tuple[int, int] | None = None
         self._bytes_read = 0
         self.bytes_written = 0
+        self.folders_replayed: set[str] = set()
+        """Those that another process has entered, and that this one may not be watching yet."""
 
     @classmethod
     def of(cls, store: Store, root: str) -> "Journal":
@@ -108,6 +110,8 @@ class Journal:
         # In this order, a folder comes before what is in it.
         for path in sorted(entries):
             self.tree.put(path, entries[path])
+            if path in self.tree.folders:
+                self.folders_replayed.add(path)
         for root, (_, record) in step.repositories.items():
             self.tree.put_repository(root, record)
         self.last_number = step.number

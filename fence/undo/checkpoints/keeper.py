@@ -78,8 +78,11 @@ class Keeper:
         """
         if not self.journal.catch_up():
             self._stop_watching()
+        replayed, self.journal.folders_replayed = self.journal.folders_replayed, set()
         is_new = self.tree.get(self.root) is None
         changed = self._changed_paths(occasion)
+        if changed is not None:
+            changed |= replayed
         if changed is None and self._watcher is None and only is not None and not is_new:
             changed = {self._first_unknown_on_the_way_to(path) for path in only if within(path, self.root)}
         if is_thorough:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from fence.stakes.paths import upwards
-from fence.system.budget import OutOfTime, Unanswered
+from fence.system.budget import OutOfTime, Unanswered, has_passed
 from fence.undo.checkpoints import keeper
 from fence.undo.checkpoints.activity import Activity, OpenCall
 from fence.undo.checkpoints.keeper import Keeper
@@ -99,7 +99,7 @@ class Observer:
 
     def note_own_changes(self, occasion: Occasion) -> None:
         """What an undo has just written is no call's doing."""
-        self._enter(self.keeper.look(occasion), [], [])
+        self._enter(self.keeper.look(occasion), [], [], is_an_undo=True)
 
     def _checkpoint(
         self,
@@ -136,11 +136,14 @@ class Observer:
             self._review_the_background(call)
         calls[:] = [call for call in calls if _age(call) < _SECONDS_OF_A_FORGOTTEN_CALL]
 
-    def _enter(self, updates: Updates, callers: list[Caller], ran: Sequence[OpenCall]) -> None:
+    def _enter(
+        self, updates: Updates, callers: list[Caller], ran: Sequence[OpenCall], *, is_an_undo: bool = False
+    ) -> None:
         journal = self.keeper.journal
         step = Step(journal.last_number + 1, time.time(), list(updates.changes.values()), updates.repositories)
         if step.has_changes:
             step.calls = callers
+            step.is_an_undo = is_an_undo
         # That a call ran matters only if some step lists it.
         step.ran = [call.id for call in ran if step.has_changes or call.since < journal.last_number]
         if step.has_changes or step.ran or updates.notes:
@@ -232,8 +235,9 @@ def observing(root: str, occasion: Occasion) -> Iterator[Observer]:
         try:
             yield Observer(workspace, activity, occasion)
         except (OutOfTime, Unanswered):
-            # Trying again at once would hold up every call.
-            activity.paused_until = time.time() + _SECONDS_OF_A_PAUSE
+            if has_passed(occasion.deadline):
+                # Trying again at once would hold up every call.
+                activity.paused_until = time.time() + _SECONDS_OF_A_PAUSE
             activity.calls = []
             raise
         finally:

@@ -3,6 +3,7 @@
 import os
 import stat
 import time
+from contextlib import suppress
 from functools import cached_property
 
 from fence.errors import FenceError
@@ -10,7 +11,7 @@ from fence.stakes import database_files
 from fence.stakes.git import blob_id, blob_of_bytes
 from fence.stakes.paths import below
 from fence.system import open_files, storage
-from fence.system.budget import has_passed
+from fence.system.budget import Unanswered, has_passed
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.limits import LARGE_FILE
 from fence.undo.checkpoints.occasion import Occasion
@@ -52,7 +53,9 @@ class Reader:
     def read(self, unread: Unread) -> None:
         if self._is_worth_asking_git(unread):
             for root in list(self._tree.repositories):
-                self._enter_committed(root, unread)
+                # Without git's answer, every file is copied.
+                with suppress(Unanswered):
+                    self._enter_committed(root, unread)
         # What was just changed matters most, and then as many files as possible.
         for sizes in (unread.changed, unread.discovered):
             for path in sorted(sizes, key=sizes.__getitem__):

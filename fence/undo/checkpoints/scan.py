@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from fence.stakes import generated
 from fence.stakes.git import Repository
 from fence.system.budget import has_passed
 from fence.undo.checkpoints import coverage
@@ -143,7 +144,7 @@ class Scan:
             self._take(found, FILE)
         elif old and _file_type_of(old) == stat.S_IFMT(found.status.st_mode) and not self._is_thorough:
             self._take(found, old.type)
-        elif coverage.may_be_generated(path, is_folder=found.is_folder):
+        elif coverage.may_be_generated(path, is_folder=found.is_folder) or _is_compiled(found):
             self._doubtful.append(found)
         else:
             self._take(found, FOLDER if found.is_folder else FILE)
@@ -284,6 +285,10 @@ class Scan:
     def _is_worth_another_look(self, path: str) -> bool:
         """There may be room for its copy by now, or git may have come to ignore it."""
         return path in self._tree.not_held or coverage.may_be_generated(path, is_folder=False)
+
+
+def _is_compiled(found: Found) -> bool:
+    return not found.is_folder and bool(found.status.st_mode & stat.S_IXUSR) and generated.is_compiled(found.path)
 
 
 def _file_type_of(entry: Entry) -> int:

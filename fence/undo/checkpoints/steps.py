@@ -48,6 +48,7 @@ class Step:
     """The ids of calls, here or in earlier steps, that are now known to have run."""
     lost: dict[str, list[str]] = field(default_factory=dict)
     """By a call's id, the paths whose loss is laid to it, even if nothing else is."""
+    is_an_undo: bool = False
 
     @property
     def has_changes(self) -> bool:
@@ -67,6 +68,7 @@ class Step:
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Step":
         step = cls(record["number"], record["time"], ran=record.get("ran", []), lost=record.get("lost", {}))
+        step.is_an_undo = record.get("is_an_undo", False)
         for path, before, after in record.get("changes", ()):
             step.changes.append(Change(path, entry_from(before), entry_from(after)))
         for root, (before, after) in record.get("repositories", {}).items():

@@ -7,6 +7,7 @@ from functools import cached_property
 from fence.stakes import commits, stashes
 from fence.stakes.git import Repository
 from fence.stakes.paths import within
+from fence.system.budget import Unanswered
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.git_state import GitState, IndexLine
 from fence.undo.checkpoints.occasion import Occasion
@@ -107,21 +108,32 @@ class RepositoryAround:
     def lives_on(self, tip: SavedTip, changed_paths: set[str]) -> bool:
         """Was this branch merged, or this stash popped?"""
         repository = self.repository
-        if repository is None or repository.commit(tip.commit) is None:
+        if repository is None:
             return False
-        if tip.ref != STASH:
+        try:
+            if tip.ref == STASH:
+                return _was_popped(repository, tip.commit, changed_paths)
             holders = [*repository.refs.values(), *filter(None, [self.new.commit])]
             return commits.unmerged(repository, tip.commit, holders, going=[]) == 0
-        stashed = repository.records("diff-tree", "-r", "-z", "--name-only", f"{tip.commit}^", tip.commit)
-        if untracked := repository.commit(f"{tip.commit}^3"):
-            stashed += repository.records("ls-tree", "-r", "-z", "--name-only", untracked)
-        if all(os.path.join(self.root, name) in changed_paths for name in stashed):
-            return True
-        return stashes.is_in_work_tree(repository, tip.commit)
+        except Unanswered:
+            return False  # Git no longer has the commit.
 
     def has_filter_for(self, path: str) -> bool:
         """Through a filter, a file's bytes are never those that git holds."""
-        if self.repository is None or not any(key.startswith("filter.") for key in self.repository.config):
-            return False
-        _, _, value = self.repository.records("check-attr", "-z", "filter", "--", path)
-        return value not in ("unspecified", "unset")
+        return path in self._filtered
+
+    @cached_property
+    def _filtered(self) -> set[str]:
+        if self.repository is None or self.old.commit is None:
+            return set()
+        listed = self.repository.text("ls-files", "-z", f"--with-tree={self.old.commit}", ":(exclude,attr:!filter)")
+        return {os.path.join(self.root, name) for name in (listed or "").split("\0")}
+
+
+def _was_popped(repository: Repository, stash: str, changed_paths: set[str]) -> bool:
+    stashed = repository.records("diff-tree", "-r", "-z", "--name-only", f"{stash}^", stash)
+    if untracked := repository.commit(f"{stash}^3"):
+        stashed += repository.records("ls-tree", "-r", "-z", "--name-only", untracked)
+    if all(os.path.join(repository.root, name) in changed_paths for name in stashed):
+        return True
+    return stashes.is_in_work_tree(repository, stash)

@@ -82,7 +82,7 @@ class Review:
         if self._is_certain or self._call.has_returned:
             return steps
         # It may have been declined, and the person then had a long time for changes of their own.
-        return [step for step in steps if step.number == self._call.since + 1]
+        return steps[:1]
 
     def _own_changes(self, step: Step) -> list[Change]:
         return [change for change in step.changes if self._may_be_its_own(step, change.path)]

@@ -46,12 +46,13 @@ class Differences:
     def name_of(self, difference: Difference) -> str:
         return os.path.relpath(difference.path, self._workspace.root)
 
-    def patch(self, difference: Difference, *, shows_secrets: bool) -> str:
+    def patch(self, difference: Difference) -> str:
         """A unified diff, or one line that says why there is none."""
         name = self.name_of(difference)
         path, before, after, _ = difference
-        if not shows_secrets and Tag.SECRET in names.nature(path, self._workspace.machine.home):
-            return f"{name} holds secrets, and is shown only on a terminal\n"
+        # The reader may be an agent, and some agents give their commands a terminal.
+        if Tag.SECRET in names.nature(path, self._workspace.machine.home):
+            return f"{name} holds secrets, so its lines are not shown\n"
         if any(not entry.is_held or entry.size > _MOST_BYTES_IN_A_PATCH for entry in (before, after) if entry):
             return f"{name} is too large to show\n"
         try:

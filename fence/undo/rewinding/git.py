@@ -33,7 +33,7 @@ class Repositories:
             if not steps:
                 continue
             git = RepositoryAround(root, *net_repositories(steps)[root], self._occasion)
-            if git.before is None or git.before == git.after:
+            if git.before is None:
                 continue
             if git.is_destroyed:
                 self._add_whole(git, steps, plan)
@@ -67,15 +67,14 @@ class Repositories:
                 plan.snapshot.items.append(self._files.items.of(path, before))
 
     def _add_index(self, git: RepositoryAround, now: GitState, steps: Sequence[Step], plan: Plan) -> None:
-        """Only the entries that are as one of the calls left them. An earlier rewind may have gone part of the way."""
         old = _by_path(git.old.staged)
         present = _by_path(now.staged)
-        each_step = [RepositoryAround(git.root, *step.repositories[git.root], self._occasion) for step in steps]
-        left = [_by_path(around.new.staged) for around in each_step]
-        for name in sorted(old.keys() | present.keys()):
+        staged_by_others: set[str] = set()
+        for other in self._changes_by_others(git.root, steps):
+            staged_by_others.update(line.path for line in set(other.old.staged) ^ set(other.new.staged))
+        for name in sorted((old.keys() | present.keys()) - staged_by_others):
             path = f"{git.root}/{name}"
-            is_their_doing = any(present.get(name) == each.get(name) for each in left)
-            if present.get(name) == old.get(name) or not is_their_doing or not self._choice.has_path(path):
+            if present.get(name) == old.get(name) or not self._choice.has_path(path):
                 continue
             lines = [*old.get(name, ()), *present.get(name, ())]
             if all(line.is_a_file or line.is_removal for line in lines) and path not in plan.left_alone:
@@ -106,16 +105,20 @@ class Repositories:
                 yield f"{prefix} branch -f {shlex.quote(ref.removeprefix('refs/heads/'))} {commit[:_SHORT_COMMIT]}"
 
     def _moved_by_others(self, root: str, own_steps: Sequence[Step]) -> set[str]:
-        """The refs that somebody else has moved since the first of the chosen calls."""
-        own = {step.number for step in own_steps}
         moved: set[str] = set()
-        for step in self._files.steps:
-            if step.number > min(own) and step.number not in own and root in step.repositories:
-                git = RepositoryAround(root, *step.repositories[root], self._occasion)
-                moved.update(ref for ref, _ in git.old.branches.items() ^ git.new.branches.items())
-                if _head(git.old) != _head(git.new):
-                    moved.add("HEAD")
+        for git in self._changes_by_others(root, own_steps):
+            moved.update(ref for ref, _ in git.old.branches.items() ^ git.new.branches.items())
+            if _head(git.old) != _head(git.new):
+                moved.add("HEAD")
         return moved
+
+    def _changes_by_others(self, root: str, own_steps: Sequence[Step]) -> Iterator[RepositoryAround]:
+        """Since the first of the chosen calls. An earlier undo has only gone part of the same way."""
+        own = {step.number for step in own_steps}
+        for step in self._files.steps:
+            is_by_others = step.number not in own and not step.is_an_undo
+            if is_by_others and step.number > min(own) and root in step.repositories:
+                yield RepositoryAround(root, *step.repositories[root], self._occasion)
 
 
 def _head(state: GitState) -> tuple[str | None, str | None]:

@@ -259,3 +259,23 @@ def test_the_watcher_survives_a_queue_that_overflows(dirty):
         os.utime(dirty.path("README.md")), os.utime(dirty.path(".gitignore"))
     dirty.sh("rm notes.txt")
     assert "notes.txt" in agent.end(call).notice
+
+
+def test_the_watcher_takes_up_a_folder_that_another_process_has_come_to_cover(dirty):
+    agent = Actor(dirty, watches=True)
+    agent.prompt()
+    dirty.write(".gitignore", "node_modules/\n")
+    assert changes(dirty) == {}
+    assert "dist/bundle.js" in agent.run("rm dist/bundle.js").notice
+
+
+def test_an_ignored_program_that_was_compiled_is_regenerable_and_a_script_is_not(clean):
+    clean.sh("echo 'tool*' >> .gitignore; cp /bin/sh tool; printf '#!/bin/sh\\necho mine' > tool.sh; chmod +x tool.sh")
+    assert "Deleted: tool.sh\n" in Actor(clean).run("rm tool tool.sh").notice
+
+
+def test_a_repository_that_git_cannot_read_is_covered_like_a_plain_folder(dirty):
+    dirty.write(".git/index", "garbled")
+    assert "notes.txt" in Actor(dirty).run("rm notes.txt README.md").notice
+    undo(dirty)
+    assert dirty.sh("cat notes.txt README.md") == "ideas\n# README.md\n"

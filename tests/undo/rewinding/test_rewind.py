@@ -185,10 +185,10 @@ def test_every_form_of_when(dirty, agent):
     (change,) = json.loads(dirty.fence("diff", "--output", "json").stdout)["changes"]
     read = json.loads(dirty.fence("log", "--output", "json").stdout)[1]["request"]
     in_utc = between.astimezone(datetime.UTC).isoformat().replace("+00:00", "Z")
-    for when in (between.strftime("%H:%M:%S"), between.isoformat(), in_utc, change["calls"][0]["id"][:6]):
+    for when in (between.strftime("%H:%M:%S"), between.isoformat(), in_utc, change["calls"][0]["id"][:6], read):
         assert changes(dirty, "--since", when) == {"second.txt": "added"}, when
         assert "first.txt" not in (logged := dirty.fence("log", "--since", when).stdout) and "second.txt" in logged
-    assert read and len(changes(dirty, "--since", "2h")) == len(changes(dirty, "--since", "yesterday")) == 2
+    assert len(changes(dirty, "--since", "2h")) == len(changes(dirty, "--since", "yesterday")) == 2
     for words in (["diff", "--since", "soon"], ["undo", "--to", "25:00"], ["log", "--since", "12ab34"]):
         done = dirty.fence(*words)
         assert done.returncode == 2 and "13:00, 2h, today" in done.stderr
