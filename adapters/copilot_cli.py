@@ -102,7 +102,13 @@ def labels(given: dict[str, Any]) -> Labels:
     session = parent or given.get("sessionId", given.get("session_id"))
     goes_on = _asks_for_the_background(arguments) or _is_still_running(given)
     key = envelope.call_key(None, tool, arguments)
-    return Labels(envelope.text_or_none(session), key, is_inert=str(tool) in INERT_TOOLS, goes_on=goes_on)
+    return Labels(
+        envelope.text_or_none(session),
+        key,
+        is_inert=str(tool) in INERT_TOOLS,
+        goes_on=goes_on,
+        is_unseen=envelope.is_a_subagents(given),
+    )
 
 
 def _asks_for_the_background(arguments: object) -> bool:

@@ -210,6 +210,7 @@ def labels(envelope: dict[str, Any], inert_tools: Collection[str] = (), backgrou
         seconds_run=milliseconds / 1000 if isinstance(milliseconds, int | float) else None,
         is_inert=str(tool) in inert_tools,
         goes_on=bool(_by_name(arguments).get(background_flag)),
+        is_unseen=is_a_subagents(envelope),
     )
 
 

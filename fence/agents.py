@@ -187,7 +187,9 @@ class Labels(NamedTuple):
     is_inert: bool = False
     """The tool changes no file by itself. A subagent's own calls are hooked one by one."""
     goes_on: bool = False
-    """The call leaves a command running in the background."""
+    """The call leaves a command running in the background. Some agents say so only after it."""
+    is_unseen: bool = False
+    """It is a subagent's, and the reply reaches neither the person nor the agent that started it."""
 
 
 class Dialect(Protocol):

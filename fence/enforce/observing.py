@@ -108,7 +108,8 @@ def call_ends(case: Case, observed_in: Sequence[str]) -> News:
     roots = list(observed_in)
 
     def end(observer: Observer) -> None:
-        if call := observer.call_ends(_session_of(case), _key_of(case), case.call.labels.seconds_run):
+        labels = case.call.labels
+        if call := observer.call_ends(_session_of(case), _key_of(case), labels.seconds_run, goes_on=labels.goes_on):
             roots.extend(root for root in call.other_roots if root not in roots)
 
     return _Visit(case).make(roots, end)
@@ -169,7 +170,10 @@ class _Visit:
             if observer.is_paused:
                 return
             event(observer)
-            self._losses += observer.take_notices(_session_of(self._case))
+            if self._case.call.labels.is_unseen:
+                self._losses += observer.new_notices(_session_of(self._case))
+            else:
+                self._losses += observer.take_notices(_session_of(self._case))
             keeper = observer.keeper
             if observer.has_looked and keeper.has_new_gaps():
                 self._note_gaps(gaps.of(keeper.tree, self._machine))

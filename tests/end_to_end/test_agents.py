@@ -247,3 +247,28 @@ def test_each_call_ends_and_a_subagent_works_in_the_persons_turn(clean, agent, i
     assert {"made.txt": "added", "notes.txt": "deleted"}.items() <= changes(clean).items()
     undo(clean, "--turn")
     assert work_in(clean) == before
+
+
+# The others show a subagent's notices themselves.
+@pytest.mark.parametrize("agent", ["claude-code", "codex", "copilot-cli"])
+def test_what_a_subagent_wipes_is_shown_to_the_person(clean, agent):
+    guard(clean, agent)
+    add_work_and_a_script_that_wipes_it(clean)
+    serving = agents.serving(agents.subagent_calls(agent), [agents.shell_call(agent, "./tidy 0")])
+    with serving as model, agents.on_screen(agent, clean, model) as screen:
+        assert "./tidy 0" in screen.wait_for(*LOSS)
+
+
+def test_a_command_that_claude_code_moves_to_the_background_is_still_watched(clean):
+    guard(clean, "claude-code")
+    add_work_and_a_script_that_wipes_it(clean)
+
+    def let_it_wipe(_told):
+        clean.write("go")
+        wait_until(lambda: not clean.path("src/app.py").read_text())
+        return agents.shell_call("claude-code", "touch later")
+
+    slow = ("Bash", {"command": "until [ -e go ]; do sleep 0.1; done; ./tidy 0", "timeout": 1000})
+    model = agents.run("claude-code", clean, [slow, let_it_wipe], bypass=True)
+    assert "moved to the background" in model.told[0]
+    assert any(LOSS[0] in request for request in model.requests)

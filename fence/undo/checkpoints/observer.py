@@ -60,7 +60,9 @@ class Observer:
             call.is_followed = session.is_followed or not is_hooked
             self.activity.calls.append(call)
 
-    def call_ends(self, session_name: str, key: str, seconds_run: float | None = None) -> OpenCall | None:
+    def call_ends(
+        self, session_name: str, key: str, seconds_run: float | None = None, *, goes_on: bool = False
+    ) -> OpenCall | None:
         """Returns the call, if it was open."""
         if session := self.activity.sessions.get(session_name):
             session.is_followed = True
@@ -68,6 +70,7 @@ class Observer:
             other.is_followed = other.is_followed or other.caller.session == session_name
         call = self.activity.call(session_name, key)
         if call:
+            call.goes_on = call.goes_on or goes_on
             self._checkpoint([], reported=call, seconds_run=seconds_run)
         return call
 
@@ -210,6 +213,13 @@ class Observer:
         if self._last_step and self._last_step.number == journal.last_number == call.since + 1:
             return [self._last_step]
         return journal.steps(after=call.since)
+
+    def new_notices(self, session_name: str) -> list[str]:
+        """Those of this event. They stay, for the next reply that the person sees."""
+        session = self.activity.sessions.get(session_name)
+        if session is None:
+            return []
+        return [text for snapshot_id, text in session.notices if snapshot_id in self.saved]
 
     def take_notices(self, session_name: str) -> list[str]:
         session = self.activity.sessions.get(session_name)
