@@ -176,3 +176,34 @@ def test_checkpoints(bare):
         )
     assert bare.fence("undo", "--turn", "--yes").returncode == 0
     assert bare.sh("stat -c '%n %a' *; cat lost") == "lost 640\nsaved\n"
+
+
+def test_an_open_call_and_the_state_of_a_repository(clean):
+    root, commit = str(clean.project), clean.sh("git rev-parse HEAD").strip()
+    state = {"version": 1, "branch": "main", "commit": commit, "stashes": [], "staged": []}
+    records = []
+    for branches in ({"refs/heads/main": commit, "refs/heads/lost": commit}, {"refs/heads/main": commit}):
+        text = json.dumps({**state, "branches": branches})
+        digest = sha256(text.encode())
+        clean.write(f"{STATE}/snapshots/objects/{digest[:2]}/{digest[2:]}", text)
+        records.append([f"{root}/.git", f"{root}/.git", 40, digest, True])
+    caller = {"id": "0123456789", "agent": "codex", "session": "s", "command": "make", "started": 20, "turn": 10}
+    caller |= {"is_hooked": True, "paths": None, "too_early": [], "too_late": []}
+    step = {"version": 1, "number": 2, "time": 30, "calls": [caller], "ran": [caller["id"]]}
+    session = {"turn": 10, "turn_id": None, "is_followed": True, "has_prompts": True, "notices": []}
+    still_open = {"caller": ["9876543210", "codex", "s", "sleep 9", 40, 10, True, None, [], []], "key": "k", "since": 2}
+    files = {
+        "tree.jsonl": [
+            {"version": 1, "root": root, "number": 1, "entries": 1, "repositories": {root: records[0]}},
+            [str(clean.home), {"project": ["folder", 0o755, 0, None, None, 0]}],
+            [root, {}],
+        ],
+        "recent.jsonl": [{**step, "repositories": {root: records}}],
+        "activity.json": [{"version": 1, "sessions": {"s": session}, "calls": [still_open], "paused_until": 0}],
+    }
+    for name, lines in files.items():
+        clean.write(
+            f"{STATE}/snapshots/checkpoints/{sha256(root.encode())[:16]}/{name}", "\n".join(map(json.dumps, lines))
+        )
+    assert clean.fence("undo", "--turn", "--yes").returncode == 0
+    assert clean.sh("git rev-parse lost").strip() == commit

@@ -62,6 +62,10 @@ def undo(
     plan = undoing.rewind(to, words) if is_a_rewind else undoing.plan(words)
     if output is Format.TEXT:
         _show_plan(plan, undoing, is_a_rewind=is_a_rewind)
+    if is_a_rewind:
+        _warn_if_incomplete(undoing, plan.snapshot.time)
+    if turn and not words and undoing.has_changes_beside_the_turn():
+        warn("fence: another agent session has made changes too, and they stay; `fence diff` shows them")
     restores = plan.has_work and not dry_run
     if restores:
         confirm("Restore this?", yes)
@@ -73,6 +77,11 @@ def undo(
     for problem in plan.problems:
         warn(f"fence: not restored: {problem}")
     raise typer.Exit(1 if plan.problems else 0)
+
+
+def _warn_if_incomplete(undoing: "Undoing", since: float) -> None:
+    if until := undoing.forgotten_until(since):
+        warn(f"fence: changes up to {moment(until)} are left out, since their checkpoints expired or had no room")
 
 
 def _list_snapshots(store: Store, path: str, output: Format) -> None:
@@ -106,7 +115,7 @@ def _show_plan(plan: plans.Plan, undoing: "Undoing", *, is_a_rewind: bool) -> No
 
 def _nothing_to_undo(plan: plans.Plan, undoing: "Undoing", *, is_a_rewind: bool) -> str:
     if plan.left_alone:
-        return "Nothing to undo without losing later work. To restore a file all the same: fence undo PATH"
+        return "Nothing to undo but the files below. To restore one over its later changes: fence undo PATH"
     if is_a_rewind:
         return "Nothing to undo. " + _why_no_changes(undoing, plan.snapshot.time, "fence undo --to")
     if undoing.workspace:
@@ -154,6 +163,7 @@ def diff(
 
     undoing = Undoing(here(restore.SECONDS))
     start, differences = undoing.differences(since, paths or [])
+    _warn_if_incomplete(undoing, start)
     records = []
     if differences is not None:
         records = [_record(difference, differences, with_patch=patch) for difference in differences]

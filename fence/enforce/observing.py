@@ -101,15 +101,17 @@ def _open_call(case: Case, ruling: Ruling, snapshot: Snapshot | None, other_root
         moved=reach.moved(facts)[:_MOST_MOVES],
         other_roots=other_roots,
         goes_on=call.labels.goes_on or reach.leaves_something_running(facts),
+        only_edits=caller.paths is not None and reach.only_edits(facts),
     )
 
 
 def call_ends(case: Case, observed_in: Sequence[str]) -> News:
     roots = list(observed_in)
+    labels = case.call.labels
+    began = None if labels.seconds_run is None else time.time() - labels.seconds_run
 
     def end(observer: Observer) -> None:
-        labels = case.call.labels
-        if call := observer.call_ends(_session_of(case), _key_of(case), labels.seconds_run, goes_on=labels.goes_on):
+        if call := observer.call_ends(_session_of(case), _key_of(case), began, goes_on=labels.goes_on):
             roots.extend(root for root in call.other_roots if root not in roots)
 
     return _Visit(case).make(roots, end)

@@ -57,6 +57,10 @@ def named_files(actions: Sequence[Action], facts: Sequence[Fact]) -> list[str] |
     return sorted({path for fact in facts if isinstance(fact, Write | Delete) for path in fact.paths}) or None
 
 
+def only_edits(facts: Sequence[Fact]) -> bool:
+    return all(How.EDIT in fact.how for fact in facts if isinstance(fact, Write | Delete))
+
+
 def moved(facts: Sequence[Fact]) -> list[str]:
     return [path for fact in facts if isinstance(fact, Delete) and How.MOVE in fact.how for path in fact.paths]
 

@@ -70,6 +70,12 @@ class Undoing:
         turn = self.workspace and self.workspace.latest_turn
         return Choice(turn.started if turn else 0, paths=paths)
 
+    def forgotten_until(self, since: float) -> float | None:
+        """The time up to which the checkpoints are gone, if that is after `since`."""
+        if self.workspace and self.workspace.history.whole_since > since:
+            return self.workspace.history.whole_since
+        return None
+
     def start_of_an_earlier_turn(self, since: float) -> Caller | None:
         """The first call that changed anything, of the last turn before that moment that did."""
         if self.workspace is None:
@@ -82,6 +88,15 @@ class Undoing:
         if not earlier:
             return None
         return next(call for call in earlier if (call.session, call.turn) == (earlier[-1].session, earlier[-1].turn))
+
+    def has_changes_beside_the_turn(self) -> bool:
+        """Has another agent session changed anything since the last prompt?"""
+        if self.workspace is None or (turn := self.workspace.latest_turn) is None:
+            return False
+        if all(call.session == turn.session for call in self.workspace.history.calls().values()):
+            return False
+        differences = Differences(self.workspace, Choice(turn.started))
+        return any(call.session != turn.session for difference in differences for call in difference.calls)
 
     def apply(self, plan: Plan) -> None:
         with self.workspace.restoring() if self.workspace else nullcontext():

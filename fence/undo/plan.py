@@ -14,6 +14,7 @@ from fence.undo.evidence import Evidence
 from fence.undo.store import (
     CHANGED,
     DELETION,
+    LOST,
     REFUSED,
     REWIND,
     SPARED,
@@ -46,6 +47,8 @@ class Plan:
     """The ids of the snapshots that count as undone afterwards."""
     merged: set[str] = field(default_factory=set)
     """The paths of the items that keep somebody else's changes."""
+    changed_since: set[str] = field(default_factory=set)
+    """The paths of the items that replace later work."""
     left_alone: dict[str, str] = field(default_factory=dict)
     """Paths that are not restored, each with the reason."""
     advice: list[str] = field(default_factory=list)
@@ -168,6 +171,8 @@ def of(snapshot: Snapshot, store: Store, machine: Machine, paths: Sequence[str] 
             plan.left_alone[item.path] = _CHANGED_SINCE
         else:
             plan.items.append(item)
+            if item.fate == LOST and os.path.isfile(item.path) and not contents.is_as_the_call_left_it(item):
+                plan.changed_since.add(item.path)
     plan.removals = [path for path in snapshot.created if is_wanted(path) and os.path.lexists(path)]
     plan.staged = [entry for entry in snapshot.staged if is_wanted(entry.file) and contents.is_unstaged(entry)]
     repositories = [saved for saved in snapshot.repositories if is_wanted(f"{saved.root}/.git")]

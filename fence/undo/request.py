@@ -1,6 +1,7 @@
 """What the person means by `fence undo` with an id, with paths, or with neither."""
 
 import re
+import shlex
 from collections.abc import Sequence
 
 from fence.errors import FenceError
@@ -72,9 +73,18 @@ class Request:
             if step is None or (plan.has_work and not snapshot.undone and _is_seen_as_lost(plan)):
                 return plan
         if step is None or self._workspace is None:
-            hint = f"no snapshot starts with {word!r}, and " if _ID.fullmatch(word) else ""
-            raise FenceError(f"{hint}no earlier version of {word} is saved; `fence undo --list` shows the snapshots")
+            raise FenceError(self._why_nothing_is_saved(word, path))
         return self._back_to_before(step, word, path, self._workspace)
+
+    def _why_nothing_is_saved(self, word: str, path: str) -> str:
+        if self._workspace:
+            history = self._workspace.history
+            for step in reversed(history.steps):
+                is_made_here = any(change.path == path and change.before is None for change in step.changes)
+                if is_made_here and (authors := history.authors(step, path)):
+                    return f"an agent made {word}; to remove it: fence undo --to {authors[0].id} {shlex.quote(word)}"
+        hint = f"no snapshot starts with {word!r}, and " if _ID.fullmatch(word) else ""
+        return f"{hint}no earlier version of {word} is saved; `fence undo --list` shows the snapshots"
 
     def _last_step_at(self, path: str) -> Step | None:
         if self._workspace is None:

@@ -32,14 +32,20 @@ def apply(plan: Plan, store: Store, machine: Machine) -> None:
     contents = Contents(plan.snapshot, store, machine)
     with locks.locked(store.folder, shared=True):
         obstacles = _obstacles(plan, contents)
+        plan.tips += restore_git.later_branches(plan, machine)
         _save_what_is_replaced(plan, obstacles, contents)
         _remove_all(plan, obstacles)
         _restore_files(plan, obstacles, contents)
         # A repository may have come back with the files.
         restore_git.apply(plan, Contents(plan.snapshot, store, machine.again()))
         if not plan.problems:
-            for snapshot in filter(None, map(store.load, plan.settles)):
-                store.save(replace(snapshot, undone=True))
+            _mark_as_undone(plan.settles, store)
+
+
+def _mark_as_undone(snapshot_ids: list[str], store: Store) -> None:
+    with suppress(OSError):  # A full disk must not make a restore look failed.
+        for snapshot in filter(None, map(store.load, snapshot_ids)):
+            store.save(replace(snapshot, undone=True))
 
 
 def _obstacles(plan: Plan, contents: Contents) -> set[str]:

@@ -5,12 +5,13 @@ from contextlib import suppress
 
 from fence.errors import FenceError
 from fence.stakes.git import Repository
+from fence.stakes.machine import Machine
 from fence.system.budget import Unanswered
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.mirror import Mirror
 from fence.undo.contents import Contents
 from fence.undo.plan import Plan
-from fence.undo.store import STASH, SavedRepository, SavedTip, Staged
+from fence.undo.store import ID_LENGTH, STASH, SavedRepository, SavedTip, Staged
 
 FAULTS = (OSError, Unanswered, FenceError)
 
@@ -49,6 +50,20 @@ def _rebuild(saved: SavedRepository, contents: Contents) -> None:
         _git(repository, "update-index", "-z", "--index-info", stdin=os.fsencode(lines))
     # Until git has compared the files with the index, some commands take them all for edited.
     repository.text("update-index", "-q", "--ignore-submodules", "--refresh", reads_files=True)
+
+
+def later_branches(plan: Plan, machine: Machine) -> list[SavedTip]:
+    """Somebody may have committed to a repository that stands in the destroyed one's place. Those commits stay."""
+    tips = []
+    for saved in plan.repositories:
+        repository = Repository.at(saved.root, machine.env, machine.budget.saving_ends)
+        if repository is None:
+            continue
+        with suppress(Unanswered):
+            for ref, commit in repository.refs.items():
+                if ref.startswith("refs/heads/") and commit not in saved.tips_left:
+                    tips.append(SavedTip(saved.root, f"{ref}-{commit[:ID_LENGTH]}", commit, ""))
+    return tips
 
 
 def restored_ref(tip: SavedTip, snapshot_id: str, repository: Repository | None) -> str:

@@ -94,6 +94,8 @@ class SavedRepository:
     commit: str | None
     state: str | None
     """The digest of its `GitState`, from which its index is built again."""
+    tips_left: list[str] = field(default_factory=list)
+    """The commits of its own branches, and of those that the call left in its place."""
 
 
 @dataclass
@@ -114,7 +116,7 @@ class Snapshot:
     created: list[str] = field(default_factory=list)
     """Paths that were not there before, and that restoring removes."""
     is_minor: bool = False
-    """The call was seen to destroy only what is committed, or the agent's own work."""
+    """The call destroyed only what is committed or the agent's own, or else the person may have done it."""
 
     @property
     def is_empty(self) -> bool:

@@ -7,7 +7,7 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.preview import count
 from fence.undo.plan import Plan
-from fence.undo.restore_git import restored_ref
+from fence.undo.restore_git import later_branches, restored_ref
 from fence.undo.store import REWIND, Snapshot
 
 _MOST_LISTED = 20
@@ -50,10 +50,8 @@ def plan_record(plan: Plan, *, restored: bool) -> dict[str, object]:
 def passed_over(plan: Plan) -> Iterator[str]:
     for snapshot in plan.passed_over[:_MOST_PASSED_OVER]:
         command = snapshot.command[:_LONGEST_COMMAND_PASSED_OVER]
-        if snapshot.is_minor:
-            yield f"Passed over `{command}`, which took no unsaved work of yours. For that: fence undo {snapshot.id}"
-        else:
-            yield f"Passed over `{command}`, which seems not to have run. If it did: fence undo {snapshot.id}"
+        reason = "seems to have taken nothing of yours" if snapshot.is_minor else "seems not to have run"
+        yield f"Passed over `{command}`, which {reason}. If it did: fence undo {snapshot.id}"
 
 
 def steps(plan: Plan, machine: Machine) -> Iterator[str]:
@@ -70,15 +68,24 @@ def steps(plan: Plan, machine: Machine) -> Iterator[str]:
     if not (paths or removals):  # Folders are listed only if there is nothing else.
         paths = [item.path for item in plan.items]
         removals = plan.removals
-    yield from _first_few([f"{_verb(path, plan)}  {machine.shorten(path)}" for path in paths if is_shown(path)])
+    yield from _first_few([_line_for(path, plan, machine) for path in paths if is_shown(path)])
     yield from _first_few([f"remove   {machine.shorten(path)}" for path in removals if is_shown(path)])
     yield from _first_few([f"stage    {machine.shorten(entry.file)}" for entry in plan.staged])
     yield from _first_few([f"unstage  {machine.shorten(entry.file)}" for entry in plan.unstaged])
     yield from _first_few([f"leave    {machine.shorten(path)}, {why}" for path, why in plan.left_alone.items()])
+    for tip in later_branches(plan, machine):
+        yield f"keep     the commits that were made since, as the branch {tip.ref.removeprefix('refs/heads/')}"
     for tip in plan.tips:
         ref = restored_ref(tip, plan.snapshot.id, machine.repository(tip.repository))
         name = ref.removeprefix("refs/").removeprefix("heads/")
         yield f"restore  {name} at {tip.commit[:_SHORT_COMMIT]} {tip.label}"
+
+
+def _line_for(path: str, plan: Plan, machine: Machine) -> str:
+    line = f"{_verb(path, plan)}  {machine.shorten(path)}"
+    if path in plan.changed_since:
+        return f"{line}, which has changed since"
+    return line
 
 
 def _verb(path: str, plan: Plan) -> str:

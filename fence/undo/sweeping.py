@@ -12,13 +12,12 @@ from fence.system import storage
 from fence.undo.checkpoints import journal, thinning
 from fence.undo.checkpoints.journal import Journal
 from fence.undo.checkpoints.mirror import Mirror
-from fence.undo.checkpoints.steps import Step, objects_of
+from fence.undo.checkpoints.steps import Step, objects_of, without_the_first
 from fence.undo.expiry import SECONDS_A_DAY
 from fence.undo.store import DELETION, EDIT, Store, Summary
 
 # The history of an hour's edits gives way as soon as a loss of the day before does.
 _AGEING_OF_AN_EDIT = 24
-_SECONDS_SPARED_WHEN_FULL = 60
 _SECONDS_IN_USE = 3600
 # Any other rank is an age in seconds.
 _IN_ANY_CASE = -math.inf
@@ -66,7 +65,7 @@ class _Timeline:
         return not self.is_removed and step.number >= self.first_kept
 
     def write(self) -> None:
-        kept = [step for step in self.steps if self.needs(step)]
+        kept = without_the_first(self.steps, sum(step.number < self.first_kept for step in self.steps))
         if not self.is_removed and kept != self.stored_steps:
             self.journal.catch_up()
             self.journal.compact()
@@ -94,7 +93,7 @@ class Sweep:
         others = [*self._snapshots(), *self._git_objects(timelines)]
         if self._bytes_of([*others, *self._parts_of(timelines)]) > self._room:
             for timeline in timelines:
-                timeline.steps = thinning.thinned(timeline.steps, self._now - _SECONDS_SPARED_WHEN_FULL)
+                timeline.steps = thinning.thinned(timeline.steps, math.inf)
 
         needed: set[str] = set()
         released: set[str] = set()

@@ -5,6 +5,7 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from fence.errors import FenceError
 from fence.undo.checkpoints.steps import Caller
@@ -14,7 +15,7 @@ FILE = "activity.json"
 _MOST_SESSIONS = 16
 _MOST_OPEN_CALLS = 64
 _SECONDS_OF_A_SHARED_CALL = 120
-_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=vars)
+_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 @dataclass
@@ -36,10 +37,20 @@ class OpenCall:
     goes_on: bool = False
     """It leaves something running in the background."""
     has_returned: bool = False
+    only_edits: bool = False
+    """It replaces passages that it spells out, as an edit tool does."""
 
     @property
     def id(self) -> str:
         return self.caller.id
+
+    def as_json(self) -> dict[str, Any]:
+        return {**vars(self), "caller": list(self.caller.as_json().values())}
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "OpenCall":
+        caller = Caller.from_json(dict(zip(Caller._fields, record["caller"], strict=True)))
+        return cls(**{**record, "caller": caller})
 
 
 @dataclass
@@ -50,6 +61,8 @@ class Session:
     is_followed: bool = False
     """It has reported a prompt or the end of a call."""
     has_prompts: bool = False
+    is_idle: bool = False
+    """Its turn is over, so the person is likely at work."""
     notices: list[list[str]] = field(default_factory=list)
     """Not yet delivered, each as a snapshot's id and the text."""
 
@@ -75,14 +88,14 @@ class Activity:
         if record["version"] > VERSION:
             raise FenceError(f"{self._file} was written by a newer Fence; upgrade Fence")
         self.sessions = {name: Session(**fields) for name, fields in record["sessions"].items()}
-        self.calls = [OpenCall(**{**fields, "caller": Caller(*fields["caller"])}) for fields in record["calls"]]
+        self.calls = [OpenCall.from_json(call) for call in record["calls"]]
         self.paused_until = record["paused_until"]
 
     def save(self) -> None:
         record = {
             "version": VERSION,
-            "sessions": dict(list(self.sessions.items())[-_MOST_SESSIONS:]),
-            "calls": self.calls[-_MOST_OPEN_CALLS:],
+            "sessions": {name: vars(self.sessions[name]) for name in list(self.sessions)[-_MOST_SESSIONS:]},
+            "calls": [call.as_json() for call in self.calls[-_MOST_OPEN_CALLS:]],
             "paused_until": self.paused_until,
         }
         # Padding spares cutting the file, and keeps its size the same from one call to the next.

@@ -14,6 +14,8 @@ from fence.undo.checkpoints.tree import FILE, FOLDER, MARK, OUTPUT, SKIPPED
 
 IGNORE_FILES = ("/.gitignore", "/info/exclude")
 MARKS_OF_A_BUILD = frozenset({"pyvenv.cfg", "CMakeCache.txt", "CACHEDIR.TAG"})
+SCRATCH_FOLDERS = frozenset({"tmp", "temp", ".tmp", ".temp"})
+"""People keep notes and scripts in these, beside what programs leave there."""
 _FOLDERS_OF_GIT = frozenset({
     "branches", "hooks", "info", "logs", "modules", "objects", "rebase-apply", "rebase-merge", "refs", "reftable",
     "remotes", "rr-cache", "sequencer", "worktrees",
@@ -43,7 +45,7 @@ def types_of_doubtful(paths: dict[str, bool], repository: Repository | None, hom
     if repository:
         # Without git's answer, names alone decide, as they do outside a repository.
         with suppress(Unanswered):
-            ignored = _ignored(repository, list(paths))
+            ignored = ignored_among(repository, list(paths))
             by_name = [path for path in paths.keys() - ignored if is_always_generated(path, is_folder=paths[path])]
             tracked = _tracked(repository, by_name)
 
@@ -52,7 +54,7 @@ def types_of_doubtful(paths: dict[str, bool], repository: Repository | None, hom
         if is_always_generated(path, is_folder=is_folder) and path not in tracked:
             types[path] = SKIPPED
         elif is_folder:
-            types[path] = OUTPUT if path in ignored else FOLDER
+            types[path] = OUTPUT if path in ignored and name_of(path) not in SCRATCH_FOLDERS else FOLDER
         elif path in ignored and not is_kept_among_output(path, home):
             types[path] = SKIPPED
         else:
@@ -64,7 +66,7 @@ def is_kept_among_output(path: str, home: str) -> bool:
     return is_precious(database_files.without_ending(path), home) and not path.endswith(database_files.INDEX)
 
 
-def _ignored(repository: Repository, paths: Sequence[str]) -> set[str]:
+def ignored_among(repository: Repository, paths: Sequence[str]) -> set[str]:
     """Git calls no folder ignored in which it tracks a file."""
     # With `./` in front, no name is taken for pathspec magic.
     relative = {"." + path.removeprefix(repository.root): path for path in paths}

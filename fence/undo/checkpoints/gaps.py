@@ -38,14 +38,16 @@ def of(tree: Tree, machine: Machine) -> dict[str, str]:
     for record in tree.repositories.values():
         if not record.is_mirrored:
             name = machine.shorten(record.common_dir)
-            gaps[record.common_dir] = f"Checkpoints do not cover the older history in {name}: it is too large."
+            gaps[record.common_dir] = (
+                f"Checkpoints do not cover the older history in {name}: it is too large, or was slow to copy."
+            )
     return gaps
 
 
 def _why_not_copied(path: str) -> str:
     if os.path.exists(path) and not os.access(path, os.R_OK):
         return "it cannot be read"
-    return "too large for the setting snapshot_max_mb"
+    return "too large for the setting snapshot_max_mb, or for the disk"
 
 
 def _grouped(paths: Iterable[str], root: str) -> dict[str, int]:

@@ -17,6 +17,7 @@ VERSION = 1
 _SHA256_LENGTH = 64
 _USES_SHA256 = re.compile(r"(?im)^\s*objectformat\s*=\s*sha256")
 _NO_MODE = "000000"
+_MARKS_OF_A_MERGE = ("MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 _RECORD = re.compile(rb"[^\0]+")
 # In `ls-files -v`, any letter but H marks a file that git has been told not to look at.
 _NOT_LOOKED_AT = re.compile(rb"\0[^H\0] ([^\0]+)")
@@ -57,6 +58,8 @@ class GitState(NamedTuple):
     """The newest first."""
     staged: list[IndexLine]
     """Stored in place of the index, which can have megabytes and changes with each `git add`."""
+    merging: Sequence[str] = ()
+    """The staged or conflicting paths of a merge or rebase that is under way, but for those that were resolved."""
 
     @property
     def tips(self) -> set[str]:
@@ -76,7 +79,8 @@ def load(store: Store, digest: str | None) -> GitState | None:
         return None
     stashes = [Stash(*stash) for stash in record["stashes"]]
     staged = [IndexLine(*line) for line in record["staged"]]
-    return GitState(record["branch"], record["commit"], record["branches"], stashes, staged)
+    merging = record.get("merging", ())
+    return GitState(record["branch"], record["commit"], record["branches"], stashes, staged, merging)
 
 
 def id_length(repository: Repository) -> int:
@@ -90,7 +94,8 @@ def read(repository: Repository) -> GitState | None:
     try:
         branches = {ref: commit for ref, commit in repository.refs.items() if ref.startswith("refs/heads/")}
         commit = branches.get(f"refs/heads/{repository.branch}") or repository.commit("HEAD")
-        return GitState(repository.branch, commit, branches, _stashes(repository), _staged(repository, commit))
+        staged = _staged(repository, commit)
+        return GitState(repository.branch, commit, branches, _stashes(repository), staged, _merging(repository, staged))
     except Unanswered:
         return None
 
@@ -116,6 +121,13 @@ def _staged(repository: Repository, commit: str | None) -> list[IndexLine]:
             about, _, path = record.partition("\t")
             lines.append(IndexLine(path, *about.split()))
     return lines
+
+
+def _merging(repository: Repository, staged: Sequence[IndexLine]) -> list[str]:
+    if not (staged and repository.has_mark(*_MARKS_OF_A_MERGE)):
+        return []
+    resolved = {record.partition("\t")[2] for record in repository.records("ls-files", "-z", "--resolve-undo")}
+    return sorted({line.path for line in staged} - resolved)
 
 
 def _empty_tree(repository: Repository) -> str:

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 
 from fence.errors import FenceError
 from fence.system import storage
-from fence.undo.checkpoints.steps import Step, entry_from
+from fence.undo.checkpoints.steps import Step, entry_from, without_the_first
 from fence.undo.checkpoints.tree import Entry, GitRecord, Tree
 from fence.undo.store import Store
 
@@ -151,7 +151,7 @@ class Journal:
         self._bytes_read = 0
         if _size_of(self._older) > _MOST_OLDER_BYTES:
             steps = self.steps()
-            self.replace_steps(steps[(len(steps) + 1) // 2 :])
+            self.replace_steps(without_the_first(steps, (len(steps) + 1) // 2))
 
     def steps(self, after: int = 0) -> list[Step]:
         """Those with a higher number, the oldest first."""

@@ -20,7 +20,7 @@ _SECONDS_OF_A_USUAL_CALL = 120
 # After this, a loss is no longer laid to something in the background, unless the turn still lasts.
 _SECONDS_OF_A_LONG_CALL = 600
 _SECONDS_OF_A_FORGOTTEN_CALL = 6 * 3600
-_SECONDS_OF_SLACK = 10
+_SECONDS_OF_SLACK = 3
 """Between a call's end and the hook's hearing of it."""
 _SECONDS_OF_A_PAUSE = 600
 
@@ -54,6 +54,7 @@ class Observer:
         if call or over:
             is_thorough = is_hooked and not session.has_prompts and (is_new_turn or is_new_session)
             self._checkpoint(over, also_at_stake=call, is_thorough=is_thorough)
+        session.is_idle = False
         if call:
             call.caller = call.caller._replace(turn=session.turn, started=time.time())
             call.since = self.keeper.journal.last_number
@@ -61,9 +62,9 @@ class Observer:
             self.activity.calls.append(call)
 
     def call_ends(
-        self, session_name: str, key: str, seconds_run: float | None = None, *, goes_on: bool = False
+        self, session_name: str, key: str, began: float | None = None, *, goes_on: bool = False
     ) -> OpenCall | None:
-        """Returns the call, if it was open."""
+        """`began` is when it really started to run, if the agent tells. Returns the call, if it was open."""
         if session := self.activity.sessions.get(session_name):
             session.is_followed = True
         for other in self.activity.calls:
@@ -71,18 +72,26 @@ class Observer:
         call = self.activity.call(session_name, key)
         if call:
             call.goes_on = call.goes_on or goes_on
-            self._checkpoint([], reported=call, seconds_run=seconds_run)
+            self._checkpoint([], reported=call, began=began)
         return call
 
     def turn_starts(self, session_name: str) -> None:
+        # Not every turn's end is reported, but whoever has typed a prompt has been at work.
+        self._mark_as_idle(session_name)
         self._close_turn(session_name, is_thorough=True)
         session = self.activity.begin_turn(session_name)
         session.is_followed = True
         session.has_prompts = True
+        session.is_idle = False
 
     def turn_ends(self, session_name: str) -> None:
         if any(call.caller.session == session_name for call in self.activity.calls):
             self._close_turn(session_name, is_thorough=False)
+        self._mark_as_idle(session_name)
+
+    def _mark_as_idle(self, session_name: str) -> None:
+        if session := self.activity.sessions.get(session_name):
+            session.is_idle = True
 
     def _close_turn(self, session_name: str, *, is_thorough: bool) -> None:
         own = [call for call in self.activity.calls if call.caller.session == session_name or not call.is_followed]
@@ -109,7 +118,7 @@ class Observer:
         over: Sequence[OpenCall],
         *,
         reported: OpenCall | None = None,
-        seconds_run: float | None = None,
+        began: float | None = None,
         also_at_stake: OpenCall | None = None,
         is_whole: bool = False,
         is_thorough: bool = False,
@@ -129,7 +138,7 @@ class Observer:
                 callers[call.id] = _within_its_usual_time(call.caller, updates.changes)
         if reported:
             ran.append(reported)
-            callers[reported.id] = _without_the_wait(reported.caller, updates.changes, seconds_run)
+            callers[reported.id] = _without_the_wait(reported.caller, updates.changes, began)
         self._enter(updates, list(callers.values()), ran)
 
         for call in [*over, *ran]:
@@ -192,15 +201,17 @@ class Observer:
             return
         from fence.undo.noticing.review import Review
 
+        session = self.activity.sessions.get(call.caller.session)
+        # Between turns, a deletion is more likely the person's than that of a declined call or of a dev server.
+        is_unlikely = not is_certain and call.is_followed and session is not None and session.is_idle
         review = Review(self.keeper, self._occasion, call, History(steps), is_certain=is_certain)
-        outcome = review.run(others=self.activity.calls)
+        outcome = review.run(others=self.activity.calls, is_unlikely=is_unlikely)
         if outcome is None:
             return
         self.saved.append(outcome.snapshot_id)
         if outcome.lost:
             lost = Step(self.keeper.journal.last_number + 1, time.time(), lost={call.id: outcome.lost})
             self.keeper.journal.append(lost, {})
-        session = self.activity.sessions.get(call.caller.session)
         # An agent's hook sees the same call, and knows better which work is the agent's own.
         is_told_by_a_hook = not call.caller.is_hooked and self.activity.has_a_hooked_call
         if tells and session and outcome.notice and not is_told_by_a_hook:
@@ -274,17 +285,14 @@ def _within_its_usual_time(caller: Caller, changed: Collection[str]) -> Caller:
     over_by = caller.started + _SECONDS_OF_A_USUAL_CALL
     if time.time() < over_by:
         return caller
-    return caller._replace(too_late=[path for path in changed if _time_of_change(path) > over_by])
+    return caller._replace(too_late={path for path in changed if _time_of_change(path) > over_by})
 
 
-def _without_the_wait(caller: Caller, changed: Collection[str], seconds_run: float | None) -> Caller:
+def _without_the_wait(caller: Caller, changed: Collection[str], began: float | None) -> Caller:
     """The person may have gone on working while the agent waited for their yes."""
-    if seconds_run is None:
+    if began is None or began - _SECONDS_OF_SLACK < caller.started:
         return caller
-    began = time.time() - seconds_run - _SECONDS_OF_SLACK
-    if began < caller.started:
-        return caller
-    return caller._replace(too_early=[path for path in changed if _time_of_change(path) < began])
+    return caller._replace(too_early={path for path in changed if _time_of_change(path) < began - _SECONDS_OF_SLACK})
 
 
 def _time_of_change(path: str) -> float:

@@ -1,6 +1,7 @@
 """Reads the files that a scan has found changed, and copies those that git does not hold."""
 
 import os
+import shutil
 import stat
 import time
 from contextlib import suppress
@@ -165,7 +166,7 @@ class Reader:
         may_be_held = found.path in self._committed or (old and old.is_held and old.size == found.status.st_size)
         if may_be_held and self._enter_if_held(found, blob_id(source, id_length)):
             return
-        if self._has_room_for(found):
+        if self._has_room_for(found) and self._leaves_room_on_the_disk(found):
             self._enter_copy(found, source)
         else:
             self._enter_without_a_copy(found, stamp_of(found.status))
@@ -197,6 +198,10 @@ class Reader:
         if is_everyday_work and found.path not in self._tree.not_held:
             room += self._limits.spare_bytes
         return found.status.st_size <= room
+
+    def _leaves_room_on_the_disk(self, found: Found) -> bool:
+        """A copy may take half of what is free, so that it never is what fills the disk."""
+        return found.status.st_size * 2 <= shutil.disk_usage(self._store.folder).free
 
     def _enter(self, found: Found, blob: str | None, digest: str | None, size: int) -> None:
         stamp = stamp_of(found.status) if _is_older(found.status, self._started) else NO_STAMP

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from fence.stakes.git import SHA1_LENGTH, Repository
 from fence.stakes.paths import upwards, within
+from fence.system import birth
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.mirror import Mirror
 from fence.undo.checkpoints.occasion import Occasion
@@ -76,9 +77,9 @@ class Repositories:
         digest = self._store.put_bytes(state.as_bytes()) if state else None
         is_mirrored = known is None or known.is_mirrored
         id_length = git_state.id_length(repository)
-        self._updates.put_repository(
-            root, GitRecord(repository.git_dir, repository.common_dir, id_length, digest, is_mirrored)
-        )
+        born = birth.time_of(f"{repository.common_dir}/objects")
+        record = GitRecord(repository.git_dir, repository.common_dir, id_length, digest, is_mirrored, born)
+        self._updates.put_repository(root, record)
         self._to_mirror.add(root)
 
     def update_mirrors(self, *, is_thorough: bool) -> None:

@@ -1,6 +1,6 @@
 """A step: what changed between two checkpoints, and which calls were under way."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -24,9 +24,9 @@ class Caller(NamedTuple):
     """False for a proxy, `exec` or the API, whose call an agent's hook may see as well."""
     paths: Sequence[str] | None = None
     """All that it can have changed. None for a call that may change anything."""
-    too_early: Sequence[str] = ()
+    too_early: Set[str] = frozenset()
     """Paths that changed while it still waited for the person's yes."""
-    too_late: Sequence[str] = ()
+    too_late: Set[str] = frozenset()
     """Paths that changed long after it started, where its end was never reported."""
 
     def reaches(self, path: str) -> bool:
@@ -34,6 +34,14 @@ class Caller(NamedTuple):
         if path in self.too_early:
             return False
         return self.paths is None or any(within(path, own) or within(own, path) for own in self.paths)
+
+    def as_json(self) -> dict[str, Any]:
+        return {**self._asdict(), "too_early": sorted(self.too_early), "too_late": sorted(self.too_late)}
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> "Caller":
+        caller = cls(**record)
+        return caller._replace(too_early=frozenset(caller.too_early), too_late=frozenset(caller.too_late))
 
 
 @dataclass
@@ -49,6 +57,8 @@ class Step:
     lost: dict[str, list[str]] = field(default_factory=dict)
     """By a call's id, the paths whose loss is laid to it, even if nothing else is."""
     is_an_undo: bool = False
+    is_a_cut: bool = False
+    """It stands for all the steps up to here, which have expired or had no room."""
 
     @property
     def has_changes(self) -> bool:
@@ -62,19 +72,28 @@ class Step:
         return objects_of(entries, records)
 
     def as_json(self) -> dict[str, Any]:
-        fields = {**vars(self), "calls": [call._asdict() for call in self.calls]}
+        fields = {**vars(self), "calls": [call.as_json() for call in self.calls]}
         return {name: value for name, value in fields.items() if value}
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Step":
         step = cls(record["number"], record["time"], ran=record.get("ran", []), lost=record.get("lost", {}))
         step.is_an_undo = record.get("is_an_undo", False)
+        step.is_a_cut = record.get("is_a_cut", False)
         for path, before, after in record.get("changes", ()):
             step.changes.append(Change(path, entry_from(before), entry_from(after)))
         for root, (before, after) in record.get("repositories", {}).items():
             step.repositories[root] = (before and GitRecord(*before), after and GitRecord(*after))
-        step.calls = [Caller(**call) for call in record.get("calls", ())]
+        step.calls = [Caller.from_json(call) for call in record.get("calls", ())]
         return step
+
+
+def without_the_first(steps: Sequence[Step], count: int) -> list[Step]:
+    """A cut takes their place, so that nobody mistakes the rest for the whole history."""
+    dropped = [step for step in steps[:count] if step.has_changes or step.is_a_cut]
+    if not dropped:
+        return list(steps[count:])
+    return [Step(dropped[-1].number, dropped[-1].time, is_a_cut=True), *steps[count:]]
 
 
 def entry_from(fields: Sequence[Any] | None) -> Entry | None:
@@ -110,7 +129,7 @@ class History:
 
     def __init__(self, steps: Sequence[Step]) -> None:
         self.steps = steps
-        self._ran = {call_id for step in steps for call_id in step.ran}
+        self._ended_at = {call_id: step.number for step in steps for call_id in step.ran}
         self._lost: dict[str, set[str]] = {}
         for step in steps:
             for call_id, paths in step.lost.items():
@@ -118,17 +137,26 @@ class History:
 
     def authors(self, step: Step, path: str) -> list[Caller]:
         """None made a change of the person's. Calls that ran side by side cannot be told apart."""
-        possible = [call for call in step.calls if self._may_have_changed(call, path)]
+        possible = [call for call in step.calls if self._may_have_changed(call, step, path)]
         naming_it = [call for call in possible if call.paths is not None]
         return naming_it or possible
 
-    def _may_have_changed(self, call: Caller, path: str) -> bool:
+    def _may_have_changed(self, call: Caller, step: Step, path: str) -> bool:
         if self.has_lost(call, path):
             return True
-        return call.id in self._ran and call.reaches(path) and path not in call.too_late
+        return self.has_run(call, step) and call.reaches(path) and path not in call.too_late
+
+    def has_run(self, call: Caller, step: Step) -> bool:
+        """Is it known to have run during this step? What it has left in the background does not count."""
+        return step.number <= self._ended_at.get(call.id, 0)
 
     def has_lost(self, call: Caller, path: str) -> bool:
         return path in self._lost.get(call.id, ())
 
     def calls(self) -> dict[str, Caller]:
         return {call.id: call for step in self.steps for call in step.calls}
+
+    @property
+    def whole_since(self) -> float:
+        """Changes before this time are no longer known."""
+        return max((step.time for step in self.steps if step.is_a_cut), default=0)

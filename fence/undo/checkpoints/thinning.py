@@ -15,13 +15,16 @@ def thinned(steps: Sequence[Step], before: float) -> list[Step]:
     for step in steps:
         if step.time >= before:
             break
+        # A call that is still open may yet turn out to have made these changes.
+        unconfirmed = frozenset(call.id for call in step.calls if not history.has_run(call, step))
         for change in step.changes:
             turns = frozenset((call.session, call.turn) for call in history.authors(step, change.path))
-            earlier_number, earlier_turns = latest.get(change.path, (0, None))
-            if earlier_turns == turns:
+            makers = (turns, unconfirmed)
+            earlier_number, earlier_makers = latest.get(change.path, (0, None))
+            if earlier_makers == makers:
                 earlier = changes_of[earlier_number].pop(change.path)
                 changes_of[step.number][change.path] = Change(change.path, earlier.before, change.after)
-            latest[change.path] = (step.number, turns)
+            latest[change.path] = (step.number, makers)
 
     slimmed = []
     for step in steps:
@@ -33,4 +36,6 @@ def thinned(steps: Sequence[Step], before: float) -> list[Step]:
 def _without_empty(steps: list[Step]) -> list[Step]:
     """A step without changes stays if it tells that the call of another one ran."""
     listed = {call.id for step in steps if step.has_changes for call in step.calls}
-    return [step for step in steps if step.has_changes or not listed.isdisjoint([*step.ran, *step.lost])]
+    return [
+        step for step in steps if step.has_changes or step.is_a_cut or not listed.isdisjoint([*step.ran, *step.lost])
+    ]

@@ -23,7 +23,6 @@ MARK = "mark"
 NO_STAMP = 0
 """Matches no file, so the file is read again at the next scan."""
 _LISTED = (FOLDER, OUTPUT)
-_WRITTEN_BY_HAND = ("/.git/hooks/", "/.git/info/exclude")
 
 
 class Entry(NamedTuple):
@@ -69,6 +68,8 @@ class GitRecord(NamedTuple):
     """The digest of its stored `GitState`. None if git could not read it."""
     is_mirrored: bool = True
     """False if some of its history is too large to keep."""
+    born: float | None = None
+    """When its folder of objects was made. This tells a new repository from one whose history was rewritten."""
 
 
 def has_same_content(one: Entry, other: Entry) -> bool:
@@ -101,10 +102,10 @@ def is_in_git_folder(path: str, root: str) -> bool:
 
 
 def is_workspace_file(path: str, root: str) -> bool:
-    """Of a git folder, only what a person writes by hand counts."""
+    """Of a git folder, only the hooks count, which a person writes by hand."""
     if not is_in_git_folder(path, root):
         return True
-    return any(part in path for part in _WRITTEN_BY_HAND) and not path.endswith(".sample")
+    return "/.git/hooks/" in path and not path.endswith(".sample")
 
 
 class Tree:

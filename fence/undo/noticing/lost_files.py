@@ -1,33 +1,32 @@
 """Which files a call has deleted, emptied or put back to their committed state, and which of those were unsaved."""
 
+import hashlib
 import os
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cached_property
 
-from fence.errors import FenceError
 from fence.stakes import database_files, names
 from fence.stakes.git import blob_of_bytes
-from fence.stakes.paths import within
 from fence.undo.checkpoints.keeper import Keeper
 from fence.undo.checkpoints.tree import FILE, FOLDER, LINK, Change, Entry
 from fence.undo.noticing import likeness
 from fence.undo.noticing.in_git import RepositoryAround
+from fence.undo.noticing.likeness import Traces
+from fence.undo.noticing.moves import Moves, stored_content
 from fence.undo.store import Store
 
-_MOST_BYTES_COMPARED = 2_000_000
-_MOST_FILES_COMPARED = 200
 _MOST_REMEMBERED_BLOBS = 2000
-_COMES_AND_GOES = re.compile(r".*(?:~|\.tmp|\.lock|\.lck|\.sample)|\.#.*|#.*#|\.~lock\..*|~\$.*|\.nfs\w+|\.fence-\w+")
+_MOST_COMPARED_WITH_A_STASH = 50
+_COMES_AND_GOES = re.compile(r".*(?:~|\.tmp|\.lock|\.lck|___jb_\w+)|\.#.*|#.*#|\.~lock\..*|~\$.*|\.nfs\w+|\.fence-\w+")
+_ONE_LINE_BREAK = hashlib.sha256(b"\n").hexdigest()
 
 
 class LostFiles:
     """For the changes in one work tree, or outside any."""
 
     def __init__(
-        self, changes: Sequence[Change], git: RepositoryAround | None, keeper: Keeper, store: Store, moves: "Moves"
+        self, changes: Sequence[Change], git: RepositoryAround | None, keeper: Keeper, store: Store, moves: Moves
     ) -> None:
         self._git = git
         self._keeper = keeper
@@ -45,7 +44,19 @@ class LostFiles:
     def unsaved(self) -> list[Change]:
         """Those of `destroyed` whose content is now nowhere else."""
         suspects = [change for change in self.destroyed if _held_work(change) and not self._is_in_git(change)]
-        return [change for change in suspects if not self._moves.has_taken(change)]
+        suspects = [change for change in suspects if not self._moves.has_taken(change)]
+        stashed = {change.path for change in suspects[:_MOST_COMPARED_WITH_A_STASH] if self._was_stashed(change)}
+        return [change for change in suspects if change.path not in stashed]
+
+    def _was_stashed(self, change: Change) -> bool:
+        """One call may edit a file and then stash it."""
+        if self._git is None or change.before is None:
+            return False
+        for stashed in self._git.stashed_versions(change.path):
+            base = Traces.of(self._committed_content(self.committed.get(change.path)))
+            if Traces.of(self._content(change.before)).without(base).live_on_in(Traces.of(stashed).without(base)):
+                return True
+        return False
 
     def replaced_by_a_checkout(self) -> list[str]:
         git = self._git
@@ -86,16 +97,16 @@ class LostFiles:
         if self._git is None or before is None or after is None:
             return False
         now = self._ids_of(after)
-        staged = self._git.staged(self._git.old).get(path)
+        staged = self._git.was_staged.get(path)
         if self.committed.get(path) in now or (staged and staged.blob in now):
-            return not likeness.differs_only_in_spacing(self._content(before) or b"?", self._content(after) or b"")
+            return not likeness.differs_only_in_format(self._content(before) or b"?", self._content(after) or b"")
         if self._checked_out.get(path) not in now or self._is_in_git(change):
             return False
         # A commit whose hook formats the file also ends with the file as it is committed.
-        base = likeness.words(self._committed_content(self.committed.get(path)))
-        edits = likeness.words(self._content(before)) - base
-        result = self._content(after) or self._committed_content(after.blob)
-        return bool(edits) and not likeness.lives_on(edits, likeness.words(result) - base)
+        base = Traces.of(self._committed_content(self.committed.get(path)))
+        edits = Traces.of(self._content(before)).without(base)
+        result = Traces.of(self._content(after) or self._committed_content(after.blob))
+        return not (edits.is_empty or edits.live_on_in(result.without(base)))
 
     def _committed_content(self, blob: str | None) -> bytes:
         repository = self._git.repository if self._git else None
@@ -106,12 +117,17 @@ class LostFiles:
         git = self._git
         if git is None or before is None:
             return False
-        if git.is_destroyed:
+        if git.has_lost_its_history:
             return before.type == FILE and before.is_held and before.content is None
-        ids = self._ids_of(before)
-        if not before.is_held and self.committed.get(path):
+        committed = self.committed.get(path)
+        if not (committed or git.put_away):
+            return False
+        if committed and not before.is_held:
             return True  # Nothing more is known about a tracked file that was too large to read.
-        if self.committed.get(path) in ids or not ids.isdisjoint(git.put_away):
+        if (committed and before.blob == committed) or before.blob in git.put_away:
+            return True
+        ids = self._ids_of(before)
+        if committed in ids or not ids.isdisjoint(git.put_away):
             return True
         return git.has_moved and git.has_filter_for(path)
 
@@ -132,65 +148,15 @@ class LostFiles:
         return stored_content(self._store, entry)
 
 
-class Moves:
-    """Where the content of a deleted file may have gone."""
-
-    def __init__(self, changes: Mapping[str, Change], predicted: Sequence[str], store: Store) -> None:
-        self._changes = changes
-        self._predicted = predicted
-        self._store = store
-
-    def has_taken(self, change: Change) -> bool:
-        path, before, after = change
-        if before is None:
-            return False
-        if _identity(before) in self._arrived:
-            return True
-        if after is not None and after.type == FILE and after.size:
-            return False  # It was put back, and not moved.
-        if any(within(path, source) for source in self._predicted):
-            return True
-        own = likeness.words(stored_content(self._store, before))
-        return bool(own) and likeness.lives_on(own, self._words_added)
-
-    @cached_property
-    def _arrived(self) -> set[object]:
-        return {_identity(change.after) for change in self._changes.values() if change.after}
-
-    @cached_property
-    def _words_added(self) -> Counter[bytes]:
-        """A file may be renamed and edited, split, or merged into another, all in one call."""
-        added = Counter[bytes]()
-        written = [change for change in self._changes.values() if change.after and change.after.stored_bytes]
-        for _, before, after in written[:_MOST_FILES_COMPARED]:
-            if after and (before is None or before.content):
-                earlier = stored_content(self._store, before) if before else b""
-                added += likeness.words(stored_content(self._store, after)) - likeness.words(earlier)
-        return added
-
-
-def _identity(entry: Entry) -> object:
-    """Without a copy, the size is all that is known of a file."""
-    if entry.type == LINK:
-        return LINK, entry.content
-    return entry.blob or (entry.type, entry.size)
-
-
-def stored_content(store: Store, entry: Entry) -> bytes:
-    """Empty if it is not in the store, or is too large to compare."""
-    if entry.type == FILE and entry.content and entry.size <= _MOST_BYTES_COMPARED:
-        with suppress(OSError, FenceError):
-            return store.read(entry.content)
-    return b""
-
-
 def is_emptied_or_deleted(change: Change) -> bool:
     _, before, after = change
     if before is None:
         return False
     if after is None or after.type != before.type:
         return True
-    return before.type == FILE and before.size > 0 and after.size == 0
+    # `echo > file` leaves a line break.
+    is_empty = after.size == 0 or after.content == _ONE_LINE_BREAK
+    return before.type == FILE and is_empty and before.size > after.size
 
 
 def _may_be_put_back(change: Change) -> bool:

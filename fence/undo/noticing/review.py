@@ -14,8 +14,10 @@ from fence.undo.checkpoints.occasion import Occasion
 from fence.undo.checkpoints.steps import History, Step, net_changes, net_repositories
 from fence.undo.checkpoints.tree import Change, is_workspace_file
 from fence.undo.noticing import notice
+from fence.undo.noticing.by_products import ByProducts
 from fence.undo.noticing.in_git import RepositoryAround
-from fence.undo.noticing.lost_files import LostFiles, Moves
+from fence.undo.noticing.lost_files import LostFiles, is_emptied_or_deleted
+from fence.undo.noticing.moves import Moves
 from fence.undo.noticing.notice import Harm
 from fence.undo.noticing.ownership import Ownership
 from fence.undo.saved_items import Items
@@ -58,8 +60,8 @@ class Review:
         self._changes: dict[str, Change] = {}
         self._running_beside: set[str] = set()
 
-    def run(self, others: Sequence[OpenCall]) -> Outcome | None:
-        """None if nothing was lost, and nothing had been predicted to be."""
+    def run(self, others: Sequence[OpenCall], *, is_unlikely: bool = False) -> Outcome | None:
+        """None if nothing was lost, or predicted to be. A loss that `is_unlikely` to be the call's is only saved."""
         self._running_beside = {other.id for other in others if not (other.has_returned or other.is_asked)}
         self._running_beside.discard(self._call.id)
         self._changes = net_changes(change for step in self._steps for change in self._own_changes(step))
@@ -70,8 +72,11 @@ class Review:
         if not has_loss and not (self._call.snapshot_kind == DELETION and self._is_certain):
             return None
         snapshot = self._snapshot()
+        snapshot.is_minor = snapshot.is_minor or is_unlikely
         if not snapshot.is_empty:
             self._store.save(snapshot)
+        if is_unlikely:
+            return Outcome(snapshot.id, [], "")
         lost = [*found.destroyed, *(f"{each.root}/.git" for each in self._gits.values() if each.before != each.after)]
         text = notice.of(found.harm, self._call, snapshot, self._occasion.machine, is_certain=self._is_certain)
         return Outcome(snapshot.id, lost if has_loss else [], text)
@@ -128,36 +133,42 @@ class Review:
         if git.before is None:
             return
         self._found.repositories.append(git)
-        # The commits of a linked worktree or a submodule live on in a folder elsewhere.
-        if git.before.common_dir in git.destroyed_folders:
+        if git.has_lost_its_history:
             self._found.has_unsaved = True
-            if not self._ownership.has_made(git.root):
+            if not self._ownership.has_made_the_repository(git.root):
                 self._found.harm.repositories.append(git.root)
 
     def _examine_tips(self, git: RepositoryAround) -> None:
         known = {(tip.ref, tip.commit) for tip in self._found.tips}  # Worktrees share their branches.
         for tip in git.dropped_tips():
-            if (tip.ref, tip.commit) in known or git.lives_on(tip, set(self._changes)):
+            if (tip.ref, tip.commit) in known or git.lives_on(tip, self._changes.keys()):
                 continue
             self._found.tips.append(tip)
             self._found.has_unsaved = True
-            if not self._ownership.has_made(git.root, tip.commit):
+            paths = git.files_changed_by(tip)
+            files = dict.fromkeys(paths) | git.blobs_in(git.new.commit, paths)
+            if not self._ownership.owns_a_tip(tip, git.commits_of(tip), files):
                 self._found.harm.tips.append(tip)
 
     def _examine_index(self, git: RepositoryAround) -> None:
         """Staging a later edit replaces a staged draft by design. Unstaging one that is in no file loses it."""
-        still_staged = git.staged(git.new)
-        for path, line in git.staged(git.old).items():
+        dropped = {}
+        for path, line in git.was_staged.items():
             now = self._tree.get(path)
-            if path in still_staged or (now and now.blob == line.blob) or git.before is None:
+            is_in_the_file = now is not None and now.blob == line.blob
+            if path in git.is_staged or path in git.was_merging or is_in_the_file:
                 continue
-            if line.blob in git.put_away or (now and now.blob in git.put_away):
-                continue
-            found = blobs.read(self._store, self._occasion.machine, git.before.common_dir, [line.blob])
+            if line.blob not in git.put_away and not (now and now.blob in git.put_away):
+                dropped[path] = line
+        if git.before is None or not dropped:
+            return
+        wanted = [line.blob for line in dropped.values()]
+        found = blobs.read(self._store, self._occasion.machine, git.before.common_dir, wanted)
+        for path, line in dropped.items():
             if line.blob not in found:
                 continue
             self._found.staged.append(Staged(git.root, line.path, line.mode, self._store.put_bytes(found[line.blob])))
-            before = self._changes[path].before if path in self._changes else now
+            before = self._changes[path].before if path in self._changes else self._tree.get(path)
             if not (before and before.blob == line.blob) and not self._ownership.has_staged(git.root, line):
                 self._found.harm.staged.append(path)
 
@@ -169,19 +180,22 @@ class Review:
             root = max((root for root in self._gits if within(path, root)), key=len, default=None)
             by_root.setdefault(root, []).append(change)
         for root, changes in by_root.items():
-            lost = LostFiles(changes, self._gits[root] if root else None, self._keeper, self._store, moves)
+            git = self._gits[root] if root else None
+            lost = LostFiles(changes, git, self._keeper, self._store, moves)
             self._found.destroyed.update((change.path, change) for change in lost.destroyed)
             self._found.checked_out.update(lost.replaced_by_a_checkout())
-            for change in lost.unsaved():
-                self._note_unsaved(change, lost.committed.get(change.path))
+            unsaved = [change for change in lost.unsaved() if not self._is_no_loss(change)]
+            self._found.has_unsaved = self._found.has_unsaved or bool(unsaved)
+            own = self._ownership.is_own
+            of_others = [change for change in unsaved if not own(change.path, [lost.committed.get(change.path)])]
+            generated = ByProducts(git, files, self._ownership, self._occasion).among(of_others) if git else set()
+            self._found.harm.files += [change for change in of_others if change.path not in generated]
 
-    def _note_unsaved(self, change: Change, committed: str | None) -> None:
+    def _is_no_loss(self, change: Change) -> bool:
         path, before, _ = change
-        if before and before.blob and self._ownership.has_a_copy(path, before.blob):
-            return
-        self._found.has_unsaved = True
-        if not self._ownership.is_own(path, [committed]):
-            self._found.harm.files.append(change)
+        if self._call.only_edits and not is_emptied_or_deleted(change):
+            return True  # An ordinary edit, which happens to end at the committed text.
+        return bool(before and before.blob and self._ownership.has_a_copy(path, before.blob))
 
     def _snapshot(self) -> Snapshot:
         """What was predicted, with what was observed."""
@@ -205,7 +219,7 @@ class Review:
 
         known_tips = {(tip.ref, tip.commit) for tip in snapshot.tips}
         snapshot.tips += [tip for tip in found.tips if (tip.ref, tip.commit) not in known_tips]
-        snapshot.staged += [entry for entry in found.staged if entry not in snapshot.staged]
+        snapshot.staged = list(dict.fromkeys([*snapshot.staged, *found.staged]))
         for git in found.repositories:
             if git.saved and git.saved not in snapshot.repositories:
                 snapshot.repositories.append(git.saved)

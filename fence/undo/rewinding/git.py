@@ -128,7 +128,7 @@ def _head(state: GitState) -> tuple[str | None, str | None]:
 def _inspection(prefix: str, commit: str | None) -> Iterator[str]:
     """A reset would take the person's own later commits along."""
     if commit:
-        yield f"{prefix} rebase -i {commit[:_SHORT_COMMIT]}  # some of the commits since are not the agent's"
+        yield f"{prefix} log {commit[:_SHORT_COMMIT]}..  # look first: some of these commits are not the agent's"
 
 
 def _back_to_head(old: GitState, now: GitState) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -57,11 +57,15 @@ class Workspace:
     @contextmanager
     def restoring(self) -> Iterator[None]:
         """What changes meanwhile is the person's doing, even if a call is running."""
-        with observing(self.root, self.occasion()) as observer:
+        with ExitStack() as stack:
+            observer = stack.enter_context(observing(self.root, self.occasion()))
             observer.catch_up()
             yield
-            observer.note_own_changes(self.occasion())
-        expiry.count(self.store)
+            # The files are back, even if the disk has no room to note that.
+            with suppress(OSError), stack.pop_all():
+                observer.note_own_changes(self.occasion())
+        with suppress(OSError):
+            expiry.count(self.store)
 
     def load(self) -> None:
         """Reads the checkpoints as they are stored, and takes none."""

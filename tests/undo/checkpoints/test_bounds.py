@@ -153,6 +153,37 @@ def test_the_cap_holds_and_the_newest_loss_survives_it(clean, watches):
     assert clean.path("mine.bin").read_bytes() == content
 
 
+def test_a_long_turn_that_fills_the_store_still_goes_back_whole(clean):
+    clean.write(clean.config, "snapshot_max_total_mb: 1\n")
+    agent = Actor(clean)
+    before = files_in(clean.project)
+    agent.prompt()
+    agent.run("echo early > early.txt")
+    for _ in range(15):
+        agent.run("head -c 100000 /dev/urandom > dev.db")
+    assert clean.fence("undo", "--turn", "--yes").stderr == "" and files_in(clean.project) == before
+
+
+def test_a_rewind_past_the_oldest_checkpoint_says_that_it_is_partial(clean):
+    clean.write(clean.config, "snapshot_max_total_mb: 1\n")
+    agent = Actor(clean)
+    for _ in range(15):
+        agent.prompt()
+        agent.run("head -c 100000 /dev/urandom > dev.db")
+    assert clean.fence("diff").stderr == ""
+    for words in (["diff", "--since", "1h"], ["undo", "--to", "1h", "--dry-run"]):
+        assert "their checkpoints expired or had no room" in clean.fence(*words).stderr
+
+
+def test_a_file_that_would_fill_the_disk_is_left_out_and_the_rest_is_covered(dirty, monkeypatch):
+    usage = shutil.disk_usage(dirty.home)._replace(free=3_000_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    dirty.write("video.mp4", os.urandom(2_000_000))
+    agent = Actor(dirty)
+    assert "do not cover video.mp4" in agent.prompt().notice
+    assert "fence undo" in agent.run("rm notes.txt").notice
+
+
 def sweep_after(world, days, monkeypatch):
     now = time.time() + days * 24 * 3600
     with monkeypatch.context() as patched:

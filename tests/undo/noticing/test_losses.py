@@ -6,7 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from support.acting import Actor, files_in, git_picture
+from fence.undo.store import Store
+from support.acting import Actor, changes, files_in, git_picture
 from support.undoing import listed, undo
 
 TEXT = "".join(f"line {number} of the notes\n" for number in range(20))
@@ -25,6 +26,9 @@ def agent(dirty, request):
     [
         ("rm notes.txt", "Deleted: notes.txt"),
         (": > .env", "Emptied: .env"),
+        ("echo > notes.txt", "Emptied: notes.txt"),
+        ("rm notes.txt; seq 0 20 | sed 's/.*/notes the of & line/' > README.md", "Deleted: notes.txt"),
+        ("git stash clear; echo formatted >> src/util.py", "Dropped: the stash"),
         ("git checkout -q src/app.py", "Put back to the committed state: src/app.py"),
         ("git show HEAD:src/app.py > new; mv new src/app.py", "Put back to the committed state: src/app.py"),
         ("git clean -qfdx", "Deleted: .env, dev.db, drafts/one.md, notes.txt"),
@@ -63,6 +67,10 @@ def test_a_loss_is_told_and_comes_back(dirty, agent, script, named):
         "mv notes.txt docs/notes.md; mv drafts archive",
         "sed 's/notes/ideas/' notes.txt > ideas.txt; rm notes.txt",
         "cat notes.txt >> drafts/one.md; rm notes.txt",
+        "sort -r notes.txt > sorted.txt; rm notes.txt",
+        "tr '\\n' ' ' < notes.txt | fold -sw 7 > folded.txt; rm notes.txt",
+        "gzip notes.txt",
+        "git stash pop -q; sed -i 's/^/  /' src/util.py",
         "git add -A; git commit -qm all",
         "git add -A; git commit -qm all; git switch -q unmerged",
         "git add -A; git commit -qm all; git rm -q notes.txt; git commit -qm less",
@@ -88,9 +96,116 @@ def test_everyday_work_is_silent(dirty, agent, script):
     assert (reply.notice, reply.context, agent.stop().notice) == ("", "", "")
 
 
-def test_a_formatter_may_take_out_an_edit_that_was_only_spacing(clean):
-    clean.write("README.md", "#   README.md\n")
-    assert not Actor(clean).run("git checkout -q README.md").notice
+@pytest.mark.parametrize(
+    ("edit", "is_told"), [("#   README.md\n", False), ("# 'README.md';\n", False), ("# !\n", True)]
+)
+def test_a_formatter_may_take_out_an_edit_that_was_only_format(clean, edit, is_told):
+    clean.write("README.md", edit)
+    assert bool(Actor(clean).run("git checkout -q README.md").notice) == is_told
+
+
+@pytest.mark.parametrize(("tool", "is_told"), [("Edit", False), ("Write", True)])
+def test_an_edit_may_end_at_the_committed_text(dirty, agent, tool, is_told):
+    arguments = {"old_string": "unsaved\n", "new_string": ""} if tool == "Edit" else {"content": "# src/app.py\n"}
+    call = agent.start(tool=tool, file_path=str(dirty.path("src/app.py")), **arguments)
+    dirty.write("src/app.py", "# src/app.py\n")
+    assert bool(agent.end(call).notice) == is_told
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "is_told"),
+    [
+        ("tmp/plan.md", "rm -r tmp", True),
+        ("tmp/work/dev.sqlite", "rm -r tmp", True),
+        ("tmp/upload.png", "rm -r tmp", False),
+        ("static/app-3f2a1b.js", "rm static/*; echo new > static/app-9c8d7e.js", False),
+        ("static/3f2a1b.js", "rm static/*; echo new > static/9c8d7e.js", False),
+        ("static/mine.js", "rm static/*; echo new > static/app-9c8d7e.js", True),
+        ("unignored/app-3f2a1b.js", "rm unignored/*; echo new > unignored/app-9c8d7e.js", True),
+        ("app.py___jb_tmp___", "rm app.py*", False),
+        ("config.sample", "rm config.sample", True),
+    ],
+)
+def test_what_a_program_makes_again_is_saved_but_not_told(clean, name, script, is_told):
+    clean.sh("printf 'tmp/\\nstatic/\\n' >> .gitignore")
+    clean.write(name, TEXT)
+    assert bool(Actor(clean).run(script).notice) == is_told
+    undo(clean, name)
+    assert clean.path(name).read_text() == TEXT
+
+
+@pytest.mark.parametrize(("name", "is_told"), [("reports/a.html", False), ("reports/.env", True), ("a.html", True)])
+def test_an_ignored_file_that_another_sessions_command_made_is_nobodys_work(clean, name, is_told):
+    clean.sh("echo reports/ >> .gitignore")
+    Actor(clean, "earlier").run(f"mkdir reports; echo KEY=made > {name}")
+    assert bool(Actor(clean).run(f"rm {name}").notice) == is_told
+
+
+@pytest.mark.parametrize(
+    ("resolved", "is_told"),
+    [("true", False), ("echo by hand > README.md", True), ("echo by hand > README.md; git add README.md", True)],
+)
+@pytest.mark.parametrize("operation", ["merge", "rebase"])
+def test_aborting_a_merge_loses_only_what_was_resolved(clean, operation, resolved, is_told):
+    for branch in ("other", "mine"):
+        clean.sh(
+            f"git switch -qc {branch} main; echo {branch} | tee README.md {branch}.txt; git add .; git commit -m a"
+        )
+    clean.sh(f"git {operation} other || true; {resolved}")
+    notice = Actor(clean).run(f"git {operation} --abort").notice
+    assert (bool(notice), ".txt" in notice) == (is_told, False)
+
+
+@pytest.mark.parametrize(
+    ("made", "is_told"),
+    [
+        (["git stash -q"], True),
+        (["echo more >> src/app.py", "git stash -q"], True),
+        (["echo more >> src/app.py; git stash -q"], True),
+        (["git stash -qu -- notes.txt"], True),
+        (["echo more >> README.md", "git stash -q -- README.md"], False),
+        (["echo new > new.txt", "git stash -qu -- new.txt"], False),
+        (["git switch -qc side; git add notes.txt; git commit -qm notes", "git switch -q main"], True),
+        (["git switch -qc side; echo a > a; git add a; git commit -qm a", "git switch -q main"], False),
+        (
+            [
+                "git switch -q unmerged; git commit -q --allow-empty -m a; git switch -q main",
+                "git branch -m unmerged side",
+            ],
+            True,
+        ),
+    ],
+)
+def test_a_stash_or_branch_of_the_agents_may_hold_the_persons_work(dirty, agent, made, is_told):
+    for script in made:
+        assert not agent.run(script).notice
+    assert bool(agent.run("git branch -qD side || git stash drop -q").notice) == is_told
+
+
+def test_a_pruned_rewrite_is_no_destroyed_repository(clean):
+    commit = clean.sh("git update-ref -d refs/remotes/origin/main; git rev-parse HEAD")
+    notice = Actor(clean).run("git reset -q HEAD~; git reflog expire --expire=now --all; git gc -q --prune=now").notice
+    assert "Dropped: the branch main\n" in notice and ".git" not in notice
+    undo(clean)
+    assert commit in clean.sh("git rev-parse --branches")
+
+
+def test_commits_to_a_repository_that_took_the_destroyed_ones_place_stay(clean):
+    log = clean.sh("git log main")
+    Actor(clean).run("rm -rf .git; git init -q; git add -A; git commit -qm fresh")
+    later = clean.sh("git commit -q --allow-empty -m later; git rev-parse HEAD")
+    assert f"as the branch main-{later[:10]}" in undo(clean)
+    assert clean.sh("git log main") == log and clean.sh(f"git rev-parse main-{later[:10]}") == later
+
+
+def test_a_loss_of_very_many_files_reads_few_of_them(clean, monkeypatch):
+    agent = Actor(clean)
+    agent.run("mkdir made; cd made; seq 300 | split -l 1")
+    clean.sh("mkdir data; cd data; seq 1000 2999 | split -a 3 -l 1")
+    read = []
+    monkeypatch.setattr(Store, "read", lambda store, digest, real=Store.read: read.append(1) or real(store, digest))
+    assert "and 1,990 more" in agent.run("rm -r data; echo other text > new.txt").notice
+    assert len(read) < 600
 
 
 @pytest.mark.parametrize(
@@ -192,12 +307,28 @@ def test_a_declined_call_is_not_blamed_for_what_the_person_does_next(dirty, agen
     assert dirty.sh("git diff --name-only; tail -1 src/app.py") == "src/app.py\nnewer\n"
 
 
-def test_a_call_that_was_interrupted_is_looked_at_with_the_next_prompt(dirty, agent):
+@pytest.mark.parametrize(("event", "is_told"), [("stop", True), ("prompt", False)])
+def test_a_call_whose_end_is_never_reported_may_have_been_declined_or_interrupted(dirty, agent, event, is_told):
     agent.start()
     dirty.sh("rm notes.txt")
-    assert "notes.txt" in agent.prompt().context
+    assert ("notes.txt" in getattr(agent, event)().notice) == is_told
     undo(dirty)
     assert dirty.path("notes.txt").exists()
+
+
+def test_a_dev_server_is_not_blamed_for_what_the_person_does_between_turns(dirty, agent):
+    agent.run("echo up > status.txt", "./serve", run_in_background=True)
+    agent.stop()
+    dirty.sh("rm notes.txt; echo mine >> README.md")
+    assert changes(dirty) == {"status.txt": "added"} and not agent.prompt().notice
+    undo(dirty, "--to", "1h")
+    assert not dirty.path("notes.txt").exists() and "mine" in dirty.path("README.md").read_text()
+
+
+def test_undo_says_when_it_replaces_later_work(dirty, agent):
+    agent.run("rm notes.txt .env")
+    dirty.write("notes.txt", "written anew\n")
+    assert "restore  .env\n  replace  notes.txt, which has changed since\n" in undo(dirty, listed(dirty)[0]["id"])
 
 
 def test_a_loss_is_undone_even_if_the_agent_died_in_the_call(dirty, agent):
@@ -275,6 +406,15 @@ def test_a_submodules_work_and_its_repository(clean):
         assert "sub/a" in agent.run(script).notice
         undo(clean)
         assert (files_in(clean.project), git_picture(clean), git_picture(clean, clean.path("sub"))) == before
+
+
+def test_a_submodule_that_is_only_put_away_has_lost_nothing(clean):
+    clean.sh("git init -q ~/lib; cd ~/lib; echo a > a; git add .; git commit -qm a")
+    clean.sh("git -c protocol.file.allow=always submodule add -q ~/lib sub; git commit -qm sub")
+    agent = Actor(clean)
+    agent.prompt()
+    clean.sh("echo mine >> sub/a; git -C sub commit -qam mine; git commit -qam newer")
+    assert not agent.run("git submodule deinit -q sub").notice
 
 
 def test_a_call_in_another_worktree_is_covered_there(dirty, agent):

@@ -215,8 +215,10 @@ def test_undo_of_a_path(dirty, agent):
     undo(dirty, "notes.txt", "drafts")
     assert dirty.sh("cat list.txt notes.txt drafts/one.md README.md") == LINES + "ideas\ntext\ngarbage\n"
     assert "Nothing to undo" in undo(dirty, "list.txt")
-    for name in ("new.txt", "nowhere"):
-        assert f"no earlier version of {name} is saved" in dirty.fence("undo", name).stderr
+    assert "no earlier version of nowhere is saved" in dirty.fence("undo", "nowhere").stderr
+    advice = re.search(r"an agent made new.txt; to remove it: fence undo (.*)", dirty.fence("undo", "new.txt").stderr)
+    undo(dirty, *advice[1].split())
+    assert not dirty.path("new.txt").exists()
 
 
 def test_with_nothing_saved_it_says_so(clean):
