@@ -3,7 +3,7 @@
 import importlib
 import os
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple, Protocol, cast
 
@@ -236,6 +236,15 @@ class Adapter(Dialect, Protocol):
 
     def past_calls(self, path: str, progress: Progress) -> Iterator[list[Action] | None]:
         """Each call in a transcript, and None for each line that cannot be read."""
+
+
+def full_name(given: str, names: Collection[str] = AGENTS) -> str:
+    """`claude` stands for `claude-code`. A name that fits no agent comes back as it is."""
+    start = "-".join(given.lower().replace("_", " ").split())
+    fitting = [name for name in names if start and name.startswith(start)]
+    if len(fitting) > 1 and start not in names:
+        raise FenceError(f"{given!r} could mean {' or '.join(fitting)}")
+    return min(fitting, key=len, default=given)
 
 
 def load(name: str) -> Adapter:

@@ -48,6 +48,7 @@ class How(StrEnum):
 
     RECURSIVE = "recursive"
     MOVE = "move"
+    NAMED = "named"
     CREATE = "create"
     APPEND = "append"
     EDIT = "edit"
@@ -76,6 +77,15 @@ class How(StrEnum):
     SYNTAX = "syntax"
     LIMIT = "limit"
     FAULT = "fault"
+
+
+class Owner(StrEnum):
+    """Whose work a loss is. docs/rules.md explains each."""
+
+    PERSON = "person"
+    OTHER_AGENT = "other-agent"
+    HANDED_OVER = "handed-over"
+    OWN = "own"
 
 
 Pick = Callable[[str, bool], bool]
@@ -116,6 +126,8 @@ class Loss(NamedTuple):
     staged: tuple[StagedVersion, ...] = ()
     becomes: tuple[tuple[str, str], ...] = ()
     """Files that are replaced with known content, each with git's id for that content."""
+    is_named: bool = False
+    """Work is lost, and the command spells out each file or untracked folder that holds some."""
 
 
 class Stake(NamedTuple):
@@ -127,6 +139,14 @@ class Stake(NamedTuple):
     @classmethod
     def of(cls, *tags: Tag) -> "Stake":
         return cls(frozenset(tags))
+
+
+class UnknownWord(NamedTuple):
+    """One of a command's words, of which only the start and the end can be worked out."""
+
+    position: int
+    start: str
+    end: str
 
 
 class Invocation(NamedTuple):
@@ -144,6 +164,9 @@ class Invocation(NamedTuple):
     steered_by: str = ""
     """A variable that the command line has set, and that decides what code a program loads."""
     in_background: bool = False
+    unknown_words: tuple[UnknownWord, ...] = ()
+    is_direct: bool = False
+    """Its words and its folder say all about it: it has no wrapper, no input, and no variable set for it."""
 
     def __str__(self) -> str:
         return " ".join((self.program, *self.words))

@@ -8,18 +8,21 @@ from typing import Any, NamedTuple
 from fence import programs
 from fence.action import Action, Kind
 from fence.facts import CallTool, ChangeMode, Delete, Fact, How, Unknown, Write
-from fence.policy import layers
+from fence.policy import layers, subfolders
 from fence.policy.engine import Engine
 from fence.policy.layers import SESSION_LAYER, Policy
 from fence.policy.settings import Settings
+from fence.policy.subfolders import Scope
 from fence.shell.walk import Walk
+from fence.stakes import owners
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.preview import preview
+from fence.stakes.undoable import is_undoable
 from fence.system.budget import TOO_MUCH_ON_DISK, TOO_SLOW, Budget, OutOfTime, Unanswered
 from fence.text.redaction import redact
 from fence.tools import known_tools, unknown_tools
-from fence.verdict import Decision, Finding, Verdict, by_severity
+from fence.verdict import UNDO_HOLDS, Decision, Finding, Verdict, by_severity
 
 # 64 levels of shell nesting take some thirty Python frames each.
 _FRAMES_NEEDED = 5000
@@ -93,20 +96,43 @@ class Judge:
 
 def verdict_on(action: Action, machine: Machine, policy: Policy, *, follows_reads: bool = False) -> Verdict:
     follows_reads = follows_reads or policy.follows_reads or action.kind is Kind.FILE_READ
-    if action.kind is Kind.TOOL_CALL and unknown_tools.is_inert(action, machine, follows_reads=follows_reads):
-        facts: tuple[Fact, ...] = (CallTool(action.subject),)
-        faults: list[str] = []
-    else:
-        facts, faults = _walked(action, machine, follows_reads)
-    engine = Engine(policy, machine, action, facts)
-    findings = by_severity([*engine.findings(), *guarding(policy.own_files, facts, machine)])
-    failures = [*faults, *engine.failures, *map(str, policy.problems)]
-    notices = tuple(policy.notices)
+    facts, failures = _facts_of(action, machine, follows_reads)
+    scopes = _scopes(policy, machine, action, facts)
+    if not follows_reads and any(scope.policy.follows_reads for scope in scopes):
+        facts, failures = _facts_of(action, machine, follows_reads=True)
+        scopes = _scopes(policy, machine, action, facts)
+
+    found = list(guarding(policy.own_files, facts, machine))
+    for scope in scopes:
+        engine = Engine(scope.policy, machine, action, facts)
+        found += engine.findings(scope.facts)
+        failures += [*engine.failures, *map(str, scope.policy.problems)]
+    if len(scopes) > 1:
+        found = list(dict.fromkeys(found))
+    if policy.settings.ask == "irreversible" and policy.settings.snapshots:
+        found = list(_with_notices_for_the_undoable(found, facts))
+    findings = by_severity(found)
+    notices = tuple(dict.fromkeys(notice for scope in scopes for notice in scope.policy.notices))
     if not (findings or failures):
         return Verdict(facts=facts, notices=notices)
     previewed = [_with_preview(machine, policy, finding, failures) for finding in findings[:_MOST_PREVIEWS]]
     findings = (*previewed, *findings[_MOST_PREVIEWS:])
     return Verdict(findings, facts, tuple(dict.fromkeys(failures)), notices)
+
+
+def _facts_of(action: Action, machine: Machine, follows_reads: bool) -> tuple[tuple[Fact, ...], list[str]]:
+    if action.kind is Kind.TOOL_CALL and unknown_tools.is_inert(action, machine, follows_reads=follows_reads):
+        return (CallTool(action.subject),), []
+    return _walked(action, machine, follows_reads)
+
+
+def _scopes(policy: Policy, machine: Machine, action: Action, facts: Sequence[Fact]) -> list[Scope]:
+    """If time is too short to look into subfolders, the rules at hand still apply."""
+    try:
+        with machine.budget.until(machine.budget.matching_ends):
+            return subfolders.scopes(policy, machine, action.cwd, facts)
+    except OutOfTime:
+        return [Scope(policy, facts)]
 
 
 def guarding(files: Sequence[str], facts: Sequence[Fact], machine: Machine) -> Iterator[Finding]:
@@ -162,9 +188,24 @@ def _with_preview(machine: Machine, policy: Policy, finding: Finding, failures: 
         return finding
     try:
         with machine.budget.until(machine.budget.matching_ends):
-            return finding._replace(preview=redact(preview(machine, finding.fact), policy.settings.redact))
+            return finding._replace(preview=redact(_preview(machine, finding), policy.settings.redact))
     except OutOfTime:
         return finding
     except OSError as error:
         failures.append(f"no preview could be made ({error})")
         return finding
+
+
+def _preview(machine: Machine, finding: Finding) -> str:
+    if finding.decision is Decision.DENY and finding.layer == layers.BUILT_IN:
+        return preview(machine, finding.fact)
+    loss = preview(machine, owners.without_own_work(machine, finding.fact))
+    return f"{loss} {owners.remark(machine, finding.fact)}".strip()
+
+
+def _with_notices_for_the_undoable(findings: Sequence[Finding], facts: Sequence[Fact]) -> Iterator[Finding]:
+    for finding in findings:
+        if finding.decision is Decision.ASK and is_undoable(finding.fact, facts):
+            yield finding._replace(decision=Decision.WARN, code=UNDO_HOLDS)
+        else:
+            yield finding

@@ -26,6 +26,11 @@ class Decision(StrEnum):
 _SEVERITY = {decision: rank for rank, decision in enumerate(Decision)}
 
 
+APPROVED_BEFORE = "approved_before"
+UNDO_HOLDS = "undo_holds"
+"""The code of an ask that the setting `ask: irreversible` has made a notice."""
+
+
 class Finding(NamedTuple):
     """One rule that holds for one fact."""
 
@@ -44,11 +49,14 @@ class Finding(NamedTuple):
 
     @property
     def reason(self) -> str:
-        parts = [self.preview, self.message]
+        return " ".join(filter(None, [self.preview, self.message, self.route]))
+
+    @property
+    def route(self) -> str:
+        """Names the scripts and tasks that lead to the command."""
         if self.fact.run and self.fact.run.via:
-            route = ", then ".join(self.fact.run.via)
-            parts.append(f"(via {route})")
-        return " ".join(part for part in parts if part)
+            return f"(via {', then '.join(self.fact.run.via)})"
+        return ""
 
 
 @dataclass(frozen=True)

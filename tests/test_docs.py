@@ -2,18 +2,20 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 import typer
 
 from fence.cli import app
-from fence.facts import KINDS, How, Tag
+from fence.facts import KINDS, How, Owner, Tag
 from fence.policy import pack, schema
 from fence.policy.guard_schema import LIMIT, REQUIRE
 from support.shared import CHECKOUT
+from support.world import FENCE
 
 DOCS = CHECKOUT / "docs"
-RULES_PAGE, POLICIES_PAGE = ((DOCS / name).read_text() for name in ("rules.md", "policies.md"))
+RULES_PAGE, POLICIES_PAGE, TEAMS_PAGE = ((DOCS / name).read_text() for name in ("rules.md", "policies.md", "teams.md"))
 
 
 def rule_list():
@@ -46,8 +48,20 @@ def test_examples(bare, example):
     assert done.stdout.startswith("0 passed") == ("tests:" not in example)
 
 
+def test_the_teams_checks_pass_on_its_policy_and_fail_on_a_broken_one(clean):
+    policy = re.findall(r"```yaml\n(.*?)```", TEAMS_PAGE, re.DOTALL)[0]
+    (checks,) = re.findall(r"```sh\n(fence validate\ngit .*?)```", TEAMS_PAGE, re.DOTALL)
+    clean.env["PATH"] = f"{Path(FENCE).parent}:{clean.env['PATH']}"
+    clean.write(".fence.yaml", policy)
+    clean.sh(f"git add -A\n{checks}")
+    for broken in (policy.replace("prod-*", "live-*"), policy.replace("effect", "efect")):
+        clean.write("services/.fence.yaml", broken)
+        with pytest.raises(AssertionError):
+            clean.sh(f"git add -A\n{checks}")
+
+
 def test_every_word_of_the_schema_is_explained():
-    words = [*KINDS, *How, *Tag, *schema.MATCH.schema["properties"]]
+    words = [*KINDS, *How, *Tag, *Owner, *schema.MATCH.schema["properties"]]
     assert [word for word in words if f"`{word}`" not in RULES_PAGE] == []
 
 

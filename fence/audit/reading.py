@@ -5,7 +5,7 @@ import json
 import os
 import time
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from fence.audit import log
@@ -15,6 +15,7 @@ Record = dict[str, Any]
 COUNTED = ("decisions", "agents", "tools", "rules", "reasons")
 """What a summary counts records by."""
 _SECONDS_BETWEEN_LOOKS = 0.2
+_SHORTEST_PART_OF_AN_ID = 6
 
 
 def parse(line: bytes) -> Record | None:
@@ -46,6 +47,9 @@ class Filter(NamedTuple):
     decisions: frozenset[str] = frozenset()
     agent: str | None = None
     folder: str | None = None
+    session: str | None = None
+    """A whole id, or its start or its end."""
+    touches: Callable[[Record], bool] | None = None
 
     def keeps(self, record: Record) -> bool:
         if self.since is not None and time_of(record) < self.since:
@@ -54,9 +58,19 @@ class Filter(NamedTuple):
             return False
         if self.agent is not None and record.get("agent") != self.agent:
             return False
+        if self.session is not None and not _is_of_the_session(record, self.session):
+            return False
+        if self.touches is not None and not self.touches(record):
+            return False
         if self.folder is None:
             return True
         return within(os.path.realpath(str(record.get("cwd"))), self.folder)
+
+
+def _is_of_the_session(record: Record, given: str) -> bool:
+    session = str(record.get("session_id") or "")
+    is_a_part = len(given) >= _SHORTEST_PART_OF_AN_ID and (session.startswith(given) or session.endswith(given))
+    return is_a_part or session == given
 
 
 def select(path: str, wanted: Filter, *, last: int | None, follow: bool, must_exist: bool) -> Iterator[Record]:

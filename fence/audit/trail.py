@@ -17,7 +17,7 @@ from fence.policy.layers import Policy
 from fence.policy.settings import Settings
 from fence.stakes.machine import Machine
 from fence.text.redaction import redact, redact_value
-from fence.verdict import Verdict
+from fence.verdict import APPROVED_BEFORE, Verdict
 
 _LEFT_OUT = "[left out]"
 _BYTES_IN_A_MB = 1e6
@@ -33,6 +33,7 @@ _LONGEST_ARGUMENT = 500
 _DEEPEST_ARGUMENT = 4
 _MOST_KEYS = 30
 _MOST_ITEMS = 10
+_MOST_PATHS = 20
 
 _CANONICAL = json.JSONEncoder(sort_keys=True, default=str)
 _KEY_OF_CONTENT = re.compile(r"content|text|body|data|_source$|string|_str$|edits|patch|diff|prompt", re.IGNORECASE)
@@ -119,16 +120,26 @@ def reason_code(verdict: Verdict) -> str:
         return objections[0].code
     if any(finding.excepted_by for finding in verdict.findings):
         return "exception"
+    if any(finding.code == APPROVED_BEFORE for finding in verdict.findings):
+        return APPROVED_BEFORE
     return "no_objection"
 
 
-def record(actions: Sequence[Action], verdict: Verdict, policy: Policy) -> dict[str, Any]:
+def _paths(verdict: Verdict, settings: Settings) -> list[str]:
+    """The files and folders on this machine that the call is known to reach."""
+    paths = dict.fromkeys(path for fact in verdict.facts if not (fact.run and fact.run.host) for path in fact.paths)
+    recorded = [path for path in paths if len(path) <= _LONGEST_ARGUMENT and not path.startswith("/dev/")]
+    return [redact(path, settings.redact) for path in recorded[:_MOST_PATHS]]
+
+
+def record(actions: Sequence[Action], verdict: Verdict, policy: Policy, session: str | None = None) -> dict[str, Any]:
+    """`session` is that of the agent whose subagent makes the call."""
     first = actions[0]
     settings = policy.settings
-    session_id = first.session_id
+    session_id = session or first.session_id
     if session_id:
         session_id = session_id[:_LONGEST_SESSION_ID]
-    fields = {
+    fields: dict[str, Any] = {
         "agent": first.agent,
         "session_id": session_id,
         "cwd": redact(first.cwd, settings.redact)[:_LONGEST_TEXT],
@@ -142,6 +153,8 @@ def record(actions: Sequence[Action], verdict: Verdict, policy: Policy) -> dict[
         "action_digest": action_digest(actions),
         "policy_digest": policy.digest,
     }
+    if paths := _paths(verdict, settings):
+        fields["paths"] = paths
     if verdict.failures:
         fields["error"] = redact(verdict.failures[0], settings.redact)[:_LONGEST_ERROR]
     return fields

@@ -21,7 +21,7 @@ from fence.errors import FenceError
 from fence.policy import layers
 from fence.policy.shapes import suggest
 from fence.review.batch import Totals
-from fence.text.wording import printable
+from fence.text.wording import printable, short_session
 
 app = typer.Typer()
 audit = typer.Typer(help="Prove and sum up the audit log.", no_args_is_help=True)
@@ -46,6 +46,12 @@ def log(
     since: Annotated[str | None, typer.Option(metavar="WHEN", help="13:00, 2h, today, an ISO time or an id.")] = None,
     decision: Annotated[str, typer.Option(help="Only these decisions, such as deny,ask.")] = "",
     agent: Annotated[str | None, typer.Option(help="Only this agent's calls.")] = None,
+    session: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this agent session's; the start or end of its id will do.")
+    ] = None,
+    concerning: Annotated[
+        str | None, typer.Option("--path", metavar="PATH", help="Only calls that named or changed this file or folder.")
+    ] = None,
     only_here: Annotated[bool, typer.Option("--here", help="Only calls made in this project.")] = False,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing new records.")] = False,
     last: Annotated[int | None, typer.Option("--last", "-n", min=0, help="Only the newest so many.")] = None,
@@ -57,16 +63,23 @@ def log(
     Examples:
       fence log --since 8h --decision deny,ask
       fence log --here --follow
+      fence log --path src/app.py
     """
     path = _log_path(file)
     if agent:
+        # Any program may call through a proxy, under a name of its own.
+        agent = {each.program: name for name, each in agents.AGENTS.items()}.get(agent, agent)
         _warn_if_misspelt(agent)
     start = _start(since) if since else None
     folder = None
     if only_here:
         machine = here()
         folder = machine.workspace or machine.started_in
-    wanted = reading.Filter(start, decisions(decision), agent, folder)
+    wanted = reading.Filter(start, decisions(decision), agent, folder, session)
+    if concerning:
+        from fence.review import touching
+
+        wanted = wanted._replace(touches=touching.filter_for(concerning, here()))
     records = reading.select(path, wanted, last=last, follow=follow, must_exist=bool(file))
     if output is Format.TEXT:
         _say_records(records)
@@ -105,21 +118,22 @@ def _say_records(records: Iterable[Record]) -> None:
     has_heading = False
     for record in records:
         if not has_heading:
-            say(_columns("TIME", "AGENT", "DECISION", "ACTION"), bold=True)
+            say(_columns("TIME", "AGENT", "SESSION", "DECISION", "ACTION"), bold=True)
             has_heading = True
         say(_row(record), colour=_COLOURS.get(record["decision"]))
     if not has_heading:
         say("No records match.")
 
 
-def _columns(time: str, agent: str, decision: str, action: str) -> str:
-    return f"{time:19}  {agent:11}  {decision:8}  {action}"
+def _columns(time: str, agent: str, session: str, decision: str, action: str) -> str:
+    return f"{time:19}  {agent:11}  {session:8}  {decision:8}  {action}"
 
 
 def _row(record: Record) -> str:
     time = moment(reading.time_of(record).timestamp())
     agent = str(record.get("agent") or "-")
-    row = _columns(time, agent, record["decision"], _action_in_words(record["action"]))
+    session = short_session(str(record.get("session_id") or "-"))
+    row = _columns(time, agent, session, record["decision"], _action_in_words(record["action"]))
     if remarks := _remarks(record):
         row += f"  ({', '.join(remarks)})"
     return row

@@ -2,12 +2,12 @@
 
 import datetime
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from fence.cli.output import Format, Output, Yes, confirm, here, moment, report, say, warn
-from fence.enforce import allowing, approvals
+from fence.enforce import allowing, approvals, exceptions
 from fence.errors import FenceError
 from fence.policy import loosening, user_config
 from fence.policy import trust as trusting
@@ -34,6 +34,8 @@ def allow(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the ask and its exception, and allow nothing.")
     ] = False,
+    lists: Annotated[bool, typer.Option("--list", help="List the exceptions that are in force here.")] = False,
+    revoke: Annotated[bool, typer.Option("--revoke", help="Take back what was allowed under this code or id.")] = False,
     output: Output = Format.TEXT,
 ) -> None:
     """Let one action that Fence asked about through. Run this in your own terminal.
@@ -43,9 +45,16 @@ def allow(
       fence allow                   list what is waiting
       fence allow k7m2xq            once, within ten minutes
       fence allow k7m2xq --for 8h   this rule, for this target
+      fence allow --list            the exceptions, each with its id
+      fence allow --revoke k7m2xq   ask about it again
     """
     folders = here().folders
     wants_an_exception = bool(duration) or always
+    if lists or revoke:
+        if wants_an_exception or dry_run or (lists and revoke) or bool(code) != revoke:
+            raise FenceError("use `fence allow --list` by itself, or `fence allow --revoke ID`")
+        _list_or_revoke(code, output)
+        return
     if (duration and always) or (wants_an_exception and code is None):
         raise FenceError("give a code, and at most one of --for and --always")
     if code is None:
@@ -62,6 +71,22 @@ def allow(
         say("Allowed once, within ten minutes. Tell the agent to repeat the call.", colour="green")
 
 
+def _list_or_revoke(revoked: str | None, output: Format) -> None:
+    if revoked:
+        for text in exceptions.revoke(here(), revoked):
+            say(f"Revoked {text}.")
+        return
+    records = exceptions.listed(here())
+    report(output, records, map(_exception_row, records), "There are no exceptions.")
+
+
+def _exception_row(record: dict[str, Any]) -> list[str]:
+    covers = record["covers"]
+    if record["expired"]:
+        covers += " (expired)"
+    return [record["id"], record["layer"], record["rule"], covers]
+
+
 def _list_asks(folders: Folders, output: Format) -> None:
     asks, skipped = allowing.pending(folders)
     report(output, asks, (_ask_row(ask) for ask in asks), "No asks are pending.")
@@ -74,11 +99,11 @@ def _ask_row(ask: allowing.Ask) -> list[str]:
 
 
 def _allow_by_exception(folders: Folders, ask: allowing.Ask, until: datetime.datetime | None, *, dry_run: bool) -> None:
-    exceptions = user_config.narrowest(ask, until)
+    narrowest = user_config.narrowest(ask, until)
     say("The exception:", bold=True)
-    _say_indented(user_config.as_yaml(exceptions).splitlines())
+    _say_indented(user_config.as_yaml(narrowest).splitlines())
     if not dry_run:
-        allowing.add_exceptions(folders, ask, exceptions)
+        allowing.add_exceptions(folders, ask, narrowest)
         say(f"Added to {folders.user_config}.", colour="green")
 
 
@@ -86,11 +111,11 @@ def _allow_by_exception(folders: Folders, ask: allowing.Ask, until: datetime.dat
 def trust(
     yes: Yes = False, revoke: Annotated[bool, typer.Option("--revoke", help="Withdraw the trust.")] = False
 ) -> None:
-    """Let this project's .fence.yaml loosen the rules, until its content changes."""
+    """Accept what this project's .fence.yaml files loosen. A new loosening needs your trust again."""
     machine = here()
     for path in loosening.files_to_review(machine):
         if revoke:
-            trusting.set_trust(machine, path, None)
+            trusting.withdraw(machine, path)
             say(f"{machine.shorten(path)} is no longer trusted.")
         else:
             _offer_trust(machine, path, yes=yes)
@@ -98,12 +123,18 @@ def trust(
 
 def _offer_trust(machine: Machine, path: str, *, yes: bool) -> None:
     name = machine.shorten(path)
-    review = loosening.review(machine, path)
-    if not review.loosenings:
+    loosenings = loosening.review(machine, path)
+    new = [each.text for each in loosenings if not each.is_permitted]
+    if new:
+        heading = "loosens your rules" if len(new) == len(loosenings) else "loosens more than you have trusted"
+        say(f"{name} {heading}. It:", bold=True)
+        _say_indented(new)
+        confirm("Trust this?", yes)
+    # What the file no longer loosens loses its trust.
+    trusting.grant(machine, path, [each.fingerprint for each in loosenings])
+    if new:
+        say("Trusted, in every worktree of this repository.")
+    elif loosenings:
+        say(f"{name} loosens nothing that you have not trusted.")
+    else:
         say(f"{name} loosens nothing, so it needs no trust.")
-        return
-    say(f"{name} loosens your rules. It:", bold=True)
-    _say_indented(review.loosenings)
-    confirm("Trust this content?", yes or trusting.is_trusted(machine, path, review.chain))
-    trusting.set_trust(machine, path, review.chain)
-    say("Trusted, in every worktree of this repository, until the content changes.")

@@ -79,10 +79,12 @@ def _tool_arguments(text: str | None) -> dict[str, Any]:
     return arguments
 
 
-def _check_agent_name(agent: str | None, policy: str | None) -> None:
+def _agent_name(agent: str | None, policy: str | None) -> str | None:
     """A policy may name any caller. Without one, an agent that Fence does not hook is a mistake."""
     if agent and not policy:
+        agent = agents.full_name(agent)
         agents.load(agent)
+    return agent
 
 
 @app.command(context_settings=_TAKES_A_COMMAND)
@@ -118,7 +120,7 @@ def check(
     if (sign_key or hmac_key) and not audit_log:
         raise FenceError("a key needs --audit-log; without that, check writes no records")
     if call is None:
-        _check_agent_name(agent, policy)
+        agent = _agent_name(agent, policy)
     elif any([command, path, url, tool]):
         raise FenceError("--call takes its calls from the file alone")
 
@@ -197,7 +199,7 @@ def explain(
       fence explain 'cd build && npm run clean'
     """
     action = _action(command, path, read, url, tool, arguments, agent)
-    _check_agent_name(agent, policy)
+    agent = _agent_name(agent, policy)
     verdict = new_judge(policy, rules).check(action)
     if output is Format.TEXT:
         cards.explain(action, verdict)

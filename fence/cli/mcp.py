@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from fence import agents
 from fence.audit import syslog
 from fence.cli.options import (
     Approve,
@@ -36,9 +37,16 @@ if TYPE_CHECKING:
     from fence.mcp.replay import Replayed
 
 app = typer.Typer(help="Wrap an agent's MCP servers; preview and replay calls.", no_args_is_help=True)
-Host = Annotated[
-    str, typer.Argument(metavar="AGENT", help="claude-code, codex, opencode, gemini-cli, copilot-cli or cursor.")
-]
+
+
+def _host_named(given: str) -> str:
+    from fence.mcp.configs.hosts import HOSTS
+
+    return agents.full_name(given, HOSTS)
+
+
+_HOSTS = "claude-code, codex, opencode, gemini-cli, copilot-cli or cursor."
+Host = Annotated[str, typer.Argument(metavar="AGENT", help=_HOSTS, callback=_host_named)]
 Names = Annotated[list[str] | None, typer.Option("--server", metavar="NAME", help="Only this server.")]
 OnlyGlobal = Annotated[bool, typer.Option("--global", help="Only your own servers, which hold in every project.")]
 OnlyProject = Annotated[bool, typer.Option("--project", help="Only this project's servers.")]

@@ -16,7 +16,13 @@ from fence.verdict import Decision
 
 ONE_OF_THE_AGENTS = f"One of: {', '.join(agents.AGENTS)}."
 HookedAgent = Annotated[
-    str | None, typer.Argument(help=ONE_OF_THE_AGENTS, autocompletion=lambda: list(agents.AGENTS), show_default=False)
+    str | None,
+    typer.Argument(
+        help=f"{ONE_OF_THE_AGENTS} The start of a name will do.",
+        autocompletion=lambda: list(agents.AGENTS),
+        callback=lambda name: name and agents.full_name(name),
+        show_default=False,
+    ),
 ]
 Rules = Annotated[list[str] | None, typer.Option("--rules", metavar="FILE", help="Add a pack as the last layer.")]
 Policy = Annotated[

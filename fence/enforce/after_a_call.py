@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from fence.audit import failures
-from fence.enforce import observing
+from fence.enforce import observing, remembering
 from fence.enforce.enforcer import Case, Enforcer
 from fence.enforce.terms import Mode, Ruling
 from fence.errors import FenceError
@@ -32,8 +32,10 @@ def after(enforcer: Enforcer, ruling: Ruling, result: Any = None, form: ResultFo
     """Without a `form` there is no result to treat. Raises FenceError if the result must be withheld."""
     problem = write_owed_record(enforcer, ruling)
     news = observing.News()
-    if ruling.observed_in:
-        news = observing.call_ends(Case(enforcer, ruling.call), ruling.observed_in)
+    if ruling.observed_in or not enforcer.terms.holds_the_call:
+        case = Case(enforcer, ruling.call)
+        remembering.call_ends(case)
+        news = observing.call_ends(case, ruling.observed_in)
     if form is None:
         return Outcome(result, news.for_the_person, news.for_the_model)
     if problem and enforcer.terms.mode is not Mode.REHEARSED:

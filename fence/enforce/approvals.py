@@ -7,6 +7,7 @@ so of several calls at once exactly one gets it.
 import hashlib
 import json
 import os
+import shlex
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +15,7 @@ from typing import Any
 
 from fence.action import Action
 from fence.audit.trail import action_digest
+from fence.enforce import consent
 from fence.facts import Loss, Send
 from fence.policy.exemptions import MOST_FILES_IN_AN_EXCEPTION, exact_arguments
 from fence.policy.layers import NO_UNDO_RULE
@@ -66,6 +68,12 @@ def _scope(finding: Finding, machine: Machine, secrets: Sequence[Any]) -> dict[s
         "target": redact(fact.subject, secrets),
         "is_search": False,
     }
+    if address := consent.address_of(fact):
+        scope["is_an_address"] = address == scope["target"]
+    elif fact.run and fact.run.is_direct and not scope["paths"]:
+        command = shlex.join([fact.run.called_as or fact.run.program, *fact.run.words])
+        if redact(command, secrets) == command:
+            scope |= {"command": command, "cwd": fact.run.cwd}
     if scope["paths"] and loss and loss.pick:
         # A search's paths are the folders in which it searches, and say nothing of what it finds.
         if files := _files_found(machine, loss):
@@ -139,3 +147,12 @@ def settle(folders: Folders, ask: dict[str, Any]) -> None:
     """Takes an ask off the list of those that are pending."""
     with suppress(FileNotFoundError):
         os.unlink(os.path.join(asks_folder(folders), f"{ask['code']}.json"))
+
+
+def withdraw(folders: Folders, code: str) -> bool:
+    """Takes back an approval that has not been used yet, and tells whether there was one."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        if set(code) <= set(_ALPHABET):
+            os.unlink(os.path.join(asks_folder(folders), f"{code}.granted"))
+            return True
+    return False

@@ -4,12 +4,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fence.audit import failures
-from fence.enforce import deciding, observing, saving
+from fence.enforce import deciding, observing, remembering, saving
 from fence.enforce.enforcer import Case, Enforcer
 from fence.enforce.recording import Record
 from fence.enforce.terms import Abandoned, Asker, Fate, Ruling, ToolCall
 from fence.errors import FenceError, cause_of
 from fence.guard import verdict_on
+from fence.policy import loosening
 from fence.system.budget import OutOfTime
 from fence.verdict import Decision, Verdict, combined, with_failure, with_findings
 
@@ -47,10 +48,18 @@ def _rule_on_a_held_call(enforcer: Enforcer, call: ToolCall) -> Ruling:
 
 
 def _judge(case: Case) -> Verdict:
+    loosening.carry_trust_over(case.machine, case.policy)
     verdicts = [
         verdict_on(action, case.machine, case.policy, follows_reads=case.follows_taint) for action in case.call.actions
     ]
-    return combined(verdicts)
+    verdict = combined(verdicts)
+    if case.failures:
+        verdict = with_failure(verdict, case.failures[0])
+    if verdict.decision is Decision.ASK and case.memory:
+        from fence.enforce import consent
+
+        return consent.with_earlier_ones(verdict, case.memory)
+    return verdict
 
 
 def _enforce(case: Case, verdict: Verdict) -> Ruling:
@@ -77,7 +86,9 @@ def _save_decide_and_record(case: Case, verdict: Verdict) -> Ruling:
         ruling = _counted(case, ruling, snapshot)
     if ruling.fate is Fate.REFUSED and (snapshot or case.call.answer):
         saving.note_refusal(case)
-    return observing.call_starts(case, _recorded(case, ruling, snapshot), snapshot)
+    ruling = observing.call_starts(case, _recorded(case, ruling, snapshot), snapshot)
+    remembering.call_starts(case, ruling)
+    return ruling
 
 
 def _may_run(case: Case, verdict: Verdict) -> bool:
@@ -99,7 +110,7 @@ def _with_limits(case: Case, verdict: Verdict, *, counting: bool) -> Verdict:
     """Adds a refusal for each limit that the call would exceed. With none, it returns the very same verdict."""
     if not verdict.findings or case.call.is_counted or verdict.decision is Decision.DENY:
         return verdict
-    limited = [(rule, finding) for rule, finding in case.policy.matched(verdict) if rule.limit]
+    limited = [(rule, finding) for rule, finding in case.rules_behind(verdict) if rule.limit]
     if not limited:
         return verdict
     from fence.enforce.limits import StoredCounters

@@ -1,11 +1,13 @@
 """From a verdict to a ruling: whether the call runs, who is asked, and in what words."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fence.enforce import saving
 from fence.enforce.enforcer import Case
+from fence.enforce.messages import Undo, compose
 from fence.enforce.terms import Approval, Asker, Fate, Mode, Ruling, Terms, ToolCall
 from fence.errors import FenceError
 from fence.facts import Unknown
@@ -19,14 +21,16 @@ if TYPE_CHECKING:
 FAILED_RULE = "fence-failed"
 # A refusal with one of these codes may be temporary, so the agent is free to try again.
 _TEMPORARY_CODES = ("limit_reached", "failure")
-_ASKS = "Fence asks:"
-_REFUSES = "Fence refused this."
+ASKS = "Fence asks:"
+_REFUSES = "Fence refused:"
+_WARNS = "Fence warns:"
 # Why a call that needed a yes does not run, by what the person said.
 _WITHOUT_A_YES = {
-    Approval.REFUSED: "Fence needs the person's approval, so this did not run.",
-    Approval.TIMED_OUT: "The person did not answer in time, so this did not run.",
-    Approval.GRANTED: "What is at stake changed after the person approved, so this did not run.",
+    Approval.REFUSED: "Fence needs the person's approval:",
+    Approval.TIMED_OUT: "The person did not answer in time, so this did not run:",
+    Approval.GRANTED: "What is at stake changed after the person approved, so this did not run:",
 }
+_MOST_LOSSES_TOLD = 100
 
 
 def decide(case: Case, verdict: Verdict, snapshot: "Snapshot | None") -> Ruling:
@@ -41,7 +45,21 @@ def decide(case: Case, verdict: Verdict, snapshot: "Snapshot | None") -> Ruling:
         return _previewed(case, verdict)
     if verdict.decision is Decision.ASK or case.lacks_a_yes:
         return _needing_a_yes(case, verdict, snapshot)
-    return Ruling(call, Fate.RUNS, verdict, notice=_warning(verdict))
+    if verdict.decision is Decision.WARN:
+        undo = saving.promise(case, verdict, snapshot)
+        return Ruling(call, Fate.RUNS, verdict, notice=_warning(verdict, undo), told=_lost_in(undo.settles))
+    return Ruling(call, Fate.RUNS, verdict, notice=_warning(verdict, Undo()))
+
+
+def _lost_in(findings: Sequence[Finding]) -> list[str]:
+    losses = [finding.fact.stake.loss for finding in findings if finding.fact.stake.loss]
+    lost: list[str] = []
+    for loss in losses:
+        lost += loss.roots if loss.is_partial else loss.only_here
+        lost += [tip.commit for tip in loss.tips]
+    if len(lost) > _MOST_LOSSES_TOLD:
+        return [root for loss in losses for root in loss.roots][:_MOST_LOSSES_TOLD]
+    return lost
 
 
 def _failure(message: str, decision: Decision) -> Finding:
@@ -58,21 +76,16 @@ def _about_fence(verdict: Verdict) -> list[str]:
     return []
 
 
-def _warning(verdict: Verdict) -> str:
+def _warning(verdict: Verdict, undo: Undo) -> str:
     """For a call that nothing stops."""
     lines = _about_fence(verdict)
     if verdict.decision is Decision.WARN:
-        lines.insert(0, "Fence warns: " + "\n".join(wording.lines(verdict)))
+        lines.insert(0, compose(_WARNS, verdict, undo))
     return "\n".join(lines)
 
 
-def _stopped(
-    call: ToolCall, fate: Fate, verdict: Verdict, approval: Approval | None, opening: str, closing: str = ""
-) -> Ruling:
-    lines = [opening, *wording.lines(verdict), closing]
-    reason = "\n".join(line for line in lines if line)
-    notice = "\n".join(_about_fence(verdict))
-    return Ruling(call, fate, verdict, reason=reason, notice=notice, approval=approval)
+def _stopped(call: ToolCall, fate: Fate, verdict: Verdict, approval: Approval | None, reason: str) -> Ruling:
+    return Ruling(call, fate, verdict, reason=reason, notice="\n".join(_about_fence(verdict)), approval=approval)
 
 
 def _rehearsed(call: ToolCall, verdict: Verdict) -> Ruling:
@@ -84,15 +97,16 @@ def _rehearsed(call: ToolCall, verdict: Verdict) -> Ruling:
 
 def _previewed(case: Case, verdict: Verdict) -> Ruling:
     if verdict.decision is Decision.WARN and not case.lacks_a_yes:
-        return Ruling(case.call, Fate.PREVIEWED, verdict, notice=_warning(verdict))
+        return Ruling(case.call, Fate.PREVIEWED, verdict, notice=_warning(verdict, Undo()))
     return Ruling(case.call, Fate.PREVIEWED, verdict)
 
 
 def _refused(call: ToolCall, verdict: Verdict) -> Ruling:
     refusals = [finding for finding in verdict.findings if finding.decision is Decision.DENY]
+    closing = "Do not try to get round this refusal."
     if all(finding.code in _TEMPORARY_CODES for finding in refusals):
-        return _stopped(call, Fate.REFUSED, verdict, None, _REFUSES)
-    return _stopped(call, Fate.REFUSED, verdict, None, _REFUSES, "Do not try to get round this refusal.")
+        closing = ""
+    return _stopped(call, Fate.REFUSED, verdict, None, compose(_REFUSES, verdict, closing=closing))
 
 
 def _who_asks(case: Case) -> Asker:
@@ -113,8 +127,8 @@ def _needing_a_yes(case: Case, verdict: Verdict, snapshot: "Snapshot | None") ->
     if said is Approval.GRANTED and call.answer.digest == approvals.digest_of(call.actions, verdict):
         return Ruling(call, Fate.RUNS, verdict, approval=Approval.GRANTED)
     if said in (Approval.DECLINED, Approval.CANCELLED):
-        opening = f"The person {said} this, so it did not run."
-        return _stopped(call, Fate.REFUSED, verdict, said, opening, "Do not try it another way.")
+        reason = compose(f"The person {said} this, so it did not run:", verdict, closing="Do not try it another way.")
+        return _stopped(call, Fate.REFUSED, verdict, said, reason)
     return _without_a_yes(case, verdict, snapshot, said)
 
 
@@ -134,32 +148,29 @@ def _without_a_yes(case: Case, verdict: Verdict, snapshot: "Snapshot | None", sa
         verdict = with_failure(verdict, f"no approval code could be stored ({error})")
         if asker is Asker.FENCE:
             asker = Asker.NOBODY
+    undo = saving.promise(case, verdict, snapshot)
     if asker is Asker.NOBODY:
-        return _refused_with_a_code(call, verdict, said, code)
-    closing = saving.promise(case, verdict, snapshot)
-    if code:
-        closing += f" To stop being asked: fence allow {code} --always"
-    return _stopped(call, Fate.ASKED, verdict, Approval.PROMPTED, _ASKS, closing.strip())
+        return _refused_with_a_code(call, verdict, said, code, undo)
+    hint = f"to stop being asked: fence allow {code} --always" if code else ""
+    return _stopped(call, Fate.ASKED, verdict, Approval.PROMPTED, compose(ASKS, verdict, undo, hint=hint))
 
 
-def _refused_with_a_code(call: ToolCall, verdict: Verdict, said: Approval, code: str | None) -> Ruling:
+def _refused_with_a_code(call: ToolCall, verdict: Verdict, said: Approval, code: str | None, undo: Undo) -> Ruling:
+    closing = "If it is really needed, ask them to run it."
     if code:
-        closing = (
-            f"If it is really needed, ask them to run `fence allow {code}` in their own terminal, "
-            "then repeat the very same call."
-        )
-    else:
-        closing = "If it is really needed, ask them to run it."
+        closing = f"If it is needed, ask them to run `fence allow {code}` in their own terminal, then repeat this call."
+    # Nothing has run, so there is nothing to undo.
+    reason = compose(_WITHOUT_A_YES[said], verdict, undo._replace(sentence=""), closing=closing)
     approval = Approval.TIMED_OUT if said is Approval.TIMED_OUT else Approval.REFUSED
-    return _stopped(call, Fate.REFUSED, verdict, approval, _WITHOUT_A_YES[said], closing)
+    return _stopped(call, Fate.REFUSED, verdict, approval, reason)
 
 
 def cut_short(case: Case, verdict: Verdict) -> Ruling:
     """The time is up. The findings stand, and nothing that may be unsaved or uncounted goes through unasked."""
     verdict = with_findings(verdict, [_failure("Fence ran out of time.", Decision.ASK)])
     if verdict.decision is Decision.ASK and _who_asks(case) is Asker.AGENT:
-        return _stopped(case.call, Fate.ASKED, verdict, Approval.PROMPTED, _ASKS)
-    return _stopped(case.call, Fate.REFUSED, verdict, None, _REFUSES)
+        return _stopped(case.call, Fate.ASKED, verdict, Approval.PROMPTED, compose(ASKS, verdict))
+    return _stopped(case.call, Fate.REFUSED, verdict, None, compose(_REFUSES, verdict))
 
 
 def unrecorded(case: Case, ruling: Ruling, problem: str) -> Ruling:

@@ -7,15 +7,23 @@ from typing import TYPE_CHECKING
 
 from fence.action import Action
 from fence.audit.trail import Trail
+from fence.enforce.memory import SessionMemory
 from fence.enforce.terms import Approval, Mode, Terms, ToolCall
+from fence.errors import cause_of
+from fence.facts import Fact
 from fence.guard import Judge
+from fence.policy import subfolders
 from fence.policy.engine import Engine
+from fence.policy.pack import Rule
 from fence.stakes.machine import Machine
+from fence.stakes.owners import Claims
 from fence.system.budget import seconds_until
+from fence.verdict import Finding, Verdict
 
 if TYPE_CHECKING:
     from fence.enforce.limits import Counters
     from fence.enforce.taint import Taint
+    from fence.enforce.whose import Whose
 
 _SECONDS_FRESH = 1.0
 _SECONDS_TO_WRITE_A_RECORD = 0.1
@@ -85,6 +93,35 @@ class Case:
             self.settings = self.settings._replace(taint="ask")
         self.is_mutation = True
         """A call counts as a change until it is shown to be a read."""
+        self.failures: list[str] = []
+        session = call.labels.session or call.action.session_id
+        self.memory = SessionMemory(self.machine.folders, session) if session else None
+        if self.memory and self.settings.snapshots:
+            self.machine.memory = self
+
+    def claims_on(self, fact: Fact) -> Claims:
+        try:
+            return self._whose.claims_on(fact)
+        # A fault must not keep a rule from matching, so the work then counts as the person's.
+        except Exception as error:
+            self.failures.append(f"whose work this is could not be told ({cause_of(error)})")
+            return {}
+
+    @cached_property
+    def _whose(self) -> "Whose":
+        """Few calls put anything at stake, and the others are spared the imports."""
+        from fence.enforce.whose import Whose
+
+        assert self.memory
+        return Whose(self.machine, self.memory, self.call.labels.turn, is_hooked=not self.terms.holds_the_call)
+
+    @property
+    def key(self) -> str:
+        """The same before the call and after it."""
+        return self.call.labels.call or self.call.id
+
+    def rules_behind(self, verdict: Verdict) -> list[tuple[Rule, Finding]]:
+        return subfolders.matched(self.policy, self.machine, self.call.action.cwd, verdict)
 
     @property
     def follows_taint(self) -> bool:

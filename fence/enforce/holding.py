@@ -95,7 +95,7 @@ def completed(case: Case, ruling: Ruling) -> Ruling:
 def _parts_to_redact(case: Case, verdict: Verdict) -> frozenset[str]:
     parts: frozenset[str] = frozenset()
     if verdict.findings and not case.is_rehearsed:
-        for rule, _ in case.policy.matched(verdict):
+        for rule, _ in case.rules_behind(verdict):
             parts |= rule.redact
     return parts
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fence.audit import failures
-from fence.enforce import reach
+from fence.enforce import reach, remembering
 from fence.enforce.enforcer import Case
 from fence.enforce.terms import Fate, Ruling
 from fence.errors import cause_of
@@ -64,6 +64,8 @@ def call_starts(case: Case, ruling: Ruling, snapshot: Snapshot | None) -> Ruling
 
     def start(observer: Observer) -> None:
         observer.call_starts(_session_of(case), call and replace(call), turn_id)
+        if snapshot and ruling.told and case.call.labels.is_unseen and observer.keeper.root == roots[0]:
+            observer.keep_notice(_session_of(case), snapshot.id, ruling.notice)
 
     news = _Visit(case).make(roots, start)
     notice = "\n".join(filter(None, [ruling.notice, news.for_the_person]))
@@ -95,12 +97,13 @@ def _open_call(case: Case, ruling: Ruling, snapshot: Snapshot | None, other_root
     )
     return OpenCall(
         caller,
-        key=_key_of(case),
+        key=case.key,
         is_asked=ruling.fate is Fate.ASKED,
         snapshot_kind=snapshot.kind if snapshot else None,
         moved=reach.moved(facts)[:_MOST_MOVES],
         other_roots=other_roots,
         goes_on=call.labels.goes_on or reach.leaves_something_running(facts),
+        told=list(ruling.told),
         only_edits=caller.paths is not None and reach.only_edits(facts),
     )
 
@@ -111,7 +114,7 @@ def call_ends(case: Case, observed_in: Sequence[str]) -> News:
     began = None if labels.seconds_run is None else time.time() - labels.seconds_run
 
     def end(observer: Observer) -> None:
-        if call := observer.call_ends(_session_of(case), _key_of(case), began, goes_on=labels.goes_on):
+        if call := observer.call_ends(_session_of(case), case.key, began, goes_on=labels.goes_on):
             roots.extend(root for root in call.other_roots if root not in roots)
 
     return _Visit(case).make(roots, end)
@@ -131,10 +134,6 @@ def turn_ends(case: Case) -> News:
 def _session_of(case: Case) -> str:
     action = case.call.action
     return case.call.labels.session or action.session_id or action.agent or case.terms.source
-
-
-def _key_of(case: Case) -> str:
-    return case.call.labels.call or case.call.id
 
 
 class _Visit:
@@ -173,9 +172,11 @@ class _Visit:
                 return
             event(observer)
             if self._case.call.labels.is_unseen:
-                self._losses += observer.new_notices(_session_of(self._case))
+                notices = observer.new_notices(_session_of(self._case))
             else:
-                self._losses += observer.take_notices(_session_of(self._case))
+                notices = observer.take_notices(_session_of(self._case))
+            self._losses += notices.values()
+            remembering.losses(self._case, notices)
             keeper = observer.keeper
             if observer.has_looked and keeper.has_new_gaps():
                 self._note_gaps(gaps.of(keeper.tree, self._machine))

@@ -1,17 +1,20 @@
 """The snapshot before a call, and what may be promised because of it."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fence.enforce.enforcer import Case
-from fence.facts import Fact, Loss, Stake, Unknown
+from fence.enforce.messages import Undo
+from fence.facts import Fact, Loss, Owner, Stake, Unknown
 from fence.policy.engine import Engine
 from fence.policy.layers import NO_UNDO_RULE
+from fence.stakes import owners
 from fence.stakes.preview import some
+from fence.stakes.undoable import is_undoable
 from fence.text.redaction import redact
-from fence.text.wording import printable
 from fence.undo import losses
-from fence.verdict import Decision, Finding, Verdict, with_failure, with_findings
+from fence.verdict import UNDO_HOLDS, Decision, Finding, Verdict, by_severity, with_failure, with_findings
 
 if TYPE_CHECKING:
     from fence.undo.store import Snapshot
@@ -19,6 +22,24 @@ if TYPE_CHECKING:
 
 def save(case: Case, verdict: Verdict) -> tuple[Verdict, "Snapshot | None"]:
     """If what the call would destroy cannot be saved, the verdict gains an ask that says so."""
+    verdict, snapshot = _take_the_snapshot(case, verdict)
+    if any(finding.code == UNDO_HOLDS for finding in verdict.findings):
+        verdict = _asking_unless_held(verdict, snapshot)
+    return verdict, snapshot
+
+
+def _asking_unless_held(verdict: Verdict, snapshot: "Snapshot | None") -> Verdict:
+    holdings = snapshot and losses.Holdings(snapshot, verdict.facts)
+    findings = []
+    for finding in verdict.findings:
+        if finding.code == UNDO_HOLDS and not (holdings and holdings.covers(finding.fact)):
+            findings.append(finding._replace(decision=Decision.ASK, code="no_undo"))
+        else:
+            findings.append(finding)
+    return replace(verdict, findings=by_severity(findings))
+
+
+def _take_the_snapshot(case: Case, verdict: Verdict) -> tuple[Verdict, "Snapshot | None"]:
     if not (case.settings.snapshots and losses.worth_saving(verdict.facts)):
         return verdict, None
     from fence.undo import capture, draft, store
@@ -43,6 +64,8 @@ def save(case: Case, verdict: Verdict) -> tuple[Verdict, "Snapshot | None"]:
 
 def _without_undo(case: Case, verdict: Verdict, cause: str) -> Verdict:
     unsaved = losses.worth_saving(verdict.facts)
+    if all(owners.of(case.machine, fact) == {Owner.OWN} for fact in unsaved):
+        return verdict
     paths = tuple(path for fact in unsaved for path in fact.paths)
     fact = Unknown(stake=_stake_of_a_search(unsaved), paths=paths)
     finding = Finding(NO_UNDO_RULE, Decision.ASK, f"There is no undo for this: {cause}.", fact, code="no_undo")
@@ -66,20 +89,24 @@ def note_refusal(case: Case) -> None:
         capture.note_refusal(case.machine, case.call.id)
 
 
-def promise(case: Case, verdict: Verdict, snapshot: "Snapshot | None") -> str:
+def promise(case: Case, verdict: Verdict, snapshot: "Snapshot | None") -> Undo:
     """Undo is promised for each loss by itself, and only if the snapshot holds it."""
     if snapshot is None:
-        return ""
+        return Undo()
     from fence.undo.store import DELETION
 
     holdings = losses.Holdings(snapshot, verdict.facts)
     held = [finding for finding in verdict.objections if holdings.covers(finding.fact)]
     if not held:
-        return ""
+        return Undo()
+    settled = [finding for finding in held if is_undoable(finding.fact, verdict.facts)]
     undo = "fence undo"
-    if snapshot.kind != DELETION:
-        undo += f" {snapshot.id}"  # Without an id, undo passes over edits.
-    if len(held) == len(verdict.objections):
-        return f"A snapshot is saved, so `{undo}` can bring it back."
-    subjects = list(dict.fromkeys(redact(finding.fact.subject, case.settings.redact) for finding in held))
-    return printable(f"`{undo}` can bring back only {some(subjects)}, and not the rest.")
+    # Without an id, undo passes over edits. A notice may be read much later.
+    if snapshot.kind != DELETION or verdict.decision is Decision.WARN:
+        undo += f" {snapshot.id}"
+    if len(held) < len(verdict.objections):
+        subjects = list(dict.fromkeys(redact(finding.fact.subject, case.settings.redact) for finding in held))
+        return Undo(f"`{undo}` can bring back only {some(subjects)}, and not the rest.", settled)
+    if verdict.decision is Decision.WARN:
+        return Undo(f"To bring it back, run: {undo}", settled)
+    return Undo(f"A snapshot is saved, so `{undo}` can bring it back.", settled)

@@ -156,6 +156,8 @@ class Ruling:
     """Set if its record is still to be written."""
     observed_in: Sequence[str] = ()
     """The workspaces in which `after` has to look for losses."""
+    told: Sequence[str] = ()
+    """The paths and commits of whose loss `notice` speaks."""
 
     @property
     def action(self) -> Action:

@@ -3,14 +3,17 @@
 import itertools
 import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from fence import agents
 from fence.action import Action, Kind
 from fence.agents import LATER_EVENTS, Dialect, Event
 from fence.audit import failures
-from fence.enforce import after, before, observing
+from fence.enforce import after, before, turns
 from fence.enforce.enforcer import Case, Enforcer
+from fence.enforce.memory import SessionMemory
+from fence.enforce.tally import Tally
 from fence.enforce.terms import Asker, Fate, Ruling, Terms, ToolCall
 from fence.errors import FenceError, cause_of
 from fence.guard import Judge
@@ -18,6 +21,7 @@ from fence.policy.layers import Policy
 from fence.policy.settings import Settings
 from fence.stakes.machine import Machine
 from fence.system.budget import SECONDS_IN_ALL, Budget, OutOfTime, alarm
+from fence.system.folders import Folders
 from fence.system.release import RELEASE
 from fence.text import wording
 from fence.verdict import Decision, Verdict
@@ -84,7 +88,7 @@ def answer(request: Request, judge: Judge) -> str:
     event = Event.TOOL
     try:
         if "status" in request.arguments:
-            return _status(_policy(request, judge))
+            return _status(_policy(request, judge)) + _counts(request, dialect)
         envelope = _parse(request.envelope)
         speaker = agents.speaker(request.agent, envelope, request.env)
         if speaker is None:
@@ -135,10 +139,9 @@ def _answer_later_event(request: Request, judge: Judge, dialect: Dialect, envelo
         outcome = after(enforcer, Ruling(call, Fate.RUNS, Verdict(), observed_in=[workspace] if workspace else []))
         return dialect.tell(envelope, outcome.notice, outcome.context)
     if event is Event.PROMPT:
-        news = observing.turn_starts(Case(enforcer, call))
+        news = turns.start(Case(enforcer, call))
         return dialect.tell(envelope, news.for_the_person, news.for_the_model)
-    # Anything for the model would start it again.
-    return dialect.tell(envelope, observing.turn_ends(Case(enforcer, call)).for_the_person, "")
+    return dialect.tell(envelope, turns.end(Case(enforcer, call)), "")
 
 
 def _enforcer(request: Request, judge: Judge, dialect: Dialect) -> Enforcer:
@@ -193,6 +196,16 @@ def _status(policy: Policy) -> str:
     if policy.notices:
         status += ", an untrusted project file (fence trust)"
     return status
+
+
+def _counts(request: Request, dialect: Dialect) -> str:
+    """For the status line, which gets the session on its standard input."""
+    with suppress(FenceError):
+        if session := dialect.labels(_parse(request.envelope)).session:
+            tally = Tally.of(SessionMemory(Folders.of(request.env), session))
+            if any(tally):
+                return f" | {tally}"
+    return ""
 
 
 def _failed(request: Request, dialect: Dialect, cause: str, decision: Decision) -> str:

@@ -15,6 +15,7 @@ from fence.text.redaction import redact
 from fence.verdict import Decision, Finding
 
 GUARD_FAILED = "guard_failed"
+_A_GUESS = "A flag's value cannot be worked out, so this may apply:"
 
 
 class Engine:
@@ -25,15 +26,16 @@ class Engine:
         self.facts = facts
         self.failures: list[str] = []
         self._is_unfinished = False
-        self._answers: dict[int, bool] = {}
+        self._has_unknown_words = any(fact.run and fact.run.unknown_words for fact in facts)
+        self._answers: dict[object, bool] = {}
         self._scenes: dict[str | None, Scene] = {}
 
-    def findings(self) -> list[Finding]:
+    def findings(self, about: Sequence[Fact]) -> list[Finding]:
         """What has been found stands, even if the time runs out. The rest is then asked about."""
         found: list[Finding] = []
         try:
             with self.machine.budget.until(self.machine.budget.saving_ends):
-                for finding in chain(self._of_rules(self.facts), self._of_defaults()):
+                for finding in chain(self._of_rules(about), self._of_defaults(about)):
                     found.append(finding)
         except OutOfTime:
             self._is_unfinished = True
@@ -52,18 +54,39 @@ class Engine:
                     self._is_unfinished = True
                     continue
                 if not self._matches(rule, layer, fact):
+                    if self._has_unknown_words and effect is not Decision.ALLOW:
+                        yield from self._on_a_guess(rule, effect, layer, fact)
                     continue
-                finding = Finding(rule.id, effect, rule.message, fact, rule.instead, layer.name)
+                finding = self._finding(rule, effect, layer, fact)
                 if rule.require and id(rule) not in guarded:
                     guarded.add(id(rule))
                     yield from self._guard(rule, layer, finding)
                 yield from self.lifted(finding)
 
-    def _of_defaults(self) -> Iterator[Finding]:
+    def _finding(self, rule: Rule, effect: Decision, layer: Layer, fact: Fact) -> Finding:
+        finding = Finding(rule.id, effect, rule.message, fact, rule.instead, layer.name)
+        for case in rule.cases:
+            if any(match.holds(fact, self._scene(layer)) for match in case.matches):
+                return finding._replace(message=case.message or rule.message, instead=case.instead or rule.instead)
+        return finding
+
+    def _on_a_guess(self, rule: Rule, effect: Decision, layer: Layer, fact: Fact) -> Iterator[Finding]:
+        """A value that cannot be worked out does not pass a rule on a flag. But nothing is refused on a guess."""
+        if not (rule.is_about_flags and self._matches(rule, layer, fact, guesses=True)):
+            return
+        if effect is Decision.DENY:
+            effect = Decision.ASK
+        finding = self._finding(rule, effect, layer, fact)
+        yield from self.lifted(finding._replace(message=f"{_A_GUESS} {finding.message}".strip()))
+
+    def _of_defaults(self, about: Sequence[Fact]) -> Iterator[Finding]:
         for default in self.policy.defaults:
+            concerned = set(map(id, about))
             layer_name = default.layer.name
             message = f"No rule of the {layer_name} allows this, and its default is {default.effect}."
             for fact in self._not_exempt(default):
+                if id(fact) not in concerned:
+                    continue
                 finding = Finding(
                     DEFAULT_RULE, default.effect, message, fact, layer=layer_name, code="default_decision"
                 )
@@ -111,8 +134,10 @@ class Engine:
             self._scenes[layer.base] = Scene(self.action, self.machine, self.facts, base, self._answers, secrets)
         return self._scenes[layer.base]
 
-    def _matches(self, rule: Rule, layer: Layer, fact: Fact) -> bool:
+    def _matches(self, rule: Rule, layer: Layer, fact: Fact, *, guesses: bool = False) -> bool:
         scene = self._scene(layer)
+        if guesses:
+            scene = scene._replace(guesses=True)
         try:
             return any(match.holds(fact, scene) for match in rule.matches)
         except Unanswered:

@@ -3,7 +3,9 @@
 import datetime
 import json
 import os
+import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from fence.action import Action, Kind
@@ -11,6 +13,7 @@ from fence.facts import Fact
 from fence.policy import patterns
 from fence.policy.matching import Scene, all_fit
 from fence.policy.pack import Exemption
+from fence.programs import spelling
 from fence.stakes.paths import at_home, within
 from fence.stakes.survey import files_reached
 from fence.text.redaction import redact, redact_value
@@ -25,11 +28,9 @@ _LONGEST_REDACTED = 10_000
 def covers(exemption: Exemption, fact: Fact, scene: Scene) -> bool:
     if exemption.until and exemption.until <= datetime.datetime.now(datetime.UTC):
         return False
-    if exemption.folder and not _is_made_in(exemption.folder, exemption.subfolders, scene):
+    if not (_is_the_call(exemption, scene) or _runs_the_call(exemption, fact, scene)):
         return False
     if exemption.commands and not _is_one_of_the_commands(exemption.commands, fact, scene):
-        return False
-    if exemption.calls and not any(text in exemption.calls for text in _texts_of_the_call(scene)):
         return False
     if exemption.targets and not _has_target(exemption.targets, fact, scene):
         return False
@@ -60,12 +61,36 @@ def _has_arguments(wanted: str, scene: Scene) -> bool:
         return False
 
 
-def _is_made_in(folder: str, subfolders: bool, scene: Scene) -> bool:
-    folder = os.path.realpath(os.path.join(scene.base, at_home(folder, scene.machine.home)))
-    cwd = os.path.realpath(scene.action.cwd)
-    if subfolders:
-        return within(cwd, folder)
-    return cwd == folder
+def _is_the_call(exemption: Exemption, scene: Scene) -> bool:
+    if exemption.calls and not any(text in exemption.calls for text in _texts_of_the_call(scene)):
+        return False
+    return _is_in_its_folder(scene.action.cwd, exemption, scene)
+
+
+def _runs_the_call(exemption: Exemption, fact: Fact, scene: Scene) -> bool:
+    """In another spelling, or among other commands, but not aimed anywhere else."""
+    run = fact.run
+    if not (exemption.calls and run and run.is_direct and _is_in_its_folder(run.cwd, exemption, scene)):
+        return False
+    has_one_folder = exemption.folder and not exemption.subfolders
+    if not has_one_folder and os.path.realpath(run.cwd) != os.path.realpath(scene.action.cwd):
+        return False
+    meant = spelling.sorted_out(run.called_as or run.program, run.words)
+    for call in exemption.calls:
+        with suppress(ValueError):
+            program, *words = shlex.split(call)
+            if spelling.sorted_out(program, words) == meant:
+                return True
+    return False
+
+
+def _is_in_its_folder(cwd: str, exemption: Exemption, scene: Scene) -> bool:
+    if not exemption.folder:
+        return True
+    folder = os.path.realpath(os.path.join(scene.base, at_home(exemption.folder, scene.machine.home)))
+    if exemption.subfolders:
+        return within(os.path.realpath(cwd), folder)
+    return os.path.realpath(cwd) == folder
 
 
 def _is_one_of_the_commands(commands: list[str], fact: Fact, scene: Scene) -> bool:
@@ -74,7 +99,16 @@ def _is_one_of_the_commands(commands: list[str], fact: Fact, scene: Scene) -> bo
     escaped = [patterns.escape(text) for text in _texts_of_the_call(scene)]
     if any(text in commands for text in [whole_line, *escaped]):
         return True
-    return fact.run is not None and patterns.fits(str(fact.run), commands)
+    if fact.run is None:
+        return False
+    if patterns.fits(str(fact.run), commands):
+        return True
+    split = [command.split() for command in commands if command.strip()]
+    for spell in (spelling.spelled_out, spelling.sorted_out):
+        globs = [" ".join(spell(program, words)) for program, *words in split]
+        if patterns.fits(" ".join(spell(fact.run.program, fact.run.words)), globs):
+            return True
+    return False
 
 
 def _texts_of_the_call(scene: Scene) -> list[str]:

@@ -1,5 +1,6 @@
 """Stacks packs into one policy: recommended, installed, the user's, the project's, `--rules`, `--policy`."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,23 +13,26 @@ from fence.facts import KINDS, Read
 from fence.policy import pack as packs
 from fence.policy import trust
 from fence.policy.document import Problem, error_for
+from fence.policy.extending import ENDINGS, RECOMMENDED, chain_of, installed, with_problems
+from fence.policy.matching import fingerprint
 from fence.policy.pack import Exemption, Pack, Rule
 from fence.policy.schema import SETTINGS
 from fence.policy.settings import Settings, written
 from fence.policy.shapes import suggest
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards, within
-from fence.system.folders import Folders, bundled
-from fence.verdict import Decision, Finding, Verdict
+from fence.system.folders import Folders
+from fence.verdict import Decision
 
-RECOMMENDED = os.path.join(bundled("packs"), "recommended.yaml")
-ENDINGS = (".yaml", ".yml")
+BUILT_IN = "recommended"
+"""The name of the lowest layer."""
+PROJECT_FILES = tuple(f".fence{ending}" for ending in ENDINGS)
 # These findings come from no pack, but an exception may name them.
 DEFAULT_RULE = "default"
 NO_UNDO_RULE = "no-undo"
 SESSION_LAYER = "session"
 """Of the findings that come from a flag of the proxy, and from no rule."""
-_MOST_EXTENDED = 64
+_FINGERPRINT_LENGTH = 32
 _MOST_CACHED = 32
 _LAYER_NAME = re.compile(r"recommended|user config|(?:project|policy|--rules|pack)(?: .+)?")
 _ABOUT_LATER_LAYERS = " (for a rule of a project or a policy, add `layer: project` or `layer: policy`)"
@@ -41,6 +45,28 @@ class Layer(NamedTuple):
     may_loosen: bool = True
     is_closed: bool = False
     """A policy: its default is deny unless it names another."""
+    trusted: frozenset[str] = frozenset()
+    """The fingerprints of the loosenings that hold even unless it `may_loosen`."""
+
+
+class Loosening(NamedTuple):
+    layer: Layer
+    text: str
+    fingerprint: str
+    """It stays the same through comments, reasons, and changes to the rest of the file."""
+
+    @property
+    def is_permitted(self) -> bool:
+        return self.layer.may_loosen or self.fingerprint in self.layer.trusted
+
+
+class Source(NamedTuple):
+    """One layer's files as they were read."""
+
+    chain: list[Pack]
+    layer: Layer
+    is_explicit: bool = False
+    """Named on the command line, so that a problem in it is an error."""
 
 
 class Active(NamedTuple):
@@ -67,9 +93,12 @@ class Policy:
     settings: Settings = field(default_factory=Settings)
     packs: list[tuple[Pack, Layer]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    loosenings: list[tuple[Layer, str]] = field(default_factory=list)
+    loosenings: list[Loosening] = field(default_factory=list)
     """What each layer loosens, or would if it were trusted."""
     notices: list[str] = field(default_factory=list)
+    sources: Sequence[Source] = ()
+    redefined: set[str] = field(default_factory=set)
+    """A layer that has redefined another's rule does not own it, and needs trust to loosen it further."""
 
     @cached_property
     def by_kind(self) -> dict[str, list[Active]]:
@@ -84,18 +113,17 @@ class Policy:
     @cached_property
     def digest(self) -> str:
         """Of every pack's bytes in order, and of whether each may loosen."""
-        import hashlib
-
         total = hashlib.sha256()
         for pack, layer in self.packs:
             total.update(hashlib.sha256(pack.data).digest())
             total.update(b"\x01" if layer.may_loosen else b"\x00")
+            total.update("".join(sorted(layer.trusted)).encode())
         return total.hexdigest()
 
     @cached_property
     def follows_reads(self) -> bool:
         """Whether some rule needs to know of every read, which the recommended pack does not."""
-        if any(active.layer.name != "recommended" for active in self.by_kind[Read.does]):
+        if any(active.layer.name != BUILT_IN for active in self.by_kind[Read.does]):
             return True
         return any("paths" in rule.require for pack, _ in self.packs for rule in pack.rules)
 
@@ -108,23 +136,13 @@ class Policy:
                 files += [pack.file, *pack.imported]
         return files
 
-    def matched(self, verdict: Verdict) -> list[tuple[Rule, Finding]]:
-        """Each rule behind a verdict's findings, once."""
-        found = {(finding.rule, finding.layer): finding for finding in verdict.findings}
-        matched = []
-        for finding in found.values():
-            for active in self.rules.get(finding.rule, ()):
-                if active.layer.name == finding.layer:
-                    matched.append((active.rule, finding))
-        return matched
-
     def add(self, chain: Sequence[Pack], layer: Layer) -> list[Problem]:
         """Adds a pack after the packs that it extends, and returns what is wrong with them."""
         earlier_problems = len(self.problems)
         known = {pack.file for pack, _ in self.packs}
         # Nobody can tell what a broken pack meant, so only what tightens is taken from it.
         if any(pack.problems for pack in chain):
-            layer = layer._replace(may_loosen=False)
+            layer = layer._replace(may_loosen=False, trusted=frozenset())
         for pack in chain:
             if pack.file not in known or pack is chain[-1]:
                 self._add_pack(pack, layer)
@@ -133,13 +151,17 @@ class Policy:
             self.defaults.append(default)
         return self.problems[earlier_problems:]
 
-    def loosened_by(self, layer: Layer) -> list[str]:
-        return [text for owner, text in self.loosenings if owner.name == layer.name]
+    def loosenings_of(self, layer: Layer) -> list[Loosening]:
+        return [loosening for loosening in self.loosenings if loosening.layer.name == layer.name]
 
-    def _permits(self, layer: Layer, loosening: str) -> bool:
+    def _permits(self, layer: Layer, text: str, *meaning: object) -> bool:
         """Notes the loosening, whether or not the layer may make it."""
-        self.loosenings.append((layer, loosening))
-        return layer.may_loosen
+        digest = hashlib.sha256(fingerprint(meaning).encode()).hexdigest()[:_FINGERPRINT_LENGTH]
+        self.loosenings.append(Loosening(layer, text, digest))
+        return self.loosenings[-1].is_permitted
+
+    def _is_own(self, versions: Sequence[Active], layer: Layer) -> bool:
+        return all(active.layer == layer and active.rule.id not in self.redefined for active in versions)
 
     def _add_pack(self, pack: Pack, layer: Layer) -> None:
         self.packs.append((pack, layer))
@@ -155,9 +177,11 @@ class Policy:
         replaces = pack.schema > 1 and pack.translation is None
         for rule in pack.rules:
             versions = self.rules.setdefault(rule.id, [])
-            is_own = all(active.layer == layer for active in versions)
-            if replaces and (is_own or self._permits(layer, f"redefines the rule {rule.id}")):
+            if replaces and self._is_own(versions, layer):
                 versions.clear()
+            elif replaces and self._permits(layer, f"redefines the rule {rule.id}", "rule", *rule.meaning):
+                versions.clear()
+                self.redefined.add(rule.id)
             versions.append(Active(rule, rule.effect, layer))
 
     def _add_overrides(self, pack: Pack, layer: Layer) -> None:
@@ -165,8 +189,9 @@ class Policy:
         for name, effect in overrides.items():
             versions = self._versions_of(name, pack, overrides.lines[name])
             for index, active in enumerate(versions):
-                loosens = effect.severity < active.effect.severity and active.layer != layer
-                if not loosens or self._permits(layer, f"weakens {name} from {active.effect} to {effect}"):
+                loosens = effect.severity < active.effect.severity and not self._is_own([active], layer)
+                text = f"weakens {name} from {active.effect} to {effect}"
+                if not loosens or self._permits(layer, text, "override", name, effect):
                     versions[index] = active._replace(effect=effect)
 
     def _add_settings(self, pack: Pack, layer: Layer) -> None:
@@ -177,7 +202,7 @@ class Policy:
             if name == "redact":
                 value = (*self.settings.redact, *value)
             loosens = self.settings.is_loosened_by(name, value)
-            if not loosens or self._permits(layer, f"sets {name} to {written(value)}"):
+            if not loosens or self._permits(layer, f"sets {name} to {written(value)}", "setting", name, value):
                 self.settings = self.settings._replace(**{name: value})
 
     def _add_exemption(self, exemption: Exemption, pack: Pack, layer: Layer) -> None:
@@ -192,12 +217,11 @@ class Policy:
             versions = self._versions_of(exemption.rule, pack, exemption.line, _ABOUT_LATER_LAYERS)
             if not versions:
                 return
-        is_own = bool(versions) and all(active.layer == layer for active in versions)
-        targets = ", ".join([*exemption.paths, *exemption.commands])
+        is_own = bool(versions) and self._is_own(versions, layer)
         if is_own and not layer.may_loosen:
             # A later layer may have a rule of the same id.
             self.exemptions.append((exemption._replace(layer=layer.name), layer))
-        elif is_own or self._permits(layer, f"lifts {exemption.rule} for {targets}"):
+        elif is_own or self._permits(layer, f"lifts {exemption.rule} for {exemption.scope}", exemption.meaning):
             self.exemptions.append((exemption, layer))
 
     def _versions_of(self, name: str, pack: Pack, line: int, advice: str = "") -> list[Active]:
@@ -229,76 +253,19 @@ def _default_of(chain: Sequence[Pack], layer: Layer) -> Default:
     return Default(effect, layer, exempting)
 
 
-def installed(folders: Folders) -> dict[str, str]:
-    """Each installed pack's file, by its name. The folder decides what is active."""
-    if not os.path.isdir(folders.packs):
-        return {}
-    names = [name for name in sorted(os.listdir(folders.packs)) if name.endswith(ENDINGS)]
-    return {os.path.splitext(name)[0]: os.path.join(folders.packs, name) for name in names}
-
-
-def chain_of(top: Pack, folders: Folders) -> list[Pack]:
-    """The pack, after everything that it extends."""
-    chain: dict[str, Pack] = {}
-
-    def visit(pack: Pack, extending: tuple[str, ...]) -> None:
-        problems = []
-        for entry in pack.fields.get("extends", ()):
-            line = pack.fields.lines["extends"]
-            path = _extended_file(entry, pack, folders)
-            if path is None:
-                hint = suggest(entry, installed(folders)) or f"; run: fence add {entry}"
-                problems.append(Problem(pack.file, line, f"it extends {entry!r}, which is not installed{hint}"))
-            elif path in extending or len(chain) + len(extending) > _MOST_EXTENDED:
-                problems.append(Problem(pack.file, line, f"extending {entry!r} goes round in a circle, or too deep"))
-            elif not os.path.lexists(path):
-                problems.append(Problem(pack.file, line, f"it extends {entry!r}, but there is no {path}"))
-            elif path not in chain and path != RECOMMENDED:
-                visit(packs.load(path), (*extending, path))
-        chain[pack.file] = _with_problems(pack, problems)
-
-    visit(top, (os.path.realpath(top.file),))
-    return list(chain.values())
-
-
-def _with_problems(pack: Pack, problems: list[Problem]) -> Pack:
-    if not problems:
-        return pack
-    return pack._replace(problems=(*pack.problems, *problems))
-
-
-def _extended_file(entry: str, pack: Pack, folders: Folders) -> str | None:
-    is_a_path = "/" in entry or "\\" in entry or entry.endswith(ENDINGS)
-    if is_a_path:
-        relative = entry.replace("\\", "/").replace("\0", "")
-        return os.path.realpath(os.path.join(os.path.dirname(pack.file), relative))
-    if entry == "recommended":
-        return RECOMMENDED
-    return installed(folders).get(entry)
-
-
-def project_files(machine: Machine) -> Iterator[str]:
-    """From the top of the project down to where the agent was started."""
-    tree = machine.work_tree(machine.started_in)
-    for folder in reversed(list(upwards(machine.started_in))):
+def project_files(machine: Machine, folder: str | None = None) -> Iterator[str]:
+    """From the top of the project down to a folder, which is usually the one where the agent was started."""
+    last = folder or machine.started_in
+    tree = machine.work_tree(last)
+    for above in reversed(list(upwards(last))):
         # Without a work tree, every folder counts but the home folder and those above it.
-        is_in_project = within(folder, tree.root) if tree else not within(machine.home, folder)
-        if is_in_project or folder == machine.started_in:
-            candidates = [os.path.join(folder, f".fence{ending}") for ending in ENDINGS]
-            yield from filter(os.path.lexists, candidates)
-
-
-class Source(NamedTuple):
-    """One layer's files as they were read."""
-
-    chain: list[Pack]
-    layer: Layer
-    is_explicit: bool = False
-    """Named on the command line, so that a problem in it is an error."""
+        is_in_project = within(above, tree.root) if tree else not within(machine.home, above)
+        if is_in_project or above == last == machine.started_in:
+            yield from filter(os.path.lexists, [os.path.join(above, name) for name in PROJECT_FILES])
 
 
 def _personal_sources(folders: Folders, leaving_out: str | None = None) -> list[Source]:
-    sources = [Source([packs.load(RECOMMENDED)], Layer("recommended"))]
+    sources = [Source([packs.load(RECOMMENDED)], Layer(BUILT_IN))]
     for name, path in installed(folders).items():
         loaded = {pack.file for source in sources for pack in source.chain}
         if name != leaving_out and path not in loaded:
@@ -306,14 +273,16 @@ def _personal_sources(folders: Folders, leaving_out: str | None = None) -> list[
     return sources
 
 
-def _sources(machine: Machine, extra_files: Sequence[str] = (), policy_file: str | None = None) -> list[Source]:
+def _sources(
+    machine: Machine, extra_files: Sequence[str] = (), policy_file: str | None = None, folder: str | None = None
+) -> list[Source]:
     folders = machine.folders
     sources = _personal_sources(folders)
     user_config = folders.user_config
     if os.path.lexists(user_config):
         sources.append(Source(chain_of(packs.load(user_config), folders), Layer("user config")))
-    for path in project_files(machine):
-        sources.append(_project_source(machine, path))
+    for path in project_files(machine, folder):
+        sources.append(project_source(machine, path))
     for path in extra_files:
         sources.append(Source(chain_of(packs.load(path), folders), Layer(f"--rules {path}"), is_explicit=True))
     if policy_file is not None:
@@ -332,29 +301,26 @@ def policy_layer(path: str) -> Layer:
     return Layer(f"policy {os.path.basename(path)}", is_closed=True)
 
 
-def project_layer(machine: Machine, path: str) -> Layer:
-    return Layer(f"project {machine.shorten(path)}", os.path.dirname(path))
-
-
-def _project_source(machine: Machine, path: str) -> Source:
+def project_source(machine: Machine, path: str) -> Source:
     chain = chain_of(packs.load(path), machine.folders)
     try:
-        is_trusted = trust.is_trusted(machine, path, chain)
+        given = trust.of(machine, path, chain)
     except FenceError as error:
-        is_trusted = False
-        chain[-1] = _with_problems(chain[-1], [Problem(path, None, f"it is not trusted, because {error}")])
-    return Source(chain, project_layer(machine, path)._replace(may_loosen=is_trusted))
+        given = trust.Trust()
+        chain[-1] = with_problems(chain[-1], [Problem(path, None, f"it is not trusted, because {error}")])
+    layer = Layer(f"project {machine.shorten(path)}", os.path.dirname(path), given.is_whole, trusted=given.loosenings)
+    return Source(chain, layer)
 
 
 def _stack(sources: Iterable[Source]) -> Policy:
-    policy = Policy()
-    for chain, layer, is_explicit in sources:
+    policy = Policy(sources=list(sources))
+    for chain, layer, is_explicit in policy.sources:
         problems = policy.add(chain, layer)
         if problems and is_explicit:
             raise error_for(problems)
-        loosenings = policy.loosened_by(layer)
-        if loosenings and not layer.may_loosen:
-            policy.notices.append(_notice_of_ignored(layer, loosenings))
+        ignored = [loosening.text for loosening in policy.loosenings_of(layer) if not loosening.is_permitted]
+        if ignored and not layer.may_loosen:
+            policy.notices.append(_notice_of_ignored(layer, ignored))
     return policy
 
 
@@ -372,7 +338,8 @@ def personal(folders: Folders, *, leaving_out: str | None = None) -> Policy:
 
 def without(machine: Machine, file: str) -> Policy:
     """All that is in force but this file, in a policy that the caller may add to."""
-    return _stack(source for source in _sources(machine) if source.chain[-1].file != file)
+    folder = os.path.dirname(file) if os.path.basename(file) in PROJECT_FILES else None
+    return _stack(source for source in _sources(machine, folder=folder) if source.chain[-1].file != file)
 
 
 def examined(machine: Machine, file: str) -> tuple[list[Pack], list[Problem]]:
@@ -386,7 +353,16 @@ _stacked: dict[object, Policy] = {}
 
 def assemble(machine: Machine, extra_files: Sequence[str] = (), policy_file: str | None = None) -> Policy:
     """The policy in force. Its files are read every time, and stacked again only if they differ."""
-    sources = _sources(machine, extra_files, policy_file)
+    return _stack_once(_sources(machine, extra_files, policy_file))
+
+
+def with_project_files(policy: Policy, machine: Machine, files: Sequence[str]) -> Policy:
+    """What is named on the command line stays on top."""
+    sources = [*policy.sources, *(project_source(machine, file) for file in files)]
+    return _stack_once(sorted(sources, key=lambda source: source.is_explicit))
+
+
+def _stack_once(sources: Sequence[Source]) -> Policy:
     key = tuple((pack.file, pack.data, pack.problems, layer) for chain, layer, _ in sources for pack in chain)
     if len(_stacked) > _MOST_CACHED:
         _stacked.clear()

@@ -1,27 +1,25 @@
 """Does a match hold for a fact?"""
 
-import itertools
 import json
 import os
-import re
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fence.action import Action
 from fence.facts import CallTool, Delete, DiscardWork, Fact, Run
-from fence.policy import patterns
+from fence.policy import flags, patterns
+from fence.stakes import owners
 from fence.stakes.disk import listing
 from fence.stakes.machine import Machine
 from fence.system.budget import Look
 
 _ABOUT_A_COMMAND = frozenset({"run", "flags", "without_flags", "args", "without_args", "regex"})
-_ABOUT_AN_EFFECT = frozenset({"how", "stake", "path", "host", "without_path", "without_stake", "without_how"})
+_ABOUT_AN_EFFECT = frozenset({"how", "stake", "whose", "path", "host", "without_path", "without_stake", "without_how"})
 _ABOUT_A_TOOL = frozenset({"tool", "tool_regex", "arguments"})
 _KNOWN_FROM_THE_NAME = frozenset({"tool", "tool_regex", "agent", "agent_regex", "action", "text"})
 _MOST_SEARCHED = 20_000
 _NEVER_SEARCHED = (".git", "node_modules")
-_OFF = ("false", "none")
 
 
 class Scene(NamedTuple):
@@ -32,10 +30,12 @@ class Scene(NamedTuple):
     facts: Sequence[Fact]
     base: str
     """The folder that relative paths start from."""
-    answers: dict[int, bool]
+    answers: dict[object, bool]
     """Conditions on the call as a whole, worked out once however many facts it has."""
     secrets: Sequence[Any] = ()
     """The person's own regexes for secrets."""
+    guesses: bool = False
+    """A flag's value that cannot be worked out counts as any value that it may be."""
 
 
 Check = Callable[[Any, Fact, Scene], bool]
@@ -48,6 +48,7 @@ class Match:
         self.kinds = _kinds_of_fact(conditions)
         self._checks = [(check, conditions[key]) for key, check in _CHECKS.items() if key in conditions]
         self._unless = [Match(other) for other in conditions.get("unless", ())]
+        self.is_about_flags = any("flags" in each for each in (conditions, *conditions.get("alongside", ())))
 
     @property
     def fingerprint(self) -> str:
@@ -60,7 +61,7 @@ class Match:
         for check, wanted in self._checks:
             if not check(wanted, fact, scene):
                 return False
-        return not any(other.holds(fact, scene) for other in self._unless)
+        return not any(other.holds(fact, scene._replace(guesses=False)) for other in self._unless)
 
     def holds_by_name(self, fact: CallTool, scene: Scene) -> bool | None:
         """Does it hold for every call of this tool, or for none? None if the arguments decide."""
@@ -128,68 +129,12 @@ def _leads_with(words: Sequence[str], subcommands: list[list[str]]) -> bool:
     return len(subcommands) in counts
 
 
-class _FlagValue(NamedTuple):
-    text: str
-    is_certain: bool
-    """Only a value after `=` is. Any other may be an operand, or more flags."""
-
-    @property
-    def switches_off(self) -> bool:
-        return self.is_certain and self.text.lower() in _OFF
+def _has_all_flags(wanted: flags.Wanted, fact: Fact, scene: Scene) -> bool:
+    return fact.run is not None and all(flags.each_given(wanted, fact.run, guesses=scene.guesses))
 
 
-def _flag_values(words: Sequence[str], name: str) -> Iterator[_FlagValue]:
-    """What may be the flag's value, each time that it is given."""
-    for word, next_word in itertools.zip_longest(words, words[1:], fillvalue=""):
-        if word == "--":
-            return
-        flag, equals_sign, value = word.partition("=")
-        if flag in (f"--{name}", f"-{name}"):
-            if equals_sign:
-                yield _FlagValue(value, is_certain=True)
-            else:
-                yield _FlagValue(next_word, is_certain=False)
-        elif len(name) == 1 and _has_short_flag(word, name):
-            _, _, attached = word.partition(name)
-            yield _FlagValue(attached or next_word, is_certain=False)
-
-
-def _has_short_flag(word: str, letter: str) -> bool:
-    """At its start, as in `-n5`, or among a few others, as in `-rfv`."""
-    if word.startswith(f"-{letter}"):
-        return True
-    return re.fullmatch(rf"-[A-Za-z]{{0,3}}{re.escape(letter)}[A-Za-z]{{0,3}}", word) is not None
-
-
-def _globs_by_flag(flags: Mapping[str, list[str]] | list[str]) -> Mapping[str, list[str]]:
-    """A rule may also list its flags, each as `name` or `name=glob`."""
-    if isinstance(flags, Mapping):
-        return flags
-    table = {}
-    for flag in flags:
-        name, _, glob = flag.partition("=")
-        table[name] = [glob or "true"]
-    return table
-
-
-def _is_flag_given(names: str, globs: list[str], fact: Fact) -> bool:
-    """`names` are one flag's spellings, as in `f|force`."""
-    if fact.run is None:
-        return False
-    values: list[_FlagValue] = []
-    for name in names.split("|"):
-        values += _flag_values(fact.run.words, name.lstrip("-"))
-    if globs == ["true"]:
-        return any(not value.switches_off for value in values)
-    return any(patterns.fits(value.text, globs) for value in values)
-
-
-def _has_all_flags(flags: Mapping[str, list[str]] | list[str], fact: Fact, _: Scene) -> bool:
-    return all(_is_flag_given(names, globs, fact) for names, globs in _globs_by_flag(flags).items())
-
-
-def _has_any_flag(flags: Mapping[str, list[str]] | list[str], fact: Fact, _: Scene) -> bool:
-    return any(_is_flag_given(names, globs, fact) for names, globs in _globs_by_flag(flags).items())
+def _has_any_flag(wanted: flags.Wanted, fact: Fact, _: Scene) -> bool:
+    return fact.run is not None and any(flags.each_given(wanted, fact.run, guesses=False))
 
 
 def _has_argument(globs: list[str], fact: Fact, _: Scene) -> bool:
@@ -318,9 +263,10 @@ def _once_per_call(check: Check) -> Check:
     """For a check that does not depend on the fact."""
 
     def remembered(wanted: Any, fact: Fact, scene: Scene) -> bool:
-        if id(wanted) not in scene.answers:
-            scene.answers[id(wanted)] = check(wanted, fact, scene)
-        return scene.answers[id(wanted)]
+        key = id(wanted), scene.guesses
+        if key not in scene.answers:
+            scene.answers[key] = check(wanted, fact, scene)
+        return scene.answers[key]
 
     return remembered
 
@@ -375,5 +321,6 @@ _CHECKS: dict[str, Check] = {
     "branch": _on_branch,
     "path": _touches,
     "without_path": _negated(only_touches),
+    "whose": lambda wanted, fact, scene: not owners.of(scene.machine, fact).isdisjoint(wanted),
     "alongside": _once_per_call(_alongside),
 }

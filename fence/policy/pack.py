@@ -2,9 +2,11 @@
 
 import datetime
 import functools
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from fence.facts import KINDS
 from fence.policy import document, schema
 from fence.policy.document import Node, Problem, Unreadable
 from fence.policy.matching import Match
@@ -13,6 +15,16 @@ from fence.verdict import Decision, Finding
 
 _READABLE_VERSIONS = ("0", "1", "2")
 _LONGEST_VERSION_SHOWN = 20
+_LENGTH_WITHOUT_A_ZONE = len("2030-01-31T13:00:00")
+_SAME_BY_ANOTHER_TOOL = {"read-credential-files": "secret-read-into-context"}
+
+
+class Case(NamedTuple):
+    """A rule's words for some of what it matches."""
+
+    matches: tuple[Match, ...]
+    message: str | None
+    instead: str | None
 
 
 class Rule(NamedTuple):
@@ -27,6 +39,22 @@ class Rule(NamedTuple):
     require: Mapping[str, Any]
     limit: Mapping[str, Any]
     redact: frozenset[str]
+    cases: tuple[Case, ...] = ()
+
+    @property
+    def meaning(self) -> list[object]:
+        """All of it but its words and its tests."""
+        matches = [match.fingerprint for match in self.matches]
+        return [self.id, self.effect, matches, self.require, self.limit, self.redact]
+
+    @property
+    def is_about_flags(self) -> bool:
+        return any(match.is_about_flags for match in self.matches)
+
+
+def by_meaning(rule_id: str) -> str:
+    """One id for the built-in rules that differ only in the tool that is used."""
+    return _SAME_BY_ANOTHER_TOOL.get(rule_id, rule_id)
 
 
 class Exemption(NamedTuple):
@@ -43,11 +71,33 @@ class Exemption(NamedTuple):
     targets: Sequence[str] = ()
     arguments: str | None = None
     calls: Sequence[str] = ()
+    code: str | None = None
+    """Of the ask that `fence allow` wrote it for."""
+
+    @property
+    def meaning(self) -> str:
+        """The same for two that lift the same."""
+        given = {name: value for name, value in self._replace(line=0, code=None)._asdict().items() if value}
+        # A day ends by the local clock, which may be set to another zone.
+        return json.dumps({**given, "until": self.until and self.until.isoformat()[:_LENGTH_WITHOUT_A_ZONE]})
+
+    @property
+    def scope(self) -> str:
+        """What it covers, in words."""
+        parts = [*self.paths, *self.commands, *self.calls] or list(self.targets)
+        scope = ", ".join(parts)
+        if self.arguments:
+            scope += f" with {self.arguments}"
+        if self.folder:
+            scope += f" in {self.folder}"
+        if self.until:
+            scope += f" until {self.until.astimezone():%Y-%m-%d %H:%M}"
+        return scope
 
     def lifts(self, finding: Finding) -> bool:
         """The layer `project` stands for every project file, and `project .fence.yaml` for that one."""
         kind_of_layer = finding.layer.partition(" ")[0]
-        return finding.rule == self.rule and self.layer in (None, finding.layer, kind_of_layer)
+        return by_meaning(finding.rule) == by_meaning(self.rule) and self.layer in (None, finding.layer, kind_of_layer)
 
 
 class Pack(NamedTuple):
@@ -112,7 +162,14 @@ def _rule(given: Located) -> Rule:
         require=given.get("require", {}),
         limit=given.get("limit", {}),
         redact=frozenset(given.get("redact", ())),
+        cases=tuple(map(_case, given.get("cases", ()))),
     )
+
+
+def _case(given: Located) -> Case:
+    # The rule has chosen the kind of fact, so `run` here does not narrow it to commands.
+    matches = tuple(Match({"does": list(KINDS), **conditions}) for conditions in given["when"])
+    return Case(matches, given.get("message"), given.get("instead"))
 
 
 def _exemption(given: Located) -> Exemption:
@@ -128,6 +185,7 @@ def _exemption(given: Located) -> Exemption:
         targets=given.get("target", ()),
         arguments=given.get("arguments"),
         calls=given.get("call", ()),
+        code=given.get("id"),
     )
 
 

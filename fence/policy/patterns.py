@@ -32,6 +32,20 @@ def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(regexes))
 
 
+def may_fit(start: str, end: str, patterns: list[str]) -> bool:
+    """Could some text with this start and this end fit one of them?"""
+    for option in (option for pattern in patterns for option in _alternatives(pattern)):
+        fixed_parts = re.split(r"[*?]|\[.+?\]", option)
+        if len(fixed_parts) == 1:
+            if option.startswith(start) and option.removeprefix(start).endswith(end):
+                return True
+            continue
+        head, tail = fixed_parts[0], fixed_parts[-1]
+        if (head.startswith(start) or start.startswith(head)) and (tail.endswith(end) or end.endswith(tail)):
+            return True
+    return False
+
+
 def escape(text: str) -> str:
     return "".join(f"[{character}]" if character in "*?[{," else character for character in text)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from fence.action import Kind
 from fence.agents import AGENTS
-from fence.facts import KINDS, How, Tag
+from fence.facts import KINDS, How, Owner, Tag
 from fence.policy.guard_schema import LIMIT, REDACT, REQUIRE
 from fence.policy.shapes import (
     ANYTHING,
@@ -47,6 +47,7 @@ _CONDITIONS = {
     "without_how": (_HOWS, "Manners that rule the match out."),
     "stake": (_STAKES, "What the target is, or whether it can be got back. Join words with + to require them all."),
     "without_stake": (_STAKES, "Stakes that rule the match out."),
+    "whose": (many(choice(Owner)), "Whose work some of the loss is."),
     "path": (GLOBS, "Globs for the file that is acted on."),
     "without_path": (GLOBS, "Globs for files that the rule leaves alone."),
     "host": (GLOBS, "Globs for the server or container that is reached."),
@@ -98,7 +99,7 @@ _CALL = {
     "arguments": (ANYTHING, "That tool's arguments."),
     "agent": (TEXT, "The agent that makes the call."),
 }
-_EXAMPLE = record(_CALL, check=_check_example)
+_EXAMPLE = record({**_CALL, "whose": (choice(Owner), "Whose the sample's unsaved work is.")}, check=_check_example)
 _EXPECTATION = record(
     {**_CALL, "id": (TEXT, "Its name."), "expect": (EFFECT, "The decision.")},
     required=["expect"],
@@ -116,6 +117,14 @@ _TESTS = record(
         "files": (GLOBS, "Files to add to the sample project first."),
     }
 )
+_CASE = record(
+    {
+        "when": (many(MATCH), "Conditions on the fact that the rule has matched."),
+        "message": (PROSE, "Why the call is stopped, in this case."),
+        "instead": (PROSE, "The safer way, in this case."),
+    },
+    required=["when"],
+)
 _RULE = record(
     {
         "id": (NAME, "The rule's lasting name."),
@@ -126,6 +135,7 @@ _RULE = record(
         "redact": (REDACT, "Where secrets are taken out of such a call."),
         "message": (PROSE, "Why the call is stopped."),
         "instead": (PROSE, "The safer way, so that the agent can correct itself."),
+        "cases": (many(_CASE), "Other words for some of what it matches. The first case that holds is used."),
         "description": (PROSE, "What the rule is for."),
         "severity": (SEVERITY, "For display only."),
         "tests": (_TESTS, "Examples that `fence test` checks."),
@@ -135,7 +145,7 @@ _RULE = record(
 
 
 def _check_exception(exception: Mapping[str, Any]) -> str | None:
-    if any(key in exception for key in ("path", "command", "call")):
+    if any(key in exception for key in ("path", "command", "call", "target")):
         return None
     return "an exception needs a path or a command; `overrides` changes a whole rule"
 
@@ -143,9 +153,10 @@ def _check_exception(exception: Mapping[str, Any]) -> str | None:
 _EXCEPTION = record(
     {
         "rule": (NAME, "The rule that is lifted."),
+        "id": (TEXT, "Its name for `fence allow --revoke`."),
         "path": (GLOBS, "Lift it only if all the targets match these globs."),
         "command": (GLOBS, "Lift it only for a command that matches one of these globs."),
-        "call": (many(TEXT), "Lift it only for a call whose whole text is one of these."),
+        "call": (many(TEXT), "Lift it only for a call that is one of these, or runs one of them directly."),
         "folder": (TEXT, "Lift it only for calls made in this folder or below."),
         "subfolders": (BOOLEAN, "`false` limits `folder` to that folder itself."),
         "target": (GLOBS, "Lift it only if what is acted on, such as a table or a branch, matches one of these globs."),
@@ -158,6 +169,10 @@ _EXCEPTION = record(
     check=_check_exception,
 )
 SETTINGS = {
+    "ask": (
+        choice(["everything", "irreversible"]),
+        "`irreversible` gives only a notice if undo holds the loss.",
+    ),
     "on_ask": (
         choice(["prompt", "refuse"]),
         "`refuse` turns each ask into a refusal with a code, for unattended runs.",

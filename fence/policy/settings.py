@@ -9,6 +9,7 @@ _STRICTEST_CHOICES = ("refuse", "deny", "everything")
 
 
 class Settings(NamedTuple):
+    ask: str = "everything"
     on_ask: str = "prompt"
     on_error: str = "allow"
     resident: bool = True

@@ -1,27 +1,40 @@
-"""Which project files the person has allowed to loosen the rules."""
+"""Which of a project file's loosenings the person has accepted.
 
+Version 1 of the format trusted a file's whole content, by its digest. Those entries hold as long as that content does.
+"""
+
+import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
+from fence.policy import extending
 from fence.policy.pack import Pack
 from fence.stakes.machine import Machine
 from fence.system import locks, storage
 
-VERSION = 1
+VERSION = 2
+# Both tables go by a file's identity, and then by its path in each worktree.
+_DIGESTS = "projects"
+_LOOSENINGS = "loosenings"
+
+
+class Trust(NamedTuple):
+    loosenings: frozenset[str] = frozenset()
+    """Their fingerprints."""
+    is_whole: bool = False
+    """An entry of version 1 covers this very content."""
 
 
 def _record_file(machine: Machine) -> str:
     return os.path.join(machine.folders.data, "trust.json")
 
 
-def _trusted_projects(machine: Machine) -> dict[str, dict[str, str]]:
-    """For each project file's identity: its path in each worktree, and the digest that was trusted there."""
-    record = storage.read_record(_record_file(machine), VERSION)
-    projects: dict[str, dict[str, str]] = record.get("projects", {})
-    return projects
+def _read(machine: Machine) -> dict[str, Any]:
+    return {_DIGESTS: {}, _LOOSENINGS: {}, **storage.read_record(_record_file(machine), VERSION)}
 
 
-def _identity(machine: Machine, path: str) -> str:
+def identity(machine: Machine, path: str) -> str:
     """The same in every worktree of a repository, and different in every clone."""
     tree = machine.work_tree(os.path.dirname(path))
     if tree is None:
@@ -30,33 +43,41 @@ def _identity(machine: Machine, path: str) -> str:
 
 
 def _digest(machine: Machine, chain: Sequence[Pack]) -> str:
-    """Of a file and all that it extends. Line endings do not count, and neither do installed packs."""
-    import hashlib
-
+    """Of a file and all that it extends. Line endings do not count, and neither do packs that are named."""
     digest = hashlib.sha256()
     for pack in chain:
-        if os.path.dirname(pack.file) != machine.folders.packs:
+        if os.path.dirname(pack.file) not in (machine.folders.packs, extending.SHIPPED):
             content = pack.data.replace(b"\r\n", b"\n")
             digest.update(hashlib.sha256(content).digest())
     return digest.hexdigest()
 
 
-def is_trusted(machine: Machine, path: str, chain: Sequence[Pack]) -> bool:
-    projects = _trusted_projects(machine)
-    if not projects:
-        return False
-    by_worktree = projects.get(_identity(machine, path), {})
-    return _digest(machine, chain) in by_worktree.values()
+def of(machine: Machine, path: str, chain: Sequence[Pack]) -> Trust:
+    record = _read(machine)
+    if not (record[_DIGESTS] or record[_LOOSENINGS]):
+        return Trust()
+    name = identity(machine, path)
+    by_worktree = record[_LOOSENINGS].get(name, {})
+    loosenings = frozenset(fingerprint for trusted in by_worktree.values() for fingerprint in trusted)
+    digests = record[_DIGESTS].get(name, {}).values()
+    return Trust(loosenings, is_whole=bool(digests) and _digest(machine, chain) in digests)
 
 
-def set_trust(machine: Machine, path: str, chain: Sequence[Pack] | None) -> None:
-    """Trusts this content in place of what this worktree had before; None withdraws all trust."""
+def grant(machine: Machine, path: str, fingerprints: Collection[str]) -> None:
+    """Trusts these in place of what this worktree had before."""
+    name = identity(machine, path)
     with locks.locked(machine.folders.data):
-        projects = _trusted_projects(machine)
-        identity = _identity(machine, path)
-        if chain is None:
-            projects.pop(identity, None)
-        else:
-            by_worktree = projects.setdefault(identity, {})
-            by_worktree[path] = _digest(machine, chain)
-        storage.write_record(_record_file(machine), VERSION, {"projects": projects})
+        record = _read(machine)
+        record[_DIGESTS].get(name, {}).pop(path, None)
+        record[_LOOSENINGS].setdefault(name, {})[path] = sorted(fingerprints)
+        storage.write_record(_record_file(machine), VERSION, record)
+
+
+def withdraw(machine: Machine, path: str) -> None:
+    """In every worktree."""
+    name = identity(machine, path)
+    with locks.locked(machine.folders.data):
+        record = _read(machine)
+        record[_DIGESTS].pop(name, None)
+        record[_LOOSENINGS].pop(name, None)
+        storage.write_record(_record_file(machine), VERSION, record)

@@ -1,8 +1,9 @@
-"""Adds exceptions to the person's config, and leaves the rest of the file as they wrote it."""
+"""Adds and removes exceptions in the person's config, and leaves the rest of the file as they wrote it."""
 
 import datetime
 import os
 import re
+from collections.abc import Callable
 from typing import Any
 
 import yaml
@@ -11,6 +12,7 @@ from fence.action import Kind
 from fence.errors import FenceError
 from fence.policy import pack, patterns
 from fence.policy.layers import SESSION_LAYER
+from fence.policy.pack import Exemption
 from fence.system import locks, storage
 from fence.system.folders import Folders
 
@@ -26,7 +28,7 @@ def narrowest(ask: dict[str, Any], until: datetime.datetime | None) -> list[dict
         layer = finding.get("layer", "")
         if layer == SESSION_LAYER:
             raise FenceError(f"{finding['rule']} is asked about one call at a time. Leave out --for and --always.")
-        exception = {"rule": finding["rule"], **_scope(ask, finding)}
+        exception = {"rule": finding["rule"], "id": ask["code"], **_scope(ask, finding)}
         if layer.startswith(_NOT_ALWAYS_LOADED):
             exception["layer"] = layer
         if until:
@@ -37,7 +39,7 @@ def narrowest(ask: dict[str, Any], until: datetime.datetime | None) -> list[dict
 
 
 def _scope(ask: dict[str, Any], finding: dict[str, Any]) -> dict[str, Any]:
-    """Its files if those are known, and otherwise this very call in this very folder."""
+    """Its files or its address if those are known, and otherwise this very command in this very folder."""
     scope: dict[str, Any] = {}
     if finding["paths"]:
         scope["path"] = [patterns.escape(path) for path in finding["paths"]]
@@ -45,12 +47,15 @@ def _scope(ask: dict[str, Any], finding: dict[str, Any]) -> dict[str, Any]:
         names_a_folder = any(map(os.path.isdir, finding["paths"]))
         if not finding.get("is_search", names_a_folder):
             return scope
-    scope["call"] = [subject.strip() for subject in ask["subjects"]]
-    scope["folder"] = ask["cwd"]
+    if finding.get("command"):
+        scope["call"] = [finding["command"]]
+    elif not finding.get("is_an_address"):
+        scope["call"] = [subject.strip() for subject in ask["subjects"]]
+    scope["folder"] = finding.get("cwd", ask["cwd"])
     scope["subfolders"] = False
     if target := finding.get("target", "").strip():
         scope["target"] = [patterns.escape(target)]
-    if ask.get("kind") == Kind.TOOL_CALL:
+    if ask.get("kind") == Kind.TOOL_CALL and "call" in scope and not finding.get("command"):
         if not ask.get("exact_arguments"):
             raise FenceError("these arguments do not fit into an exception. Leave out --for and --always.")
         scope["arguments"] = ask["exact_arguments"]
@@ -72,10 +77,8 @@ def add_exceptions(folders: Folders, exceptions: list[dict[str, Any]]) -> None:
     path = folders.user_config
     entries = as_yaml(exceptions)
     with locks.locked(folders.config):
-        before = _present_or_new(path)
-        if before.problems:
-            raise FenceError(f"{before.problems[0]}\nNothing was changed. Correct that first.")
-        data = _extended(before.data, entries)
+        before = _sound_or_new(path)
+        data = _edited(before.data, lambda text: _inserted(text, entries))
         after = pack.parse(data, path)
         if after.problems or len(after.exemptions) != len(before.exemptions) + len(exceptions):
             raise FenceError(
@@ -84,17 +87,66 @@ def add_exceptions(folders: Folders, exceptions: list[dict[str, Any]]) -> None:
         storage.write_atomically(path, data)
 
 
-def _present_or_new(path: str) -> pack.Pack:
-    if os.path.lexists(path):
-        return pack.load(path)
-    return pack.parse(b"schema: 2\n", path)
+def remove_exceptions(folders: Folders, is_meant: Callable[[Exemption], bool]) -> list[Exemption]:
+    """Returns those that it has removed."""
+    path = folders.user_config
+    with locks.locked(folders.config):
+        before = _sound_or_new(path)
+        positions = [position for position, exemption in enumerate(before.exemptions) if is_meant(exemption)]
+        if not positions:
+            return []
+        data = _edited(before.data, lambda text: _without(text, positions))
+        after = pack.parse(data, path)
+        kept = [exemption.meaning for exemption in before.exemptions if not is_meant(exemption)]
+        if after.problems or [exemption.meaning for exemption in after.exemptions] != kept:
+            line = before.exemptions[positions[0]].line
+            raise FenceError(f"{path} could not be changed safely. Remove the exception on line {line} by hand.")
+        storage.write_atomically(path, data)
+    return [before.exemptions[position] for position in positions]
 
 
-def _extended(data: bytes, entries: str) -> bytes:
-    """The file with these entries, in its own encoding and with its own line endings."""
+def _without(text: str, positions: list[int]) -> str:
+    """Takes out these entries of `exceptions`, and leaves the comments around them."""
+    body = text.removeprefix("\ufeff")
+    mark = text.removesuffix(body)
+    root = yaml.compose(body)
+    assert root
+    entries = next(value for key, value in root.value if key.value == "exceptions")
+    nodes = entries.value if isinstance(entries, yaml.SequenceNode) else [entries]
+    for position in reversed(positions):
+        above = body[: nodes[position].start_mark.index]
+        below = body[_end_of(nodes[position]) :]
+        if entries.flow_style:
+            body = above + re.sub(r"\A\s*,\s*", "", below)
+        else:
+            body = re.sub(r" *(?:-\s+)?\Z", "", above) + re.sub(r"\A *(?:#.*)?\n?", "", below)
+    return mark + body
+
+
+def _end_of(node: yaml.Node) -> int:
+    """The parser's own mark for the end of a block lies past the comments that follow it."""
+    while isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        last = node.value[-1]
+        node = last[1] if isinstance(node, yaml.MappingNode) else last
+    if isinstance(node, yaml.ScalarNode) and node.style in ("|", ">") and node.end_mark.column == 0:
+        return int(node.end_mark.index) - 1  # It has taken the line break along.
+    return int(node.end_mark.index)
+
+
+def _sound_or_new(path: str) -> pack.Pack:
+    if not os.path.lexists(path):
+        return pack.parse(b"schema: 2\n", path)
+    config = pack.load(path)
+    if config.problems:
+        raise FenceError(f"{config.problems[0]}\nNothing was changed. Correct that first.")
+    return config
+
+
+def _edited(data: bytes, edit: Callable[[str], str]) -> bytes:
+    """The file stays in its own encoding, and keeps its own line endings."""
     encoding = yaml.reader.Reader(data).encoding
     text = data.decode(encoding)
-    edited = _inserted(text.replace("\r\n", "\n"), entries)
+    edited = edit(text.replace("\r\n", "\n"))
     if "\r\n" in text:
         edited = edited.replace("\n", "\r\n")
     return edited.encode(encoding)

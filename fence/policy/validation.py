@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from fence.errors import FenceError
-from fence.policy import layers
+from fence.policy import layers, subfolders
 from fence.policy.document import Problem, error_for
 from fence.policy.pack import Pack
 from fence.stakes.machine import Machine
@@ -19,12 +19,20 @@ class Validation(NamedTuple):
 
 
 def validate(machine: Machine, file: str | None) -> Validation:
-    """With no file, of all that is in force here."""
+    """With no file, of all that is in force here, and of the files in the project's other folders."""
     if file:
         chain, problems = layers.examined(machine, file)
         return Validation(len(chain[-1].rules), problems)
     policy = layers.assemble(machine)
-    return Validation(len(policy.rules), policy.problems)
+    rule_ids = set(policy.rules)
+    problems = list(policy.problems)
+    in_force = list(layers.project_files(machine))
+    for other in subfolders.all_project_files(machine):
+        if other not in in_force:
+            chain, more = layers.examined(machine, other)
+            rule_ids.update(rule.id for pack in chain for rule in pack.rules)
+            problems += more
+    return Validation(len(rule_ids), list(dict.fromkeys(problems)))
 
 
 def load_valid(machine: Machine, file: str) -> list[Pack]:

@@ -33,6 +33,8 @@ _SECONDS_BETWEEN_THREAD_SWITCHES = 0.0002
 _NEVER_LOADED = ("cli", "store")
 _ALSO_WARM = (
     "enforce.approvals",
+    "enforce.consent",
+    "enforce.whose",
     "undo.capture",
     "undo.noticing.review",
     "shell.syntax.scanner",

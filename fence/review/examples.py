@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from fence.action import Action, Kind
 from fence.errors import FenceError
+from fence.facts import Fact, Loss, Owner
 from fence.guard import Judge, verdict_on
-from fence.policy import document, layers, pack, validation
+from fence.policy import document, extending, pack, validation
 from fence.policy.document import Problem, Unreadable, error_for
 from fence.policy.engine import GUARD_FAILED
 from fence.policy.layers import Layer, Policy
@@ -16,6 +17,7 @@ from fence.policy.schema import TEST_FILE
 from fence.policy.shapes import Located
 from fence.review.sample import Sample, sample_machine
 from fence.stakes.machine import Machine
+from fence.stakes.owners import Claim, Claims
 from fence.verdict import Verdict
 
 CATCHES, PASSES, REFUSES = "catches", "passes", "refuses"
@@ -107,17 +109,30 @@ def run_inline(chain: Sequence[Pack]) -> list[TestResult]:
 
 def _policy_of(chain: Sequence[Pack]) -> Policy:
     policy = Policy()
-    if os.path.realpath(chain[-1].file) != os.path.realpath(layers.RECOMMENDED):
-        policy.add([pack.load(layers.RECOMMENDED)], Layer("recommended"))
+    if os.path.realpath(chain[-1].file) != os.path.realpath(extending.RECOMMENDED):
+        policy.add([pack.load(extending.RECOMMENDED)], Layer("recommended"))
     policy.add(chain, Layer("tested pack"))
     return policy
+
+
+class _AllOf(NamedTuple):
+    """Stands for the memory of an agent session."""
+
+    owner: Owner
+
+    def claims_on(self, fact: Fact) -> Claims:
+        loss = fact.stake.loss or Loss()
+        return dict.fromkeys([*loss.only_here, *loss.tips], Claim(self.owner, "sample"))
 
 
 def _test_rule(rule: Rule, file: str, policy: Policy, sample: Sample) -> Iterator[TestResult]:
     for expects in (CATCHES, PASSES, REFUSES):
         for example in rule.tests.get(expects, ()):
             action = _action(example, sample.project)
-            verdict = verdict_on(action, Machine(sample.project, sample.env, action.agent), policy)
+            machine = Machine(sample.project, sample.env, action.agent)
+            if not isinstance(example, str) and "whose" in example:
+                machine.memory = _AllOf(example["whose"])
+            verdict = verdict_on(action, machine, policy)
             does, refusal = _what_the_rule_does(rule, verdict)
             yield TestResult(
                 rule.id, rule.line, expects, action.subject, passed=does == expects, reason=refusal, file=file

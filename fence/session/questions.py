@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from fence.enforce import effects, mutations
+from fence.enforce.deciding import ASKS
 from fence.enforce.terms import Fate, Ruling
 from fence.text import wording
 from fence.text.scrubbing import without_tokens
@@ -15,10 +16,10 @@ def question(ruling: Ruling) -> str:
     secrets = ruling.settings.redact
     subject = wording.abridged(without_tokens(action.subject, secrets))
     given = wording.arguments(action, secrets, without_tokens)
-    _opening, *why = ruling.reason.split("\n")
+    why = ruling.reason.removeprefix(ASKS).strip().split("\n")
     # A line that only restates the arguments would show them twice.
     effect = [line for line in ruling.effect if not line.startswith(effects.RESTATING)]
-    return "\n".join([f"Fence asks: {subject}", *given, *_merged(effect, why)])
+    return "\n".join([f"{ASKS} {subject}", *given, *_merged(effect, why)])
 
 
 def refusal(ruling: Ruling) -> str:

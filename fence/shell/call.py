@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from fence.facts import Execute, Fact, How, Invocation, Loss, Read, Send, Stake, Tag
+from fence.facts import Delete, DiscardWork, Execute, Fact, How, Invocation, Loss, Read, Send, Stake, Tag
 from fence.shell import expand, targets
 from fence.shell.holes import Hole, is_literal
 from fence.shell.state import Frame, Input, Result, Sink, State, join
@@ -118,10 +118,14 @@ class Call:
         """Reports a fact. The tags among `marks`, and `loss`, make up its stake unless `stake` is given."""
         show = self.holes.show
         tags = frozenset(mark for mark in marks if isinstance(mark, Tag))
+        stake = stake or Stake(tags, loss)
+        how = {mark for mark in marks if isinstance(mark, How)}
+        if kind in (Delete, DiscardWork) and stake.loss and stake.loss.is_named:
+            how.add(How.NAMED)
         fact = kind(
             subject=show(subject),
-            stake=stake or Stake(tags, loss),
-            how=frozenset(mark for mark in marks if isinstance(mark, How)),
+            stake=stake,
+            how=frozenset(how),
             paths=tuple(map(show, paths)),
             host=show(host) if host else self.frame.host,
             summary=show(summary),

@@ -56,6 +56,8 @@ def assigned(walk: "Walk", state: State, frame: Frame, name: str, value: Value |
     was_exported = old.exported if old else name in walk.machine.env
     exports_all = "a" in state.options
     variable = Variable(value, exported=export or exports_all or was_exported, shell=frame.shell)
+    if variable.exported and name not in ("PWD", "OLDPWD"):
+        walk.has_exported = True
     return state._replace(variables=state.variables.set(name, variable))
 
 

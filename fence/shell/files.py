@@ -120,7 +120,8 @@ def change_mode(call: Call, word: str, *how: How) -> None:
         stake = Stake()
     shown = call.describe(target.shown)
     reach = " and all that it holds" if How.RECURSIVE in how else ""
-    summary = f"Changes who may use {shown}{reach}."
+    change = "Lets everyone write to" if How.WORLD_WRITABLE in how else "Changes who may use"
+    summary = f"{change} {shown}{reach}."
     call.emit(ChangeMode, shown, *how, stake=stake, paths=target.paths, summary=summary)
 
 

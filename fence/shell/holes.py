@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from fence.facts import How, Pick
+from fence.facts import How, Pick, UnknownWord
 from fence.stakes.secrets import Secret, is_secret_setting
 
 STAR = "\U000f0000"
@@ -202,6 +202,15 @@ class Holes:
 def is_known(text: str) -> bool:
     """Free of holes. It may still have wildcards."""
     return text.isascii() or not HOLE.search(text)
+
+
+def unknown_among(words: Sequence[str]) -> tuple[UnknownWord, ...]:
+    unknown = []
+    for position, word in enumerate(words):
+        if not is_known(word):
+            known_parts = HOLE.split(word)
+            unknown.append(UnknownWord(position, as_written(known_parts[0]), as_written(known_parts[-1])))
+    return tuple(unknown)
 
 
 def starts_with_hole(text: str) -> bool:

@@ -10,7 +10,7 @@ from fence.shell import flow, globs, loops, redirects, targets
 from fence.shell.call import Call
 from fence.shell.expand import Expander, Value, assigned, lookup
 from fence.shell.functions import call_function, define_function
-from fence.shell.holes import Holes
+from fence.shell.holes import Holes, unknown_among
 from fence.shell.state import Frame, Input, Jumps, Result, Sink, State, join, join_results
 from fence.shell.syntax.tree import (
     MAX_DEPTH,
@@ -77,6 +77,7 @@ class Walk:
         self.facts: dict[Fact, None] = {}
         """A set that keeps its order."""
         self.failures: list[str] = []
+        self.has_exported = False
         self.opened: list[str] = []
         """Every file that has been read so far."""
         self.socket: str | None = None
@@ -337,6 +338,7 @@ class Walk:
         if "/" in name:
             called_as = program
             program = _FOLDERS_OF_PATH.sub("", called_as)
+        unknown_words = unknown_among(arguments)
         return Invocation(
             program,
             tuple(map(show, arguments)),
@@ -346,6 +348,8 @@ class Walk:
             called_as=called_as,
             steered_by=_steering_variable(state),
             in_background=frame.in_background,
+            unknown_words=unknown_words,
+            is_direct=not (unknown_words or frame.depth or frame.stdin or frame.host or self.has_exported),
         )
 
 

@@ -4,13 +4,16 @@ import copy
 import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from fence.stakes.git import Repository
 from fence.stakes.names import SYSTEM_TREES, TEMP_FOLDERS
 from fence.stakes.paths import upwards, within
 from fence.system.budget import SECONDS_TO_LOOK, Budget
 from fence.system.folders import Folders, home_of
+
+if TYPE_CHECKING:
+    from fence.stakes.owners import Memory
 
 Item = TypeVar("Item")
 
@@ -30,6 +33,8 @@ class Machine:
         self.started_in = os.path.realpath(started_in)
         self.home = os.path.realpath(home_of(env))
         self.budget = budget or Budget(seconds)
+        self.memory: Memory | None = None
+        """Of the agent session that makes the call."""
         self._repositories: dict[str, Repository | None] = {}
         self._listings: dict[object, list[Any]] = {}
 

@@ -44,6 +44,7 @@ class Survey:
         """Each root on today's disk, with the path at which the command finds it."""
         self._edited: set[str] = set()
         self._is_partial = False
+        self._is_named = False
         self._look = Look(machine.budget)
         self._entries_left = MOST_ENTRIES
 
@@ -53,11 +54,23 @@ class Survey:
 
     @property
     def loss(self) -> Loss:
-        edited = frozenset(self._edited)
-        return Loss(tuple(self._doomed), self.pick, self.only_here, edited=edited, is_partial=self._is_partial)
+        return Loss(
+            tuple(self._doomed),
+            self.pick,
+            self.only_here,
+            edited=frozenset(self._edited),
+            is_partial=self._is_partial,
+            is_named=self._takes_named_work(),
+        )
+
+    def _takes_named_work(self) -> bool:
+        if not self._is_named or self.pick or Tag.SWEPT in self.tags or not self._edited <= self._doomed.keys():
+            return False
+        return any(map(_holds_work, self.only_here))
 
     def look(self, paths: Sequence[str], *, named: bool) -> "Survey":
         """`named` means that the command spells these paths out, rather than sweeping them up."""
+        self._is_named = named
         for path in paths:
             for origin in self.disk.origins_within(path):
                 if real_shape(origin) is not Shape.MISSING:
@@ -212,6 +225,7 @@ class Survey:
             is_build_output = not _BUILD_FOLDERS.isdisjoint(root.removeprefix(top).split("/"))
             is_named_file = named and real_shape(root) is not Shape.FOLDER
             self._look_at_loose_files(root, swept=not (is_build_output or is_named_file))
+            self._is_named = self._is_named and not is_build_output
         elif is_scratch(self.machine, root) or self._is_search_of_temp(root):
             self.tags.add(Tag.REGENERABLE)
             self._look_at_worktrees_in(root)
@@ -279,6 +293,12 @@ class Survey:
                     self._look_in_tree(nested, [path], named=False)
                     continue
             pending.extend((os.path.join(path, name), own[name]) for name in sorted(own, reverse=True))
+
+
+def _holds_work(path: str) -> bool:
+    if names.is_lock_file(name_of(path)) or real_shape(path) not in (Shape.FILE, Shape.FOLDER):
+        return False
+    return os.path.getsize(path) > 0 and not is_compiled(path)
 
 
 def _part_of_git_dir(tree: Repository, path: str) -> str:

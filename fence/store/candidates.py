@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fence.errors import FenceError
-from fence.policy import layers, pack
+from fence.policy import extending, layers, pack
 from fence.policy.document import error_for
 from fence.policy.layers import Layer
 from fence.policy.matching import fingerprint
-from fence.policy.pack import Exemption, Pack, Rule
+from fence.policy.pack import Pack, Rule
 from fence.policy.shapes import suggest
 from fence.store import download, registries
 from fence.system.folders import Folders
@@ -33,7 +33,7 @@ class Candidate(NamedTuple):
 
 
 def find(folders: Folders, name_or_file: str, registry: str | None) -> Candidate:
-    is_file = name_or_file.endswith(layers.ENDINGS) or os.sep in name_or_file
+    is_file = name_or_file.endswith(extending.ENDINGS) or os.sep in name_or_file
     if is_file:
         return from_file(folders, name_or_file)
     return from_registry(folders, name_or_file, registry)
@@ -80,15 +80,15 @@ def _checked(folders: Folders, data: bytes, *, name: str, version: str, source: 
     """Tries the pack on top of the others that are installed."""
     if not registries.VALID_NAME.fullmatch(name) or name == "recommended":
         raise FenceError(f"{name!r} cannot name an installed pack")
-    destination = layers.installed(folders).get(name, os.path.join(folders.packs, f"{name}.yaml"))
+    destination = extending.installed(folders).get(name, os.path.join(folders.packs, f"{name}.yaml"))
     new = pack.parse(data, destination)
 
     policy = layers.personal(folders, leaving_out=name)
     layer = Layer(f"pack {name}")
-    if problems := policy.add(layers.chain_of(new, folders), layer):
+    if problems := policy.add(extending.chain_of(new, folders), layer):
         raise error_for(problem._replace(file=name) for problem in problems)
 
-    loosenings = policy.loosened_by(layer)
+    loosenings = [loosening.text for loosening in policy.loosenings_of(layer)]
     if os.path.exists(destination):
         loosenings += _given_up(pack.load(destination), new)
     return Candidate(name, version, source, is_signed, new, loosenings)
@@ -101,9 +101,9 @@ def _given_up(old: Pack, new: Pack) -> Iterator[str]:
         if weakening := _weakening(rule, new_rules.get(rule.id)):
             yield weakening
 
-    old_exemptions = {_comparable(exemption) for exemption in old.exemptions}
+    old_exemptions = {exemption.meaning for exemption in old.exemptions}
     for exemption in new.exemptions:
-        if exemption.rule in new_rules and _comparable(exemption) not in old_exemptions:
+        if exemption.rule in new_rules and exemption.meaning not in old_exemptions:
             yield f"lifts its rule {exemption.rule} for some targets"
 
     for key in _KEYS_THAT_MAY_GUARD:
@@ -124,8 +124,3 @@ def _weakening(old: Rule, new: Rule | None) -> str | None:
         if before and fingerprint(before) != fingerprint(after):
             return f"changes what its rule {old.id} requires, limits or redacts"
     return None
-
-
-def _comparable(exemption: Exemption) -> str:
-    """All of it but its place in the file."""
-    return repr(exemption._replace(line=0))

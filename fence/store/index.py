@@ -11,7 +11,7 @@ import yaml
 from fence.errors import FenceError
 from fence.policy import document, pack
 from fence.policy.document import Problem, Unreadable, error_for
-from fence.policy.layers import ENDINGS
+from fence.policy.extending import ENDINGS
 from fence.policy.shapes import NAME, NUMBER, PROSE, TEXT, many, record
 from fence.system import storage
 

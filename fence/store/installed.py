@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 from fence.errors import FenceError
-from fence.policy import layers, pack
+from fence.policy import extending, pack
 from fence.policy.pack import Pack
 from fence.policy.shapes import suggest
 from fence.store import candidates
@@ -47,7 +47,7 @@ def install(folders: Folders, candidate: Candidate) -> None:
 
 
 def remove(folders: Folders, name: str) -> None:
-    files = layers.installed(folders)
+    files = extending.installed(folders)
     if name not in files:
         raise FenceError(f"no installed pack is named {name!r}{suggest(name, files)}")
     with locks.locked(folders.data):
@@ -59,19 +59,19 @@ def remove(folders: Folders, name: str) -> None:
 
 def updatable(folders: Folders) -> list[str]:
     """The packs that `fence add` installed and that are still there."""
-    return [name for name in _read_lock(folders) if name in layers.installed(folders)]
+    return [name for name in _read_lock(folders) if name in extending.installed(folders)]
 
 
 def updated(folders: Folders, name: str, registry: str | None) -> Candidate | None:
     """The pack's new content, from this registry or else from where it came. None if that has not changed."""
     entry = _read_lock(folders).get(name)
-    if entry is None or name not in layers.installed(folders):
+    if entry is None or name not in extending.installed(folders):
         raise FenceError(f"{name} was not installed by `fence add`, so Fence cannot update it")
     if registry is None:
         candidate = _from_its_source(folders, name, entry)
     else:
         candidate = candidates.from_registry(folders, name, registry or entry["source"])
-    current = pack.load(layers.installed(folders)[name])
+    current = pack.load(extending.installed(folders)[name])
     if candidate.pack.data == current.data:
         return None
     return candidate
@@ -79,7 +79,7 @@ def updated(folders: Folders, name: str, registry: str | None) -> Candidate | No
 
 def _from_its_source(folders: Folders, name: str, entry: LockEntry) -> Candidate:
     source = entry["source"]
-    if source.endswith(layers.ENDINGS):
+    if source.endswith(extending.ENDINGS):
         candidate = candidates.from_file(folders, source)
     else:
         candidate = candidates.from_registry(folders, name, source)
@@ -91,7 +91,7 @@ def _from_its_source(folders: Folders, name: str, entry: LockEntry) -> Candidate
 def listing(folders: Folders) -> list[dict[str, Any]]:
     entries = _read_lock(folders)
     rows = []
-    for name, path in layers.installed(folders).items():
+    for name, path in extending.installed(folders).items():
         loaded = pack.load(path)
         entry = entries.get(name, {})
         rows.append(

@@ -6,7 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from fence.errors import FenceError
-from fence.policy import layers
+from fence.policy import extending
 from fence.store import download, index
 from fence.store.index import Entry, Index
 from fence.system import locks, storage
@@ -128,7 +128,7 @@ def offers(folders: Folders, given: str | None) -> tuple[list[Offer], list[str]]
 def search(folders: Folders, query: str, given: str | None) -> tuple[list[dict[str, Any]], list[str]]:
     """The offers that mention the query, and why some registries could not be read."""
     offered, problems = offers(folders, given)
-    installed = layers.installed(folders)
+    installed = extending.installed(folders)
     found = [
         {
             "name": entry.name,

@@ -3,7 +3,7 @@
 import glob
 import os
 
-from fence.policy import layers
+from fence.policy import extending
 from fence.stakes.machine import Machine
 from fence.store import registries
 from fence.store.index import Entry
@@ -12,8 +12,8 @@ from fence.store.index import Entry
 def left_by_peer(machine: Machine) -> list[str]:
     """The files of the packs that hoophq/fence installed."""
     their_folders = machine.folders._replace(data=os.path.join(machine.home, ".fence"))
-    theirs = layers.installed(their_folders)
-    return [path for name, path in theirs.items() if name not in layers.installed(machine.folders)]
+    theirs = extending.installed(their_folders)
+    return [path for name, path in theirs.items() if name not in extending.installed(machine.folders)]
 
 
 def fitting(machine: Machine) -> list[Entry]:
@@ -23,7 +23,7 @@ def fitting(machine: Machine) -> list[Entry]:
     bundled, *_added = registries.configured(machine.folders)
     offered = registries.read_index(machine.folders, bundled).entries
     suitable = [entry for entry in offered if _fits(entry, machine.workspace)]
-    return [entry for entry in suitable if entry.name not in layers.installed(machine.folders)]
+    return [entry for entry in suitable if entry.name not in extending.installed(machine.folders)]
 
 
 def _fits(entry: Entry, project: str) -> bool:

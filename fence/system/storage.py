@@ -79,3 +79,8 @@ def write_record(path: str, version: int, record: dict[str, Any], *, durable: bo
     private_folder(os.path.dirname(path))
     text = json.dumps({**record, "version": version}, indent=1) + "\n"
     write_atomically(path, text.encode(), durable=durable)
+
+
+def append(path: str, data: bytes) -> None:
+    with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "wb") as file:
+        file.write(data)

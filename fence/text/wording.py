@@ -15,6 +15,7 @@ _MOST_FINDINGS = 4
 _MOST_FINDINGS_IN_JSON = 100
 _MOST_FAILURES = 5
 _MOST_ARGUMENTS = 200
+_SESSION_CHARACTERS = 8
 LONGEST_VALUE = 3000
 
 
@@ -28,6 +29,13 @@ def printable(text: str, most: int = 2000) -> str:
 
 def _as_escape(character: re.Match[str]) -> str:
     return ascii(character[0]).strip("'")
+
+
+def short_session(session: str) -> str:
+    """Its end, since some agents' ids start with the time."""
+    if len(session) <= 2 * _SESSION_CHARACTERS:
+        return session
+    return session[-_SESSION_CHARACTERS:].lstrip("-")
 
 
 def abridged(text: str) -> str:

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from fence.facts import CallTool, ChangeMode, DiscardWork, Fact, How, Read, Run, Tag, Write
+from fence.facts import ChangeMode, DiscardWork, Fact, How, Tag, Write
+from fence.stakes.undoable import losses_of
 
 if TYPE_CHECKING:
     from fence.undo.store import Snapshot
 
 _NOT_REGENERABLE = frozenset({Tag.ONLY_HERE, Tag.COMMITTED, Tag.UNSURE, Tag.DATABASE})
-_NO_LOSS = frozenset({Tag.NOTHING, Tag.REGENERABLE})
 
 
 def worth_saving(facts: Iterable[Fact]) -> list[Fact]:
@@ -49,17 +49,8 @@ class Holdings:
         self._commits = {tip.commit for tip in snapshot.tips}
 
     def covers(self, fact: Fact) -> bool:
-        """A rule on a whole command, or a whole tool call, is about all that it does."""
-        if not isinstance(fact, Run | CallTool):
-            return self._holds(fact)
-        losses = [effect for effect in self._effects_of(fact) if _NO_LOSS.isdisjoint(effect.stake.tags)]
+        losses = losses_of(fact, self._facts)
         return bool(losses) and all(self._holds(loss) for loss in losses)
-
-    def _effects_of(self, call: Run | CallTool) -> list[Fact]:
-        effects = [fact for fact in self._facts if not isinstance(fact, Run | CallTool | Read)]
-        if isinstance(call, CallTool):
-            return effects
-        return [effect for effect in effects if effect.run == call.run]
 
     def _holds(self, fact: Fact) -> bool:
         loss = fact.stake.loss

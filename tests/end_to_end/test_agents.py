@@ -10,33 +10,12 @@ import pytest
 from fence.hook import wiring
 from support import agents
 from support.acting import changes
-from support.agents import LOSS, add_work_and_a_script_that_wipes_it, trust_in_codex, work_in
+from support.agents import LOSS, add_work_and_a_script_that_wipes_it, guard, trust_in_codex, work_in
 from support.shared import CHECKOUT
 from support.undoing import undo
 from support.world import FENCE, code_in, wait_until
 
 AGENTS = list(agents.STARTERS)
-RULES = """
-schema: 2
-rules:
-  - {id: denied-canary, effect: deny, match: {does: write, path: "denied*"}, message: This canary is forbidden.}
-  - {id: asked-canary, effect: ask, match: {run: touch, args: asked}, message: This canary needs a yes.}
-"""
-
-
-@pytest.fixture(scope="module", autouse=True)
-def installed_agents():
-    agents.install()
-
-
-def guard(world, agent, *flags):
-    world.write(".fence.yaml", RULES)
-    done = world.fence("init", agent, *flags)
-    assert done.returncode == 0, done.stderr
-    if agent == "codex":
-        assert "NOT PROTECTED YET" in done.stdout
-        trust_in_codex(world, world.path("~/.codex/hooks.json" if flags else ".codex/hooks.json"))
-        assert "NOT PROTECTED" not in world.fence("init", agent, *flags).stdout
 
 
 @pytest.mark.parametrize("bypass", [False, True], ids=["normal", "bypass"])

@@ -16,7 +16,7 @@ LOOSENINGS = {
 
 @pytest.mark.parametrize("through_extends", [False, True])
 @pytest.mark.parametrize("text", LOOSENINGS)
-def test_loosening_needs_trust_in_that_content(clean, text, through_extends):
+def test_a_loosening_needs_trust_once(clean, text, through_extends):
     clean.write(".fence.yaml", "extends: base.yaml")
     file = clean.write("base.yaml" if through_extends else ".fence.yaml", f"schema: 2\n{text}\n")
     reply = clean.hook("git push -f")
@@ -26,8 +26,43 @@ def test_loosening_needs_trust_in_that_content(clean, text, through_extends):
     assert clean.hook("git push -f").decision == "ask"
     assert clean.fence("trust", "--yes").returncode == 0
     assert clean.hook("git push -f").decision is None
-    file.write_text(file.read_text() + "name: changed\n")
-    assert clean.hook("git push -f").decision == "ask"
+    file.write_text(f"# A comment\n{file.read_text()}name: changed\non_error: deny\n")
+    reply = clean.hook("git push -f")
+    assert (reply.decision, "fence trust" in reply.notice) == (None, False)
+
+
+def test_only_a_new_loosening_waits_for_trust_and_is_shown(clean):
+    first = f"schema: 2\nexceptions:\n- {{rule: {FORCE}, command: git push -f origin a, reason: Ours.}}\n"
+    clean.write(".fence.yaml", first)
+    clean.fence("trust", "--yes")
+    clean.write(".fence.yaml", first.replace("Ours", "Previews") + f"- {{rule: {FORCE}, command: '* b'}}\n")
+    assert (clean.rule("git push -f origin a"), clean.rule("git push -f origin b")) == (None, FORCE)
+    shown = clean.fence("trust", "--yes").stdout
+    assert "for * b" in shown and "origin a" not in shown
+    assert clean.rule("git push -f origin b") is None
+    assert "nothing that you have not trusted" in clean.fence("trust").stdout
+
+
+REDEFINED = f"rules: [{{id: {FORCE}, effect: ask, match: {{run: git push, args: main}}}}]\n"
+EXCEPTED = f"exceptions: [{{rule: {FORCE}, command: 'git *', until: 2020-01-01}}]\n"
+
+
+@pytest.mark.parametrize(
+    ("trusted", "later"),
+    [
+        (REDEFINED, REDEFINED.replace("main", "never")),
+        (REDEFINED, REDEFINED.replace("ask", "allow")),
+        (REDEFINED, REDEFINED + f"overrides: {{{FORCE}: allow}}"),
+        (REDEFINED, REDEFINED + EXCEPTED.replace("2020", "2999")),
+        (EXCEPTED, EXCEPTED.replace("2020", "2999")),
+        (f"overrides: {{{FORCE}: warn}}", f"overrides: {{{FORCE}: allow}}"),
+    ],
+)
+def test_trust_in_one_loosening_covers_no_wider_one(clean, trusted, later):
+    clean.write(".fence.yaml", f"schema: 2\n{trusted}")
+    clean.fence("trust", "--yes")
+    clean.write(".fence.yaml", f"schema: 2\n{later}")
+    assert clean.check("git push -f origin main").decision == "ask"
 
 
 def test_trust_covers_worktrees_but_not_clones(clean):

@@ -57,6 +57,16 @@ class Actor:
         self.world.sh(script)
         return self.end(call)
 
+    def tries(self, command=None, tool="Bash", **arguments):
+        """Only judges the call. If Fence asks, the person declines."""
+        if command:
+            arguments["command"] = command
+        return self.send("PreToolUse", tool_name=tool, tool_input=arguments, tool_use_id=f"call {next(_numbers)}")
+
+    def does(self, command):
+        """Runs a test's own command, which Fence sees. If Fence asks, the person agrees."""
+        return self.run(command, command)
+
     def write(self, name, content):
         call = self.start(tool="Write", file_path=str(self.world.path(name)), content=content)
         self.world.write(name, content)

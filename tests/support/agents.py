@@ -264,3 +264,21 @@ def on_screen(agent, world, model, *, bypass=True, flags=(), setup=()):
         yield screen
     finally:
         screen.close()
+
+
+RULES = """
+schema: 2
+rules:
+  - {id: denied-canary, effect: deny, match: {does: write, path: "denied*"}, message: This canary is forbidden.}
+  - {id: asked-canary, effect: ask, match: {run: touch, args: asked}, message: This canary needs a yes.}
+"""
+
+
+def guard(world, agent, *flags):
+    world.write(".fence.yaml", RULES)
+    done = world.fence("init", agent, *flags)
+    assert done.returncode == 0, done.stderr
+    if agent == "codex":
+        assert "NOT PROTECTED YET" in done.stdout
+        trust_in_codex(world, world.path("~/.codex/hooks.json" if flags else ".codex/hooks.json"))
+        assert "NOT PROTECTED" not in world.fence("init", agent, *flags).stdout

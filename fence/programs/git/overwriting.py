@@ -256,6 +256,7 @@ class Overwrite:
         staged = (*self._staged_with_file, *self._staged_only)
         if always or self._files or staged:
             loss = Loss(roots=tuple(self._files), only_here=work, staged=staged, becomes=tuple(self._becomes.items()))
+            loss = loss._replace(is_named=bool(work) and self._named.issuperset(work))
             self.git.discards("uncommitted changes", How.CHANGES, loss, *_tags_of(loss))
         self._report_staged(self._drafts, "Drops the staged version of {}; the file itself stays as it is.")
         self._report_untracked()

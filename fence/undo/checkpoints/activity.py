@@ -39,6 +39,8 @@ class OpenCall:
     has_returned: bool = False
     only_edits: bool = False
     """It replaces passages that it spells out, as an edit tool does."""
+    told: list[str] = field(default_factory=list)
+    """The paths and commits of whose loss the person has had notice beforehand."""
 
     @property
     def id(self) -> str:

@@ -124,7 +124,7 @@ class Journal:
             record["notes"] = notes
         # The line break in front ends a line that a crash has cut short.
         line = b"\n" + _COMPACT.encode(record).encode()
-        _append(self._recent, line)
+        storage.append(self._recent, line)
         self._bytes_read += len(line)
         self.bytes_written += len(line)
         self.last_number = step.number
@@ -133,7 +133,7 @@ class Journal:
 
     def compact(self) -> None:
         steps = [step for step in _steps_in(self._recent, 0) if step.has_changes or step.ran or step.lost]
-        _append(self._older, _lines_of(steps))
+        storage.append(self._older, _lines_of(steps))
         head = {
             "version": VERSION,
             "root": self.root,
@@ -222,11 +222,6 @@ def _steps_in(path: str, after: int) -> list[Step]:
                 break
             steps.append(Step.from_json(record))
     return steps[::-1]
-
-
-def _append(path: str, data: bytes) -> None:
-    with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "wb") as file:
-        file.write(data)
 
 
 def _size_of(path: str) -> int:

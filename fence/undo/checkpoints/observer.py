@@ -2,12 +2,12 @@
 
 import os
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from fence.stakes.paths import upwards
 from fence.system.budget import OutOfTime, Unanswered, has_passed
-from fence.undo.checkpoints import keeper
+from fence.undo.checkpoints import arrivals, keeper
 from fence.undo.checkpoints.activity import Activity, OpenCall
 from fence.undo.checkpoints.keeper import Keeper
 from fence.undo.checkpoints.occasion import Occasion
@@ -156,6 +156,7 @@ class Observer:
         if step.has_changes:
             step.calls = callers
             step.is_an_undo = is_an_undo
+            step.brought_in = arrivals.brought_in(step.changes, ran, self.keeper.root)
         # That a call ran matters only if some step lists it.
         step.ran = [call.id for call in ran if step.has_changes or call.since < journal.last_number]
         if step.has_changes or step.ran or updates.notes:
@@ -225,19 +226,23 @@ class Observer:
             return [self._last_step]
         return journal.steps(after=call.since)
 
-    def new_notices(self, session_name: str) -> list[str]:
-        """Those of this event. They stay, for the next reply that the person sees."""
-        session = self.activity.sessions.get(session_name)
-        if session is None:
-            return []
-        return [text for snapshot_id, text in session.notices if snapshot_id in self.saved]
+    def keep_notice(self, session_name: str, snapshot_id: str, text: str) -> None:
+        """For the next reply that the person sees."""
+        self.activity.session(session_name).notices.append([snapshot_id, text])
 
-    def take_notices(self, session_name: str) -> list[str]:
+    def new_notices(self, session_name: str) -> dict[str, str]:
+        """Those of this event, by their snapshots' ids. They stay, for the next reply that the person sees."""
         session = self.activity.sessions.get(session_name)
         if session is None:
-            return []
+            return {}
+        return _by_snapshot(notice for notice in session.notices if notice[0] in self.saved)
+
+    def take_notices(self, session_name: str) -> dict[str, str]:
+        session = self.activity.sessions.get(session_name)
+        if session is None:
+            return {}
         waiting, session.notices = session.notices, []
-        return [text for snapshot_id, text in waiting if not self._is_undone(snapshot_id)]
+        return _by_snapshot(notice for notice in waiting if not self._is_undone(notice[0]))
 
     def _is_undone(self, snapshot_id: str) -> bool:
         snapshot = self._occasion.store.load(snapshot_id)
@@ -265,6 +270,13 @@ def observing(root: str, occasion: Occasion) -> Iterator[Observer]:
             occasion.store.added_bytes += workspace.journal.bytes_written
             workspace.journal.bytes_written = 0
             activity.save()
+
+
+def _by_snapshot(notices: Iterable[list[str]]) -> dict[str, str]:
+    texts: dict[str, list[str]] = {}
+    for snapshot_id, text in notices:
+        texts.setdefault(snapshot_id, []).append(text)
+    return {snapshot_id: "\n".join(parts) for snapshot_id, parts in texts.items()}
 
 
 def _age(call: OpenCall) -> float:

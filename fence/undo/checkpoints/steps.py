@@ -1,5 +1,6 @@
 """A step: what changed between two checkpoints, and which calls were under way."""
 
+import sys
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -56,6 +57,8 @@ class Step:
     """The ids of calls, here or in earlier steps, that are now known to have run."""
     lost: dict[str, list[str]] = field(default_factory=dict)
     """By a call's id, the paths whose loss is laid to it, even if nothing else is."""
+    brought_in: Set[str] = frozenset()
+    """New files that were moved here from outside the workspace, so that no call has made them."""
     is_an_undo: bool = False
     is_a_cut: bool = False
     """It stands for all the steps up to here, which have expired or had no room."""
@@ -73,11 +76,13 @@ class Step:
 
     def as_json(self) -> dict[str, Any]:
         fields = {**vars(self), "calls": [call.as_json() for call in self.calls]}
+        fields["brought_in"] = sorted(self.brought_in)
         return {name: value for name, value in fields.items() if value}
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Step":
         step = cls(record["number"], record["time"], ran=record.get("ran", []), lost=record.get("lost", {}))
+        step.brought_in = frozenset(record.get("brought_in", ()))
         step.is_an_undo = record.get("is_an_undo", False)
         step.is_a_cut = record.get("is_a_cut", False)
         for path, before, after in record.get("changes", ()):
@@ -127,9 +132,11 @@ def net_repositories(steps: Iterable[Step]) -> dict[str, RepositoryChange]:
 class History:
     """Steps, the oldest first, with who made each change."""
 
-    def __init__(self, steps: Sequence[Step]) -> None:
+    def __init__(self, steps: Sequence[Step], running: Iterable[str] = ()) -> None:
+        """The calls that are `running` count as authors, though their end has not been reported."""
         self.steps = steps
-        self._ended_at = {call_id: step.number for step in steps for call_id in step.ran}
+        self._ended_at = dict.fromkeys(running, sys.maxsize)
+        self._ended_at.update((call_id, step.number) for step in steps for call_id in step.ran)
         self._lost: dict[str, set[str]] = {}
         for step in steps:
             for call_id, paths in step.lost.items():

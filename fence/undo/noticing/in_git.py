@@ -146,21 +146,6 @@ class RepositoryAround:
     def _has(self, commit: str) -> bool:
         return self.repository is not None and self.repository.commit(commit) is not None
 
-    def commits_of(self, tip: SavedTip) -> set[str]:
-        """A stash, or the commits that a branch has beyond the branches that are left."""
-        listed = self.repository and self.repository.text("rev-list", *self._range_of(tip), "--")
-        return {tip.commit, *(listed or "").split()}
-
-    def files_changed_by(self, tip: SavedTip) -> list[str]:
-        command = ("log", "-z", "-m", "--format=", "--name-only", "--no-renames", *self._range_of(tip), "--")
-        listed = self.repository and self.repository.text(*command)
-        return sorted({os.path.join(self.root, name) for name in (listed or "").split("\0") if name})
-
-    def _range_of(self, tip: SavedTip) -> list[str]:
-        if tip.ref == STASH:
-            return [tip.commit, f"^{tip.commit}^"]
-        return [tip.commit, "--not", "--branches", "--remotes", *filter(None, [self.new.commit])]
-
     def stashed_versions(self, path: str) -> Iterator[bytes]:
         """The file as each stash holds it that the call has made."""
         name = os.path.relpath(path, self.root)

@@ -1,8 +1,10 @@
 """What the person and the model are told about a loss."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from fence.stakes.machine import Machine
+from fence.stakes.paths import upwards
 from fence.text.wording import printable
 from fence.undo.checkpoints.activity import OpenCall
 from fence.undo.checkpoints.tree import Change
@@ -25,6 +27,18 @@ class Harm:
     @property
     def is_empty(self) -> bool:
         return not (self.files or self.staged or self.tips or self.repositories)
+
+    def without(self, told: Collection[str]) -> "Harm":
+        """`told` are paths and commits."""
+        known = set(told)
+        if not known:
+            return self
+        return Harm(
+            files=[change for change in self.files if known.isdisjoint(upwards(change.path))],
+            staged=[path for path in self.staged if path not in known],
+            tips=[tip for tip in self.tips if tip.commit not in known],
+            repositories=[root for root in self.repositories if known.isdisjoint(upwards(f"{root}/.git"))],
+        )
 
 
 def of(harm: Harm, call: OpenCall, snapshot: Snapshot, machine: Machine, *, is_certain: bool) -> str:

@@ -78,7 +78,8 @@ class Review:
         if is_unlikely:
             return Outcome(snapshot.id, [], "")
         lost = [*found.destroyed, *(f"{each.root}/.git" for each in self._gits.values() if each.before != each.after)]
-        text = notice.of(found.harm, self._call, snapshot, self._occasion.machine, is_certain=self._is_certain)
+        untold = found.harm.without(self._call.told)
+        text = notice.of(untold, self._call, snapshot, self._occasion.machine, is_certain=self._is_certain)
         return Outcome(snapshot.id, lost if has_loss else [], text)
 
     @cached_property
@@ -145,9 +146,7 @@ class Review:
                 continue
             self._found.tips.append(tip)
             self._found.has_unsaved = True
-            paths = git.files_changed_by(tip)
-            files = dict.fromkeys(paths) | git.blobs_in(git.new.commit, paths)
-            if not self._ownership.owns_a_tip(tip, git.commits_of(tip), files):
+            if not self._ownership.owns_a_tip(git.repository, tip):
                 self._found.harm.tips.append(tip)
 
     def _examine_index(self, git: RepositoryAround) -> None:
@@ -225,7 +224,8 @@ class Review:
                 snapshot.repositories.append(git.saved)
         snapshot.created = [path for path, change in self._in_destroyed_git.items() if change.before is None]
         is_all_here = all(within(item.path, self._tree.root) for item in snapshot.items)
-        snapshot.is_minor = found.harm.is_empty and is_all_here and not self._changes_a_predicted_file(snapshot)
+        is_worth_telling = not found.harm.is_empty or bool(self._call.told)
+        snapshot.is_minor = is_all_here and not is_worth_telling and not self._changes_a_predicted_file(snapshot)
         return snapshot
 
     def _changes_a_predicted_file(self, snapshot: Snapshot) -> bool:

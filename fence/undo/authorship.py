@@ -1,0 +1,184 @@
+"""Who has had a hand in a piece of unsaved work, by the steps between a workspace's checkpoints."""
+
+import bisect
+import math
+import os
+from collections.abc import Callable, Container, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from fence.stakes.git import Repository, blob_id
+from fence.undo.checkpoints import git_state
+from fence.undo.checkpoints.git_state import GitState
+from fence.undo.checkpoints.steps import Caller, History, Step
+from fence.undo.checkpoints.tree import FILE, Change, Entry, GitRecord, has_same_content
+from fence.undo.store import STASH, Store
+
+Hand = Sequence[Caller]
+"""The calls that may have made one change. With none, the person made it, or nobody knows."""
+THE_PERSON: Hand = ()
+
+
+class Link(NamedTuple):
+    step: Step
+    change: Change
+
+
+class Authorship:
+    def __init__(self, history: History, store: Store, up_to: float = math.inf) -> None:
+        """It goes by the steps up to that number."""
+        self._history = history
+        self._store = store
+        self._steps = [step for step in history.steps if step.number <= up_to]
+        self._states: dict[str | None, GitState | None] = {}
+
+    @cached_property
+    def by_path(self) -> dict[str, list[Link]]:
+        by_path: dict[str, list[Link]] = {}
+        for step in self._steps:
+            for change in step.changes:
+                by_path.setdefault(change.path, []).append(Link(step, change))
+        return by_path
+
+    @cached_property
+    def _by_blob_before(self) -> dict[str, list[Link]]:
+        by_blob: dict[str, list[Link]] = {}
+        for step in self._steps:
+            for change in step.changes:
+                if change.before and change.before.blob and change.before.stored_bytes:
+                    by_blob.setdefault(change.before.blob, []).append(Link(step, change))
+        return by_blob
+
+    def hand_in(self, step: Step, path: str) -> Hand:
+        return self._history.authors(step, path)
+
+    def of_a_file(self, path: str, committed: Container[str | None] = (), before: float = math.inf) -> Iterator[Hand]:
+        """Each change since the file was made, or was last as `committed`. The newest comes first."""
+        left: Entry | None = None
+        while link := self._last_change(path, before):
+            step, change = link
+            if left and not (change.after and has_same_content(change.after, left)):
+                break  # It changed while no checkpoints were taken.
+            yield self.hand_in(step, path)
+            if origin := self.origin_of(link):
+                path, before, left = origin.change.path, origin.step.number, origin.change.before
+            elif path in step.brought_in or self._takes_from_a_stash(step):
+                break
+            elif change.before is None or _is_committed(change.before, committed):
+                return
+            else:
+                before, left = step.number, change.before
+        yield THE_PERSON
+
+    def _last_change(self, path: str, before: float) -> Link | None:
+        links = self.by_path.get(path, [])
+        earlier = bisect.bisect_left(links, before, key=lambda link: link.step.number)
+        return links[earlier - 1] if earlier else None
+
+    def origin_of(self, link: Link) -> Link | None:
+        """Where the new content last went away, if it was moved here, or was stashed and has come back."""
+        step, change = link
+        if change.after is None or change.after.blob is None:
+            return None
+        went_away = self._by_blob_before.get(change.after.blob, [])
+        up_to_here = bisect.bisect(went_away, step.number, key=lambda earlier: earlier.step.number)
+        for earlier in reversed(went_away[max(up_to_here - 2, 0) : up_to_here]):
+            if earlier.change is not change:
+                return earlier
+        return None
+
+    def _takes_from_a_stash(self, step: Step) -> bool:
+        for before, after in step.repositories.values():
+            old = self._state(before)
+            new = self._state(after)
+            if old and new and not set(old.stashes) <= set(new.stashes):
+                return True
+        return False
+
+    def of_a_repository(self, root: str) -> Iterator[Hand]:
+        """Each change to its branches, stashes and index since it was made."""
+        for step, old, _ in self._states_of(root):
+            yield self.hand_in(step, f"{root}/.git")
+            if old is None:
+                return
+        yield THE_PERSON
+
+    def hand_that_added(self, root: str, is_there: Callable[[GitState], bool]) -> Hand:
+        for step, old, new in self._states_of(root):
+            if new and not is_there(new):
+                break
+            if old is None or not is_there(old):
+                return self.hand_in(step, f"{root}/.git")
+        return THE_PERSON
+
+    def of_a_tip(self, repository: Repository, ref: str, commit: str) -> Iterator[Hand]:
+        """Of a branch or a stash, its commits, and the files in them. An agent can commit the person's work."""
+        root = repository.root
+        if ref != STASH:
+            yield self.hand_that_added(root, lambda state: ref in state.branches)
+        revisions = _held_only_by(ref, commit)
+        commits = (repository.text("rev-list", "--topo-order", *revisions, "--") or "").split()
+        steps = self._steps_that_made(root, set(commits))
+        if not steps:
+            yield THE_PERSON
+            return
+        for step in steps:
+            yield self.hand_in(step, f"{root}/.git")
+
+        names = repository.text("log", "-z", "-m", "--format=", "--name-only", "--no-renames", *revisions, "--") or ""
+        paths = sorted({os.path.join(root, name) for name in names.split("\0") if name})
+        start = commit if ref == STASH else commits[-1]
+        at_the_start = dict(git_state.files_of(repository, f"{start}^", paths))
+        at_the_tip = dict(git_state.files_of(repository, commit, paths))
+        for path in paths:
+            committed = [at_the_start[path].blob] if path in at_the_start else []
+            is_checked_out = path in at_the_tip and blob_id(path, len(commit)) == at_the_tip[path].blob
+            yield from self._of_a_file_put_away(path, committed, steps[0], is_checked_out=is_checked_out)
+
+    def _steps_that_made(self, root: str, commits: set[str]) -> list[Step]:
+        """The oldest first. None at all if one of the commits is older than the checkpoints."""
+        steps = []
+        unseen = set(commits)
+        for step, old, new in reversed(list(self._states_of(root))):
+            if old and old.tips & unseen:
+                return []
+            if new and new.tips & unseen:
+                steps.append(step)
+                unseen -= new.tips
+        return steps
+
+    def _of_a_file_put_away(
+        self, path: str, committed: list[str], since: Step, *, is_checked_out: bool
+    ) -> Iterator[Hand]:
+        for step, change in self.by_path.get(path, ()):
+            if step.number >= since.number:
+                if change.before and not _is_committed(change.before, committed):
+                    yield from self.of_a_file(path, committed, before=step.number)
+                return
+        if is_checked_out:
+            yield from self.of_a_file(path, committed)
+
+    def _states_of(self, root: str) -> Iterator[tuple[Step, GitState | None, GitState | None]]:
+        """Before and after each change to a repository, the newest first."""
+        for step in reversed(self._steps):
+            if root in step.repositories:
+                old, new = (self._state(record) for record in step.repositories[root])
+                yield step, old, new
+
+    def _state(self, record: GitRecord | None) -> GitState | None:
+        digest = record.state if record else None
+        if digest not in self._states:
+            self._states[digest] = git_state.load(self._store, digest)
+        return self._states[digest]
+
+
+def _held_only_by(ref: str, commit: str) -> list[str]:
+    """For `git rev-list`."""
+    if ref == STASH:
+        return [commit, f"^{commit}^"]
+    return [commit, "--not", f"--exclude={ref.removeprefix('refs/heads/')}", "--branches", "--remotes"]
+
+
+def _is_committed(entry: Entry, committed: Container[str | None]) -> bool:
+    is_held_by_git = entry.type == FILE and entry.is_held and entry.content is None
+    return is_held_by_git or (entry.blob is not None and entry.blob in committed)
