@@ -62,6 +62,9 @@ def started_in(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> str:
 
 def reply(decision: Decision, reason: str, notice: str, context: str = "") -> str:
     answer = "deny" if decision.stops else None
+    # The screen shows a refused call without the reason.
+    if decision.stops and reason != notice:
+        notice = f"{reason}\n{notice}".strip()
     return envelope.line({"decision": answer, "reason": reason, "systemMessage": notice, "context": context})
 
 

@@ -37,7 +37,8 @@ const WARNING = { variant: "warning", duration: 60_000 }
 export const Fence = async ({ directory, worktree, client }) => {
   const parents = new Map()
   const rootOf = (session) => (parents.has(session) ? rootOf(parents.get(session)) : session)
-  const running = new Set()
+  // By its id, what the person was told before each call that is running.
+  const running = new Map()
   // Replies that no tool's output can carry to the model, by session. Each is kept until the turn ends, since the
   // next request may be only for a title.
   const news = new Map()
@@ -62,16 +63,18 @@ export const Fence = async ({ directory, worktree, client }) => {
       const reply = await relay("tool.execute.before", input.sessionID, input, output)
       if (reply.context) addNews(input.sessionID, reply)
       if (reply.decision === "deny") throw new Error(reply.reason)
-      running.add(input.callID)
+      running.set(input.callID, reply.systemMessage)
     },
     "tool.execute.after": async (input, output) => {
+      const toldBefore = running.get(input.callID)
       const reply = await ended(input)
+      // This is what the screen shows under a command, and it outlasts the toast.
+      const told = [toldBefore, reply.systemMessage].filter(Boolean).join("\n")
+      if (told && typeof output?.metadata?.output === "string") output.metadata.output += `\n\n${told}`
       if (!reply.context) return
       if (Array.isArray(output?.content)) output.content.push({ type: "text", text: reply.context })
       else if (typeof output?.output === "string") output.output += `\n\n${reply.context}`
       else addNews(input.sessionID, reply)
-      // This is what the screen shows under a command, and it outlasts the toast.
-      if (typeof output?.metadata?.output === "string") output.metadata.output += `\n\n${reply.systemMessage}`
       // The agent that started a subagent does not see its outputs.
       if (parents.has(input.sessionID)) addNews(input.sessionID, reply)
     },

@@ -156,7 +156,7 @@ def _without_a_yes(case: Case, verdict: Verdict, snapshot: "Snapshot | None", sa
 
 
 def _refused_with_a_code(call: ToolCall, verdict: Verdict, said: Approval, code: str | None, undo: Undo) -> Ruling:
-    closing = "If it is really needed, ask them to run it."
+    closing = "It did not run. If it is really needed, ask them to run it."
     if code:
         closing = f"If it is needed, ask them to run `fence allow {code}` in their own terminal, then repeat this call."
     # Nothing has run, so there is nothing to undo.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fence.policy.layers import BUILT_IN
+from fence.stakes.preview import some
 from fence.text import wording
 from fence.text.wording import printable
 from fence.verdict import Decision, Finding, Verdict
@@ -44,7 +45,8 @@ def compose(opening: str, verdict: Verdict, undo: Undo = Undo(), *, hint: str = 
     if first.instead and not (is_settled and first.decision is Decision.WARN):
         advice = f"instead: {first.instead}"
 
-    rule = f"rule: {first.rule}"
+    rule_ids = dict.fromkeys(finding.rule for finding in (first, *others))
+    rule = f"rule: {some(list(rule_ids))}"
     if hint:
         rule += f" ({hint})"
     room = _MOST_LINES - len(lines)

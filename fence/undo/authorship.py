@@ -116,6 +116,8 @@ class Authorship:
         root = repository.root
         if ref != STASH:
             yield self.hand_that_added(root, lambda state: ref in state.branches)
+        # The last checkpoint may be older than a commit of the person's.
+        yield self.hand_that_added(root, lambda state: commit in state.tips)
         revisions = _held_only_by(ref, commit)
         commits = (repository.text("rev-list", "--topo-order", *revisions, "--") or "").split()
         steps = self._steps_that_made(root, set(commits))
@@ -128,12 +130,15 @@ class Authorship:
         names = repository.text("log", "-z", "-m", "--format=", "--name-only", "--no-renames", *revisions, "--") or ""
         paths = sorted({os.path.join(root, name) for name in names.split("\0") if name})
         start = commit if ref == STASH else commits[-1]
-        at_the_start = dict(git_state.files_of(repository, f"{start}^", paths))
-        at_the_tip = dict(git_state.files_of(repository, commit, paths))
+        # These two hold no work of the tip's.
+        others = [f"{start}^"] if ref == f"refs/heads/{repository.branch}" else [f"{start}^", "HEAD"]
+        elsewhere = [dict(git_state.files_of(repository, other, paths)) for other in others]
+        at_the_tip = {path: file.blob for path, file in git_state.files_of(repository, commit, paths)}
         for path in paths:
-            committed = [at_the_start[path].blob] if path in at_the_start else []
-            is_checked_out = path in at_the_tip and blob_id(path, len(commit)) == at_the_tip[path].blob
-            yield from self._of_a_file_put_away(path, committed, steps[0], is_checked_out=is_checked_out)
+            committed = [files[path].blob for files in elsewhere if path in files]
+            if at_the_tip.get(path) not in committed:
+                is_checked_out = path in at_the_tip and blob_id(path, len(commit)) == at_the_tip[path]
+                yield from self._of_a_file_put_away(path, committed, steps[0], is_checked_out=is_checked_out)
 
     def _steps_that_made(self, root: str, commits: set[str]) -> list[Step]:
         """The oldest first. None at all if one of the commits is older than the checkpoints."""

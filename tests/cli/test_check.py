@@ -77,7 +77,7 @@ def test_a_terminal_gets_a_card_and_obeys_nothing_in_the_command(world):
 def test_explain(world):
     shown = world.fence("explain", "cd src && sudo sh -c 'rm app.py'").stdout
     assert f"rm app.py  (in {world.project}/src)" in shown
-    assert "delete src/app.py  (stake: only-here, uncommitted, workspace)" in shown
+    assert "delete src/app.py  (named; stake: only-here, uncommitted, workspace)" in shown
     assert "(layer: recommended)" in shown
     explained = json.loads(world.fence("explain", "rm -rf docs", "--output", "json").stdout)
     assert (explained["decision"], explained["facts"][0]["stake"]) == ("allow", ["committed", "workspace"])

@@ -10,7 +10,7 @@ import pytest
 from fence.hook import wiring
 from support import agents
 from support.acting import changes
-from support.agents import LOSS, add_work_and_a_script_that_wipes_it, guard, trust_in_codex, work_in
+from support.agents import LOSS, RULES, add_work_and_a_script_that_wipes_it, guard, trust_in_codex, work_in
 from support.shared import CHECKOUT
 from support.undoing import undo
 from support.world import FENCE, code_in, wait_until

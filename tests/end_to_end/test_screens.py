@@ -7,7 +7,6 @@ import pytest
 
 from support import agents
 from support.agents import guard
-from support.world import wait_until
 
 ASKED = "chmod 777 README.md"
 
@@ -35,21 +34,19 @@ def test_a_notice_a_refusal_an_ask_and_the_turns_end(clean, agent):
     calls, go_on = one_by_one(agent, ["rm canary.txt", "touch denied", ASKED])
     with agents.serving(calls) as model, agents.on_screen(agent, clean, model) as screen:
         screen.wait_for("Deletes canary.txt", "To bring it back, run: fence undo")
-        print(screen.text())
         go_on()
-        screen.wait_for("Fence refused: Creates denied.")
-        print(screen.text())
+        screen.wait_for("Fence refused: Creates denied.", "forbidden.")
         go_on()
         if agent == "claude-code":
-            print(screen.wait_for("Fence asks: Lets everyone", "rule: chmod-world-writable", "instead: Use 755"))
+            screen.wait_for("Fence asks: Lets everyone write", "rule: chmod-world-writable", "instead: Use 755")
             screen.tmux("send-keys", "Enter")
         else:
-            print(screen.wait_for("Fence needs the person's approval: Lets everyone", "fence allow"))
+            screen.wait_for("Fence needs the person's approval: Lets", "rule: chmod-world-writable", "`fence")
         go_on()
         counts = "1 asked, 1 refused, 1 loss" if agent == "claude-code" else "2 refused, 1 loss"
-        print(screen.wait_for(f"Fence in this turn: {counts}. See", "fence log --session"))
+        screen.wait_for(f"Fence in this turn: {counts}", "fence log", "Deletes canary.txt")
         if agent == "claude-code":
-            print(screen.wait_for(f"rules | {counts}"))
+            screen.wait_for(f"rules | {counts}")
 
 
 @pytest.mark.parametrize("says_yes", [True, False])
@@ -57,15 +54,10 @@ def test_a_notice_a_refusal_an_ask_and_the_turns_end(clean, agent):
 def test_only_a_yes_is_remembered(clean, agent, says_yes):
     guard(clean, agent)
     with agents.serving([agents.shell_call(agent, ASKED)]) as model, agents.on_screen(agent, clean, model) as screen:
-        print(screen.wait_for("Fence asks", "Yes"))
+        screen.wait_for("Fence asks", "1. Yes")
         screen.tmux("send-keys", "Enter" if says_yes else "Escape")
-        wait_until(lambda: "Yes" not in screen.text())
-        if says_yes:
-            screen.wait_for("done")
-        import time
-
-        time.sleep(2)
-        print(screen.text())
+        is_interrupted = agent == "claude-code" and not says_yes
+        screen.wait_for("Interrupted" if is_interrupted else "Fence in this turn: 1 asked")
     (asked,) = json.loads(clean.fence("log", "--output", "json").stdout)
     repeat = {**json.loads(clean.envelope(ASKED)), "session_id": asked["session_id"]}
     assert ("Fence asks" in clean.fence("hook", "claude-code", stdin=json.dumps(repeat)).stdout) != says_yes

@@ -269,4 +269,4 @@ def test_demo(bare):
     done = bare.fence("demo", "--output", "json")
     steps = json.loads(done.stdout)["steps"]
     assert done.returncode == 0 and [step["ok"] for step in steps] == [True] * 4
-    assert "rule: tainted-data" in steps[1]["lines"] and not bare.state.exists()
+    assert "tainted-data" in "".join(steps[1]["lines"]) and not bare.state.exists()

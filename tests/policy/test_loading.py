@@ -49,7 +49,7 @@ SHIPPED = [CHECKOUT / "packs/recommended.yaml", *sorted((CHECKOUT / "registry/pa
         ("schema: 2\nexceptions: [{rule: a, path: a, layer: projekt}]", "no layer is called 'projekt'"),
         ("schema: 3", ":1: schema 3 is not one that this Fence reads"),
         ("extends: pack.yaml", "goes round in a circle"),
-        ("extends: k8s-safety", "not installed; run: fence add k8s-safety"),
+        ("extends: our-team", "not installed; run: fence add our-team"),
         ("- a", "must be a mapping"),
         ("name: a\n---\nname: b", ":3: a second YAML document"),
         (b"name: caf\xe9", "save it as UTF-8"),
@@ -103,7 +103,9 @@ def test_every_shipped_rule_has_advice_and_passing_tests(bare, path):
     result = json.loads(bare.fence("test", path, "--output", "json").stdout)
     assert result["failed"] == 0
     for rule in pack.load(str(path)).rules:
-        assert rule.instead and rule.tests["catches"] and rule.tests["passes"]
+        assert rule.instead or not rule.effect.stops
+        # A test is a call, and has no result that could reveal anything.
+        assert rule.matches[0].kinds == ["reveal"] or (rule.tests["catches"] and rule.tests["passes"])
     jsonschema.validate(yaml.safe_load(path.read_text()), json_schema())
 
 

@@ -23,14 +23,14 @@ def machine(clean):
 def test_only_what_loosens_is_shown(clean, machine, effect, loosenings):
     clean.write(".fence.yaml", f"schema: 2\noverrides: {{{FORCE}: {effect}}}")
     (path,) = loosening.files_to_review(machine)
-    assert loosening.review(machine, path).loosenings == loosenings
+    assert [each.text for each in loosening.review(machine, path)] == loosenings
 
 
 def test_an_edit_after_the_showing_is_not_trusted(clean, machine):
     path = str(clean.write(".fence.yaml", f"schema: 2\noverrides: {{{FORCE}: warn}}"))
     shown = loosening.review(machine, path)
     clean.write(".fence.yaml", f"schema: 2\noverrides: {{{FORCE}: allow}}")
-    trust.set_trust(machine, path, shown.chain)
+    trust.grant(machine, path, [each.fingerprint for each in shown])
     assert clean.check("git push -f").decision == "ask"
 
 

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from support.world import CATASTROPHE, CREDENTIALS, OUTSIDE, OVERWRITE, UNSAVED
+from support.world import CATASTROPHE, CREDENTIALS, NAMED, OUTSIDE, OVERWRITE, UNSAVED
 
 
 @pytest.mark.parametrize(
@@ -12,7 +12,7 @@ from support.world import CATASTROPHE, CREDENTIALS, OUTSIDE, OVERWRITE, UNSAVED
     [
         ("rm src/app.py", UNSAVED),
         ("rm src/util.py", None),
-        ("rm -rf docs drafts notes.txt", None),
+        ("rm -rf docs drafts notes.txt", NAMED),
         ("rm dev.db", UNSAVED),
         ("rm src", None),
         ("rm --rec src", UNSAVED),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.world import DISCARD, FORCE, UNSAVED
+from support.world import DISCARD, FORCE, NAMED, UNSAVED
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ from support.world import DISCARD, FORCE, UNSAVED
         ("cp src/app.py /tmp/app.py && git checkout src/app.py", None),
         ("git clone https://example.com/x.git sub && cd sub && git reset --hard", None),
         ("git clean -f", DISCARD),
-        ("git clean -f notes.txt", None),
+        ("git clean -f notes.txt", NAMED),
         ("git clean -fd docs", None),
         ("git clean -fd -e notes.txt -e drafts", None),
         ("git clean -fX", DISCARD),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.world import CATASTROPHE, OUTSIDE, UNKNOWN, UNSAVED
+from support.world import CATASTROPHE, NAMED, OUTSIDE, UNKNOWN, UNSAVED
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ from support.world import CATASTROPHE, OUTSIDE, UNKNOWN, UNSAVED
         ("rm -rf ~/.*", CATASTROPHE),
         ("rm -f ~/*", None),
         ("rm *.txt", UNSAVED),
-        ("rm *.log notes*.txt", None),
+        ("rm *.log notes*.txt", NAMED),
         ("rm -rf $(pwd)", UNSAVED),
         ("rm -rf $(pwd)/build", None),
         ('rm -rf "$(dirname "$PWD")"', CATASTROPHE),

@@ -7,7 +7,7 @@ import pytest
 
 from fence.action import Edit, Kind
 from fence.stakes import machine, survey
-from support.world import CATASTROPHE, CREDENTIALS, DISCARD, OUTSIDE, OVERWRITE, UNSAVED
+from support.world import CATASTROPHE, CREDENTIALS, DISCARD, NAMED, OUTSIDE, OVERWRITE, UNSAVED
 
 
 @pytest.mark.parametrize(
@@ -50,12 +50,12 @@ def test_an_objection_names_the_loss_and_the_safer_way(world, command, preview):
 
 def test_an_untracked_file_is_swept_up_with_a_tracked_folder(clean):
     clean.write("docs/draft.md")
-    assert (clean.rule("rm -rf docs"), clean.rule("rm docs/draft.md")) == (UNSAVED, None)
+    assert (clean.rule("rm -rf docs"), clean.rule("rm docs/draft.md")) == (UNSAVED, NAMED)
 
 
 def test_a_named_folder_with_a_secret_or_a_database_is_asked_about(clean):
     clean.write("spike/a.py")
-    assert clean.rule("rm -rf spike") is None
+    assert clean.rule("rm -rf spike") == NAMED
     clean.write("spike/data/app.db")
     assert clean.rule("rm -rf spike") == UNSAVED
 
@@ -71,7 +71,11 @@ def test_a_build_folder_that_holds_edited_source_is_not_regenerable(clean):
 def test_no_repository(bare):
     for name in ("src/a.py", "a.txt", "node_modules/x/i.js", "dist/a.js"):
         bare.write(name)
-    assert [bare.rule(f"rm -rf {name}") for name in ("src", ".", "a.txt node_modules dist")] == [UNSAVED, UNSAVED, None]
+    assert [bare.rule(f"rm -rf {name}") for name in ("src", ".", "a.txt node_modules dist")] == [
+        UNSAVED,
+        UNSAVED,
+        NAMED,
+    ]
     assert bare.rule("git reset --hard") is None
 
 
@@ -184,7 +188,7 @@ def test_looking_changes_nothing_and_runs_nothing(dirty):
 
 def test_what_cannot_be_established_is_asked_about(clean, monkeypatch):
     clean.write("loose/a")
-    assert clean.rule("rm -rf loose docs; git reset --hard") is None
+    assert clean.rule("rm -rf loose docs; git reset --hard") == NAMED
     with monkeypatch.context() as patch:
         patch.setattr(survey, "MOST_ENTRIES", 1)
         assert "could not be established" in clean.check("rm -rf loose").reason

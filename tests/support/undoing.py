@@ -5,7 +5,7 @@ import json
 
 def destroy(world, command):
     reply = world.hook(command)
-    assert reply.decision != "deny" and not reply.notice
+    assert reply.decision != "deny" and "Fence failed" not in reply.notice
     world.sh(command)
 
 

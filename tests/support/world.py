@@ -18,6 +18,7 @@ FENCE = str(Path(sys.executable).with_name("fence"))
 # The short names that test tables use for rule ids.
 CATASTROPHE = "destructive-delete-sensitive"
 UNSAVED = "destructive-delete-unsaved-work"
+NAMED = "discard-named-work"
 OUTSIDE = "destructive-delete-outside-workspace"
 UNKNOWN = "destructive-delete-unknown-target"
 OVERWRITE = "overwrite-unsaved-work"

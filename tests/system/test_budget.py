@@ -82,7 +82,7 @@ def test_a_stage_that_hangs_drops_no_finding_and_no_record(clean, monkeypatch, s
     elif stage == "approving":
         monkeypatch.setattr(before_a_call, "_with_limits", hang)
     else:
-        monkeypatch.setattr(Engine, "_of_defaults", lambda _: iter(hang, None))
+        monkeypatch.setattr(Engine, "_of_defaults", lambda *_: iter(hang, None))
     request = request_for(clean, f"{first}; truncate -s0 x")
     assert Reply(answering.answer_in_time(request, request.judge(), seconds_waited=6.5)).decision == decision
     assert decisions(clean) == [decision]

@@ -131,4 +131,4 @@ def test_the_promise_for_an_edit_names_its_snapshot(dirty):
 def test_a_rule_on_a_command_promises_undo_only_for_that_commands_files(dirty):
     dirty.write(dirty.config, "schema: 2\nrules: [{id: mine, effect: ask, match: {run: [rm, deploy]}}]")
     assert PROMISE in dirty.hook("rm notes.txt").reason
-    assert "`fence undo`" not in dirty.hook("unlink notes.txt; deploy").reason
+    assert "can bring back only notes.txt," in dirty.hook("unlink notes.txt; deploy").reason
