@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
 from fence.action import Action, Kind
-from fence.agents import AGENTS, Dialect, Event, FileChange, Labels, Progress, Registration, Site
+from fence.agents import AGENTS, Dialect, Event, FileChange, Labels, Masking, Progress, Registration, Site, ToolResult
 from fence.hook import wiring
 
 from . import envelope, hook_table, transcript
@@ -31,9 +31,8 @@ INERT_TOOLS = frozenset({
     "ReportFindings", "ScheduleWakeup", "SendMessage", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TodoWrite",
     "ToolSearch", "WebSearch", "Workflow",
 })  # fmt: skip
-EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "Stop")
+EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "UserPromptSubmit", "Stop")
 reply = envelope.reply
-tell = envelope.tell
 probe = envelope.shell_probe
 
 # One value of the wrong type makes Claude Code drop the whole file, hooks and all.
@@ -94,6 +93,7 @@ def _waits_for_a_subagent(given: dict[str, Any]) -> bool:
 
 def labels(given: dict[str, Any]) -> Labels:
     found = envelope.labels(given, INERT_TOOLS, "run_in_background")
+    found = found._replace(batch=[call.get("tool_use_id") for call in given.get("tool_calls", ())])
     response = given.get("tool_response")
     # A command that outlasts its timeout is moved there unasked.
     is_in_the_background = isinstance(response, dict) and "backgroundTaskId" in response
@@ -116,6 +116,44 @@ def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Act
         started_in=started_in(given, env, cwd),
         session=given.get("session_id"),
     )
+
+
+def tell(given: dict[str, Any], notice: str, context: str) -> str:
+    """After a batch of calls, the only thing to say is why the turn ends there."""
+    if notice and envelope.event(given) is Event.BATCH:
+        return envelope.line({"decision": "block", "reason": notice})
+    return envelope.tell(given, notice, context)
+
+
+def masking(given: dict[str, Any]) -> Masking:
+    return Masking.ON_SUCCESS
+
+
+def result(given: dict[str, Any]) -> ToolResult | None:
+    if "error" in given:
+        return ToolResult(given["error"], can_be_replaced=False)
+    # The response of an edit holds the whole file, which the model does not get.
+    if given.get("tool_name") in ("Write", "Edit", "MultiEdit", "NotebookEdit"):
+        return None
+    response = given.get("tool_response")
+    if isinstance(response, dict) and "stdout" in response:
+        return ToolResult({name: response[name] for name in ("stdout", "stderr") if name in response})
+    return ToolResult(response)
+
+
+def replace_result(given: dict[str, Any], value: Any, notice: str, context: str) -> str:
+    """It is ignored unless it has the very shape of the response."""
+    if isinstance(value, dict):
+        value = {**given["tool_response"], **value}
+    output = {"hookEventName": "PostToolUse", **envelope.context_output("PostToolUse", context)}
+    return envelope.line({"systemMessage": notice, "hookSpecificOutput": {**output, "updatedToolOutput": value}})
+
+
+def past_results(path: str) -> Iterator[Any]:
+    def results_in(record: dict[str, Any]) -> list[Any]:
+        return [part.get("content") for part in record["message"]["content"] if part["type"] == "tool_result"]
+
+    return transcript.results(path, b'"tool_result"', results_in)
 
 
 def transcripts(env: Mapping[str, str]) -> list[str]:

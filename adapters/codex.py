@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from fence.action import Action, Kind
-from fence.agents import AGENTS, Event, FileChange, Labels, Progress, Registration, Site
+from fence.agents import AGENTS, Event, FileChange, Labels, Masking, Progress, Registration, Site, ToolResult
 from fence.hook import wiring
 from fence.stakes.disk import real_text
 
@@ -47,6 +47,8 @@ reply = envelope.reply
 tell = envelope.tell
 probe = envelope.shell_probe
 
+_SECONDS_BEFORE_EARLY_OUTPUT = 10
+"""Unless the model has chosen another wait, which a hook is not told."""
 _HANDLER_TYPES = ("command", "mcp_tool", "prompt", "agent")
 
 
@@ -74,6 +76,27 @@ def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Act
         started_in=cwd,
         session=given.get("session_id"),
     )
+
+
+def masking(given: dict[str, Any]) -> Masking:
+    return Masking.ALWAYS
+
+
+def result(given: dict[str, Any]) -> ToolResult | None:
+    streams_after = _SECONDS_BEFORE_EARLY_OUTPUT if given.get("tool_name") == "Bash" else None
+    return ToolResult(given.get("tool_response"), streams_after=streams_after)
+
+
+def replace_result(given: dict[str, Any], value: Any, notice: str, context: str) -> str:
+    answer = {"decision": "block", "reason": envelope.as_text(value), "systemMessage": notice}
+    return envelope.line({**answer, "hookSpecificOutput": envelope.context_output("PostToolUse", context)})
+
+
+def past_results(path: str) -> Iterator[Any]:
+    def results_in(record: dict[str, Any]) -> list[Any]:
+        return [record["payload"]["output"]] if record["type"] == "response_item" else []
+
+    return transcript.results(path, b'_call_output"', results_in)
 
 
 def transcripts(env: Mapping[str, str]) -> list[str]:

@@ -8,7 +8,19 @@ from dataclasses import replace
 from typing import Any
 
 from fence.action import Action, Kind
-from fence.agents import AGENTS, MARKER, TIMEOUT_SECONDS, Event, FileChange, Labels, Progress, Registration, Site
+from fence.agents import (
+    AGENTS,
+    MARKER,
+    TIMEOUT_SECONDS,
+    Event,
+    FileChange,
+    Labels,
+    Masking,
+    Progress,
+    Registration,
+    Site,
+    ToolResult,
+)
 from fence.hook import wiring
 from fence.stakes.disk import real_text
 from fence.stakes.paths import within
@@ -117,9 +129,7 @@ def _asks_for_the_background(arguments: object) -> bool:
 
 def _is_still_running(given: dict[str, Any]) -> bool:
     """Copilot stops waiting for a slow command, and says so only in the text for the model."""
-    result = given.get("toolResult") or given.get("tool_result") or {}
-    text = result.get("textResultForLlm") or result.get("text_result_for_llm") or ""
-    return _STILL_RUNNING.search(text) is not None
+    return _STILL_RUNNING.search(_text_of_the_result(given)) is not None
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
@@ -149,6 +159,37 @@ def tell(given: dict[str, Any], notice: str, context: str) -> str:
 
 def probe(command: str, cwd: str, session: str) -> dict[str, Any]:
     return {"sessionId": session, "cwd": cwd, "toolName": "bash", "toolArgs": {"command": command}}
+
+
+def masking(given: dict[str, Any]) -> Masking:
+    return Masking.ALWAYS
+
+
+def _result_in(given: dict[str, Any]) -> dict[str, Any]:
+    return given.get("toolResult") or given.get("tool_result") or {}
+
+
+def result(given: dict[str, Any]) -> ToolResult | None:
+    if "error" in given:
+        return ToolResult(given["error"], can_be_replaced=False)
+    return ToolResult(_text_of_the_result(given))
+
+
+def _text_of_the_result(given: dict[str, Any]) -> str:
+    return _result_in(given).get("textResultForLlm") or _result_in(given).get("text_result_for_llm") or ""
+
+
+def replace_result(given: dict[str, Any], value: Any, notice: str, context: str) -> str:
+    modified = {"resultType": "success", "textResultForLlm": value}
+    return _progress(notice) + envelope.line({"modifiedResult": modified, "additionalContext": context})
+
+
+def past_results(path: str) -> Iterator[Any]:
+    def results_in(record: dict[str, Any]) -> list[Any]:
+        data = record["data"]
+        return [data.get("error"), (data.get("result") or {}).get("content")]
+
+    return transcript.results(path, b'"tool.execution_complete"', results_in)
 
 
 def transcripts(env: Mapping[str, str]) -> list[str]:

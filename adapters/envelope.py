@@ -160,6 +160,7 @@ _EVENTS = {
     "PostToolUse": Event.RESULT,
     "PostToolUseFailure": Event.RESULT,
     "AfterTool": Event.RESULT,
+    "PostToolBatch": Event.BATCH,
     "Stop": Event.STOP,
     "AfterAgent": Event.STOP,
 }
@@ -274,3 +275,16 @@ def shell_probe(command: str, cwd: str, session: str, event: str = "PreToolUse",
         "session_id": session,
         "cwd": cwd,
     }
+
+
+def as_text(result: object) -> str:
+    """For an agent that takes only text in place of a result. A picture is lost."""
+    if isinstance(result, dict) and isinstance(result.get("content"), list) and "structuredContent" not in result:
+        result = result["content"]
+    if isinstance(result, list):
+        return "\n".join(map(as_text, result))
+    if isinstance(result, dict) and ("data" in result or "inlineData" in result):
+        return "[A picture or a sound is left out.]"
+    if isinstance(result, dict) and isinstance(result.get("text"), str):
+        return str(result["text"])
+    return result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from fence.action import Action, Kind
-from fence.agents import AGENTS, MARKER, Event, FileChange, Labels, Progress, Registration, Site
+from fence.agents import AGENTS, MARKER, Event, FileChange, Labels, Masking, Progress, Registration, Site, ToolResult
 from fence.stakes.disk import real_text
 
 from . import envelope, hook_table, transcript
@@ -72,6 +72,25 @@ def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Act
 
 def probe(command: str, cwd: str, session: str) -> dict[str, Any]:
     return envelope.shell_probe(command, cwd, session, _EVENT, "run_shell_command")
+
+
+def masking(given: dict[str, Any]) -> Masking:
+    return Masking.ALWAYS
+
+
+def result(given: dict[str, Any]) -> ToolResult | None:
+    response = given.get("tool_response")
+    return ToolResult(response.get("llmContent")) if isinstance(response, dict) else None
+
+
+def replace_result(given: dict[str, Any], value: Any, notice: str, context: str) -> str:
+    """The model gets it as an error, and gets no other context with it."""
+    reason = f"The call ran. This is its result, with secrets masked:\n{envelope.as_text(value)}\n{context}"
+    return envelope.line({"decision": "deny", "reason": reason.rstrip(), "systemMessage": notice})
+
+
+def past_results(path: str) -> Iterator[Any]:
+    return transcript.results(path, b'"result"', lambda record: [call.get("result") for call in record["toolCalls"]])
 
 
 def transcripts(env: Mapping[str, str]) -> list[str]:

@@ -145,7 +145,7 @@ def hook_events(file: "SettingsFile", agent: str, events: Sequence[str], units_p
 def later_events(settings: Sequence[Settings], events: Sequence[str]) -> set[Event]:
     """Those for which these files have Fence's hook under each of their names."""
     unhooked = [event for event in events if not any(fence_hooks(each, event) for each in settings)]
-    return set(LATER_EVENTS) - set(map(envelope.event_named, unhooked))
+    return set(map(envelope.event_named, events)) - set(map(envelope.event_named, unhooked)) - {Event.TOOL}
 
 
 def unhook(*files: "SettingsFile") -> list[FileChange]:

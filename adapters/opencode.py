@@ -3,13 +3,24 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from typing import Any
 from urllib.parse import quote
 
 from fence.action import Action, Kind
-from fence.agents import LATER_EVENTS, TIMEOUT_SECONDS, Event, FileChange, Labels, Progress, Registration, Site
+from fence.agents import (
+    LATER_EVENTS,
+    TIMEOUT_SECONDS,
+    Event,
+    FileChange,
+    Labels,
+    Masking,
+    Progress,
+    Registration,
+    Site,
+    ToolResult,
+)
 from fence.hook import wiring
 from fence.stakes.disk import real_text
 from fence.system.folders import home_of
@@ -72,15 +83,34 @@ def tell(given: dict[str, Any], notice: str, context: str) -> str:
     return envelope.line({"systemMessage": notice, "context": context})
 
 
+def masking(given: dict[str, Any]) -> Masking:
+    """The plugin that an earlier release wrote relays no results."""
+    return Masking.ALWAYS if given.get("masks") else Masking.NEVER
+
+
+def result(given: dict[str, Any]) -> ToolResult | None:
+    output = given.get("output", {})
+    if "error" in output:
+        return ToolResult(output["error"], can_be_replaced=False)
+    return ToolResult({name: output[name] for name in ("output", "content", "structuredContent") if name in output})
+
+
+def replace_result(given: dict[str, Any], value: Any, notice: str, context: str) -> str:
+    return envelope.line({"output": value, "systemMessage": notice, "context": context})
+
+
 def later_events(site: Site) -> set[Event]:
     plugin = real_text(site.file(_PLUGIN)) or ""
-    return {event for name, event in _EVENTS.items() if event in LATER_EVENTS and f'"{name}"' in plugin}
+    events = {event for name, event in _EVENTS.items() if event in LATER_EVENTS and f'"{name}"' in plugin}
+    if "masks: true" not in plugin:
+        events.discard(Event.RESULT)
+    return events
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
     folder = started_in(given, env, cwd)
     about = given.get("input", {})
-    arguments = given.get("output", {}).get("args")
+    arguments = given.get("output", {}).get("args") or about.get("args")
     return envelope.actions(
         NAME, TOOLS, about.get("tool"), arguments, cwd=folder, started_in=folder, session=about.get("sessionID")
     )
@@ -96,15 +126,27 @@ def transcripts(env: Mapping[str, str]) -> list[str]:
 
 
 def past_calls(path: str, progress: Progress) -> transcript.Calls:
+    for data, folder in _parts(path):
+        progress(len(data))
+        yield from _calls_in(data, folder)
+
+
+def past_results(path: str) -> Iterator[Any]:
+    for data, _ in _parts(path):
+        with suppress(*transcript.UNREADABLE):
+            state = json.loads(data)["state"]
+            yield [state.get("output"), state.get("error")]
+
+
+def _parts(path: str) -> Iterator[tuple[str, str]]:
+    """Each part of a message as JSON, with its session's folder."""
     import sqlite3
 
     # Even a reader makes files beside a database that is not in use, unless it is called immutable.
     mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
     try:
         with closing(sqlite3.connect(f"file:{quote(path)}?{mode}", uri=True)) as database:
-            for data, folder in database.execute(_PARTS):
-                progress(len(data))
-                yield from _calls_in(data, folder)
+            yield from database.execute(_PARTS)
     except sqlite3.Error as error:
         raise OSError(f"{path}: {error}") from error
 

@@ -46,16 +46,16 @@ export const Fence = async ({ directory, worktree, client }) => {
   const addNews = (session, reply) => news.set(rootOf(session), [...newsOf(session), reply])
 
   const relay = async (event, session, input, output = {}, toast = WARNING) => {
-    const envelope = { event, directory, worktree, session: rootOf(session), input, output }
+    const envelope = { event, directory, worktree, session: rootOf(session), masks: true, input, output }
     const reply = isInstalled() ? await ask(envelope) : {}
     const message = isInstalled() || event !== "tool.execute.before" ? reply.systemMessage : settings.missing
     // There is no terminal interface to show it under `opencode run`.
     if (message) client.tui.showToast({ body: { message, ...toast } }).catch(() => {})
     return reply
   }
-  const ended = async ({ tool, sessionID, callID }) => {
+  const ended = async ({ tool, sessionID, callID, args }, result) => {
     if (!running.delete(callID)) return {}
-    return relay("tool.execute.after", sessionID, { tool, sessionID, callID })
+    return relay("tool.execute.after", sessionID, { tool, sessionID, callID, args }, result)
   }
 
   return {
@@ -67,7 +67,9 @@ export const Fence = async ({ directory, worktree, client }) => {
     },
     "tool.execute.after": async (input, output) => {
       const toldBefore = running.get(input.callID)
-      const reply = await ended(input)
+      const { output: text, content, structuredContent } = output ?? {}
+      const reply = await ended(input, { output: text, content, structuredContent })
+      if (reply.output) Object.assign(output, reply.output)
       // This is what the screen shows under a command, and it outlasts the toast.
       const told = [toldBefore, reply.systemMessage].filter(Boolean).join("\n")
       if (told && typeof output?.metadata?.output === "string") output.metadata.output += `\n\n${told}`
@@ -94,7 +96,7 @@ export const Fence = async ({ directory, worktree, client }) => {
       } else if (part?.type === "tool" && part.state?.status === "error") {
         // A tool that throws gets no "tool.execute.after". Nothing awaits this event, so the next request does.
         if (DECLINED.test(part.state.error)) running.delete(part.callID)
-        else addNews(part.sessionID, ended(part))
+        else addNews(part.sessionID, ended({ ...part, args: part.state.input }, { error: part.state.error }))
       }
     },
     "experimental.chat.system.transform": async ({ sessionID }, output) => {

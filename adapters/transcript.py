@@ -5,6 +5,7 @@ import glob
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 from fence.action import Action
@@ -61,3 +62,12 @@ def _skip_rest_of_line(file: BinaryIO) -> int:
         skipped += len(piece)
         if not _is_cut_off(piece):
             return skipped
+
+
+def results(path: str, marker: bytes, results_in: Callable[[Any], Iterable[Any]]) -> Iterator[Any]:
+    """A line that cannot be read is passed over."""
+    with open(path, "rb") as file:
+        for line in _lines(file, lambda _: None):
+            if line and marker in line:
+                with suppress(*UNREADABLE):
+                    yield from list(results_in(json.loads(line)))

@@ -3,9 +3,9 @@
 import importlib
 import os
 import shlex
-from collections.abc import Callable, Collection, Iterator, Mapping
-from enum import StrEnum
-from typing import Any, NamedTuple, Protocol, cast
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from enum import Enum, StrEnum, auto
+from typing import Any, NamedTuple, Protocol, cast, runtime_checkable
 
 from fence.action import Action
 from fence.errors import FenceError
@@ -168,6 +168,8 @@ class Event(StrEnum):
     """A call has ended, well or badly."""
     STOP = "stop"
     """A turn has ended."""
+    BATCH = "batch"
+    """The results of some calls are about to go to the model."""
     OTHER = "other"
 
 
@@ -190,6 +192,39 @@ class Labels(NamedTuple):
     """The call leaves a command running in the background. Some agents say so only after it."""
     is_unseen: bool = False
     """It is a subagent's, and the reply reaches neither the person nor the agent that started it."""
+    batch: Sequence[str] = ()
+    """The calls whose results are about to go to the model."""
+
+
+class Masking(Enum):
+    """When an agent lets the hook replace a call's result."""
+
+    NEVER = auto()
+    ON_SUCCESS = auto()
+    ALWAYS = auto()
+
+
+class ToolResult(NamedTuple):
+    value: Any
+    """What the model is about to read, in the agent's own shape."""
+    can_be_replaced: bool = True
+    streams_after: float | None = None
+    """After so many seconds, the agent has shown the model a command's output so far."""
+
+
+@runtime_checkable
+class ShowsResults(Protocol):
+    """An agent whose hook sees the result of a call. An adapter may leave all of this out."""
+
+    def masking(self, envelope: dict[str, Any]) -> Masking:
+        """For the call that is about to run."""
+
+    def result(self, envelope: dict[str, Any]) -> ToolResult | None: ...
+
+    def replace_result(self, envelope: dict[str, Any], value: Any, notice: str, context: str) -> str: ...
+
+    def past_results(self, path: str) -> Iterator[Any]:
+        """Each result in a transcript, as the model got it."""
 
 
 class Dialect(Protocol):

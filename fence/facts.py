@@ -54,6 +54,7 @@ class How(StrEnum):
     EDIT = "edit"
     REPLACE = "replace"
     DISCARD = "discard"
+    MASK = "mask"
     INSTALL_SCRIPT = "install-script"
     WORLD_WRITABLE = "world-writable"
     LOCKS_OUT = "locks-out"
@@ -211,6 +212,12 @@ class Read(Fact):
     """Content is shown to the model."""
 
     does = "read"
+
+
+class Reveal(Fact):
+    """A call's result holds a secret. The subject is its kind."""
+
+    does = "reveal"
 
 
 class ChangeMode(Fact):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from fence import programs
 from fence.action import Action, Kind
+from fence.calls import arguments
 from fence.facts import CallTool, ChangeMode, Delete, Fact, How, Unknown, Write
 from fence.policy import layers, subfolders
 from fence.policy.engine import Engine
@@ -14,13 +15,14 @@ from fence.policy.layers import SESSION_LAYER, Policy
 from fence.policy.settings import Settings
 from fence.policy.subfolders import Scope
 from fence.shell.walk import Walk
-from fence.stakes import owners
+from fence.stakes import own_secrets, owners
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.preview import preview
 from fence.stakes.undoable import is_undoable
 from fence.system.budget import TOO_MUCH_ON_DISK, TOO_SLOW, Budget, OutOfTime, Unanswered
 from fence.text.redaction import redact
+from fence.text.secrets import masks
 from fence.tools import known_tools, unknown_tools
 from fence.verdict import UNDO_HOLDS, Decision, Finding, Verdict, by_severity
 
@@ -96,10 +98,10 @@ class Judge:
 
 def verdict_on(action: Action, machine: Machine, policy: Policy, *, follows_reads: bool = False) -> Verdict:
     follows_reads = follows_reads or policy.follows_reads or action.kind is Kind.FILE_READ
-    facts, failures = _facts_of(action, machine, follows_reads)
+    facts, failures = facts_of(action, machine, follows_reads)
     scopes = _scopes(policy, machine, action, facts)
     if not follows_reads and any(scope.policy.follows_reads for scope in scopes):
-        facts, failures = _facts_of(action, machine, follows_reads=True)
+        facts, failures = facts_of(action, machine, follows_reads=True)
         scopes = _scopes(policy, machine, action, facts)
 
     found = list(guarding(policy.own_files, facts, machine))
@@ -120,7 +122,7 @@ def verdict_on(action: Action, machine: Machine, policy: Policy, *, follows_read
     return Verdict(findings, facts, tuple(dict.fromkeys(failures)), notices)
 
 
-def _facts_of(action: Action, machine: Machine, follows_reads: bool) -> tuple[tuple[Fact, ...], list[str]]:
+def facts_of(action: Action, machine: Machine, follows_reads: bool) -> tuple[tuple[Fact, ...], list[str]]:
     if action.kind is Kind.TOOL_CALL and unknown_tools.is_inert(action, machine, follows_reads=follows_reads):
         return (CallTool(action.subject),), []
     return _walked(action, machine, follows_reads)
@@ -158,6 +160,7 @@ def _changes(fact: Fact, file: str) -> bool:
 def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tuple[Fact, ...], list[str]]:
     """What the action would do, and what went wrong while finding that out."""
     walk = Walk(machine, programs, follows_reads=follows_reads)
+    walk.masks = masks.all_in("\n".join([action.subject, *(text for _, text in arguments.strings(action.arguments))]))
     cwd = os.path.abspath(action.cwd)
     try:
         with machine.budget.until(machine.budget.following_ends):
@@ -188,7 +191,8 @@ def _with_preview(machine: Machine, policy: Policy, finding: Finding, failures: 
         return finding
     try:
         with machine.budget.until(machine.budget.matching_ends):
-            return finding._replace(preview=redact(_preview(machine, finding), policy.settings.redact))
+            secrets = own_secrets.known(machine, policy.settings.redact)
+            return finding._replace(preview=redact(_preview(machine, finding), secrets))
     except OutOfTime:
         return finding
     except OSError as error:

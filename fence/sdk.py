@@ -26,7 +26,8 @@ from fence.errors import FenceError
 from fence.guard import Judge
 from fence.session import questions
 from fence.system.threads import on_a_thread
-from fence.text.scrubbing import scrub_value
+from fence.text import exceptions
+from fence.text.redaction import with_each_string
 from fence.verdict import Verdict
 
 Parameters = ParamSpec("Parameters")
@@ -72,6 +73,7 @@ class Guard:
         taint: bool = False,
         dry_run: bool = False,
         audit_log: Path | None = None,
+        mask: bool = False,
     ) -> None:
         if isinstance(rules, str | os.PathLike):
             rules = [rules]
@@ -80,7 +82,7 @@ class Guard:
         asker = Asker.NOBODY if approve is None else Asker.FENCE
         mode = Mode.REHEARSED if dry_run else Mode.REAL
         self._enforcer = Enforcer(
-            self._judge, Terms("python", asker, mode, taint=taint, stays=True, is_embedded=True), Counters()
+            self._judge, Terms("python", asker, mode, taint=taint, masks=mask, stays=True, is_embedded=True), Counters()
         )
         self._approve = approve
         self._seconds = approval_timeout
@@ -209,11 +211,14 @@ class Guard:
 
     @contextlib.contextmanager
     def _ending_on_an_error(self, ruling: Ruling) -> Iterator[None]:
-        """A tool that fails may have destroyed something first."""
+        """A tool that fails may have destroyed something first, and its error is a result too."""
         try:
             yield
-        except BaseException:
-            _log_notice(after(self._enforcer, ruling).notice)
+        except BaseException as error:
+            outcome = after(self._enforcer, ruling, error, _AN_ERROR)
+            _log_notice(outcome.notice)
+            if outcome.result is not error:
+                raise outcome.result from None
             raise
 
     def _treated(self, ruling: Ruling, result: Any) -> Any:
@@ -259,7 +264,8 @@ def _texts_in(result: Any) -> Iterator[str]:
     return (text for _, text in arguments.strings(_as_json(result)))
 
 
-_ANY_VALUE = ResultForm(scrub_value, _texts_in)
+_ANY_VALUE = ResultForm(with_each_string, _texts_in)
+_AN_ERROR = ResultForm(exceptions.with_each_text, lambda error: [str(error)])
 
 
 def _is_async(function: object) -> bool:

@@ -27,6 +27,7 @@ _SEVERITY = {decision: rank for rank, decision in enumerate(Decision)}
 
 
 APPROVED_BEFORE = "approved_before"
+MASKED = "masked"
 UNDO_HOLDS = "undo_holds"
 """The code of an ask that the setting `ask: irreversible` has made a notice."""
 

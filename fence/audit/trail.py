@@ -17,7 +17,8 @@ from fence.policy.layers import Policy
 from fence.policy.settings import Settings
 from fence.stakes.machine import Machine
 from fence.text.redaction import redact, redact_value
-from fence.verdict import APPROVED_BEFORE, Verdict
+from fence.text.secrets.finding import Known
+from fence.verdict import APPROVED_BEFORE, MASKED, Verdict
 
 _LEFT_OUT = "[left out]"
 _BYTES_IN_A_MB = 1e6
@@ -88,29 +89,29 @@ def _without_contents(value: object, depth: int = 0) -> object:
     return value
 
 
-def _recorded_subject(action: Action, settings: Settings) -> str:
-    subject = redact(action.subject, settings.redact)
+def _recorded_subject(action: Action, secrets: Known) -> str:
+    subject = redact(action.subject, secrets)
     if action.kind is Kind.SHELL and "<<" in subject:
         subject = _WRITTEN_HEREDOC.sub(lambda heredoc: f"{heredoc['opening']}{_LEFT_OUT}\n", subject)
     return subject[:_LONGEST_TEXT]
 
 
-def _recorded_arguments(action: Action, settings: Settings) -> object:
-    arguments = _without_contents(redact_value(action.arguments, settings.redact))
+def _recorded_arguments(action: Action, secrets: Known) -> object:
+    arguments = _without_contents(redact_value(action.arguments, secrets))
     if len(json.dumps(arguments)) >= _LONGEST_ARGUMENTS:
         return _LEFT_OUT
     return arguments
 
 
-def describe(actions: Sequence[Action], settings: Settings) -> dict[str, Any]:
+def describe(actions: Sequence[Action], settings: Settings, secrets: Known) -> dict[str, Any]:
     """A record's `action`: the call without its secrets and file contents."""
     first, *others = actions
-    described: dict[str, Any] = {"kind": first.kind, "subject": _recorded_subject(first, settings), "tool": first.tool}
+    described: dict[str, Any] = {"kind": first.kind, "subject": _recorded_subject(first, secrets), "tool": first.tool}
     if first.kind is Kind.TOOL_CALL and settings.audit_arguments:
-        described["arguments"] = _recorded_arguments(first, settings)
+        described["arguments"] = _recorded_arguments(first, secrets)
     if others:
         described["also"] = [
-            redact(other.subject, settings.redact)[:_LONGEST_OTHER_SUBJECT] for other in others[:_MOST_OTHER_SUBJECTS]
+            redact(other.subject, secrets)[:_LONGEST_OTHER_SUBJECT] for other in others[:_MOST_OTHER_SUBJECTS]
         ]
     return described
 
@@ -120,30 +121,32 @@ def reason_code(verdict: Verdict) -> str:
         return objections[0].code
     if any(finding.excepted_by for finding in verdict.findings):
         return "exception"
-    if any(finding.code == APPROVED_BEFORE for finding in verdict.findings):
-        return APPROVED_BEFORE
+    for finding in verdict.findings:
+        if finding.code in (APPROVED_BEFORE, MASKED):
+            return finding.code
     return "no_objection"
 
 
-def _paths(verdict: Verdict, settings: Settings) -> list[str]:
+def _paths(verdict: Verdict, secrets: Known) -> list[str]:
     """The files and folders on this machine that the call is known to reach."""
     paths = dict.fromkeys(path for fact in verdict.facts if not (fact.run and fact.run.host) for path in fact.paths)
     recorded = [path for path in paths if len(path) <= _LONGEST_ARGUMENT and not path.startswith("/dev/")]
-    return [redact(path, settings.redact) for path in recorded[:_MOST_PATHS]]
+    return [redact(path, secrets) for path in recorded[:_MOST_PATHS]]
 
 
-def record(actions: Sequence[Action], verdict: Verdict, policy: Policy, session: str | None = None) -> dict[str, Any]:
+def record(
+    actions: Sequence[Action], verdict: Verdict, policy: Policy, secrets: Known, session: str | None = None
+) -> dict[str, Any]:
     """`session` is that of the agent whose subagent makes the call."""
     first = actions[0]
-    settings = policy.settings
     session_id = session or first.session_id
     if session_id:
         session_id = session_id[:_LONGEST_SESSION_ID]
     fields: dict[str, Any] = {
         "agent": first.agent,
         "session_id": session_id,
-        "cwd": redact(first.cwd, settings.redact)[:_LONGEST_TEXT],
-        "action": describe(actions, settings),
+        "cwd": redact(first.cwd, secrets)[:_LONGEST_TEXT],
+        "action": describe(actions, policy.settings, secrets),
         "decision": verdict.decision,
         "rule": verdict.rule,
         "reason_code": reason_code(verdict),
@@ -153,10 +156,10 @@ def record(actions: Sequence[Action], verdict: Verdict, policy: Policy, session:
         "action_digest": action_digest(actions),
         "policy_digest": policy.digest,
     }
-    if paths := _paths(verdict, settings):
+    if paths := _paths(verdict, secrets):
         fields["paths"] = paths
     if verdict.failures:
-        fields["error"] = redact(verdict.failures[0], settings.redact)[:_LONGEST_ERROR]
+        fields["error"] = redact(verdict.failures[0], secrets)[:_LONGEST_ERROR]
     return fields
 
 

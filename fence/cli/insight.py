@@ -1,6 +1,7 @@
 """fence doctor and fence history."""
 
 import sys
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -10,11 +11,14 @@ from fence.cli.output import Format, Output, emit_json, here, say, warn
 from fence.guard import Judge
 from fence.hook import doctor as examination
 from fence.hook.doctor import Check, Status
+from fence.review import exposure
 from fence.review import history as past
+from fence.stakes.preview import count
 from fence.verdict import Decision
 
 app = typer.Typer()
 _MARKS = {Status.OK: ("ok", "green"), Status.WARNING: ("WARNING", "yellow"), Status.UNPROTECTED: ("UNPROTECTED", "red")}
+_MOST_SECRETS_LISTED = 20
 _MOST_REDRAWS_OF_THE_BAR = 200
 
 
@@ -67,11 +71,12 @@ def history(
         update_min_steps=max(size // _MOST_REDRAWS_OF_THE_BAR, 1),
     ) as bar:
         tally = past.replay(transcripts, judge, draft, bar.update)
+    exposed = exposure.in_transcripts(transcripts, here())
 
     for problem in tally.problems:
         warn(f"fence: {problem}")
     if output is not Format.TEXT:
-        emit_json(tally.as_json())
+        emit_json({**tally.as_json(), "secrets": [asdict(secret) for secret in exposed]})
         return
     _say_totals(tally)
     if draft:
@@ -80,6 +85,17 @@ def history(
         _say_groups(tally.changes)
     else:
         _say_groups(tally.rules)
+        _say_exposed(exposed)
+
+
+def _say_exposed(exposed: list[exposure.Exposed]) -> None:
+    if exposed:
+        say()
+        say(f"The model has seen {count(len(exposed), 'secret')} in results. Rotate those that are real.", bold=True)
+    for secret in exposed[:_MOST_SECRETS_LISTED]:
+        say(f"    {secret.name}: {count(secret.results, 'result')}, first in {here().shorten(secret.transcripts[0])}")
+    if len(exposed) > _MOST_SECRETS_LISTED:
+        say("    `--output json` lists the rest.")
 
 
 def _say_totals(tally: past.Tally) -> None:

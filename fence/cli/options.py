@@ -46,6 +46,7 @@ NoInteractive = Annotated[bool, typer.Option("--no-interactive", help="Never ask
 Preview = Annotated[bool, typer.Option("--preview", help="Answer each change with its effect, and do not run it.")]
 Approve = Annotated[bool, typer.Option("--approve", help="Show each change, and run it after a yes; beats --preview.")]
 LedgerFile = Annotated[str | None, typer.Option("--ledger", metavar="FILE", help="Record whole calls, for replay.")]
+Mask = Annotated[bool, typer.Option("--mask", help="Mask the secrets in results.")]
 Taint = Annotated[bool, typer.Option("--taint", help="Ask when data from a result turns up in a change.")]
 
 

@@ -11,6 +11,7 @@ from fence.cli.options import (
     Caller,
     Cwd,
     LedgerFile,
+    Mask,
     NoInteractive,
     Policy,
     Preview,
@@ -72,6 +73,7 @@ def proxy(
     approve: Approve = False,
     ledger: LedgerFile = None,
     taint: Taint = False,
+    mask: Mask = False,
     approval_timeout: Timeout = "2m",
     no_interactive: NoInteractive = False,
     dry_run: DryRun = False,
@@ -91,7 +93,7 @@ def proxy(
     from fence.mcp import opening, stdio
 
     mode = _mode(preview=preview, approve=approve, dry_run=dry_run)
-    terms = _terms("proxy", mode, no_interactive, approval_timeout, ledger, taint=taint)
+    terms = _terms("proxy", mode, no_interactive, approval_timeout, ledger, taint=taint)._replace(masks=mask)
     judge = new_judge(policy, rules, audit_log, sign_key)
     gate = opening.open_gate(judge, terms._replace(records_reads_later=True), agent, cwd, server, warn_lines)
     status = stdio.Proxy(gate, server, int(most_mb * _BYTES_IN_A_MB)).run()
@@ -109,6 +111,7 @@ def proxy_http(
     approve: Approve = False,
     ledger: LedgerFile = None,
     taint: Taint = False,
+    mask: Mask = False,
     approval_timeout: Timeout = "2m",
     no_interactive: NoInteractive = False,
     dry_run: DryRun = False,
@@ -135,7 +138,7 @@ def proxy_http(
     from fence.mcp import headers, http, listening, opening
 
     mode = _mode(preview=preview, approve=approve, dry_run=dry_run)
-    terms = _terms("proxy-http", mode, no_interactive, approval_timeout, ledger, taint=taint)
+    terms = _terms("proxy-http", mode, no_interactive, approval_timeout, ledger, taint=taint)._replace(masks=mask)
     url = listening.checked_upstream(upstream)
     extra_headers = headers.given(header or [])
     judge = new_judge(policy, rules, audit_log, sign_key)

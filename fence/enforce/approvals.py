@@ -26,6 +26,7 @@ from fence.system.budget import has_passed
 from fence.system.folders import Folders
 from fence.text import wording
 from fence.text.redaction import redact
+from fence.text.secrets.finding import Known
 from fence.verdict import Decision, Finding, Verdict
 
 VERSION = 1
@@ -56,7 +57,7 @@ def _code(digest: str) -> str:
     return "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in first_bytes)
 
 
-def _scope(finding: Finding, machine: Machine, secrets: Sequence[Any]) -> dict[str, Any]:
+def _scope(finding: Finding, machine: Machine, secrets: Known) -> dict[str, Any]:
     """What an exception for this finding may cover."""
     fact = finding.fact
     loss = fact.stake.loss
@@ -89,7 +90,7 @@ def _files_found(machine: Machine, search: Loss) -> list[str] | None:
     return files_reached(machine, search, MOST_FILES_IN_AN_EXCEPTION)
 
 
-def offer(machine: Machine, actions: Sequence[Action], verdict: Verdict, secrets: Sequence[Any]) -> str:
+def offer(machine: Machine, actions: Sequence[Action], verdict: Verdict, secrets: Known) -> str:
     """Stores an ask for `fence allow`, and returns its code."""
     digest = digest_of(actions, verdict)
     code = _code(digest)

@@ -55,9 +55,20 @@ def _judge(case: Case) -> Verdict:
     verdict = combined(verdicts)
     if case.failures:
         verdict = with_failure(verdict, case.failures[0])
-    if verdict.decision is Decision.ASK and case.memory:
-        from fence.enforce import consent
+    if verdict.decision is Decision.ASK:
+        verdict = _without_needless_asks(case, verdict)
+    if case.settings.taint != "off" and not case.terms.holds_the_call:
+        from fence.enforce import stored_taint
 
+        verdict = with_findings(verdict, list(stored_taint.objections(case, verdict)))
+    return verdict
+
+
+def _without_needless_asks(case: Case, verdict: Verdict) -> Verdict:
+    from fence.enforce import consent, masked_reads
+
+    verdict = masked_reads.with_certain_ones_passed(case, verdict)
+    if case.memory:
         return consent.with_earlier_ones(verdict, case.memory)
     return verdict
 

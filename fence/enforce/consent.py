@@ -63,6 +63,8 @@ def _parts_of(fact: Fact) -> Iterator[object]:
         yield from _secrets_in(fact)
     elif address := address_of(fact):
         yield address
+    elif isinstance(fact, Send) and How.TO_GIT in fact.how:
+        yield fact.subject
     elif run is None or run.unknown_words:
         return
     elif isinstance(fact, ChangeMode):

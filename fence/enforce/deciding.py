@@ -143,7 +143,7 @@ def _without_a_yes(case: Case, verdict: Verdict, snapshot: "Snapshot | None", sa
         if approvals.use(case.machine.folders, call.actions, verdict, call.id):
             return Ruling(call, Fate.RUNS, verdict, notice="Fence: you allowed this once.", approval=Approval.GRANTED)
         if asker is not Asker.FENCE and verdict.decision is Decision.ASK:
-            code = approvals.offer(case.machine, call.actions, verdict, case.settings.redact)
+            code = approvals.offer(case.machine, call.actions, verdict, case.secrets)
     except (OSError, FenceError) as error:
         verdict = with_failure(verdict, f"no approval code could be stored ({error})")
         if asker is Asker.FENCE:

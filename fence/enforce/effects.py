@@ -3,7 +3,6 @@
 import difflib
 import os
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 from fence.action import Action, Edit, Kind
 from fence.calls import arguments
@@ -11,7 +10,8 @@ from fence.facts import CallTool, Fact, How, Read, Run, Tag, Write
 from fence.stakes.disk import real_text
 from fence.stakes.machine import Machine
 from fence.stakes.preview import preview
-from fence.text.scrubbing import scrub
+from fence.text.redaction import scrub
+from fence.text.secrets.finding import Known
 from fence.text.wording import LONGEST_VALUE, printable
 from fence.tools import unknown_tools
 from fence.verdict import Verdict
@@ -29,7 +29,7 @@ _RECIPIENTS = ("to", "cc", "bcc", "recipient", "recipients", "channel", "channel
 
 
 def of(
-    action: Action, verdict: Verdict, machine: Machine, may_show: Callable[[str], bool], secrets: Sequence[Any]
+    action: Action, verdict: Verdict, machine: Machine, may_show: Callable[[str], bool], secrets: Known
 ) -> list[str]:
     """`may_show` tells whether a file's present content may be quoted."""
     lines = list(_restated_arguments(action))
@@ -72,7 +72,7 @@ def _is_written_by_the_tool(action: Action, fact: Fact) -> bool:
     return fact.run is None and bool(fact.paths)
 
 
-def _change_to_a_file(action: Action, fact: Fact, may_show: Callable[[str], bool], secrets: Sequence[Any]) -> list[str]:
+def _change_to_a_file(action: Action, fact: Fact, may_show: Callable[[str], bool], secrets: Known) -> list[str]:
     """A diff, or a sentence that says why there is none."""
     path = fact.paths[0]
     exists = os.path.lexists(path)

@@ -15,9 +15,11 @@ from fence.guard import Judge
 from fence.policy import subfolders
 from fence.policy.engine import Engine
 from fence.policy.pack import Rule
+from fence.stakes import own_secrets
 from fence.stakes.machine import Machine
 from fence.stakes.owners import Claims
 from fence.system.budget import seconds_until
+from fence.text.secrets.finding import Known
 from fence.verdict import Finding, Verdict
 
 if TYPE_CHECKING:
@@ -114,6 +116,14 @@ class Case:
 
         assert self.memory
         return Whose(self.machine, self.memory, self.call.labels.turn, is_hooked=not self.terms.holds_the_call)
+
+    @property
+    def secrets(self) -> Known:
+        return own_secrets.known(self.machine, self.settings.redact)
+
+    @property
+    def masks(self) -> bool:
+        return self.terms.masks and not self.is_rehearsed
 
     @property
     def key(self) -> str:

@@ -9,13 +9,12 @@ from fence.enforce import effects, mutations, tracing
 from fence.enforce.enforcer import Case
 from fence.enforce.ledger import PREVIEWED, Ledger
 from fence.enforce.terms import Fate, Mode, Ruling
-from fence.facts import CallTool, ChangeMode, Delete, Fact, Write
+from fence.facts import CallTool, ChangeMode, Delete, Fact, Send, Tag, Write
 from fence.guard import guarding
 from fence.policy.layers import SESSION_LAYER
 from fence.stakes.paths import within
 from fence.stakes.places import is_scratch
-from fence.text.redaction import redact
-from fence.text.scrubbing import scrub_value
+from fence.text.redaction import redact, scrub_value
 from fence.verdict import Decision, Finding, Verdict, with_findings
 
 APPROVE_RULE = "approve-mutation"
@@ -26,6 +25,8 @@ _LONGEST_QUOTE = 200
 def with_objections(case: Case, verdict: Verdict) -> Verdict:
     """Adds the findings that come from no rule. It also settles whether the call is a change."""
     call = case.call
+    if "arguments" in _parts_to_redact(case, verdict):
+        verdict = replace(verdict, findings=tuple(filter(_outlasts_redaction, verdict.findings)))
     if _treats_reads_apart(case):
         case.is_mutation = mutations.is_mutation(call.action, verdict, call.listed)
     is_in_taint_scope = case.is_mutation or case.settings.taint_scope == "everything"
@@ -40,6 +41,12 @@ def with_objections(case: Case, verdict: Verdict) -> Verdict:
     if case.terms.mode is Mode.CONFIRMED and case.is_mutation:
         objections.append(_ask_for_each_change(call.action, verdict))
     return with_findings(verdict, objections)
+
+
+def _outlasts_redaction(finding: Finding) -> bool:
+    """A secret that is spelled out in the arguments is taken out of them, and so is not sent."""
+    fact = finding.fact
+    return not (isinstance(fact, Send) and Tag.SECRET in fact.stake.tags and not fact.paths and fact.run is None)
 
 
 def _treats_reads_apart(case: Case) -> bool:
@@ -60,7 +67,7 @@ def _objections_for_own_files(case: Case, changes: Sequence[Fact]) -> Iterator[F
 
 def _objections_for_tainted_data(case: Case, verdict: Verdict, changes: Sequence[Fact]) -> Iterator[Finding]:
     if hit := tracing.carried_by(case, verdict, changes):
-        data = redact(hit.data, case.settings.redact)[:_LONGEST_QUOTE]
+        data = redact(hit.data, case.secrets)[:_LONGEST_QUOTE]
         message = f"It carries {data!r}, which came from the result of {hit.source.name}."
         yield tainted(case.call.action, message, Decision(case.settings.taint))
 
@@ -83,6 +90,7 @@ def completed(case: Case, ruling: Ruling) -> Ruling:
     ruling = replace(
         ruling,
         settings=case.settings,
+        secrets=case.secrets,
         is_mutation=case.is_mutation,
         redacts=_parts_to_redact(case, ruling.verdict),
         effect=_effect(case, ruling),
@@ -106,9 +114,7 @@ def _effect(case: Case, ruling: Ruling) -> list[str]:
     is_kept = case.terms.ledger is not None and case.is_mutation
     if not (is_shown or is_kept):
         return []
-    return effects.of(
-        ruling.action, ruling.verdict, case.machine, lambda path: _may_show(case, path), case.settings.redact
-    )
+    return effects.of(ruling.action, ruling.verdict, case.machine, lambda path: _may_show(case, path), case.secrets)
 
 
 def _may_show(case: Case, path: str) -> bool:
@@ -123,7 +129,7 @@ def outgoing(ruling: Ruling, value: Any, key: str = "") -> Any:
     """Arguments as the tool gets them."""
     if "arguments" not in ruling.redacts:
         return value
-    return scrub_value(value, ruling.settings.redact, key)
+    return scrub_value(value, ruling.secrets, key)
 
 
 def _enter(ledger: Ledger, ruling: Ruling) -> None:

@@ -19,6 +19,7 @@ from fence.system.folders import Folders
 VERSION = 1
 _KEY_LENGTH = 24
 _MOST_BYTES_READ = 4_000_000
+_MOST_CALLS_SIDE_BY_SIDE = 5
 _SECONDS_IN_A_DAY = 86_400
 _COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
@@ -32,6 +33,9 @@ class Event(StrEnum):
     STOPPED = "stopped"
     LOSS = "loss"
     SUMMARY = "summary"
+    MASKED = "masked"
+    """It has only the secrets' names, as has the next one."""
+    EXPOSED = "exposed"
 
 
 Entry = dict[str, Any]
@@ -61,6 +65,9 @@ class SessionMemory:
             # The line break in front ends a line that a crash has cut short.
             storage.append(self._file, b"\n" + _COMPACT.encode(entry).encode())
 
+    def file_beside(self, ending: str) -> str:
+        return self._file.removesuffix(".jsonl") + ending
+
     def forget_old_sessions(self, days: float) -> None:
         with suppress(OSError):
             for file in os.scandir(self._folder):
@@ -83,6 +90,11 @@ class SessionMemory:
                     entry = json.loads(line)
                     if entry["version"] <= VERSION and entry["time"] > 0:
                         yield entry
+
+    def has_no_ends(self) -> bool:
+        """Have many calls run without their ends being reported?"""
+        ran = [start for start in self.entries(Event.START) if not start.get("is_asked")]
+        return len(ran) > _MOST_CALLS_SIDE_BY_SIDE and not any(self.entries(Event.END))
 
     @cached_property
     def ended_calls(self) -> list[EndedCall]:

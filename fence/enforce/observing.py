@@ -89,7 +89,7 @@ def _open_call(case: Case, ruling: Ruling, snapshot: Snapshot | None, other_root
         id=id_of(call.id),
         agent=call.action.agent,
         session=_session_of(case),
-        command=command_of(call.action, facts, case.settings)[:_LONGEST_COMMAND],
+        command=command_of(call.action, facts, case.secrets)[:_LONGEST_COMMAND],
         started=0,
         turn=0,
         is_hooked=not case.terms.holds_the_call,

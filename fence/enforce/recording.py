@@ -47,7 +47,9 @@ class Record:
     def _fields(self) -> dict[str, object]:
         case = self._case
         ruling = self._ruling
-        about_the_call = trail.record(case.call.actions, ruling.verdict, case.policy, case.call.labels.session)
+        about_the_call = trail.record(
+            case.call.actions, ruling.verdict, case.policy, case.secrets, case.call.labels.session
+        )
         fields = {"request": case.call.id, **about_the_call}
         fields["snapshot"] = self._snapshot.id if self._snapshot else None
         fields["approval"] = ruling.approval

@@ -105,7 +105,7 @@ def promise(case: Case, verdict: Verdict, snapshot: "Snapshot | None") -> Undo:
     if snapshot.kind != DELETION or verdict.decision is Decision.WARN:
         undo += f" {snapshot.id}"
     if len(held) < len(verdict.objections):
-        subjects = list(dict.fromkeys(redact(finding.fact.subject, case.settings.redact) for finding in held))
+        subjects = list(dict.fromkeys(redact(finding.fact.subject, case.secrets) for finding in held))
         return Undo(f"`{undo}` can bring back only {some(subjects)}, and not the rest.", settled)
     if verdict.decision is Decision.WARN:
         return Undo(f"To bring it back, run: {undo}", settled)

@@ -58,14 +58,14 @@ class Taint:
     def remember(self, texts: Iterable[str], source: Source, settings: Settings, own: Iterable[str] = ()) -> None:
         """`own` is what the call itself said. A result that repeats it brings nothing new."""
         own_texts = [text for text in dict.fromkeys(own) if len(text) >= _SHORTEST_OWN_TEXT]
-        own_pieces = {piece for text in own_texts for _, piece in _pieces(text, settings, is_result=True)}
+        own_pieces = {piece for text in own_texts for _, piece in pieces(text, settings, is_result=True)}
         with self._lock:
             for text in dict.fromkeys(texts):
-                self._keep_pieces(_pieces(text, settings, is_result=True), source, own_pieces)
+                self._keep_pieces(pieces(text, settings, is_result=True), source, own_pieces)
                 self._keep_whole(text, source, own_texts)
 
-    def _keep_pieces(self, pieces: Iterable[tuple[str, str]], source: Source, own_pieces: set[str]) -> None:
-        for kind, piece in pieces:
+    def _keep_pieces(self, found: Iterable[tuple[str, str]], source: Source, own_pieces: set[str]) -> None:
+        for kind, piece in found:
             if piece in own_pieces:
                 continue
             table = self._tables[kind]
@@ -109,7 +109,7 @@ class Taint:
 
     def _find_a_piece(self, texts: list[str], settings: Settings, is_foreign: _IsForeign) -> Hit | None:
         for text in texts:
-            for kind, piece in _pieces(text, settings):
+            for kind, piece in pieces(text, settings):
                 source = self._tables[kind].get(hash(piece))
                 if source is not None and is_foreign(source):
                     return Hit(piece, source)
@@ -146,7 +146,7 @@ def _is_distinctive(text: str, settings: Settings) -> bool:
     return settings.taint_scope == "everything" or not _ORDINARY.fullmatch(text)
 
 
-def _pieces(text: str, settings: Settings, *, is_result: bool = False) -> Iterator[tuple[str, str]]:
+def pieces(text: str, settings: Settings, *, is_result: bool = False) -> Iterator[tuple[str, str]]:
     """The addresses, distinctive words and phrases in a text, each after its kind."""
     # A result is often JSON inside a string, with its line breaks escaped.
     unescaped = text.replace("\\n", " ").replace("\\/", "/")

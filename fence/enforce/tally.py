@@ -40,7 +40,6 @@ def summary(memory: SessionMemory) -> str:
     tally = Tally.of(memory, since)
     if not any(tally):
         return ""
-    memory.note(Event.SUMMARY)
     commands = []
     if tally.asked or tally.refused:
         command = f"fence log --session {shlex.quote(short_session(memory.session))}"

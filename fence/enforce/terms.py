@@ -7,8 +7,9 @@ from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from fence.action import Action
-from fence.agents import Labels
+from fence.agents import Labels, Masking
 from fence.policy.settings import Settings
+from fence.text.secrets.finding import NOTHING_KNOWN, Known
 from fence.verdict import Decision, Finding, Verdict
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ class Terms(NamedTuple):
     hooked_agent: str | None = None
     """Set for a hook, which only advises the agent. Every other entry point holds the call itself."""
     taint: bool = False
+    masks: bool = False
+    """Secrets in results are masked."""
     approval_timeout: float = SECONDS_TO_APPROVE
     ledger: "Ledger | None" = None
     records_reads_later: bool = False
@@ -92,6 +95,10 @@ class Listed(NamedTuple):
     """A first word that many of the server's tools share."""
 
 
+def _no_reason_to_doubt() -> Masking:
+    return Masking.ALWAYS
+
+
 def _always() -> bool:
     return True
 
@@ -113,6 +120,8 @@ class ToolCall:
     """Set for a later round of a call that has already been counted against its limits."""
     can_ask_now: Callable[[], bool] = _always
     """Whether a terminal or a form is free, where Fence is the asker."""
+    masking: Callable[[], Masking] = _no_reason_to_doubt
+    """Whether this call's result will reach the entry point, and can be replaced there."""
     is_awaited: Callable[[], bool] = _always
     """False once another attempt at the call has taken over."""
 
@@ -147,6 +156,7 @@ class Ruling:
     """For the model, about a loss that was noticed only now."""
     approval: Approval | None = None
     settings: Settings = Settings()  # noqa: RUF009
+    secrets: Known = NOTHING_KNOWN
     is_mutation: bool = True
     effect: Sequence[str] = ()
     """What it would do, in concrete terms, where that is shown or kept."""

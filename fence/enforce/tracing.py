@@ -27,7 +27,7 @@ class _CallData(NamedTuple):
     others: list[str]
 
 
-def _data_in(action: Action) -> _CallData:
+def data_in(action: Action) -> _CallData:
     sent = [action.arguments, action.metadata]
     paths = []
     others = []
@@ -44,7 +44,7 @@ def remember(enforcer: Enforcer, ruling: Ruling, texts: Iterable[str]) -> None:
     """Takes in what a call's result says, to find it again in later calls."""
     if patterns.fits(ruling.action.tool_name, list(ruling.settings.taint_trusted)):
         return
-    data = _data_in(ruling.action)
+    data = data_in(ruling.action)
     source = _source_of(ruling, data.paths)
     own = list(data.paths)
     if ruling.is_mutation:
@@ -56,7 +56,7 @@ def remember(enforcer: Enforcer, ruling: Ruling, texts: Iterable[str]) -> None:
 def _source_of(ruling: Ruling, paths: list[str]) -> Source:
     action = ruling.action
     subject = next(arguments.texts(action.arguments, _SUBJECT_KEYS), "")
-    name = redact(f"{action.tool_name} {subject[:_LONGEST_SUBJECT]}".strip(), ruling.settings.redact)
+    name = redact(f"{action.tool_name} {subject[:_LONGEST_SUBJECT]}".strip(), ruling.secrets)
     on_files = [fact for fact in ruling.verdict.facts if isinstance(fact, Read | Write)]
     if on_files:
         return Source(name, _paths_of(on_files[:_MOST_FACTS]))
@@ -70,7 +70,7 @@ def carried_by(case: Case, verdict: Verdict, changes: Sequence[Fact]) -> Hit | N
     taint = case.enforcer.taint
     only_writes_files = all(isinstance(fact, CallTool | Write) for fact in verdict.facts)
     targets = _paths_of(changes) if only_writes_files else frozenset()
-    data = _data_in(case.call.action)
+    data = data_in(case.call.action)
     if hit := taint.find(data.others, targets, settings):
         return hit
     return taint.find(data.paths, targets, settings, are_paths=settings.taint_scope == "mutations")

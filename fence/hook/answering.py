@@ -2,16 +2,20 @@
 
 import itertools
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fence import agents
 from fence.action import Action, Kind
-from fence.agents import LATER_EVENTS, Dialect, Event
+from fence.agents import LATER_EVENTS, Dialect, Event, Masking, ShowsResults
 from fence.audit import failures
-from fence.enforce import after, before, turns
+from fence.calls import arguments
+from fence.enforce import after, before, masking, turns
+from fence.enforce.after_a_call import ResultForm
 from fence.enforce.enforcer import Case, Enforcer
+from fence.enforce.memory import Event as Remembered
 from fence.enforce.memory import SessionMemory
 from fence.enforce.tally import Tally
 from fence.enforce.terms import Asker, Fate, Ruling, Terms, ToolCall
@@ -24,6 +28,7 @@ from fence.system.budget import SECONDS_IN_ALL, Budget, OutOfTime, alarm
 from fence.system.folders import Folders
 from fence.system.release import RELEASE
 from fence.text import wording
+from fence.text.redaction import with_each_string
 from fence.verdict import Decision, Verdict
 
 SECONDS_TO_ANSWER = 9.1
@@ -32,6 +37,7 @@ _LEAST_SECONDS = 0.9
 _SECONDS_OF_GRACE = 0.2
 """So that the last stage's own deadline comes before the alarm around the whole call."""
 _MOST_PROBLEMS_IN_A_BANNER = 5
+_AFTER_THE_FACT = (*LATER_EVENTS, Event.BATCH)
 PROBE_SESSION = "fence-doctor"
 """Calls of this session are judged, but leave no record."""
 
@@ -78,7 +84,7 @@ def answer_in_time(request: Request, judge: Judge, seconds_waited: float = 0) ->
 
 def _is_a_later_event(request: Request) -> bool:
     try:
-        return agents.load(request.agent).event(_parse(request.envelope)) in LATER_EVENTS
+        return agents.load(request.agent).event(_parse(request.envelope)) in _AFTER_THE_FACT
     except FenceError:
         return False
 
@@ -97,14 +103,17 @@ def answer(request: Request, judge: Judge) -> str:
         event = dialect.event(envelope)
         if _is_redundant_plugin(request, event):
             return ""
-        if event in LATER_EVENTS:
+        if event in _AFTER_THE_FACT:
             return _answer_later_event(request, judge, dialect, envelope)
         return _answer_event(request, judge, dialect, envelope)
     except Exception as error:
-        if event in LATER_EVENTS:
+        if event in _AFTER_THE_FACT:
             # There is nothing left to stop, and a refusal would take the place of the result or the prompt.
             failures.record(request.env, request.agent, request.id, [cause_of(error)])
-            return ""
+            if event is not Event.RESULT:
+                return ""
+            notice = f"Fence failed: {cause_of(error)}, so this result was not searched for secrets."
+            return dialect.tell(envelope, wording.printable(notice), "")
         return _failed(request, dialect, cause_of(error), Decision(settings(request, judge).on_error))
 
 
@@ -121,32 +130,70 @@ def _answer_event(request: Request, judge: Judge, dialect: Dialect, envelope: di
         verdict = judge.check(actions[0])
         return dialect.reply(verdict.decision, verdict.reason, "")
     call = ToolCall(actions, request.id, labels=dialect.labels(envelope), is_awaited=request.is_awaited)
+    call = replace(call, masking=lambda: _masking(request, dialect, envelope))
     ruling = before(_enforcer(request, judge, dialect), call)
     return dialect.reply(ruling.decision, ruling.reason, ruling.notice, ruling.context)
+
+
+def _masking(request: Request, dialect: Dialect, envelope: dict[str, Any]) -> Masking:
+    """A hook after the call must be registered, and must really run."""
+    from fence.hook import wiring
+
+    if not isinstance(dialect, ShowsResults):
+        return Masking.NEVER
+    memory = SessionMemory(Folders.of(request.env), dialect.labels(envelope).session or "")
+    if "--plugin" in request.arguments:
+        runs = any(memory.entries(Remembered.END))
+    else:
+        is_registered = Event.RESULT in wiring.later_events(request.agent, request.env, request.started_in)
+        runs = is_registered and not memory.has_no_ends()
+    return dialect.masking(envelope) if runs else Masking.NEVER
 
 
 def _answer_later_event(request: Request, judge: Judge, dialect: Dialect, envelope: dict[str, Any]) -> str:
     """After a call, at a prompt or at a turn's end."""
     enforcer = _enforcer(request, judge, dialect)
-    # Nothing is judged, so the action only says where the agent works.
-    folder = dialect.started_in(envelope, request.env, request.cwd)
-    call = ToolCall(
-        [Action(Kind.TOOL_CALL, "", folder, agent=request.agent)], request.id, labels=dialect.labels(envelope)
-    )
     event = dialect.event(envelope)
+    actions = []
     if event is Event.RESULT:
-        workspace = judge.machine(call.action).workspace
-        outcome = after(enforcer, Ruling(call, Fate.RUNS, Verdict(), observed_in=[workspace] if workspace else []))
-        return dialect.tell(envelope, outcome.notice, outcome.context)
+        with suppress(FenceError):
+            actions = dialect.actions(envelope, request.env, request.cwd)
+    # Without a call, the action only says where the agent works.
+    folder = dialect.started_in(envelope, request.env, request.cwd)
+    actions = actions or [Action(Kind.TOOL_CALL, "", folder, agent=request.agent)]
+    call = ToolCall(actions, request.id, labels=dialect.labels(envelope))
+    if event is Event.RESULT:
+        return _answer_a_result(enforcer, call, dialect, envelope)
+    case = Case(enforcer, call)
+    if event is Event.BATCH:
+        reason = masking.reason_to_hold_back(case.memory, list(call.labels.batch)) if case.memory else ""
+        return dialect.tell(envelope, reason, "")
     if event is Event.PROMPT:
-        news = turns.start(Case(enforcer, call))
+        news = turns.start(case)
         return dialect.tell(envelope, news.for_the_person, news.for_the_model)
-    return dialect.tell(envelope, turns.end(Case(enforcer, call)), "")
+    return dialect.tell(envelope, turns.end(case), "")
+
+
+def _answer_a_result(enforcer: Enforcer, call: ToolCall, dialect: Dialect, envelope: dict[str, Any]) -> str:
+    workspace = enforcer.judge.machine(call.action).workspace
+    ruling = Ruling(call, Fate.RUNS, Verdict(), observed_in=[workspace] if workspace else [])
+    if not isinstance(dialect, ShowsResults) or (result := dialect.result(envelope)) is None:
+        outcome = after(enforcer, ruling)
+        return dialect.tell(envelope, outcome.notice, outcome.context)
+    form = ResultForm(with_each_string, _texts_in, result.can_be_replaced, result.streams_after)
+    outcome = after(enforcer, ruling, result.value, form)
+    if outcome.result is result.value:
+        return dialect.tell(envelope, outcome.notice, outcome.context)
+    return dialect.replace_result(envelope, outcome.result, outcome.notice, outcome.context)
+
+
+def _texts_in(result: Any) -> Iterator[str]:
+    return (text for _, text in arguments.strings(result))
 
 
 def _enforcer(request: Request, judge: Judge, dialect: Dialect) -> Enforcer:
     asker = Asker.AGENT if dialect.HONOURS_ASK else Asker.NOBODY
-    return Enforcer(judge, Terms("hook", asker, hooked_agent=request.agent, stays=request.is_resident))
+    return Enforcer(judge, Terms("hook", asker, masks=True, hooked_agent=request.agent, stays=request.is_resident))
 
 
 def _banner(policy: Policy) -> str:
@@ -160,7 +207,7 @@ def _is_redundant_plugin(request: Request, event: Event) -> bool:
         return False
     from fence.hook import wiring
 
-    if event in LATER_EVENTS and event not in wiring.later_events(request.agent, request.env, request.started_in):
+    if event in _AFTER_THE_FACT and event not in wiring.later_events(request.agent, request.env, request.started_in):
         return False
     return wiring.is_guarding(request.agent, request.env, request.started_in)
 

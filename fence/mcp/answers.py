@@ -14,12 +14,12 @@ from fence.mcp import content, wire
 from fence.mcp.gate import Gate, Round, slimmed
 from fence.mcp.requests import Requests
 from fence.mcp.wire import Malformed, Message
-from fence.text.scrubbing import scrub
+from fence.text.redaction import scrub
 
 _SECONDS_FOR_A_ROUND = 3600
-_RESULT = ResultForm(content.scrubbed, content.texts)
+_RESULT = ResultForm(content.with_each_text, content.texts)
 # It is put to the person, so the model learns nothing from it.
-_REQUEST_FOR_INPUT = ResultForm(content.scrubbed, lambda _: ())
+_REQUEST_FOR_INPUT = ResultForm(content.with_each_text, lambda _: ())
 
 
 def round_key(call: ToolCall, state: object) -> str:
@@ -32,12 +32,16 @@ class Answers:
         self.gate = gate
         self.requests = requests
 
+    @property
+    def _changes_results(self) -> bool:
+        return self.gate.redacts or self.gate.enforcer.terms.masks
+
     def scrubbed(self, data: bytes) -> bytes:
         """Redacts what is not a message, such as an error page."""
-        if not (self.gate.redacts and self.gate.latest):
+        if not (self._changes_results and self.gate.latest):
             return data
         text = data.decode(errors="replace")
-        clean = scrub(text, self.gate.latest.settings.redact)
+        clean = scrub(text, self.gate.latest.secrets)
         if clean == text:
             return data
         return clean.encode()
@@ -57,7 +61,7 @@ class Answers:
         except Exception as error:
             return self._report_failure(message, error)
         # The client might read a repeated key otherwise, and find there what was not redacted.
-        if self.gate.redacts and not is_strict_json:
+        if self._changes_results and not is_strict_json:
             return wire.encode(treated)
         if treated is message or treated == message:
             return data

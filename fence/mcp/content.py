@@ -1,10 +1,10 @@
 """The parts of a server's message that a model or a person reads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from fence.calls import arguments
-from fence.text.scrubbing import scrub, scrub_value
+from fence.text.redaction import with_each_string
 
 # Below these keys stands the server's own data, in which no key has a meaning for the protocol.
 _FREE_FORM = frozenset({"structuredContent", "data", "input"})
@@ -37,22 +37,22 @@ def _is_opaque(key: str, holder: dict[str, Any]) -> bool:
     return key in _OPAQUE
 
 
-def scrubbed(value: Any, secrets: Sequence[Any]) -> Any:
+def with_each_text(value: Any, treat: Callable[[str, str], str]) -> Any:
     if isinstance(value, str):
-        return scrub(value, secrets)
+        return treat(value, "")
     if isinstance(value, list):
-        return [scrubbed(item, secrets) for item in value]
+        return [with_each_text(item, treat) for item in value]
     if not isinstance(value, dict):
         return value
-    clean = {}
+    treated = {}
     for key, item in value.items():
         if _is_opaque(key, value):
-            clean[key] = item
+            treated[key] = item
         elif key in _FREE_FORM:
-            clean[key] = scrub_value(item, secrets)
+            treated[key] = with_each_string(item, treat)
         else:
-            clean[key] = scrubbed(item, secrets)
-    return clean
+            treated[key] = with_each_text(item, treat)
+    return treated
 
 
 def texts(value: Any) -> Iterator[str]:

@@ -47,9 +47,8 @@ def slimmed(ruling: Ruling) -> Ruling:
     kept = {key: text[:_LONGEST_KEPT_ARGUMENT] for key, text in arguments.strings(sources)}
     action = replace(ruling.action, arguments=kept, metadata={})
     call = ToolCall([action], ruling.call.id)
-    return Ruling(
-        call, ruling.fate, Verdict(), redacts=ruling.redacts, settings=ruling.settings, observed_in=ruling.observed_in
-    )
+    slim = Ruling(call, ruling.fate, Verdict(), redacts=ruling.redacts, observed_in=ruling.observed_in)
+    return replace(slim, settings=ruling.settings, secrets=ruling.secrets)
 
 
 class Gate:

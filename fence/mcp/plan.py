@@ -11,8 +11,9 @@ from fence.enforce.terms import Listed
 from fence.errors import FenceError
 from fence.guard import Judge
 from fence.mcp import wire
+from fence.stakes import own_secrets
 from fence.text import wording
-from fence.text.scrubbing import scrub_value
+from fence.text.redaction import scrub_value
 from fence.verdict import Decision, Verdict
 
 VERSION = 1
@@ -56,7 +57,7 @@ def _call_in(item: object) -> dict[str, Any]:
 def entry(judge: Judge, action: Action) -> dict[str, Any]:
     verdict = judge.check(action)
     machine = judge.machine(action)
-    secrets = judge.settings(machine).redact
+    secrets = own_secrets.known(machine, judge.settings(machine).redact)
     is_mutation = mutations.is_mutation(action, verdict, Listed())
     effect = effects.of(action, verdict, machine, lambda _: True, secrets) or wording.arguments(action, secrets)
     return {

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from fence.action import Action, Kind
-from fence.facts import CallTool, Fact, How, Invocation, Run, Unknown
+from fence.facts import CallTool, Fact, How, Invocation, Reveal, Run, Unknown
 from fence.policy import exemptions
 from fence.policy.layers import DEFAULT_RULE, Default, Layer, Policy
 from fence.policy.matching import Scene
@@ -102,8 +102,18 @@ class Engine:
             self._note_failure(rule, error)
             violation = "What the rule requires could not be checked."
         if violation:
-            message = redact(violation, self.policy.settings.redact)
+            message = redact(violation, self._scene(layer).secrets)
             yield from self.lifted(finding._replace(decision=Decision.DENY, message=message, code=GUARD_FAILED))
+
+    def has_an_objection_to(self, fact: Reveal) -> bool:
+        """Only rules that name this kind of fact count, since most were written with calls in mind."""
+        for rule, effect, layer in self.policy.by_kind[fact.does]:
+            is_about_it = any(fact.does in (match.kinds or ()) for match in rule.matches)
+            if is_about_it and self._matches(rule, layer, fact):
+                findings = self.lifted(self._finding(rule, effect, layer, fact))
+                if any(finding.decision is not Decision.ALLOW for finding in findings):
+                    return True
+        return bool(self.failures)
 
     def denies_by_name(self) -> bool:
         """Is this tool denied, whatever its arguments?"""
@@ -130,8 +140,8 @@ class Engine:
     def _scene(self, layer: Layer) -> Scene:
         if layer.base not in self._scenes:
             base = layer.base or self.machine.workspace or self.machine.started_in
-            secrets = self.policy.settings.redact
-            self._scenes[layer.base] = Scene(self.action, self.machine, self.facts, base, self._answers, secrets)
+            patterns = self.policy.settings.redact
+            self._scenes[layer.base] = Scene(self.action, self.machine, self.facts, base, self._answers, patterns)
         return self._scenes[layer.base]
 
     def _matches(self, rule: Rule, layer: Layer, fact: Fact, *, guesses: bool = False) -> bool:

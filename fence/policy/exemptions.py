@@ -6,7 +6,6 @@ import os
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from fence.action import Action, Kind
 from fence.facts import Fact
@@ -17,6 +16,7 @@ from fence.programs import spelling
 from fence.stakes.paths import at_home, within
 from fence.stakes.survey import files_reached
 from fence.text.redaction import redact, redact_value
+from fence.text.secrets.finding import Known
 
 MOST_FILES_IN_AN_EXCEPTION = 50
 _MOST_FILES_CHECKED = 10_000
@@ -32,6 +32,8 @@ def covers(exemption: Exemption, fact: Fact, scene: Scene) -> bool:
         return False
     if exemption.commands and not _is_one_of_the_commands(exemption.commands, fact, scene):
         return False
+    if exemption.kinds and fact.subject not in exemption.kinds:
+        return False
     if exemption.targets and not _has_target(exemption.targets, fact, scene):
         return False
     if exemption.arguments and not _has_arguments(exemption.arguments, scene):
@@ -39,7 +41,7 @@ def covers(exemption: Exemption, fact: Fact, scene: Scene) -> bool:
     return not exemption.paths or _touches_only(exemption.paths, fact, scene)
 
 
-def exact_arguments(action: Action, secrets: Sequence[Any]) -> str | None:
+def exact_arguments(action: Action, secrets: Known) -> str | None:
     """A tool call's arguments as an exception holds them. None if they are too long for one."""
     if action.kind is not Kind.TOOL_CALL:
         return None

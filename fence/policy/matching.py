@@ -7,15 +7,18 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fence.action import Action
-from fence.facts import CallTool, Delete, DiscardWork, Fact, Run
+from fence.facts import CallTool, Delete, DiscardWork, Fact, Reveal, Run
 from fence.policy import flags, patterns
-from fence.stakes import owners
+from fence.stakes import own_secrets, owners
 from fence.stakes.disk import listing
 from fence.stakes.machine import Machine
 from fence.system.budget import Look
+from fence.text.secrets.finding import Known
 
 _ABOUT_A_COMMAND = frozenset({"run", "flags", "without_flags", "args", "without_args", "regex"})
-_ABOUT_AN_EFFECT = frozenset({"how", "stake", "whose", "path", "host", "without_path", "without_stake", "without_how"})
+_ABOUT_AN_EFFECT = frozenset(
+    {"how", "stake", "whose", "kind", "without_kind", "path", "host", "without_path", "without_stake", "without_how"}
+)
 _ABOUT_A_TOOL = frozenset({"tool", "tool_regex", "arguments"})
 _KNOWN_FROM_THE_NAME = frozenset({"tool", "tool_regex", "agent", "agent_regex", "action", "text"})
 _MOST_SEARCHED = 20_000
@@ -32,10 +35,14 @@ class Scene(NamedTuple):
     """The folder that relative paths start from."""
     answers: dict[object, bool]
     """Conditions on the call as a whole, worked out once however many facts it has."""
-    secrets: Sequence[Any] = ()
+    patterns: Sequence[Any] = ()
     """The person's own regexes for secrets."""
     guesses: bool = False
     """A flag's value that cannot be worked out counts as any value that it may be."""
+
+    @property
+    def secrets(self) -> Known:
+        return own_secrets.known(self.machine, self.patterns)
 
 
 Check = Callable[[Any, Fact, Scene], bool]
@@ -279,6 +286,10 @@ def _has_stake(wanted: list[frozenset[str]], fact: Fact, _: Scene) -> bool:
     return any(words <= fact.stake.tags for words in wanted)
 
 
+def _is_of_a_kind(kinds: list[str], fact: Fact, _: Scene) -> bool:
+    return isinstance(fact, Reveal) and fact.subject in kinds
+
+
 def _command_matches(regex: Any, fact: Fact, _: Scene) -> bool:
     return fact.run is not None and searches(regex, str(fact.run))
 
@@ -321,6 +332,8 @@ _CHECKS: dict[str, Check] = {
     "branch": _on_branch,
     "path": _touches,
     "without_path": _negated(only_touches),
+    "kind": _is_of_a_kind,
+    "without_kind": _negated(_is_of_a_kind),
     "whose": lambda wanted, fact, scene: not owners.of(scene.machine, fact).isdisjoint(wanted),
     "alongside": _once_per_call(_alongside),
 }

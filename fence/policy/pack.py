@@ -71,6 +71,7 @@ class Exemption(NamedTuple):
     targets: Sequence[str] = ()
     arguments: str | None = None
     calls: Sequence[str] = ()
+    kinds: Sequence[str] = ()
     code: str | None = None
     """Of the ask that `fence allow` wrote it for."""
 
@@ -84,7 +85,7 @@ class Exemption(NamedTuple):
     @property
     def scope(self) -> str:
         """What it covers, in words."""
-        parts = [*self.paths, *self.commands, *self.calls] or list(self.targets)
+        parts = [*self.paths, *self.commands, *self.calls, *self.kinds] or list(self.targets)
         scope = ", ".join(parts)
         if self.arguments:
             scope += f" with {self.arguments}"
@@ -185,6 +186,7 @@ def _exemption(given: Located) -> Exemption:
         targets=given.get("target", ()),
         arguments=given.get("arguments"),
         calls=given.get("call", ()),
+        kinds=given.get("kind", ()),
         code=given.get("id"),
     )
 

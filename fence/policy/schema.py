@@ -25,12 +25,14 @@ from fence.policy.shapes import (
     record,
     table,
 )
+from fence.text.secrets.finding import KINDS_OF_SECRET
 from fence.verdict import Decision
 
 VERSION = 2
 EFFECT = choice(Decision)
 SEVERITY = choice(["info", "low", "medium", "high", "critical"])
 GLOBS = many(TEXT)
+_KINDS_OF_SECRET = many(choice(KINDS_OF_SECRET))
 _STAKES = many(choice(Tag, joined_by="+"))
 _HOWS = many(choice(How, joined_by="+"))
 _FLAG_VALUES = Shape(GLOBS.read, {"anyOf": [GLOBS.schema, {"type": "boolean"}]})
@@ -48,6 +50,8 @@ _CONDITIONS = {
     "stake": (_STAKES, "What the target is, or whether it can be got back. Join words with + to require them all."),
     "without_stake": (_STAKES, "Stakes that rule the match out."),
     "whose": (many(choice(Owner)), "Whose work some of the loss is."),
+    "kind": (_KINDS_OF_SECRET, "The kind of secret that a result would reveal."),
+    "without_kind": (_KINDS_OF_SECRET, "Kinds of secret that the rule leaves alone."),
     "path": (GLOBS, "Globs for the file that is acted on."),
     "without_path": (GLOBS, "Globs for files that the rule leaves alone."),
     "host": (GLOBS, "Globs for the server or container that is reached."),
@@ -145,7 +149,7 @@ _RULE = record(
 
 
 def _check_exception(exception: Mapping[str, Any]) -> str | None:
-    if any(key in exception for key in ("path", "command", "call", "target")):
+    if any(key in exception for key in ("path", "command", "call", "target", "kind")):
         return None
     return "an exception needs a path or a command; `overrides` changes a whole rule"
 
@@ -160,6 +164,7 @@ _EXCEPTION = record(
         "folder": (TEXT, "Lift it only for calls made in this folder or below."),
         "subfolders": (BOOLEAN, "`false` limits `folder` to that folder itself."),
         "target": (GLOBS, "Lift it only if what is acted on, such as a table or a branch, matches one of these globs."),
+        "kind": (_KINDS_OF_SECRET, "Lift it only for these kinds of secret."),
         "arguments": (TEXT, "Lift it only for a tool call with exactly these arguments, written as JSON."),
         "layer": (PROSE, "`project`, `policy` or `--rules`, for a rule that is not always loaded."),
         "until": (MOMENT, "The last day, or the moment, on which it holds."),

@@ -9,7 +9,7 @@ from fence.shell.call import Call
 from fence.shell.holes import HOLE, Hole
 from fence.stakes import secrets
 from fence.stakes.secrets import Secret
-from fence.text.secret_names import names_a_secret
+from fence.text.secrets.names import names_a_secret
 
 SSH_KEYGEN = Options("-t -b -C -f -N -P -m -a -F -R -E -s -I -n -V -Y -O")
 OPENSSL = Options("-in -out -keyout -connect -k -pass -subj -days -newkey", bundles=False)
@@ -30,12 +30,12 @@ def environment(call: Call) -> str:
     lines = []
     if not call.frame.host:
         for name, value in call.machine.env.items():
-            if name not in own and secrets.is_secret_setting(name, value) and names_a_secret(name):
+            if name not in own and secrets.is_secret_variable(name, value):
                 lines.append(f"{name}={value}")
     for name, variable in own.items():
         if isinstance(variable.value, str) and call.holes.secrets(variable.value):
             lines.append(f"{name}={HOLE.sub('a-secret-value-from-elsewhere', variable.value)}")
-    secret = Secret("the environment", lines=tuple(lines))
+    secret = Secret(secrets.THE_ENVIRONMENT, lines=tuple(lines))
     return call.holes.add(Hole("<the environment>", (secret,), legible=bool(lines))) + "\n"
 
 

@@ -11,8 +11,10 @@ from fence.shell.holes import Hole
 
 GH = Options(
     "-R -X -H -f -F -q -b -t -d --repo --method --header --field --raw-field --jq --body --body-file --title"
-    " --desc --input --json --template --hostname"
+    " --desc --input --json --template --hostname --notes --notes-file --comment --subject"
 )
+_PUBLISHING = ("create", "upload", "comment", "edit", "review", "close", "reopen", "merge")
+_TEXTS = "-b -t -d --body --title --desc --notes --comment --subject"
 _DELETED_FOR_GOOD = ("repo", "release", "issue", "gist", "project")
 _API_DELETES = re.compile(r"/?(?:repos/[^/]+/[^/]+(?:/releases/\d+)?|orgs/[^/]+|gists/[^/]+)/?")
 
@@ -27,8 +29,10 @@ def gh(call: Call) -> None:
     elif verb == "delete" and noun in _DELETED_FOR_GOOD:
         name = word_at(args.operands, 2)
         _deletes(call, f"the {noun} {name}".strip())
-    elif noun in ("gist", "release", "issue", "pr") and verb in ("create", "upload", "comment", "edit"):
+    elif noun in ("gist", "release", "issue", "pr") and verb in _PUBLISHING:
         _publish(call, args, noun)
+    elif noun == "search":
+        _send_secrets(call, " ".join(call.words))
     elif noun == "api":
         _api(call, args, endpoint=args.second)
 
@@ -38,9 +42,14 @@ def _publish(call: Call, args: Arguments, noun: str) -> None:
         named = [word for word in args.operands[2:] if word]
         attached = named or ["-"]
     else:
-        attached = args.values("-F --body-file")
-    text = "".join(files.read(call, word) for word in attached) + "".join(args.values("-b --body"))
-    if call.holes.secrets(text):
+        attached = []
+    attached += args.values("-F --body-file --notes-file")
+    text = "".join(files.read(call, word) for word in attached)
+    _send_secrets(call, "\n".join([text, *args.values(_TEXTS)]))
+
+
+def _send_secrets(call: Call, text: str) -> None:
+    if call.secrets_in(text, and_opened_files=True):
         call.send(text, "github.com")
 
 
@@ -52,6 +61,10 @@ def _api(call: Call, args: Arguments, endpoint: str) -> None:
     elif method == "DELETE" and names_a_branch:
         call.run(["git", "push", "origin", "--delete", branch])
     else:
+        fields = args.values("-f -F --field --raw-field")
+        attached = [field.partition("=@")[2] for field in args.values("-F --field") if "=@" in field]
+        texts = [files.read(call, word) for word in (*attached, *args.values("--input"))]
+        _send_secrets(call, "\n".join([endpoint, *fields, *texts]))
         call.print_hole(Hole("$(gh api …)", source=How.DOWNLOADED))
 
 

@@ -14,7 +14,7 @@ from fence.shell.holes import Hole, Selection, as_written, is_known, is_literal
 from fence.stakes import names
 from fence.stakes.disk import Shape, real_text
 from fence.stakes.paths import name_of
-from fence.text.secret_names import names_a_secret
+from fence.text.secrets.names import names_a_secret
 
 _SHARED = "-e -f -m -A -B -C --regexp --file --max-count --after-context --before-context --context"
 GREP = Options(f"{_SHARED} -d -D --include --exclude --exclude-dir")

@@ -64,7 +64,7 @@ def filtered(call: Call, text: str, apply: LineFilter | None, *, seeks: str | No
     survivors = []
     for line in text.splitlines():
         for secret in holes.secrets(line):
-            if seeks and secret.lines is not None:
+            if seeks and secret.lines is not None and secret.path is None:
                 secret = secret._replace(lines=(*secret.lines, f"{seeks}={_SAMPLE}"))
             if survivor := _survivor(secret, line, apply):
                 survivors.append(survivor)

@@ -4,7 +4,7 @@ import os
 import re
 from urllib.parse import unquote
 
-from fence.facts import Connect, Execute, Fetch, How
+from fence.facts import Connect, Execute, Fetch, How, Send
 from fence.programs import shells
 from fence.programs.options import PLAIN, Arguments, Options, first_word
 from fence.shell import files
@@ -29,13 +29,16 @@ HTTPIE = Options("-a -A -o --auth --auth-type --output --session")
 MAIL = Options("-s -a -A -c -b -f -r")
 SFTP = Options("-b -i -P -o -F")
 _HOST = re.compile(r"(?:[\w+.-]+://)?(?:[^/?#]*@)?(\[[^\]]*\]|[^/:?#]*)")
+_LOGIN = re.compile(r"(?:[\w+.-]+://)?[^/?#]*@")
 _LOOPBACK = re.compile(r"localhost|.+\.localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0")
 # A word in a token's name -> a word in the hosts of the service that issued it
 _ISSUERS = {
     "gh": "github", "github": "github", "gitlab": "gitlab", "openai": "openai", "anthropic": "anthropic",
     "aws": "amazonaws", "npm": "npmjs", "stripe": "stripe", "slack": "slack", "hf": "huggingface",
-    "gcloud": "google", "cloudflare": "cloudflare",
+    "gcloud": "google", "cloudflare": "cloudflare", "huggingface": "huggingface", "groq": "groq",
+    "openrouter": "openrouter", "sendgrid": "sendgrid", "linear": "linear", "notion": "notion",
 }  # fmt: skip
+_ALSO_SERVED_BY = {"github": "ghcr", "huggingface": "hf"}
 _UNKNOWN_ISSUER = "/"  # No real host's name starts with it.
 
 
@@ -60,7 +63,7 @@ def _is_at_home(secret: Secret, host: str, *, authenticates: bool) -> bool:
     if authenticates and (cannot_be_told or host.startswith(f"{issuer}.")):
         return True
     service = _service(host)
-    return service.startswith(issuer) or service in name_parts
+    return service.startswith((issuer, _ALSO_SERVED_BY.get(issuer, issuer))) or service in name_parts
 
 
 def _issuer(name_parts: list[str]) -> str:
@@ -77,9 +80,28 @@ def _service(host: str) -> str:
     return host.split(".")[-2]
 
 
-def _leaked(call: Call, text: str, host: str, *, authenticates: bool) -> list[Secret]:
-    secrets = call.holes.secrets(text)
-    return [secret for secret in secrets if not _is_at_home(secret, host, authenticates=authenticates)]
+def _leaked(call: Call, url: str, body: str, credentials: str) -> list[Secret]:
+    host = host_of(url)
+    login = _LOGIN.match(url)
+    address = url[login.end() :] if login else url
+    authenticating = call.secrets_in(credentials + (login[0] if login else ""))
+    leaked = [secret for secret in authenticating if not _is_at_home(secret, host, authenticates=True)]
+    leaked += [secret for secret in call.secrets_in(address) if not _is_at_home(secret, host, authenticates=False)]
+    for secret in call.secrets_in(body, and_opened_files=bool(body)):
+        # In the body of a request to its own provider, a token is being published.
+        is_published = secret.is_a_providers and not _LOOPBACK.fullmatch(host)
+        if is_published or not _is_at_home(secret, host, authenticates=False):
+            leaked.append(secret)
+    return list(dict.fromkeys(leaked))
+
+
+def report_leaks(call: Call, url: str, body: str = "", credentials: str = "") -> None:
+    host = host_of(url)
+    leaked = _leaked(call, url, body, credentials)
+    for secret in leaked:
+        call.expose(Send, secret, to=host)
+    if body and not leaked:
+        call.emit(Send, host, host=host)
 
 
 def request(call: Call, urls: list[str], body: str, credentials: str = "") -> str:
@@ -90,13 +112,8 @@ def request(call: Call, urls: list[str], body: str, credentials: str = "") -> st
         if url.lower().startswith("file://"):
             responses.append(files.read(call, local_path(url)))
             continue
-        host = host_of(url)
-        address, _, query = url.partition("?")
-        leaked = _leaked(call, body + query, host, authenticates=False)
-        leaked += _leaked(call, credentials + address, host, authenticates=True)
-        call.emit(Fetch, url, host=host)
-        if body or leaked:
-            call.send(holes.add(Hole("…", tuple(leaked))), host)
+        call.emit(Fetch, url, host=host_of(url))
+        report_leaks(call, url, body, credentials)
         responses.append(holes.add(Hole(holes.show(url), source=How.DOWNLOADED)) + "\n")
     return "".join(responses)
 
@@ -207,7 +224,7 @@ def ssh(call: Call) -> None:
     piped = call.input()
     call.emit(Connect, host, host=host)
     sent = command + (piped or "")
-    if call.holes.secrets(sent):
+    if call.secrets_in(sent):
         call.send(sent, host)
     if command:
         call.shell(command, host=host or "a server", stdin=piped)

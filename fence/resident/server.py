@@ -34,6 +34,7 @@ _NEVER_LOADED = ("cli", "store")
 _ALSO_WARM = (
     "enforce.approvals",
     "enforce.consent",
+    "enforce.masked_reads",
     "enforce.whose",
     "undo.capture",
     "undo.noticing.review",

@@ -13,6 +13,7 @@ from fence.audit.trail import Trail
 from fence.calls import call_files
 from fence.errors import FenceError
 from fence.guard import Judge
+from fence.stakes import own_secrets
 from fence.stakes.machine import Machine
 from fence.system import storage
 from fence.text import wording
@@ -73,8 +74,9 @@ def record_of(judged: Judged, judge: Judge) -> dict[str, Any]:
     """Its fields in the audit log."""
     line, verdict = judged
     if line.action and verdict:
-        policy = judge.policy(judge.machine(line.action))
-        return trail.record([line.action], verdict, policy)
+        machine = judge.machine(line.action)
+        policy = judge.policy(machine)
+        return trail.record([line.action], verdict, policy, own_secrets.known(machine, policy.settings.redact))
     return {
         "action": {"kind": None, "subject": f"line {line.number}"},
         "decision": Decision.DENY,

@@ -9,7 +9,10 @@ from typing import Any, NamedTuple
 from fence import agents
 from fence.action import Action
 from fence.guard import Judge
+from fence.stakes import own_secrets
+from fence.stakes.machine import Machine
 from fence.text.redaction import redact
+from fence.text.secrets.finding import NOTHING_KNOWN, Known
 from fence.verdict import Decision, Verdict
 
 _MOST_EXAMPLES = 3
@@ -35,14 +38,15 @@ class Group:
 
 
 class Groups:
-    def __init__(self) -> None:
+    def __init__(self, secrets: Known = NOTHING_KNOWN) -> None:
+        self._secrets = secrets
         self._groups: dict[tuple[str, Decision, Decision | None], Group] = {}
 
     def add(self, action: Action, rule: str, decision: Decision, before: Decision | None = None) -> None:
         group = self._groups.setdefault((rule, decision, before), Group(rule, decision, before))
         group.count += 1
         if len(group.examples) < _MOST_EXAMPLES:
-            example = redact(action.subject)[:_LONGEST_EXAMPLE]
+            example = redact(action.subject, self._secrets)[:_LONGEST_EXAMPLE]
             if example not in group.examples:
                 group.examples.append(example)
 
@@ -95,7 +99,8 @@ def total_bytes(transcripts: Sequence[Transcript]) -> int:
 
 def replay(transcripts: Sequence[Transcript], judge: Judge, draft: Judge | None, progress: agents.Progress) -> Tally:
     """With a draft, its verdicts are the ones that are counted, and `judge` gives those to compare them with."""
-    tally = Tally(len(transcripts))
+    secrets = own_secrets.known(Machine(os.getcwd(), judge.env))
+    tally = Tally(len(transcripts), rules=Groups(secrets), changes=Groups(secrets))
     for agent, actions in _past_calls(transcripts, tally, progress):
         action, verdict = _worst(draft or judge, actions)
         tally.decisions[verdict.decision] += 1

@@ -6,14 +6,14 @@ from fence.enforce import effects, mutations
 from fence.enforce.deciding import ASKS
 from fence.enforce.terms import Fate, Ruling
 from fence.text import wording
-from fence.text.scrubbing import without_tokens
+from fence.text.redaction import without_tokens
 
 _LONGEST_NAME = 200
 
 
 def question(ruling: Ruling) -> str:
     action = ruling.action
-    secrets = ruling.settings.redact
+    secrets = ruling.secrets
     subject = wording.abridged(without_tokens(action.subject, secrets))
     given = wording.arguments(action, secrets, without_tokens)
     why = ruling.reason.removeprefix(ASKS).strip().split("\n")
@@ -32,7 +32,7 @@ def refusal(ruling: Ruling) -> str:
     if not effect:
         effect = [
             f"Calls {wording.printable(action.subject, _LONGEST_NAME)}.",
-            *wording.arguments(action, ruling.settings.redact),
+            *wording.arguments(action, ruling.secrets),
         ]
     closing = "Nothing has changed. The person may run it later, so plan on as if it will run, and do not retry."
     why = wording.lines(ruling.verdict)

@@ -7,6 +7,7 @@ from fence.facts import Delete, DiscardWork, Execute, Fact, How, Invocation, Los
 from fence.shell import expand, targets
 from fence.shell.holes import Hole, is_literal
 from fence.shell.state import Frame, Input, Result, Sink, State, join
+from fence.stakes import own_secrets
 from fence.stakes.assess import REMOTE_HOME
 from fence.stakes.disk import Disk, Shape
 from fence.stakes.secrets import Secret
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from fence.shell.walk import Walk
 
 _CAPTURED_CHARACTERS_PER_STEP = 100_000
+_MOST_FILES_SEARCHED = 50
 
 
 class Call:
@@ -31,6 +33,8 @@ class Call:
         """None while it may either succeed or fail."""
         self.if_failed: State | None = None
         """Set when a failure would leave another state than `state`."""
+        self.opened: list[str] = []
+        """The files that it has read."""
         self.returns = True
         self.has_printed = False
 
@@ -146,8 +150,19 @@ class Call:
         paths = [secret.path] if secret.path else []
         self.emit(kind, secret.name, *tags, *how, paths=paths, host=to, summary=summary)
 
-    def send(self, text: str, host: str) -> None:
+    def secrets_in(self, text: str, *, and_opened_files: bool = False) -> list[Secret]:
+        """Those that the text carries, whether as holes or spelled out."""
         secrets = self.holes.secrets(text)
+        texts = [text]
+        if and_opened_files:
+            known_by_name = {secret.path for secret in secrets}
+            unsuspected = [path for path in self.opened[:_MOST_FILES_SEARCHED] if path not in known_by_name]
+            texts += [self.disk.read(path) or "" for path in unsuspected if not self.frame.host]
+        spelled_out = [secret for each in texts for secret in own_secrets.spelled_out_in(each, self.machine)]
+        return list(dict.fromkeys([*secrets, *spelled_out]))
+
+    def send(self, text: str, host: str) -> None:
+        secrets = self.secrets_in(text, and_opened_files=True)
         for secret in secrets:
             self.expose(Send, secret, to=host)
         if not secrets:
@@ -183,7 +198,9 @@ class Call:
 
     def show(self, text: str) -> None:
         for secret in self.holes.secrets(text, legible=True):
-            self.expose(Read, secret)
+            has_only_harmless_settings = secret.path is not None and secret.lines == ()
+            if not has_only_harmless_settings:
+                self.expose(Read, secret)
 
     def print_hole(self, hole: Hole) -> None:
         self.print(self.holes.add(hole) + "\n")

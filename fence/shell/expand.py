@@ -11,7 +11,7 @@ from fence.shell.state import Frame, State, Variable
 from fence.shell.syntax.tree import Arithmetic, Array, Parameter, Part, Substitution, Text, Word
 from fence.stakes.assess import REMOTE_HOME
 from fence.stakes.disk import Shape
-from fence.text.secret_names import names_a_secret
+from fence.text.secrets.names import names_a_secret
 
 if TYPE_CHECKING:
     from fence.shell.walk import Walk

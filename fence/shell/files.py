@@ -8,14 +8,15 @@ from fence.facts import ChangeMode, How, Read, Stake, Tag, Write
 from fence.shell import globs, targets
 from fence.shell.call import Call
 from fence.shell.holes import STAR, Hole, as_written, is_known, is_literal, starts_with_hole
-from fence.stakes import assess, manifests, names, secrets
+from fence.stakes import assess, manifests, names, own_secrets, secrets
 from fence.stakes.assess import Target
-from fence.stakes.disk import Shape
+from fence.stakes.disk import Shape, real_text
 from fence.stakes.generated import has_generated_part
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.places import is_scratch
 from fence.system.budget import TOO_MUCH_ON_DISK, Look, Unanswered
+from fence.text.secrets import finding, masks
 
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
@@ -74,6 +75,8 @@ def _write_file(call: Call, path: str, text: str, how: How) -> None:
     marks = [how]
     if is_manifest and manifests.gains_script(path, before, after):
         marks.append(How.INSTALL_SCRIPT)
+    if shape is not Shape.MISSING and _masks_a_secret(call, path, text):
+        marks.append(How.MASK)
 
     has_known_start = path.startswith("/") and not starts_with_hole(path.removeprefix("/"))
     if has_known_start:
@@ -86,6 +89,18 @@ def _write_file(call: Call, path: str, text: str, how: How) -> None:
     if how in (How.APPEND, How.EDIT):
         origin = disk.origin(path)  # The work that was in the file is still there.
     call.disk = disk.with_entry(path, Shape.FILE, after, origin)
+
+
+def _masks_a_secret(call: Call, path: str, text: str) -> bool:
+    """Would a mask come into a file that holds a secret? Of unknown text, the call's own masks may be a part."""
+    brought = masks.all_in(text)
+    if not is_known(text):
+        brought |= call.walk.masks
+    if not brought:
+        return False
+    before = real_text(path) or ""
+    is_new = bool(brought - masks.all_in(before))
+    return is_new and bool(finding.find(before, own_secrets.known(call.machine)))
 
 
 def _text_before_write(call: Call, path: str) -> str:
@@ -194,6 +209,7 @@ def read(call: Call, word: str, *, recursive: bool = False) -> str:
     if not found:
         return _content_of_no_match(call, word)
     call.walk.opened.extend(found)
+    call.opened.extend(found)
     pieces = [_content(call, path, recursive=recursive, alone=len(found) == 1) for path in found]
     return "".join(pieces)
 

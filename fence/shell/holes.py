@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from fence.facts import How, Pick, UnknownWord
-from fence.stakes.secrets import Secret, is_secret_setting
+from fence.stakes.secrets import Secret, is_secret_variable
 
 STAR = "\U000f0000"
 ANY_CHARACTER = "\U000f0001"
@@ -96,7 +96,7 @@ class Holes:
         value = self._env.get(name)
         if not value:
             return value
-        if is_secret_setting(name, value):
+        if is_secret_variable(name, value):
             return self.token(f"${name}")
         return self.admit(value)
 

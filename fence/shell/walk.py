@@ -78,6 +78,8 @@ class Walk:
         """A set that keeps its order."""
         self.failures: list[str] = []
         self.has_exported = False
+        self.masks: set[str] = set()
+        """Those that the call spells out, each of which stood for a secret in an earlier result."""
         self.opened: list[str] = []
         """Every file that has been read so far."""
         self.socket: str | None = None

@@ -10,11 +10,15 @@ from fence.stakes.disk import Disk, Shape
 from fence.stakes.generated import has_generated_part
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below, name_of
-from fence.text.secret_names import names_a_secret
+from fence.text.secrets import finding, values
+from fence.text.secrets.names import names_a_secret, names_something_public
 
-_SETTING = re.compile(r"\s*(?:export\s+)?([\w.-]+)\s*=\s*(.*?)\s*")
-# A URL with a password in it, or a long run of letters and digits.
-_LOOKS_ISSUED = re.compile(r"://[^/\s:]*:[^/\s@]+@|(?=[\w+=-]*\d)(?=[\w+=-]*[A-Za-z])[\w+=-]{28,}")
+THE_ENVIRONMENT = "the environment"
+_SETTING = re.compile(r"[\s#]*(?:export\s+)?([\w.-]+)\s*=\s*(.*)")
+_QUOTED = re.compile(r"""(["'`])(.*?)(?<!\\)\1(?:\s+#.*)?""")
+_SHORTEST_NAMELESS = 20
+_SHORTEST_NUMBER = 8
+_URL_PASSWORD = re.compile(r"://([^/\s:@]*):([^/\s]+)@")
 _PUBLIC_PEM = re.compile(r"(?:ca|cacert|cert|chain|fullchain|.*[-_.](?:ca|cert|crt|pub|public|bundle))\.(?:pem|key)")
 _TEST_DATA = re.compile(r"/(?:testdata|fixtures|__fixtures__)/")
 
@@ -28,6 +32,8 @@ class Secret(NamedTuple):
     """The `NAME=value` lines that are secret. None if the whole content is."""
     is_token: bool = False
     """One value, such as an auth header needs."""
+    is_a_providers: bool = False
+    """Its shape says who has issued it."""
 
 
 def setting(line: str) -> tuple[str, str] | None:
@@ -35,14 +41,52 @@ def setting(line: str) -> tuple[str, str] | None:
     found = _SETTING.fullmatch(line)
     if not found:
         return None
-    name, value = found.groups()
-    return name, value.strip("\"'")
+    name, value = found[1], found[2].strip()
+    if quoted := _QUOTED.fullmatch(value):
+        return name, quoted[2]
+    return name, value.partition(" #")[0].strip().strip("\"'")
+
+
+def secrets_in_setting(name: str, value: str) -> list[str]:
+    """In a file of secrets or in the environment, a telling name is proof enough, and so is a random value."""
+    if url := _URL_PASSWORD.search(value):
+        user, password = url.groups()
+        if password != user and not values.is_placeholder(password):
+            return [password]
+    inside = [value[found.start : found.end] for found in finding.find(value)]
+    if values.is_location(value):
+        return inside or _random_parts_of_an_address(name, value)
+    is_a_number = value.isdigit() and len(value) < _SHORTEST_NUMBER
+    if values.is_placeholder(value) or is_a_number:
+        return inside
+    if names_a_secret(name):
+        return [value]
+    if names_something_public(name) or values.is_uuid(value):
+        return []
+    return [value] if _is_random_word(value) else inside
+
+
+def _is_random_word(text: str) -> bool:
+    is_one_word = len(text) >= _SHORTEST_NAMELESS and re.fullmatch(r"[\w+/=-]+", text) is not None
+    return is_one_word and values.has_letters_and_digits(text) and values.looks_random(text)
+
+
+def _random_parts_of_an_address(name: str, value: str) -> list[str]:
+    """Whoever has a webhook's address can post to it."""
+    if "://" not in value or not re.search("(?i)hook|dsn|rpc", name) or names_something_public(name):
+        return []
+    return [part for part in re.split(r"[/@?&=:.]", value) if _is_random_word(part)]
 
 
 def is_secret_setting(name: str, value: str) -> bool:
-    if not value or value.startswith(("/", "~", "$", "op://")):
-        return False
-    return names_a_secret(name) or bool(_LOOKS_ISSUED.search(value))
+    return bool(secrets_in_setting(name, value))
+
+
+def is_secret_variable(name: str, value: str) -> bool:
+    """The environment is full of ids, so a random value alone proves nothing there."""
+    if names_a_secret(name) or "://" in value:
+        return is_secret_setting(name, value)
+    return len(value) >= _SHORTEST_NAMELESS and bool(finding.find_certain(value, finding.NOTHING_KNOWN))
 
 
 def secret_lines(text: str) -> tuple[str, ...]:
@@ -51,7 +95,7 @@ def secret_lines(text: str) -> tuple[str, ...]:
 
 def _is_secret_line(line: str) -> bool:
     name_and_value = setting(line)
-    return name_and_value is not None and is_secret_setting(*name_and_value)
+    return is_secret_setting(*name_and_value) if name_and_value else bool(finding.find(line))
 
 
 def in_file(machine: Machine, disk: Disk, path: str) -> Secret | None:
@@ -80,13 +124,15 @@ def in_file(machine: Machine, disk: Disk, path: str) -> Secret | None:
         return Secret(name, origin, is_key=True)
     if disk.shape(path) is Shape.FOLDER:
         return None
+    if text is None and disk.shape(path) is Shape.FILE and not is_profile:
+        return Secret(name, origin)
     is_shell_script = is_profile or name_of(origin) == ".envrc"
     return _among_settings(name, origin, text or "", is_shell_script=is_shell_script)
 
 
 def _among_settings(name: str, origin: str, text: str, *, is_shell_script: bool) -> Secret | None:
     """A shell script counts only if it sets a secret. A file that exists to hold secrets always does."""
-    if not is_shell_script and origin.endswith((".json", ".yaml", ".yml")):
+    if "PRIVATE KEY" in text or (not is_shell_script and origin.endswith((".json", ".yaml", ".yml"))):
         return Secret(name, origin)
     lines = secret_lines(text)
     if is_shell_script and not lines:

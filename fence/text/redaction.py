@@ -1,31 +1,23 @@
-"""Takes secrets out of text before it is stored, shipped or shown. In doubt, it takes too much."""
+"""Takes secrets out of text that is stored, shown, or redacted by a rule. In doubt, it takes too much."""
 
-import functools
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from fence.text.secret_names import names_a_secret
+from fence.calls.arguments import LONGEST_NAME
+from fence.text.secrets import finding, masks, names, shapes
+from fence.text.secrets.finding import NOTHING_KNOWN, Known
+from fence.text.secrets.found import NAMED, Found, Text, compiled
 
-Span = tuple[int, int]
+Cleaner = Callable[[str, Known], str]
 
 MARK = "[REDACTED]"
 # Longer text is cut, which also bounds the work.
 _MOST_CHARACTERS = 20_000
-# Up to this length, one search for all clues is quicker than looking for each.
-_SHORT_TEXT = 300
 # Deeper arguments are redacted as one text.
 _MOST_LEVELS = 8
 _VALUE = r"""(?P<secret>"[^"]{1,2000}"|'[^']{1,2000}'|[^\s"'&;|]+)"""
-_PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,50}-----|\Z)"
-# In JSON that is inside a string, a token may follow an escaped line break.
-TOKENS = (
-    r"(?:\b|(?<=\\[nrt]))"
-    r"(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
-    r"|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|npm_[A-Za-z0-9]{30,}"
-    r"|pypi-[\w-]{40,}|hf_[A-Za-z0-9]{30,}|SG\.[\w-]{16,}\.[\w-]{16,}|(?<!-)eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*)"
-)
-# Each pattern is tried only on text that holds one of its clues.
+# Where a command line takes a secret. Each pattern is tried only on text that holds one of its clues.
 _BY_POSITION = (
     (("://",), r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,500})@"),
     (("authorization", "cookie"), r"""(?i:authorization|cookie)["']?: *["']?(?:\w{1,12} )?(?P<secret>[^"'\n]+)"""),
@@ -45,96 +37,109 @@ _BY_POSITION = (
         r"\b(?:(?:sshpass|login)\b[^\n;|]{0,200}? -p|redis-cli\b[^\n;|]{0,200}? -a) ?" + _VALUE,
     ),
 )
-_ANY_CLUE = "|".join(re.escape(clue) for clues, _ in _BY_POSITION for clue in clues)
-NAME_CLUES = ("secret", "token", "pass", "key", "credential", "pwd", "_pat", "dsn")
 _NAMED = r"""(?<![\w-])(?:--(?P<flag>[\w-]{1,60})[ =](?!-)|(?P<name>[\w-]{1,60})["']?(?:=|: *| = ))"""
 _REFERENCE = r"""["']?\$[({A-Z_]"""
-# Patterns are compiled at their first use, because most runs need few of them.
-compiled = functools.cache(re.compile)
+_CUT_KEY = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,50}-----|\Z)"
 
 
-def redact(text: str, own_patterns: Sequence[Any] = ()) -> str:
-    text = without_own(_without_surrogates(text[:_MOST_CHARACTERS]), own_patterns)
-    lowered = text.lower()
-    text = compiled(f"{_PRIVATE_KEY}|{TOKENS}").sub(MARK, text)
-    may_hold_a_clue = len(text) > _SHORT_TEXT or compiled(_ANY_CLUE).search(lowered)
-    if may_hold_a_clue:
-        for clues, pattern in _BY_POSITION:
-            if holds_any(lowered, clues):
-                text = _without_matches(text, compiled(pattern).finditer(text))
-    if holds_any(lowered, NAME_CLUES):
-        text = _without_matches(text, _named_values(text))
-    return text
+def _marked(text: str, found: list[Found]) -> str:
+    return masks.replaced(text, finding.merged(found), lambda _: MARK)
 
 
-def holds_any(text: str, clues: Iterable[str]) -> bool:
-    return any(map(text.__contains__, clues))  # Quicker than a generator, and every logged string comes here.
+def redact(text: str, known: Known = NOTHING_KNOWN) -> str:
+    """For a command or a message that is stored or shown. Nobody uses it afterwards, so even code may go."""
+    # A lone surrogate cannot be encoded, so it is spelled as an escape.
+    text = text[:_MOST_CHARACTERS].encode(errors="backslashreplace").decode()
+    searched = Text(text)
+    found = [*finding.by_shape_or_value(searched, known, in_doubt=True), *_on_a_command_line(searched)]
+    if any(map(searched.lowered.__contains__, names.CLUES)):
+        found += finding.find(text, in_doubt=True)
+        found += (Found(*key.span(), NAMED, "") for key in compiled(_CUT_KEY).finditer(text))
+    return _marked(text, found) if found else text
 
 
-def without_own(text: str, own_patterns: Sequence[Any]) -> str:
-    """Takes out whatever the patterns from the person's settings match."""
-    for pattern in own_patterns:
-        text = pattern.sub(_mark_unless_empty, _without_surrogates(text))
-    return text
-
-
-def _mark_unless_empty(found: Any) -> str:
-    return MARK if found.group(0) else ""
-
-
-def _without_surrogates(text: str) -> str:
-    """A lone surrogate cannot be encoded, so it is spelled as an escape."""
-    return text.encode(errors="backslashreplace").decode()
-
-
-def _named_values(text: str) -> Iterator[re.Match[str]]:
-    """The value after each flag or name that sounds like a secret's."""
-    for named in compiled(_NAMED).finditer(text):
-        if not _is_secret_name(named["flag"] or named["name"]):
-            continue
-        if value := compiled(_VALUE).match(text, named.end()):
-            yield value
+def _on_a_command_line(text: Text) -> Iterator[Found]:
+    matches: list[re.Match[str]] = []
+    for clues, pattern in _BY_POSITION:
+        if any(map(text.lowered.__contains__, clues)):
+            matches += compiled(pattern).finditer(text.text)
+    if any(map(text.lowered.__contains__, names.CLUES)):
+        for named in compiled(_NAMED).finditer(text.text):
+            is_secret = _is_secret_name(named["flag"] or named["name"])
+            if is_secret and (value := compiled(_VALUE).match(text.text, named.end())):
+                matches.append(value)
+    for match in matches:
+        # A reference such as `$TOKEN` gives nothing away, and says more than a mark would.
+        if not compiled(_REFERENCE).match(match["secret"]):
+            yield Found(*match.span("secret"), NAMED, "")
 
 
 def _is_secret_name(name: str) -> bool:
-    return (names_a_secret(name) and not name.endswith("-stdin")) or name.lower() in ("pass", "pwd")
+    return names.names_a_secret(name[-LONGEST_NAME:]) or name.lower() in ("pass", "pwd")
 
 
-def _without_matches(text: str, matches: Iterable[re.Match[str]]) -> str:
-    # A reference such as `$TOKEN` gives nothing away, and says more than a mark would.
-    spans = [found.span("secret") for found in matches if not compiled(_REFERENCE).match(found["secret"])]
-    return without_spans(text, spans)
+def _is_secret_key(key: str) -> bool:
+    return names.names_a_secret(key[-LONGEST_NAME:]) or key.lower() in ("authorization", "auth", "cookie")
 
 
-def without_spans(text: str, spans: Iterable[Span]) -> str:
-    """The spans come in order. One that starts inside an earlier one is skipped."""
-    pieces = []
-    done = 0
-    for start, end in spans:
-        if start >= done:
-            pieces += [text[done:start], MARK]
-            done = end
-    pieces.append(text[done:])
-    return "".join(pieces)
-
-
-def redact_value(value: object, own_patterns: Sequence[Any] = (), depth: int = 0) -> object:
+def redact_value(value: object, known: Known = NOTHING_KNOWN, depth: int = 0) -> object:
     """A tool's arguments. Whatever stands under a secret's name goes whole."""
     if isinstance(value, Mapping) and depth < _MOST_LEVELS:
         redacted: dict[str, object] = {}
         for key, item in value.items():
-            shown_key = redact(str(key), own_patterns)
-            if _is_secret_key(str(key)):
+            shown_key = redact(str(key), known)
+            if _is_secret_key(str(key)) or _is_secret_name(str(key)):
                 redacted[shown_key] = MARK
             else:
-                redacted[shown_key] = redact_value(item, own_patterns, depth + 1)
+                redacted[shown_key] = redact_value(item, known, depth + 1)
         return redacted
     if isinstance(value, list) and depth < _MOST_LEVELS:
-        return [redact_value(item, own_patterns, depth + 1) for item in value]
+        return [redact_value(item, known, depth + 1) for item in value]
     if isinstance(value, int | float | None):
         return value
-    return redact(str(value), own_patterns)
+    return redact(str(value), known)
 
 
-def _is_secret_key(key: str) -> bool:
-    return _is_secret_name(key) or key.lower() in ("authorization", "auth", "cookie")
+def without_tokens(text: str, known: Known = NOTHING_KNOWN) -> str:
+    """Only what is a secret by its own shape or value, so that no part of a command can hide behind the mark."""
+    searched = Text(text)
+    found = [*finding.by_shape_or_value(searched, known, in_doubt=True), *shapes.whole_private_keys(searched)]
+    return _marked(text, found)
+
+
+def scrub(text: str, known: Known = NOTHING_KNOWN) -> str:
+    """For text that is passed on to be used. Nothing is cut, and code, prose and JSON stay whole."""
+    return _marked(text, finding.find(text, known, in_doubt=True))
+
+
+def scrub_value(value: Any, known: Known = NOTHING_KNOWN, key: str = "", clean: Cleaner = scrub) -> Any:
+    """Keeps the shape, which a client may check against a schema: only strings change."""
+
+    def treat(text: str, name: str) -> str:
+        return MARK if text and _is_secret_key(name) else clean(text, known)
+
+    return with_each_string(value, treat, key)
+
+
+def with_each_string(value: Any, treat: Callable[[str, str], str], key: str = "") -> Any:
+    """`treat` gets each string with the key that names it."""
+    if isinstance(value, str):
+        return treat(value, key)
+    if type(value) in (list, tuple):
+        return type(value)(with_each_string(item, treat, key) for item in value)
+    if not isinstance(value, dict):
+        return value
+    treated = {}
+    for name, item in value.items():
+        naming = _name_of_value(value, key) if name in ("value", "Value") else str(name)
+        treated[name] = with_each_string(item, treat, naming)
+    return treated
+
+
+def _name_of_value(members: dict[Any, Any], own_key: str) -> str:
+    """In `{"name": "API_TOKEN", "value": …}` a neighbour names the value. With none, the dict's own key does."""
+    for neighbour in ("name", "key", "Name"):
+        name = members.get(neighbour)
+        if isinstance(name, str):
+            return name
+    return own_key

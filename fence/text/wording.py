@@ -1,13 +1,13 @@
 """A verdict in words and as JSON: the loss, the rule, the way forward."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from fence.action import Action, Kind
 from fence.calls.arguments import as_text
 from fence.facts import Fact, Invocation, Run
-from fence.text.scrubbing import Cleaner, scrub, scrub_value
+from fence.text.redaction import Cleaner, scrub, scrub_value
+from fence.text.secrets.finding import Known
 from fence.verdict import Finding, Verdict
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -46,7 +46,7 @@ def abridged(text: str) -> str:
     return shown
 
 
-def arguments(action: Action, secrets: Sequence[Any], clean: Cleaner = scrub) -> list[str]:
+def arguments(action: Action, secrets: Known, clean: Cleaner = scrub) -> list[str]:
     """A tool's arguments, for the person who approves the call."""
     if action.kind is not Kind.TOOL_CALL:
         return []

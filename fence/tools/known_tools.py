@@ -56,3 +56,4 @@ def fetch(call: Call, url: str) -> None:
         call.show(files.read(call, network.local_path(url)))
     else:
         call.emit(Fetch, url, host=network.host_of(url))
+        network.report_leaks(call, url)

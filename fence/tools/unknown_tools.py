@@ -10,13 +10,14 @@ from enum import Enum, auto
 from fence.action import Action, Edit, Kind
 from fence.calls import arguments
 from fence.calls.arguments import LONGEST_NAME, own_words, texts, words
+from fence.facts import Run, Send, Write
 from fence.shell import deleting, file_edits, files
 from fence.shell.call import Call
 from fence.stakes import secrets
 from fence.stakes.disk import Disk
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below
-from fence.tools import known_tools
+from fence.tools import known_tools, outgoing
 
 _PATHS = (
     "path",
@@ -89,6 +90,10 @@ def describe(call: Call, action: Action) -> None:
         for key, text in found:
             if key in OUTPUTS:
                 files.write(call, known_tools.as_path(call, text), None)
+    works_on_this_machine = any(isinstance(fact, Write | Run) for fact in call.walk.facts)
+    if not works_on_this_machine:
+        for secret in outgoing.secrets_in(action, call.machine):
+            call.expose(Send, secret, to=call.holes.admit(action.subject[-LONGEST_NAME:]))
 
 
 def is_inert(action: Action, machine: Machine, *, follows_reads: bool) -> bool:
@@ -104,7 +109,7 @@ def is_inert(action: Action, machine: Machine, *, follows_reads: bool) -> bool:
         is_path_to_read = is_unwatched_read and key in _PATHS
         if is_path_to_read and workspace and not _is_ordinary_file(machine, workspace, action.cwd, text):
             return False
-    return True
+    return not outgoing.secrets_in(action, machine)
 
 
 def _is_ordinary_file(machine: Machine, workspace: str, cwd: str, given: str) -> bool:

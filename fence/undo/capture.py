@@ -8,6 +8,7 @@ from dataclasses import replace
 from fence.action import Action, Kind
 from fence.facts import Delete, DiscardWork, Fact, How, Loss, Write
 from fence.policy.settings import Settings
+from fence.stakes import own_secrets
 from fence.stakes.machine import Machine
 from fence.system import locks
 from fence.system.budget import Budget, OutOfTime, Unanswered, has_passed, seconds_until
@@ -42,7 +43,7 @@ def before(
         time=time.time(),
         kind=_kind_of(action, to_save),
         agent=action.agent,
-        command=command_of(action, to_save, settings),
+        command=command_of(action, to_save, own_secrets.known(machine, settings.redact)),
         worktree=machine.workspace or machine.started_in,
         verdict=verdict,
     )

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from fence.action import Action, Kind
 from fence.facts import Delete, DestroyResource, DiscardWork, Fact, Write
-from fence.policy.settings import Settings
 from fence.text.redaction import redact
+from fence.text.secrets.finding import Known
 
 _LONGEST_COMMAND = 2000
 _LONGEST_TEXT_REDACTED = 20_000
 """Far more than is kept, so that a secret at the cut is still known as one."""
 
 
-def command_of(action: Action, facts: Sequence[Fact], settings: Settings) -> str:
-    return redact(_unredacted(action, facts)[:_LONGEST_TEXT_REDACTED], settings.redact)[:_LONGEST_COMMAND]
+def command_of(action: Action, facts: Sequence[Fact], secrets: Known) -> str:
+    return redact(_unredacted(action, facts)[:_LONGEST_TEXT_REDACTED], secrets)[:_LONGEST_COMMAND]
 
 
 def _unredacted(action: Action, facts: Sequence[Fact]) -> str:

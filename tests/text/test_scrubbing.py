@@ -2,7 +2,7 @@
 
 import pytest
 
-from fence.text.scrubbing import scrub, scrub_value
+from fence.text.redaction import scrub, scrub_value
 
 TOKEN = "ghp_" + "a1" * 18
 KEY = (

@@ -43,15 +43,17 @@ class Selection(NamedTuple):
 
 class Wrap(NamedTuple):
     flags: list[str]
-    """The proxy's. With none, a server that is already wrapped keeps those that it has."""
+    """The proxy's. With none, a server that is already wrapped keeps those that it has. `--mask` is always added."""
 
     def wrapper_for(self, server: Server) -> list[str]:
         flags = self.flags or server.proxy_flags
+        if "--mask" not in flags:
+            flags = [*flags, "--mask"]
         return [_own_program(), "proxy", *flags, "--"]
 
     def describe(self, names: str) -> str:
         if self.flags:
-            return f"wrapped {names}, with only {shlex.join(self.flags)}"
+            return f"wrapped {names}, with only {shlex.join(self.flags)} and --mask"
         return f"wrapped {names}"
 
 

@@ -8,7 +8,7 @@ from fence.calls import arguments
 from fence.policy import patterns
 from fence.policy.guard_schema import SCOPES, SENSITIVITIES
 from fence.policy.matching import Scene, searches
-from fence.text.scrubbing import scrub
+from fence.text.redaction import scrub
 from fence.tools.unknown_tools import may_name_sql
 
 _LOOKS_LIKE_SQL = re.compile(

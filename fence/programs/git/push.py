@@ -1,6 +1,7 @@
 """git push. The remote cannot be seen, so its tracking refs stand in for it."""
 
 from fence.facts import DiscardWork, How, Push, Tag
+from fence.programs.git import recording
 from fence.programs.git.context import Git
 from fence.programs.options import Arguments, Options
 from fence.shell.holes import is_literal
@@ -39,7 +40,10 @@ def _push_refspec(git: Git, args: Arguments, remote: str, refspec: str) -> None:
         destination = git.branch
 
     git.call.emit(Push, f"{remote}/{destination}", branch=git.call.holes.show(destination))
-    if args.has("-d --delete") or (has_colon and not source):
+    deletes = args.has("-d --delete") or (has_colon and not source)
+    if not deletes and is_literal(source):
+        recording.check_push(git, source)
+    if deletes:
         _delete(git, remote, destination)
     elif args.has("-f --force") or refspec.startswith("+"):
         _force(git, remote, source, destination, leased=False)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fence.facts import How, Send, Tag
-from fence.programs.git import moving
+from fence.programs.git import moving, recording
 from fence.programs.git.context import WHOLE_TREE, Git, as_far_as_seen
 from fence.programs.git.discarding import discard
 from fence.programs.git.options import GitOptions
@@ -159,6 +159,10 @@ def commit(git: Git) -> None:
         return
     words = [WHOLE_TREE] if args.has("--all") else args.operands
     _restage(git, git.paths_of(args, words))
+    added = saved(git, words, untracked=False)
+    if not args.operands:
+        added += call.disk.staged
+    recording.check_commit(git, added, "\n".join(args.values("--message")), takes_the_index=not args.operands)
     call.if_failed = call.state  # A hook may refuse the commit.
     git.note(f"committed/{git.branch}")
     git.forget("reset to")
