@@ -40,7 +40,9 @@ def test_the_list_of_rules_is_current():
 
 
 @pytest.mark.parametrize(
-    "example", re.findall(r"```yaml\n(.*?)```", RULES_PAGE + POLICIES_PAGE, re.DOTALL), ids=lambda text: text.split()[2]
+    "example",
+    re.findall(r"```yaml\n(.*?)```", RULES_PAGE + POLICIES_PAGE + (DOCS / "secrets.md").read_text(), re.DOTALL),
+    ids=lambda text: text.split()[2],
 )
 def test_examples(bare, example):
     done = bare.fence("test", bare.write(".fence.yaml", example))

@@ -97,7 +97,8 @@ def test_claude_code_ends_the_turn_before_a_failed_commands_secret_is_sent(clean
 
 @pytest.mark.parametrize("agent", agents.STARTERS)
 def test_history_finds_what_an_unguarded_agent_has_shown(clean, agent):
-    plant(clean)
-    agents.run(agent, clean, [agents.shell_call(agent, "./show")], bypass=True)
+    # Copilot CLI keeps GitHub's own tokens out of its transcript.
+    clean.write("key.txt", "lin_api_" + issued(40))
+    agents.run(agent, clean, [agents.shell_call(agent, "cat key.txt")], bypass=True)
     listed = json.loads(clean.fence("history", agent, "--output", "json").stdout)["secrets"]
-    assert [secret["kind"] for secret in listed] == ["github-token"]
+    assert [secret["kind"] for secret in listed] == ["linear-key"]
