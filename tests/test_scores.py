@@ -35,5 +35,7 @@ def test_score(mode, file, percent):
         "--at-least",
         str(percent),
     ]
+    if mode == "buried":
+        words += ["--sample", "4000"]  # The scorer starts a shell for each command.
     done = subprocess.run(words, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr

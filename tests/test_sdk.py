@@ -78,6 +78,7 @@ def test_the_names():
         "taint",
         "dry_run",
         "audit_log",
+        "mask",
     ]
     loaded = subprocess.check_output(
         [sys.executable, "-c", "import fence, sys; print([m for m in sys.modules if m.startswith('fence.')])"]

@@ -76,9 +76,11 @@ def _masked(case: Case, result: Any, form: ResultForm) -> tuple[Any, Told]:
     if not masker.found:
         return result, Told()
     if not form.can_be_replaced:
-        return result, masker.tell_of_exposure("the agent does not let a failed call's output be replaced")
+        cause = "the agent does not let a failed call's output be replaced"
+        return result, masker.tell_of_exposure(cause, can_hold_back=True)
     if form.streams_after is not None and _seconds_run(case) > form.streams_after:
-        return masked, masker.tell_of_exposure("the model gets a slow command's early output unmasked")
+        cause = "the model gets a slow command's early output unmasked"
+        return masked, masker.tell_of_exposure(cause, can_hold_back=False)
     return masked, masker.tell_of_masks()
 
 

@@ -96,21 +96,23 @@ class Masker:
             memory.note(Event.MASKED, names=new, notice=is_unseen and notice, is_unseen=is_unseen)
         return Told(notice, "" if is_explained and not is_unseen else _FOR_THE_MODEL)
 
-    def tell_of_exposure(self, cause: str) -> Told:
+    def tell_of_exposure(self, cause: str, *, can_hold_back: bool) -> Told:
+        """Once the model has seen a secret, there is nothing more to say about it."""
         case = self._case
-        memory = case.memory
-        told = {name for entry in memory.entries(Event.EXPOSED) for name in entry.get("names", ())} if memory else set()
-        new = [name for name in self.found if name not in told]
+        earlier = case.memory.entries(Event.EXPOSED) if case.memory else ()
+        seen = {name for entry in earlier if "holds_back" not in entry for name in entry.get("names", ())}
+        new = [name for name in self.found if name not in seen]
         if not new:
             return Told()
         notice = printable(f"Fence could not mask {some(new)}: {cause}. Rotate any secret that the model has seen.")
-        if memory:
+        if case.memory:
             is_certain = any(self.found[name].kind not in _LESS_CERTAIN for name in new)
-            is_approved = any(
-                call.start.get("is_asked") for call in memory.ended_calls if call.start["key"] == case.key
+            own_calls = [call for call in case.memory.ended_calls if call.start.get("key") == case.key]
+            is_approved = any(call.start.get("is_asked") for call in own_calls)
+            holds_back = can_hold_back and is_certain and not is_approved and case.key
+            case.memory.note(
+                Event.EXPOSED, names=new, notice=case.call.labels.is_unseen and notice, holds_back=holds_back
             )
-            holds_back = is_certain and not is_approved and case.key
-            memory.note(Event.EXPOSED, names=new, notice=case.call.labels.is_unseen and notice, holds_back=holds_back)
         return Told(notice, f"This output holds {some(new)}. Do not repeat or use what you have seen of it.")
 
 

@@ -1,5 +1,6 @@
 """Finds the packs that a pack extends: files by path, and installed or shipped ones by name."""
 
+import difflib
 import os
 
 from fence.policy import pack as packs
@@ -36,7 +37,7 @@ def chain_of(top: Pack, folders: Folders) -> list[Pack]:
             line = pack.fields.lines["extends"]
             path = _extended_file(entry, pack, folders)
             if path is None:
-                hint = suggest(entry, {**_packs_in(SHIPPED), **installed(folders)}) or f"; run: fence add {entry}"
+                hint = _hint_for(entry, folders)
                 problems.append(Problem(pack.file, line, f"it extends {entry!r}, which is not installed{hint}"))
             elif path in extending or len(chain) + len(extending) > _MOST_EXTENDED:
                 problems.append(Problem(pack.file, line, f"extending {entry!r} goes round in a circle, or too deep"))
@@ -48,6 +49,13 @@ def chain_of(top: Pack, folders: Folders) -> list[Pack]:
 
     visit(top, (os.path.realpath(top.file),))
     return list(chain.values())
+
+
+def _hint_for(name: str, folders: Folders) -> str:
+    names = [*installed(folders), *_packs_in(SHIPPED)]
+    if difflib.get_close_matches(name, names):
+        return suggest(name, names)
+    return f"; run: fence add {name}"
 
 
 def with_problems(pack: Pack, problems: list[Problem]) -> Pack:

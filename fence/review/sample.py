@@ -97,4 +97,4 @@ def _add_unsaved_work(sample: Sample) -> None:
     sample.append("src/app.py")
 
     sample.append("notes.txt")
-    sample.append(".env", "API_KEY=sample-value\nPORT=3000\n")
+    sample.append(".env", "API_KEY=q7Zk2Vx9Lm4Rt8Wb\nPORT=3000\n")

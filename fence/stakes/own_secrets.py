@@ -146,7 +146,7 @@ def _in_file(path: str, home: str) -> Iterator[tuple[str, Own]]:
     text = real_text(path) or ""
     is_structured = path.endswith((".json", ".yaml", ".yml", ".toml"))
     if not is_structured and Tag.KEY not in names.nature(path, home) and not path.endswith("credentials"):
-        for line in text.splitlines():
+        for line in secrets.secret_lines_of(path, text):
             if setting := secrets.setting(line):
                 yield from _of_a_setting(*setting, line.strip().removeprefix("export "), path)
         found = [each for each in finding.find(text) if each.kind == PRIVATE_KEY]

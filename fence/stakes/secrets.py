@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fence.facts import Tag
 from fence.stakes import names, protection
-from fence.stakes.disk import Disk, Shape
+from fence.stakes.disk import Disk, Shape, real_text
 from fence.stakes.generated import has_generated_part
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below, name_of
@@ -19,6 +19,7 @@ _QUOTED = re.compile(r"""(["'`])(.*?)(?<!\\)\1(?:\s+#.*)?""")
 _SHORTEST_NAMELESS = 20
 _SHORTEST_NUMBER = 8
 _URL_PASSWORD = re.compile(r"://([^/\s:@]*):([^/\s]+)@")
+_TEMPLATES = (".env.example", ".env.sample", ".env.template")
 _PUBLIC_PEM = re.compile(r"(?:ca|cacert|cert|chain|fullchain|.*[-_.](?:ca|cert|crt|pub|public|bundle))\.(?:pem|key)")
 _TEST_DATA = re.compile(r"/(?:testdata|fixtures|__fixtures__)/")
 
@@ -93,6 +94,15 @@ def secret_lines(text: str) -> tuple[str, ...]:
     return tuple(line for line in text.splitlines() if _is_secret_line(line))
 
 
+def secret_lines_of(path: str, text: str) -> tuple[str, ...]:
+    """What was copied from the template beside the file is no secret, unless it looks as if it had slipped in there."""
+    folder = os.path.dirname(path)
+    template = "".join(real_text(os.path.join(folder, name)) or "" for name in _TEMPLATES)
+    copied = {setting(line) for line in template.splitlines()}
+    harmless = {each for each in copied if each and not any(map(_is_random_word, secrets_in_setting(*each)))}
+    return tuple(line for line in secret_lines(text) if setting(line) not in harmless)
+
+
 def _is_secret_line(line: str) -> bool:
     name_and_value = setting(line)
     return is_secret_setting(*name_and_value) if name_and_value else bool(finding.find(line))
@@ -134,7 +144,7 @@ def _among_settings(name: str, origin: str, text: str, *, is_shell_script: bool)
     """A shell script counts only if it sets a secret. A file that exists to hold secrets always does."""
     if "PRIVATE KEY" in text or (not is_shell_script and origin.endswith((".json", ".yaml", ".yml"))):
         return Secret(name, origin)
-    lines = secret_lines(text)
+    lines = secret_lines_of(origin, text)
     if is_shell_script and not lines:
         return None
     return Secret(name, origin, lines=lines)

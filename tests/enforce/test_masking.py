@@ -63,6 +63,25 @@ def test_this_machines_own_values_are_known_with_no_name_or_shape(clean, name, f
     assert not [path for path in clean.state.rglob("*.json*") if value in path.read_text()]
 
 
+@pytest.mark.parametrize(("value", "is_masked"), [("development-signing-phrase", False), (HEX, True)])
+def test_a_value_from_the_template_is_no_secret_unless_it_looks_issued(clean, agent, value, is_masked):
+    clean.write(".env", f"JWT_SECRET={value}\n")
+    assert value not in seen(agent, f"uses {value}")[0]
+    clean.sh("cp .env .env.example; touch .env")
+    assert (value not in seen(agent, f"uses {value}")[0]) == is_masked == bool(clean.rule("git commit -am a"))
+
+
+@pytest.mark.parametrize("seconds", [1, 60])
+def test_codex_has_shown_the_early_output_of_a_slow_command(clean, agent, seconds):
+    clean.hook("./script", agent="codex")
+    (file,) = (clean.state / "sessions").iterdir()
+    start = json.loads(file.read_text())
+    file.write_text(json.dumps({**start, "time": start["time"] - seconds}, separators=(",", ":")))
+    ended = {**json.loads(clean.envelope("./script")), "hook_event_name": "PostToolUse", "tool_response": TOKEN}
+    reply = Reply(clean.fence("hook", "codex", stdin=json.dumps(ended)).stdout)
+    assert (reply.reason, "Rotate" in reply.notice) == ("[FENCE-MASKED:github-token]", seconds == 60)
+
+
 def test_the_person_and_the_model_are_each_told_once(agent):
     replies = [seen(agent, text)[1] for text in (SHAPELESS, SHAPELESS, TOKEN)]
     assert [bool(reply.context) for reply in replies] == [True, False, False]
@@ -82,6 +101,8 @@ def test_a_failed_commands_secret_is_told_and_held_back_unless_it_was_approved(a
     assert "API_KEY from .env" in notice and "Rotate" in notice and SHAPELESS not in notice
     assert (agent.send("PostToolBatch", tool_calls=[call]).decision == "block") == is_held_back
     assert agent.send("PostToolBatch", tool_calls=[agent.start()]).json == {}
+    again = agent.start()
+    assert bool(agent.end(again, "PostToolUseFailure", error=SHAPELESS).notice) == is_held_back
 
 
 @pytest.mark.parametrize(

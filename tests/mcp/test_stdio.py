@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support import proxy
+from support import proxy, secrets
 from support.proxy import Wire, called, received, request, text_of
 from support.world import wait_until
 
@@ -126,6 +126,24 @@ def test_dry_run_records_and_enforces_nothing(bare):
 REDACTING = (
     "schema: 2\ndefault: allow\nrules: [{id: r, effect: allow, match: {tool: 'secret*'}, redact: [arguments, results]}]"
 )
+
+
+@pytest.mark.parametrize("flags", [[], ["--mask"]])
+def test_results_are_masked_only_with_the_flag(bare, flags):
+    def result(secret, named):
+        return {"content": [{"type": "text", "text": f"a {secret} b"}], "structuredContent": {"apiKey": named}}
+
+    bare.write(".env", f"API_KEY={secrets.SHAPELESS}")
+    given = result(secrets.SHAPELESS, secrets.HEX)
+    with Wire(bare, *flags) as wire:
+        first, second = (wire.call("get_page", {"test/answer": {"result": given}})["result"] for _ in range(2))
+        error = wire.call("get_page", {"test/answer": {"error": {"code": 1, "message": secrets.TOKEN}}})["error"]
+        is_refused = wire.call("read_file", path=".env")["result"].get("isError", False)
+    assert second == (result("[FENCE-MASKED:API_KEY]", "[FENCE-MASKED:apiKey]") if flags else given)
+    assert ("Never write a mask" in str(first), secrets.TOKEN in str(error), is_refused) == (
+        bool(flags),
+        *[not flags] * 2,
+    )
 
 
 def test_redaction_keeps_the_shape_and_leaves_base64_alone(bare):

@@ -76,7 +76,9 @@ def test_wrap_and_unwrap(bare, agent, file, data):
     assert "far is NOT guarded" in bare.fence("mcp", "wrap", agent, "--preview").stderr
     bare.fence("mcp", "wrap", agent, "--taint")
     assert "already wrapped, with: proxy --taint" in bare.fence("mcp", "wrap", agent).stdout
-    assert command_lines(path) == {name: [FENCE, "proxy", "--taint", "--", *words] for name, words in ORIGINAL.items()}
+    assert command_lines(path) == {
+        name: [FENCE, "proxy", "--taint", "--mask", "--", *words] for name, words in ORIGINAL.items()
+    }
     bare.fence("mcp", "unwrap", agent)
     assert path.read_bytes() == data
 
@@ -105,7 +107,7 @@ def test_opencode_has_one_list(bare, shape):
     bare.fence("mcp", "wrap", "opencode", "--server", "a")
     assert (
         path.read_text()
-        == shape % f'{{"a": {{"command": ["{FENCE}", "proxy", "--", "x", "--"]}}, "b": {{"command": ["y"]}}}}'
+        == shape % f'{{"a": {{"command": ["{FENCE}", "proxy", "--mask", "--", "x", "--"]}}, "b": {{"command": ["y"]}}}}'
     )
 
 

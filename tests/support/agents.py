@@ -1,5 +1,6 @@
 """Installs the real agents, and runs one against the scripted model with an empty environment."""
 
+import itertools
 import json
 import os
 import re
@@ -219,6 +220,7 @@ class Screen:
 
     def __init__(self, world):
         self.world = world
+        self.height = 100
 
     def tmux(self, *words):
         socket = os.path.join(self.world.runtime.name, "tmux")
@@ -228,7 +230,9 @@ class Screen:
         return done.stdout
 
     def open(self, command):
-        self.tmux("new-session", "-d", "-x", "200", "-y", "100", *command, ";", "set", "remain-on-exit", "on")
+        self.tmux(
+            "new-session", "-d", "-x", "200", "-y", str(self.height), *command, ";", "set", "remain-on-exit", "on"
+        )
         self.process = int(self.tmux("display-message", "-p", "#{pane_pid}"))
 
     def close(self):
@@ -242,6 +246,7 @@ class Screen:
     def wait_for(self, *phrases):
         """Returns the screen once it shows them all, however they are wrapped or framed."""
         deadline = time.monotonic() + 60
+        rounds = itertools.count(1)
         while True:
             shown = self.text()
             words = " ".join(re.findall(r"[!-~]+", shown))
@@ -249,6 +254,13 @@ class Screen:
                 return shown
             assert time.monotonic() < deadline, re.sub(r"\s*\n", "\n", shown)
             time.sleep(0.1)
+            if next(rounds) % 40 == 0:
+                self.redraw()
+
+    def redraw(self):
+        """OpenCode now and then draws only part of a toast that replaces another."""
+        self.height = 199 - self.height
+        self.tmux("resize-window", "-y", str(self.height))
 
 
 @contextmanager

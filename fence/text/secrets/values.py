@@ -29,6 +29,7 @@ _MOST_CHARACTERS_LOOKED_AT = 200
 _FEWEST_DIFFERENT_CHARACTERS = 6
 _MOST_SHARE_OF_WORDS = 0.55
 SHORTEST_DISTINCTIVE = 8
+_LONGER_THAN_MOST_WORDS = 12
 _SHORTEST_PASSPHRASE = 16
 
 
@@ -98,4 +99,8 @@ def is_distinctive(value: str) -> bool:
     if len(value) >= _SHORTEST_PASSPHRASE:
         return True
     has_a_symbol = compiled(r"[^\w .-]").search(value) is not None
-    return (has_letters_and_digits(value) or has_a_symbol or looks_random(value)) and not is_made_up(value)
+    is_mixed = has_letters_and_digits(value) or has_a_symbol or looks_random(value)
+    is_long = len(value) >= _LONGER_THAN_MOST_WORDS
+    if is_made_up(value):
+        return is_mixed and is_long
+    return is_mixed or is_long

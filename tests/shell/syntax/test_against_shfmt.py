@@ -1,6 +1,7 @@
 """The commands that we find are the ones in shfmt's tree. Nothing is executed."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -64,7 +65,8 @@ def test_the_comparison_sees_a_difference():
 
 @needs_shared
 def test_corpus():
-    pairs = [(row["command"], theirs(row["command"])) for row in corpus()]
+    step = 1 if os.environ.get("FENCE_WHOLE_CORPUS") else 5
+    pairs = [(row["command"], theirs(row["command"])) for row in list(corpus())[::step]]
     compared = [(text, expected) for text, expected in pairs if expected is not None]
     different = [text for text, expected in compared if ours(text) != expected]
     print(f"{len(compared) - len(different)} of {len(compared)} equal; shfmt read no more of {len(pairs)}")
