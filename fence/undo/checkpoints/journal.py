@@ -8,8 +8,9 @@ present one with the later steps reversed. A line that a crash has cut short is 
 import hashlib
 import itertools
 import json
+import mmap
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, BinaryIO
 
@@ -164,7 +165,7 @@ class Journal:
 
     def replace_steps(self, steps: Sequence[Step]) -> None:
         """Call it only after `compact`."""
-        storage.write_atomically(self._older, _lines_of(steps), durable=False)
+        storage.write_atomically(self._older, (_lines_of([step]) for step in steps), durable=False)
 
 
 def all_in(store: Store) -> Iterator[tuple[str, Journal | None]]:
@@ -196,7 +197,7 @@ def _lines_of(steps: Sequence[Step]) -> bytes:
     return "".join("\n" + _COMPACT.encode({"version": VERSION, **step.as_json()}) for step in steps).encode()
 
 
-def _records(lines: Sequence[bytes]) -> Iterator[dict[str, Any]]:
+def _records(lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
     for line in lines:
         try:
             record = json.loads(line)
@@ -209,19 +210,30 @@ def _records(lines: Sequence[bytes]) -> Iterator[dict[str, Any]]:
 
 
 def _steps_in(path: str, after: int) -> list[Step]:
-    try:
-        with open(path, "rb") as file:
-            lines = file.read().splitlines()
-    except FileNotFoundError:
-        return []
     steps = []
     # From the end, since most questions are about the last few steps.
-    for record in _records(lines[::-1]):
+    for record in _records(_lines_from_the_end(path)):
         with suppress(*_DAMAGE):
             if record["number"] <= after:
                 break
             steps.append(Step.from_json(record))
     return steps[::-1]
+
+
+def _lines_from_the_end(path: str) -> Iterator[bytes]:
+    """The file is mapped and not read, since the resident would never give that much memory back."""
+    if not _size_of(path):
+        return
+    with (
+        suppress(FileNotFoundError),
+        open(path, "rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+    ):
+        end = len(content)
+        while end > 0:
+            line_break = content.rfind(b"\n", 0, end)
+            yield content[line_break + 1 : end]
+            end = line_break
 
 
 def _size_of(path: str) -> int:

@@ -86,7 +86,7 @@ class Step:
         step.is_an_undo = record.get("is_an_undo", False)
         step.is_a_cut = record.get("is_a_cut", False)
         for path, before, after in record.get("changes", ()):
-            step.changes.append(Change(path, entry_from(before), entry_from(after)))
+            step.changes.append(Change(sys.intern(path), entry_from(before), entry_from(after)))
         for root, (before, after) in record.get("repositories", {}).items():
             step.repositories[root] = (before and GitRecord(*before), after and GitRecord(*after))
         step.calls = [Caller.from_json(call) for call in record.get("calls", ())]
