@@ -55,6 +55,8 @@ class Disk(NamedTuple):
     """What the command itself has committed, and the stash entries that it has applied."""
     stashed: tuple[tuple[Saved, ...], ...] = ()
     """What each stash made by the command itself holds, the newest last."""
+    index_outlasts_stash: bool = False
+    """The last git command was `stash --keep-index`, so what is staged stays staged through a pop."""
     branch: str | None = None
     """The git branch that the command has switched to."""
 
@@ -229,6 +231,7 @@ class Disk(NamedTuple):
             staged=tuple(saved for saved in self.staged if saved in other.staged),
             saved=tuple(saved for saved in self.saved if saved in other.saved),
             stashed=min(self.stashed, other.stashed, key=len),
+            index_outlasts_stash=self.index_outlasts_stash and other.index_outlasts_stash,
             branch=self.branch or other.branch,
         )
 

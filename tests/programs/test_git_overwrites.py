@@ -157,6 +157,24 @@ def test_what_loses_nothing_is_silent(clean, state, command):
     assert clean.rule(command) is None
 
 
+@pytest.mark.parametrize(
+    ("command", "is_dropped"),
+    [
+        ("git stash push --keep-index && true; git stash pop", False),
+        ("git stash -k; git diff --cached; git stash pop", False),
+        ("git stash; git stash pop", True),
+        ("git stash -k --no-keep-index; git stash pop", True),
+        ("git stash -k; git reset --hard; git stash pop", True),
+    ],
+)
+def test_a_pop_drops_a_staged_draft_only_if_the_index_was_not_kept(clean, command, is_dropped):
+    clean.sh("seq 20 > list; git add list; git commit -qm list; sed -i 1d list; git add list; echo 21 >> list")
+    draft = clean.sh("git show :list")
+    is_told = "staged version of list" in (clean.hook(command).notice or "")
+    clean.sh(command)
+    assert (is_told, clean.sh("git show :list") != draft) == (is_dropped, is_dropped)
+
+
 def test_dropping_a_staged_draft_gives_a_notice_and_can_be_undone(clean):
     clean.sh("echo first > README.md; git add README.md; echo second > README.md")
     reply = clean.hook("git reset")

@@ -103,6 +103,7 @@ _HARMLESS = frozenset(
         "version",
     }
 )
+_LEAVE_A_KEPT_INDEX = ("stash", "diff", "show", "ls-files", "rev-parse")
 
 
 def git(call: Call) -> None:
@@ -124,6 +125,8 @@ def git(call: Call) -> None:
 
 
 def _dispatch(git: Git, name: str) -> None:
+    if name not in _LEAVE_A_KEPT_INDEX and git.call.disk.index_outlasts_stash:
+        git.call.disk = git.call.disk._replace(index_outlasts_stash=False)
     try:
         if name in _SUBCOMMANDS:
             _SUBCOMMANDS[name](git)

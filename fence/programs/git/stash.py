@@ -18,7 +18,14 @@ from fence.stakes.preview import some
 STASH = GitOptions(
     flags={"--index"},
     values={"--message", "--pathspec-from-file"},
-    aliases={"-m": "--message", "-p": "--patch", "-S": "--staged", "-u": "--include-untracked", "-a": "--all"},
+    aliases={
+        "-m": "--message",
+        "-p": "--patch",
+        "-S": "--staged",
+        "-u": "--include-untracked",
+        "-a": "--all",
+        "-k": "--keep-index",
+    },
 )
 _VERBS = ("push", "save", "pop", "apply", "drop", "clear", "list", "show", "branch", "create", "store")
 _ENTRY_NUMBER = re.compile(r"(?:stash@\{)?(\d{1,6})\}?")
@@ -60,7 +67,10 @@ def _push(git: Git, args: Arguments) -> None:
     entry = staging.saved(git, paths, untracked=takes_untracked)
     _report_stashed_hooks(git, entry, takes_ignored=takes_ignored)
     stashed = (*git.call.disk.stashed, entry)
-    git.call.disk = git.call.disk._replace(stashed=stashed[-staging.MOST_REMEMBERED :])
+    keeps_index = args.has("--keep-index")
+    git.call.disk = git.call.disk._replace(
+        stashed=stashed[-staging.MOST_REMEMBERED :], index_outlasts_stash=keeps_index
+    )
 
 
 def _paths_to_stash(git: Git, args: Arguments) -> list[str]:
@@ -82,7 +92,7 @@ def _take_out(git: Git, args: Arguments, index: int | None) -> None:
     call.if_failed = call.state
     if verb == "pop" and own and index == 0:
         call.disk = call.disk._replace(stashed=own[:-1])
-        if not args.has("--index"):
+        if not (args.has("--index") or call.disk.index_outlasts_stash):
             moving.unstage(git, "HEAD")
     elif verb == "apply":
         call.disk = call.disk._replace(saved=(*call.disk.saved, _applied(git, index)))
