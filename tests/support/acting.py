@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import subprocess
+import time
 
 from fence.hook import answering
 from support.world import Reply
@@ -54,6 +55,8 @@ class Actor:
     def run(self, script, command="./unreadable", **arguments):
         """Fence sees only `command`. Returns its reply after the call."""
         call = self.start(command, **arguments)
+        # A real agent takes longer to start its shell than the clock that stamps files takes to tick.
+        time.sleep(0.005)
         self.world.sh(script)
         return self.end(call)
 
