@@ -28,7 +28,6 @@ from fence.undo.store import Store
 PERSONS = Claim(Owner.PERSON)
 # Work that several have had a hand in belongs to the first of these.
 _PRECEDENCE = (Owner.OTHER_AGENT, Owner.PERSON, Owner.HANDED_OVER, Owner.OWN)
-_SECONDS_THE_FILE_CLOCK_LAGS = 0.02
 
 
 class Whose:
@@ -187,7 +186,7 @@ class Whose:
         moments += filter(None, found)
         if None not in found:
             moments.append(self._start_of_the_folder(os.path.dirname(path)))
-        return _gravest([self._of_a_call(self._call_at(moment, path)) for moment in moments])
+        return _gravest([self._of_a_call(self._call_at(moment)) for moment in moments])
 
     @cached_property
     def _found_before_writing(self) -> dict[str, list[float | None]]:
@@ -206,19 +205,11 @@ class Whose:
             return os.lstat(f"{tree.root}/.git").st_mtime
         return 0
 
-    def _call_at(self, moment: float, path: str = "") -> EndedCall | None:
+    def _call_at(self, moment: float) -> EndedCall | None:
         for call in reversed(self._memory.ended_calls):
-            if _earliest_stamp(call, path, moment) <= moment <= call.ended:
+            if call.began <= moment <= call.ended:
                 return call
         return None
-
-
-def _earliest_stamp(call: EndedCall, path: str, moment: float) -> float:
-    """A quick write can seem older than its call. That is allowed for where the call found no such stamp."""
-    writes = call.start.get("writes", {})
-    if path in writes and moment > (writes[path] or 0):
-        return call.began - _SECONDS_THE_FILE_CLOCK_LAGS
-    return call.began
 
 
 def _gravest(claims: Sequence[Claim]) -> Claim:

@@ -1,6 +1,5 @@
 """An agent session may discard its own work in silence. Everybody else's is asked about, or told."""
 
-import json
 import re
 import time
 
@@ -252,23 +251,3 @@ def test_codex_is_not_refused_its_own_scraps(clean):
     assert send("PreToolUse", "git clean -f").json == {}
     clean.sh("echo b > b.txt")
     assert send("PreToolUse", "git clean -f").decision == "deny"
-
-
-@pytest.mark.parametrize(("is_there_before", "expected"), [(False, "silent"), (True, "ask")])
-def test_a_file_that_is_stamped_just_before_its_call_began(clean, is_there_before, expected):
-    agent, path = Actor(clean), clean.home / "a.txt"
-    agent.prompt()
-    if is_there_before:
-        path.write_text("mine")
-    call = agent.start("echo a >> ~/a.txt")
-    if not is_there_before:
-        path.write_text("a")
-
-    (memory,) = (clean.state / "sessions").glob("*.jsonl")
-    *earlier, start = [json.loads(line) for line in memory.read_text().split("\n") if line]
-    earlier = [{**entry, "time": entry["time"] - 1} for entry in earlier]
-    start["time"] = path.stat().st_ctime + 0.003
-    memory.write_text("\n".join(json.dumps(entry, separators=(",", ":")) for entry in [*earlier, start]))
-    time.sleep(0.02)
-    agent.end(call)
-    assert outcome(agent.tries("rm ~/a.txt")) == expected
