@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.timing import seconds_of
 from fence.policy.settings import Settings
 from fence.resident import relay
 from fence.stakes.machine import Machine
@@ -54,12 +55,6 @@ def edit(world, numbers):
     for number in numbers:
         with open(world.path(name_of(number)), "a") as file:
             file.write(f"edited = {time.time_ns()}\n")
-
-
-def seconds_of(action):
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 class Checkpoints:

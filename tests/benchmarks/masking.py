@@ -1,11 +1,10 @@
 """What masking a result costs, against starting a bare Python, and how that grows."""
 
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 
+from benchmarks.timing import median_seconds
 from fence.action import Action, Kind
 from fence.enforce.enforcer import Case, Enforcer
 from fence.enforce.masking import Masker
@@ -31,28 +30,19 @@ def texts():
     }
 
 
-def seconds_of(action, rounds):
-    times = []
-    for _ in range(rounds):
-        start = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
-
-
 def main():
     with tempfile.TemporaryDirectory() as folder:
         world = World(folder).commit_project().add_unsaved_work()
         world.write(".env", "".join(f"SERVICE{number}_API_KEY={issued(32, number)}\n" for number in range(20)))
         enforcer = Enforcer(Judge(env=world.env), Terms("hook", Asker.AGENT, masks=True, hooked_agent="claude-code"))
         case = Case(enforcer, ToolCall([Action(Kind.SHELL, "./script", str(world.project))]))
-        bare = seconds_of(lambda: subprocess.run([sys.executable, "-I", "-S", "-c", "pass"], check=True), 50)
+        bare = median_seconds(lambda: subprocess.run([sys.executable, "-I", "-S", "-c", "pass"], check=True), 50)
         print(f"A bare Python takes {bare * 1000:.1f} ms. For 30 kB in multiples of that, then in ms for each MB:")
         for name, sample in texts().items():
             times = []
             for size in SIZES:
                 text = (sample * (size // len(sample) + 1))[:size]
-                times.append(seconds_of(lambda text=text: Masker(case).masked(text), max(3_000_000 // size, 2)))
+                times.append(median_seconds(lambda text=text: Masker(case).masked(text), max(3_000_000 // size, 2)))
             per_megabyte = "".join(f"{1e9 * seconds / size:8.0f}" for seconds, size in zip(times, SIZES, strict=True))
             print(f"  {name:22}{times[0] / bare:6.3f}{per_megabyte}")
         world.close()

@@ -5,10 +5,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 import tracemalloc
 from pathlib import Path
 
+from benchmarks.timing import median_seconds
 from fence.action import Action, Kind
 from fence.audit import chain
 from fence.audit.log import Log
@@ -24,15 +24,6 @@ SHAPES = {
     "new files": lambda n: f"echo some text for file {n} > /tmp/fence-benchmark/f{n}\n",
     "one heredoc": lambda n: f"line {n} of $USER's text\n" if n else "cat <<EOF\n",
 }
-
-
-def median_seconds(action, rounds):
-    times = []
-    for _ in range(rounds):
-        start = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
 
 
 def text_of(shape, size):
