@@ -76,10 +76,7 @@ class SessionMemory:
 
     @cached_property
     def _lines(self) -> list[bytes]:
-        with suppress(OSError), open(self._file, "rb") as file:
-            file.seek(max(os.fstat(file.fileno()).st_size - _MOST_BYTES_READ, 0))
-            return file.read().splitlines()
-        return []
+        return storage.last_lines(self._file, _MOST_BYTES_READ)
 
     def entries(self, *events: Event) -> Iterator[Entry]:
         """The oldest first. A line that is damaged, or is from a newer Fence, is passed over."""

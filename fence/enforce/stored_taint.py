@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
 from fence.action import Action, Kind
 from fence.calls import arguments
@@ -71,7 +70,7 @@ def objections(case: Case, verdict: Verdict) -> Iterator[Finding]:
         return
     texts = [text for each in case.call.actions for text in _said_by(each)]
     by_digest = {_digest(piece): piece for text in texts for _, piece in taint.pieces(text, case.settings)}
-    for line in _lines_of(file):
+    for line in storage.last_lines(file, _MOST_BYTES_READ):
         source, _, digests = line.partition(b"\t")
         if carried := [by_digest[digest] for digest in by_digest.keys() & digests.split()]:
             data = redact(max(carried, key=len), case.secrets)[:_LONGEST_QUOTE]
@@ -86,10 +85,3 @@ def _is_in_scope(case: Case, verdict: Verdict) -> bool:
     if case.call.labels.is_inert or reach.only_reads(case.call.actions, verdict.facts):
         return False
     return mutations.is_mutation(case.call.action, verdict, case.call.listed)
-
-
-def _lines_of(file: str) -> list[bytes]:
-    with suppress(OSError), open(file, "rb") as stored:
-        stored.seek(max(os.fstat(stored.fileno()).st_size - _MOST_BYTES_READ, 0))
-        return stored.read().splitlines()
-    return []

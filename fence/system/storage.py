@@ -84,3 +84,13 @@ def write_record(path: str, version: int, record: dict[str, Any], *, durable: bo
 def append(path: str, data: bytes) -> None:
     with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "wb") as file:
         file.write(data)
+
+
+def last_lines(path: str, most_bytes: int) -> list[bytes]:
+    """The first may be cut short. A file that cannot be read has none."""
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(os.fstat(file.fileno()).st_size - most_bytes, 0))
+            return file.read().splitlines()
+    except OSError:
+        return []
