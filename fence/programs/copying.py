@@ -287,6 +287,20 @@ def _rsync_here(call: Call, args: Arguments, word: str, landing: str) -> None:
             call.disk = call.disk.with_entry(source, Shape.MISSING)
 
 
+def mirror(call: Call, source: str | None, destination: str, spared: Iterable[str] = ()) -> None:
+    """Makes the local folder `destination` hold what the folder `source` holds, and deletes what is extra there.
+
+    `source` is None for one that cannot be seen, such as a bucket. Names that match a `spared` pattern are left alone.
+    """
+    seen = None
+    if source is not None and call.shape(source) is not None:
+        seen = call.path(source)
+    patterns = list(spared)
+    _delete_extras(call, seen, destination, patterns)
+    if seen and not patterns:
+        _place(call, seen, destination, keeps_existing=False)
+
+
 def _delete_extras(call: Call, source: str | None, destination: str, spared: list[str]) -> None:
     """Deletes what the source lacks. A source that cannot be seen is None, and is taken to lack everything."""
     if call.shape(destination) is None:
