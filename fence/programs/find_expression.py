@@ -1,153 +1,235 @@
-"""The expression of a find command: which actions it has, and which files reach each of them."""
+"""The expression of a find command: which actions it has, and which files may reach each of them.
 
-import fnmatch
+A test has three answers: True, False, and None for "cannot be told". A file that may reach an action counts.
+"""
+
 import os
 import re
-import time
 from collections.abc import Callable
-from itertools import pairwise
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fence.facts import Pick
-from fence.programs import masking
-from fence.programs.options import as_number, first_word, last_word, word_at
+from fence.programs import find_tests
+from fence.programs.find_tests import Found, Setting
+from fence.programs.options import as_number, last_word, word_at
 from fence.shell.holes import as_written, is_known
-from fence.stakes.paths import name_of, upwards
+from fence.stakes import names
+from fence.stakes.paths import upwards
 
 RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 MOST_DEPTH_DIGITS = 6
-_NOT = ("!", "-not")
-OR = ("-o", "-or", ",")
-# Programs that an `-exec` runs only for their answer.
-_TESTING_PROGRAMS = ("test", "grep", "[")
+_WRITES = ("-fprint", "-fprint0", "-fprintf", "-fls")
+_PRINTS = ("-print", "-print0", "-printf", "-ls")
 _WITH_VALUE = re.compile(
-    r"-(?:i?(?:name|path|wholename|regex|lname)|x?type|[acmB](?:time|min)|[ac]?newer\w*|size|perm|user|group|[ug]id"
-    r"|links|inum|samefile|fstype|m(?:ax|in)depth|regextype|printf|fprint0?|fls)"
+    r"-(?:i?(?:name|path|wholename|regex|lname)|x?type|[acmB](?:time|min)|[acmB]?newer\w*|size|perm|user|group|[ug]id"
+    r"|links|inum|samefile|fstype|m(?:ax|in)depth|regextype|files0-from|used|context|flags|xattrname)"
 )
-_ALWAYS_TRUE = re.compile(r"-(?:m(?:ax|in)depth|regextype|depth|xdev|mount|true|follow|noleaf|print[0f]?|ls|f\w+)")
-_SECONDS_PER_UNIT = {"-mtime": 24 * 60 * 60, "-mmin": 60}
+# These set something up, and are always true.
+_OPTIONS = re.compile(
+    r"-(?:m(?:ax|in)depth|regextype|files0-from|d|depth|xdev|mount|true|follow|noleaf|daystart|(?:no)?warn"
+    r"|(?:no)?ignore_readdir_race)"
+)
 
 
 class Action(NamedTuple):
     name: str
     command: list[str]
     """What an `-exec` runs."""
-    is_narrowed: bool
-    """Whether a test comes before it, other than one of the file's type."""
 
 
+class Start(NamedTuple):
+    """A place from which find goes down."""
+
+    root: str
+    printed_as: str
+    depth: int = 0
+    """More than 0 for a folder that a link leads to."""
+
+
+class _Condition(NamedTuple):
+    name: str
+    value: str
+    test: find_tests.Test | None
+
+
+@dataclass
 class _Visit:
-    """One file as find meets it."""
+    """One pass through the expression."""
 
-    def __init__(self, path: str, printed: str, is_folder: bool) -> None:
-        self.path = path
-        self.printed = printed
-        self.is_folder = is_folder
-        self.actions_reached: set[int] = set()
-        self.pruned = False
-
-    @property
-    def type_letter(self) -> str:
-        if os.path.islink(self.path):
-            return "l"
-        return "d" if self.is_folder else "f"
-
-    def act(self, number: int) -> bool:
-        self.actions_reached.add(number)
-        return True
-
-    def prune(self) -> bool:
-        self.pruned = True
-        return True
+    answer: Callable[[_Condition], bool | None]
+    may_reach: set[int] = field(default_factory=set)
+    must_reach: set[int] = field(default_factory=set)
+    is_pruned: bool = False
 
 
-_Test = Callable[[_Visit], bool]
+_Step = Callable[[_Visit, bool], bool | None]
+"""Takes the visit, and whether it is certain to get this far."""
 
 
 class Expression:
-    """Parses the words into a function that notes which actions a file reaches."""
-
-    def __init__(self, words: list[str]) -> None:
-        self.words = words
-        self.shallowest = _depth(words, "-mindepth") or 0
-        self.deepest = _depth(words, "-maxdepth")
+    def __init__(self, words: list[str], setting: Setting, *, follows_links: bool) -> None:
         self.actions: list[Action] = []
-        self.name_patterns: list[str] = []
-        self.types: set[str] = set()
-        self.negates = False
+        self.outputs: list[str] = []
+        """The files that it prints to. They are emptied even if nothing is found."""
+        self.options: dict[str, str] = {}
+        self.only_explains = False
+        self._words = words
         self._position = 0
-        self._is_narrowed = False
-        self._test = self._any()
+        self._setting = setting
+        self._prunes = False
+        self._step = self._list()
         if not self.actions:
-            tests, prints = self._test, self._add_action("-print", [])
-            self._test = lambda visit: tests(visit) and prints(visit)
+            self._step = _chain([self._step, self._add_action("-print", [])], stops_at=False)
+        self.follows_links = follows_links or "-follow" in self.options
+        self.shallowest = as_number(self.options.get("-mindepth", ""), most_digits=MOST_DEPTH_DIGITS) or 0
+        self.deepest = as_number(self.options.get("-maxdepth", ""), most_digits=MOST_DEPTH_DIGITS)
+        # Going depth first, find has been through a folder by the time that it is told to prune it.
+        deletes = any(action.name == "-delete" for action in self.actions)
+        if deletes or "-depth" in self.options or "-d" in self.options:
+            self._prunes = False
 
-    def pick(self, action_number: int, root: str, printed_as: str) -> Pick:
-        """Tells which files below one starting point reach an action."""
+    # What reaches an action
 
-        def visit(path: str, is_folder: bool) -> _Visit:
-            inner, printed = "", printed_as
-            if path != root:
-                inner = path[len(root.rstrip("/")) :]
-            if inner:
-                printed = printed_as.rstrip("/") + inner
-            met = _Visit(path, printed, is_folder)
-            if inner.count("/") >= self.shallowest and os.path.lexists(path):
-                self._test(met)
-            return met
-
-        def reaches(path: str, is_folder: bool) -> bool:
-            if action_number not in visit(path, is_folder).actions_reached:
+    def pick(self, action_number: int, start: Start) -> Pick:
+        def reaches(path: str, _is_folder: bool) -> bool:
+            if action_number not in self._meet(path, start).may_reach:
                 return False
-            if "-prune" not in self.words:
+            if not self._prunes:
                 return True
-            above = (folder for folder in upwards(os.path.dirname(path)) if len(folder) >= len(root))
-            return not any(visit(folder, True).pruned for folder in above)
+            above = (folder for folder in upwards(os.path.dirname(path)) if len(folder) >= len(start.root))
+            return not any(self._meet(folder, start).is_pruned for folder in above)
 
         return reaches
 
+    def takes_every(self, action_number: int, type_letter: str) -> bool:
+        """Does every file of this type reach the action, whatever its name, size or age?"""
+
+        def answer(condition: _Condition) -> bool | None:
+            if condition.name == "-type":
+                return type_letter in condition.value
+            if re.fullmatch(r"-i?(?:name|path|wholename)", condition.name) and condition.value == "*":
+                return True
+            return None
+
+        return not self._prunes and action_number in self._visit(answer).must_reach
+
+    def takes_only_disposables(self, action_number: int) -> bool:
+        """Is the action out of reach for whatever is neither empty nor generated?"""
+        # `-delete` cannot remove a folder that holds anything.
+        spares_folders = self.actions[action_number].name == "-delete"
+
+        def answer(condition: _Condition) -> bool | None:
+            if condition.name == "-empty" or (spares_folders and (condition.name, condition.value) == ("-type", "d")):
+                return False
+            if condition.name in ("-name", "-iname") and _is_generated(condition.value):
+                return False
+            return None
+
+        return action_number not in self._visit(answer).may_reach
+
+    def _meet(self, path: str, start: Start) -> _Visit:
+        inner, printed = "", start.printed_as
+        if path != start.root:
+            inner = path[len(start.root.rstrip("/")) :]
+            printed = start.printed_as.rstrip("/") + inner
+        found = Found(path, printed, follows_links=self.follows_links)
+
+        def answer(condition: _Condition) -> bool | None:
+            try:
+                return condition.test(found) if condition.test else None
+            except OSError:
+                return None
+
+        if start.depth + inner.count("/") < self.shallowest or not os.path.lexists(path):
+            return _Visit(answer)
+        return self._visit(answer)
+
+    def _visit(self, answer: Callable[[_Condition], bool | None]) -> _Visit:
+        visit = _Visit(answer)
+        self._step(visit, True)
+        return visit
+
+    # Parsing, from the loosest operator to the tightest
+
     def _peek(self) -> str | None:
-        if self._position < len(self.words):
-            return self.words[self._position]
+        if self._position < len(self._words):
+            return self._words[self._position]
         return None
 
     def _take(self) -> str:
-        word = word_at(self.words, self._position)
+        word = word_at(self._words, self._position)
         self._position += 1
         return word
 
-    def _any(self) -> _Test:
-        options = [self._all()]
-        while self._peek() in OR:
+    def _list(self) -> _Step:
+        steps = [self._any()]
+        while self._peek() == ",":
             self._take()
-            options.append(self._all())
-        return lambda visit: any(option(visit) for option in options)
+            steps.append(self._any())
 
-    def _all(self) -> _Test:
-        tests = []
-        while self._peek() not in (None, ")", *OR):
-            tests.append(self._one())
-        return lambda visit: all(test(visit) for test in tests)
+        def every_one(visit: _Visit, is_certain: bool) -> bool | None:
+            # The last answer should count, but GNU find may put the cheapest test first.
+            answers = {step(visit, is_certain) for step in steps}
+            return answers.pop() if len(answers) == 1 else None
 
-    def _one(self) -> _Test:
+        return every_one
+
+    def _any(self) -> _Step:
+        steps = [self._all()]
+        while self._peek() in ("-o", "-or"):
+            self._take()
+            steps.append(self._all())
+        return _chain(steps, stops_at=True)
+
+    def _all(self) -> _Step:
+        steps = []
+        while self._peek() not in (None, ")", "-o", "-or", ","):
+            steps.append(self._one())
+        return _chain(steps, stops_at=False)
+
+    def _one(self) -> _Step:
         word = self._take()
-        if word in _NOT:
-            self.negates = True
-            negated = self._one()
-            return lambda visit: not negated(visit)
+        if word in ("!", "-not"):
+            return _negated(self._one())
         if word == "(":
-            group = self._any()
+            group = self._list()
             self._take()
             return group
         if word in RUNS:
             return self._add_action(word, self._take_command())
-        if word in ("-delete", "-print", "-print0"):
-            return self._add_action(word, [])
+        if word in ("-delete", *_PRINTS, *_WRITES):
+            return self._plain_action(word)
         if word == "-prune":
-            return _Visit.prune
-        if _WITH_VALUE.fullmatch(word):
-            return self._condition(word, as_written(self._take()))
-        return self._condition(word, "")
+            self._prunes = True
+            return _prune
+        if word in ("-a", "-and", "-false"):
+            return lambda *_: word != "-false"
+        if word in ("-help", "--help", "-version", "--version"):
+            self.only_explains = True
+        return self._option_or_test(word)
+
+    def _plain_action(self, name: str) -> _Step:
+        if name in _WRITES:
+            self.outputs.append(self._take())
+        if name.endswith("printf"):
+            self._take()
+        return self._add_action(name, [])
+
+    def _option_or_test(self, name: str) -> _Step:
+        # BSD's `-depth 2` is a test, where a bare `-depth` is an option.
+        is_depth_test = name == "-depth" and re.fullmatch(r"[-+]?\d+", self._peek() or "")
+        value = self._take() if is_depth_test or _WITH_VALUE.fullmatch(name) else ""
+        if name == "-regextype":
+            self._setting = self._setting._replace(dialect=value)
+        if name == "-daystart":
+            self._setting = self._setting._replace(counts_from_midnight=True)
+        if _OPTIONS.fullmatch(name) and not is_depth_test:
+            self.options[name] = value
+            return lambda *_: True
+        value = as_written(value)
+        condition = _Condition(name, value, find_tests.known_test(name, value, self._setting))
+        return lambda visit, _: visit.answer(condition)
 
     def _take_command(self) -> list[str]:
         """Up to `;` or `{} +`."""
@@ -159,83 +241,50 @@ class Expression:
             command.append(word)
         return command
 
-    def _add_action(self, name: str, command: list[str]) -> _Test:
+    def _add_action(self, name: str, command: list[str]) -> _Step:
         number = len(self.actions)
-        self.actions.append(Action(name, command, self._is_narrowed))
-        if first_word(command) in _TESTING_PROGRAMS:
-            self._is_narrowed = True
-        return lambda visit: visit.act(number)
+        self.actions.append(Action(name, command))
+        # `-exec grep -q … ;` serves as a test.
+        depends_on_a_program = name in RUNS and word_at(self._words, self._position - 1) == ";"
 
-    def _condition(self, word: str, value: str) -> _Test:
-        is_any_name = word.endswith("name") and value == "*"
-        if word in ("-a", "-and") or _ALWAYS_TRUE.fullmatch(word) or is_any_name:
-            return lambda _: True
-        if word == "-type":
-            self.types.add(value)
-            return lambda visit: visit.type_letter in value
-        self._is_narrowed = True
-        if word in ("-name", "-iname") and is_known(value):
-            self.name_patterns.append(value)
-        if test := _known_test(word, value):
-            return test
-        # What cannot be told counts as selected, whichever way it is negated.
-        is_negated = self._word_before_condition(value) in _NOT
-        return lambda _: not is_negated
+        def act(visit: _Visit, is_certain: bool) -> bool | None:
+            visit.may_reach.add(number)
+            if is_certain:
+                visit.must_reach.add(number)
+            return None if depends_on_a_program else True
 
-    def _word_before_condition(self, value: str) -> str:
-        length = 2 if value else 1
-        start = self._position - length
-        return self.words[max(start - 1, 0)]
+        return act
 
 
-def _depth(words: list[str], flag: str) -> int | None:
-    """The last number that is given after the flag."""
-    depth = None
-    for word, value in pairwise(words):
-        if word == flag and value.isdecimal():
-            depth = as_number(value, most_digits=MOST_DEPTH_DIGITS)
-    return depth
+def _chain(steps: list[_Step], *, stops_at: bool) -> _Step:
+    """`-and` stops at the first False, and `-or` at the first True."""
+
+    def run(visit: _Visit, is_certain: bool) -> bool | None:
+        may_have_stopped = False
+        for step in steps:
+            answer = step(visit, is_certain and not may_have_stopped)
+            if answer is stops_at:
+                return stops_at
+            if answer is None:
+                may_have_stopped = True
+        return None if may_have_stopped else not stops_at
+
+    return run
 
 
-def _known_test(word: str, value: str) -> _Test | None:
-    """None for a condition that cannot be worked out."""
-    if not is_known(value):
-        return None
-    caseless = word.startswith("-i")
-    if word in ("-name", "-iname"):
-        return lambda visit: _fits(name_of(visit.printed), value, caseless=caseless)
-    if word in ("-path", "-ipath", "-wholename"):
-        return lambda visit: _fits(visit.printed, value, caseless=caseless)
-    if word in ("-regex", "-iregex"):
-        return _regex_test(value, caseless=caseless)
-    if word == "-empty":
-        return lambda visit: not visit.is_folder and os.lstat(visit.path).st_size == 0
-    if word in _SECONDS_PER_UNIT and re.fullmatch(r"[-+]\d{1,9}", value):
-        seconds = abs(int(value)) * _SECONDS_PER_UNIT[word]
-        if value.startswith("+"):
-            return lambda visit: _age(visit.path) > seconds
-        return lambda visit: _age(visit.path) <= seconds
-    return None
+def _negated(step: _Step) -> _Step:
+    def run(visit: _Visit, is_certain: bool) -> bool | None:
+        answer = step(visit, is_certain)
+        return None if answer is None else not answer
+
+    return run
 
 
-def _fits(text: str, pattern: str, *, caseless: bool) -> bool:
-    if caseless:
-        text, pattern = text.lower(), pattern.lower()
-    return fnmatch.fnmatchcase(text, pattern)
+def _prune(visit: _Visit, is_certain: bool) -> bool:
+    if is_certain:
+        visit.is_pruned = True
+    return True
 
 
-def _age(path: str) -> float:
-    return time.time() - os.lstat(path).st_mtime
-
-
-def _regex_test(pattern: str, *, caseless: bool) -> _Test | None:
-    # find's own dialect is basic, but for `+` and `?`. A match in either dialect counts.
-    as_basic = re.sub(r"(?<!\\)[+?]", r"\\\g<0>", pattern)
-    readings = [
-        masking.regex(as_basic, extended=False, caseless=caseless),
-        masking.regex(pattern, extended=True, caseless=caseless),
-    ]
-    regexes = [regex for regex in readings if regex]
-    if not regexes:
-        return None
-    return lambda visit: any(regex.fullmatch(masking.encodable(visit.printed)) for regex in regexes)
+def _is_generated(pattern: str) -> bool:
+    return is_known(pattern) and names.is_generated(pattern.replace("*", "x")) and pattern.count("*") <= 1

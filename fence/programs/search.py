@@ -2,32 +2,39 @@
 
 import fnmatch
 import functools
+import os
 import re
 from collections.abc import Callable
-from itertools import dropwhile, takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from fence.facts import Pick
-from fence.programs import masking
-from fence.programs.find_expression import MOST_DEPTH_DIGITS, OR, RUNS, Action, Expression
-from fence.programs.options import Arguments, Options, as_number, split_at
+from fence.programs import lists, masking
+from fence.programs.find_expression import MOST_DEPTH_DIGITS, RUNS, Action, Expression, Start
+from fence.programs.find_tests import Setting
+from fence.programs.options import Arguments, Options, as_number, last_word, split_at, word_at
 from fence.shell import deleting, files, globs, targets
 from fence.shell.call import Call
 from fence.shell.holes import STAR, Hole, Selection, as_written, is_known, is_literal
 from fence.stakes import names
-from fence.stakes.disk import Shape
-from fence.stakes.paths import name_of
+from fence.stakes.disk import Shape, listing
+from fence.stakes.paths import below, name_of, within
 
 LS = Options("-I -w --ignore --hide")
 FD = Options("-e -t -d -E -S -j --extension --type --max-depth --exclude --size --changed-within --changed-before")
+_MOST_STARTS = 500
+_MOST_SEARCHED_FOR_LINKS = 300
+_MOST_LINKS = 20
 
 
 class _Search(NamedTuple):
-    pick_below: Callable[[str], Pick] | None
-    """Given a starting point's path, tells which files are found there. None if all of them are."""
+    pick_below: Callable[[str, str], Pick] | None
+    """Given a starting point's path and how it is printed, tells which files are found. None if all are."""
     deepest: int | None
     is_disposable: bool
     """It finds only empty or generated files."""
+    follows_start: bool = True
+    """A starting point that is a link stands for what it leads to."""
 
 
 def ls(call: Call) -> None:
@@ -48,21 +55,40 @@ def _found_below(call: Call, start: str, search: _Search) -> list[str]:
     if search.is_disposable:
         nothing = Selection("/", "/", lambda *_: False, disposable=True)
         return [call.holes.add(Hole(label, selection=nothing))]
-    path = call.path(start)
+    path = call.path(start, follow=search.follows_start or start.endswith(("/", "/.")))
     finds_everything = search.pick_below is None
     if call.frame.host or not is_known(path):
         entries = STAR if finds_everything else call.holes.add(Hole("…", plain=True))
         return [f"{start.rstrip('/')}/{entries}"]
     roots = [(path, start)]
     if globs.has_wildcards(path):
-        roots = [(root, root) for root in files.paths(call, start)]
+        roots = _matching_starts(call, start, path, follows=search.follows_start)
     if finds_everything and start.endswith("/" + STAR):
         return [start]
     words = []
     for root, printed_as in roots:
-        pick = search.pick_below(root) if search.pick_below else None
-        words.append(call.holes.add(Hole(label, selection=Selection(root, printed_as, pick, search.deepest))))
+        pick = search.pick_below(root, printed_as) if search.pick_below else None
+        # A line that starts with a link leads elsewhere when it is opened, so the link is given by its own path.
+        line_start = root if call.disk.shape(root) is Shape.LINK else printed_as
+        words.append(call.holes.add(Hole(label, selection=Selection(root, line_start, pick, search.deepest))))
     return words
+
+
+def _matching_starts(call: Call, word: str, pattern: str, *, follows: bool) -> list[tuple[str, str]]:
+    """Each path that a glob matches, with the word that the shell makes of it."""
+    try:
+        matches = globs.expand(call.disk, pattern + "/" * word.endswith("/"))[:_MOST_STARTS]
+    except globs.TooMany:
+        return []
+    spelled = targets.known_folder(word) if is_literal(word.partition("/")[0]) else ""
+    folder = call.path(spelled or ".")
+    starts = []
+    for match in matches:
+        printed_as = match
+        if below(match, folder):
+            printed_as = os.path.join(spelled, os.path.relpath(match, folder))
+        starts.append((call.disk.resolve(match, follow=follows), printed_as))
+    return starts
 
 
 def _run_on(call: Call, command: list[str], found: str) -> None:
@@ -73,61 +99,94 @@ def _run_on(call: Call, command: list[str], found: str) -> None:
 
 
 def find(call: Call) -> None:
-    words = list(dropwhile(_is_leading_option, call.words))
-    starts = list(takewhile(_is_starting_point, words))
-    expression = Expression(words[len(starts) :])
-    for number, action in enumerate(expression.actions):
-        if action.name.startswith("-print") and not call.is_captured:
-            continue
-        for start in starts or ["."]:
-            for found in _found_below(call, start, _find_search(expression, number, start)):
-                _act(call, action, found)
+    leading, starts, words = _find_words(call.words)
+    links = last_word([flag for flag in leading if flag in ("-H", "-L", "-P")])
+    setting = Setting(functools.partial(_on_todays_disk, call), dialect="egrep" if "-E" in leading else "emacs")
+    expression = Expression(words, setting, follows_links=links == "-L")
     call.has_printed = True
+    if expression.only_explains:
+        return
+    if listed := expression.options.get("-files0-from"):
+        starts = lists.entries(call, listed)
+    for output in expression.outputs:
+        files.write(call, output, None)
+    follows_starts = links == "-H" or expression.follows_links
+    for number, action in enumerate(expression.actions):
+        is_followed = action.name.startswith("-print") and call.is_captured
+        if is_followed or action.name in ("-delete", *RUNS):
+            for start in starts or ["."]:
+                for found in _reaching(call, expression, number, start, follows_start=follows_starts):
+                    _act(call, action, found)
 
 
-def _is_leading_option(word: str) -> bool:
-    return bool(re.fullmatch(r"-[HLPEXdsx]|-O\d", word))
+def _find_words(words: list[str]) -> tuple[list[str], list[str], list[str]]:
+    """The leading flags, the starting points and the expression."""
+    leading: list[str] = []
+    starts = []
+    position = 0
+    while re.fullmatch(r"-[HLPEXdsx]+|-O\d+|-[Df-]", word := word_at(words, position)):
+        if word == "-f":  # BSD's way to give a starting point.
+            starts.append(word_at(words, position + 1))
+        leading += [f"-{letter}" for letter in word[1:]]
+        position += 2 if word in ("-D", "-f") else 1
+    plain_starts = list(takewhile(_is_starting_point, words[position:]))
+    return leading, starts + plain_starts, words[position + len(plain_starts) :]
 
 
 def _is_starting_point(word: str) -> bool:
     return not word.startswith("-") and word not in ("(", "!")
 
 
-def _find_search(expression: Expression, action_number: int, start: str) -> _Search:
-    action = expression.actions[action_number]
-    is_disposable = _reaches_only_disposables(expression, action)
-    if _reaches_everything(expression, action):
-        return _Search(None, expression.deepest, is_disposable)
-
-    def pick_below(root: str) -> Pick:
-        printed_as = start if is_literal(start) else root
-        return expression.pick(action_number, root, printed_as)
-
-    return _Search(pick_below, expression.deepest, is_disposable)
+def _on_todays_disk(call: Call, word: str) -> str | None:
+    path = call.path(word, follow=False)
+    if call.shape(word) is None or call.disk.overlay(path):
+        return None
+    return path
 
 
-def _reaches_everything(expression: Expression, action: Action) -> bool:
-    if action.is_narrowed or expression.negates or expression.shallowest > 1:
+def _reaching(call: Call, expression: Expression, number: int, start: str, *, follows_start: bool) -> list[str]:
+    """The words that stand for the files below one starting point that reach an action."""
+    is_disposable = expression.takes_only_disposables(number)
+
+    def pick_below(root: str, printed_as: str) -> Pick:
+        return expression.pick(number, Start(root, printed_as))
+
+    takes_everything = _takes_everything(expression, number)
+    if call.shape(start) is not None and call.disk.shape(call.path(start, follow=follows_start)) is not Shape.FOLDER:
+        takes_everything = takes_everything and (start.endswith("/") or not os.path.lexists(call.path(start)))
+    search = _Search(None if takes_everything else pick_below, expression.deepest, is_disposable, follows_start)
+    found = _found_below(call, start, search)
+    if expression.follows_links and not is_disposable and call.shape(start) is Shape.FOLDER:
+        for linked in _linked_folders(Start(call.path(start), start)):
+            deepest = None if expression.deepest is None else expression.deepest - linked.depth
+            selection = Selection(linked.root, linked.root, expression.pick(number, linked), deepest)
+            found.append(call.holes.add(Hole(f"$(find {linked.printed_as} …)", selection=selection)))
+    return found
+
+
+def _takes_everything(expression: Expression, number: int) -> bool:
+    takes_files, takes_folders = expression.takes_every(number, "f"), expression.takes_every(number, "d")
+    if expression.shallowest > 1:
         return False
-    if not expression.types:
-        return True
-    return expression.types <= {"f", "d"} and expression.deepest is None
+    if expression.deepest is not None:
+        return takes_files and takes_folders and expression.deepest >= expression.shallowest
+    return takes_files or (takes_folders and expression.actions[number].name != "-delete")
 
 
-def _reaches_only_disposables(expression: Expression, action: Action) -> bool:
-    has_ungrouped_or = any(word in OR for word in expression.words) and "(" not in expression.words
-    if expression.negates or has_ungrouped_or:
-        return False
-    # `-delete` cannot remove a folder that holds anything.
-    if action.name == "-delete" and expression.types == {"d"}:
-        return True
-    patterns = expression.name_patterns
-    only_generated = bool(patterns) and all(_is_generated(pattern) for pattern in patterns)
-    return action.is_narrowed and (only_generated or "-empty" in expression.words)
-
-
-def _is_generated(pattern: str) -> bool:
-    return names.is_generated(pattern.replace("*", "x")) and pattern.count("*") <= 1
+def _linked_folders(start: Start) -> list[Start]:
+    """The folders that `find -L` gets into through links, as far as the nearest few hundred folders show."""
+    linked = []
+    seen = [start]
+    for folder in islice(seen, _MOST_SEARCHED_FOR_LINKS):  # The list grows on the way.
+        for name, is_folder in listing(folder.root).items():
+            path = os.path.join(folder.root, name)
+            inner = Start(path, os.path.join(folder.printed_as, name), folder.depth + 1)
+            if is_folder and not names.is_generated_folder(name):
+                seen.append(inner)
+            elif not is_folder and os.path.isdir(path) and not within(folder.root, os.path.realpath(path)):
+                linked.append(inner._replace(root=os.path.realpath(path)))
+                seen.append(linked[-1])
+    return linked[:_MOST_LINKS]
 
 
 def _act(call: Call, action: Action, found: str) -> None:
@@ -179,7 +238,7 @@ class _FdFilter:
         is_narrowed = self._endings or self._excluded or self._pattern not in ("", ".", ".*")
         if not is_narrowed:
             return _Search(None, deepest, only_generated)
-        return _Search(lambda root: functools.partial(self._selects, root), deepest, only_generated)
+        return _Search(lambda root, _: functools.partial(self._selects, root), deepest, only_generated)
 
     def _selects(self, root: str, path: str, is_folder: bool) -> bool:
         if path == root or any(self._skips(part) for part in path[len(root) :].split("/")):

@@ -16,7 +16,24 @@ MOST_BRACE_WORDS = 1024
 # Words that still hold a group take a step too.
 _MOST_BRACE_STEPS = 4 * MOST_BRACE_WORDS
 _GLOBSTAR = STAR * 2
-_CHARACTER_CLASSES = {"[:digit:]": "0-9", "[:alpha:]": "a-zA-Z", "[:upper:]": "A-Z", "[:lower:]": "a-z"}
+_CHARACTER_CLASSES = {
+    "[:alnum:]": "a-zA-Z0-9",
+    "[:alpha:]": "a-zA-Z",
+    "[:ascii:]": "\x00-\x7f",
+    "[:blank:]": " \t",
+    "[:cntrl:]": "\x00-\x1f\x7f",
+    "[:digit:]": "0-9",
+    "[:graph:]": '"-~!',
+    "[:lower:]": "a-z",
+    "[:print:]": " -~",
+    "[:punct:]": '"-/!:-@[-`{-~',
+    "[:space:]": " \t-\r",
+    "[:upper:]": "A-Z",
+    "[:word:]": "a-zA-Z0-9_",
+    "[:xdigit:]": "0-9a-fA-F",
+}
+PATTERN_PART = re.compile(r"\[[!^]?+\]?+(?:\[:\w+:\]|[^\]])*+\]|\\?.", re.DOTALL)
+"""A set in brackets, or one character with the backslash that quotes it."""
 _MARKS = {ord("*"): STAR, ord("?"): ANY_CHARACTER}
 _WILDCARD = re.compile(f"[{STAR}{ANY_CHARACTER}{BRACKET}]")
 _EXTENDED = re.compile(r"[?*+@!]\([^()]*\)")
@@ -74,14 +91,37 @@ def _matches_name(name: str, part: str) -> bool:
     return matches(name, part)
 
 
+def fits(text: str, pattern: str, *, caseless: bool = False) -> bool:
+    """For a pattern that a program reads itself, as find does. Its `*` also matches a slash and a leading dot."""
+    return bool(_compiled_as_written(pattern, caseless).match(text))
+
+
 @functools.lru_cache(maxsize=512)
 def _compiled(pattern: str) -> re.Pattern[str]:
-    # Only the marked wildcards count. A plain `*`, `?` or `[` was quoted.
-    escaped = re.sub(r"[*?[]", r"[\g<0>]", pattern)
-    translated = escaped.translate(WILDCARDS).replace("[^", "[!")
-    for name, members in _CHARACTER_CLASSES.items():
-        translated = translated.replace(name, members)
-    return re.compile(fnmatch.translate(translated))
+    # Only the marked wildcards count. A plain `*`, `?`, `[` or backslash was quoted.
+    parts = []
+    for part in PATTERN_PART.findall(re.sub(r"[*?[\\]", r"\\\g<0>", pattern).translate(WILDCARDS)):
+        is_a_set = part.startswith("[")
+        parts.append(re.sub(r"\\(.)", r"\1", part) if is_a_set else part)
+    return re.compile(fnmatch.translate("".join(map(_in_fnmatch_syntax, parts))))
+
+
+@functools.lru_cache(maxsize=512)
+def _compiled_as_written(pattern: str, caseless: bool) -> re.Pattern[str]:
+    translated = "".join(map(_in_fnmatch_syntax, PATTERN_PART.findall(pattern)))
+    return re.compile(fnmatch.translate(translated), re.IGNORECASE if caseless else re.NOFLAG)
+
+
+def _in_fnmatch_syntax(part: str) -> str:
+    """Python's patterns know no backslash, no `[^…]` and no `[:class:]`."""
+    if part.startswith("\\"):
+        character = part[-1]
+        return f"[{character}]" if character in "*?[" else character
+    if part == "[":
+        return "[[]"
+    if part.startswith("[^"):
+        part = "[!" + part.removeprefix("[^")
+    return re.sub(r"(?<!^)\[:\w+:\]", lambda name: _CHARACTER_CLASSES.get(name[0], name[0]), part)
 
 
 def expand(disk: Disk, pattern: str) -> list[str]:
