@@ -29,6 +29,12 @@ class Tag(StrEnum):
     DATABASE = "database"
     VOLUME = "volume"
     CLOUD = "cloud"
+    BACKUP = "backup"
+    CREDENTIAL = "credential"
+    ACCESS = "access"
+    PRIVACY = "privacy"
+    LOCAL_DATA = "local-data"
+    PRODUCTION = "production"
     FENCE = "fence"
     POLICY = "policy"
     HOOK_SETTINGS = "hook-settings"
@@ -72,6 +78,7 @@ class How(StrEnum):
     HISTORY = "history"
     FORCE_PUSH = "force-push"
     REMOTE_BRANCH = "remote-branch"
+    TESTS = "tests"
     BROAD = "broad"
     SHUTDOWN = "shutdown"
     FORK_BOMB = "fork-bomb"
@@ -150,6 +157,26 @@ class UnknownWord(NamedTuple):
     end: str
 
 
+class GivenFlag(NamedTuple):
+    """A flag that the program's record in the catalogue lists."""
+
+    spellings: tuple[str, ...]
+    position: int
+    """Of the word that holds its value, or else of its own."""
+    value: str | None
+    is_a_switch: bool
+
+
+class Parse(NamedTuple):
+    """What the program's record makes of a command."""
+
+    names: tuple[str, ...] = ()
+    """Those that the program goes by besides the one written, as `k` does by `kubectl`."""
+    flags: tuple[GivenFlag, ...] = ()
+    accounted_for: frozenset[int] = frozenset()
+    """The positions of the words that are nothing but those flags and their values."""
+
+
 class Invocation(NamedTuple):
     """A command after expansion. Parts that cannot be worked out stand as they were written."""
 
@@ -168,6 +195,7 @@ class Invocation(NamedTuple):
     unknown_words: tuple[UnknownWord, ...] = ()
     is_direct: bool = False
     """Its words and its folder say all about it: it has no wrapper, no input, and no variable set for it."""
+    parse: Parse = Parse()
 
     def __str__(self) -> str:
         return " ".join((self.program, *self.words))

@@ -256,7 +256,7 @@ rules:
 
   - id: destroy-volume
     effect: ask
-    description: Deleting a Docker, LVM or ZFS volume.
+    description: Deleting a Docker, LVM or ZFS volume, or a virtual machine with its disks.
     match: {does: destroy-resource, stake: volume}
     message: Only a backup can bring it back.
     instead: Leave the volume in place, or take a snapshot of it first.
@@ -269,13 +269,73 @@ rules:
 
   - id: destroy-cloud-resource
     effect: ask
-    description: Deleting cloud, cluster or GitHub resources for good.
+    description: Deleting something on a server for good, such as a bucket, a cluster, a repository or a release.
     match: {does: destroy-resource, stake: cloud}
     message: Fence cannot undo this.
     instead: Show the person a plan or a dry run, and let them decide.
     tests:
       catches: ["terraform destroy", "kubectl delete namespace shop", "gh repo delete team/app --yes"]
       passes: ["terraform plan -destroy", "kubectl delete pod web-1"]
+
+  - id: destroy-backup
+    effect: ask
+    description: Deleting backups or snapshots.
+    match: {does: destroy-resource, stake: backup}
+    message: They may be the only way back from another loss.
+    instead: List what would go, or do a dry run, and let the person decide.
+    tests:
+      catches: ["restic forget --keep-last 1"]
+      passes: ["restic forget --keep-last 1 --dry-run", "restic snapshots"]
+
+  - id: destroy-credentials
+    effect: ask
+    description: Deleting or resetting keys, stored passwords or secrets.
+    match: {does: destroy-resource, stake: credential}
+    message: What they unlock may be lost with them.
+    instead: Tell the person which one should go, and let them remove it.
+    tests:
+      catches: ["pass rm -f work/token"]
+      passes: ["pass ls work"]
+
+  - id: cut-off-access
+    effect: ask
+    description: Removing an account, or closing the way into a server or taking its services down.
+    match: {does: destroy-resource, stake: access}
+    message: People could be locked out, with no way in to repair it.
+    instead: Show the person the change, and let them make it.
+    tests:
+      catches: ["sudo userdel deploy"]
+      passes: ["id deploy"]
+
+  - id: make-public
+    effect: ask
+    description: Opening a private repository, bucket or package to everyone.
+    match: {does: destroy-resource, stake: privacy}
+    message: What has been public cannot be called back.
+    instead: Give access to the people who need it, or let the person publish it.
+    tests:
+      catches: ["gh repo edit --visibility public"]
+      passes: ["gh repo edit --visibility private"]
+
+  - id: destroy-local-data
+    effect: ask
+    description: Wiping a device, an application's data, or work that another version control system holds.
+    match: {does: destroy-resource, stake: local-data}
+    message: Fence keeps no copy of this.
+    instead: Keep a copy first, or let the person do it.
+    tests:
+      catches: ["fastboot -w"]
+      passes: ["fastboot devices"]
+
+  - id: test-against-production
+    effect: ask
+    description: Running tests or a seed while the database's address says that it is production.
+    match: {does: destroy-resource, how: tests}
+    message: Tests and seeds often empty the tables that they use.
+    instead: Set DATABASE_URL to a local database for this command.
+    tests:
+      catches: ["DATABASE_URL=postgres://prod-db.example.com/shop pytest"]
+      passes: ["DATABASE_URL=postgres://localhost/shop_test pytest", pytest]
 
   # Trust
 

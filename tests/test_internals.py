@@ -11,7 +11,8 @@ import pytest
 from support.shared import CHECKOUT
 
 PAGE = (CHECKOUT / "docs/internals.md").read_text()
-PROGRAM, PROGRAM_ENTRY, ADAPTER, AGENT_ENTRY, CONDITION, CHECK = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+(RECORD,) = re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)
+ADAPTER, AGENT_ENTRY, CONDITION, CHECK = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 
 def add_to_table(file, table, entry):
@@ -25,8 +26,8 @@ def extended(clean):
     shutil.copytree(CHECKOUT / "fence", package)
     for name in ("adapters", "packs", "registry"):
         shutil.copytree(CHECKOUT / name, package / name)
-    (package / "programs/backups.py").write_text(PROGRAM)
-    add_to_table(package / "programs/__init__.py", "FAMILIES", PROGRAM_ENTRY)
+    with open(package / "programs/catalogue/backups.yaml", "a") as family:
+        family.write(RECORD)
     (package / "adapters/acme.py").write_text(ADAPTER)
     add_to_table(package / "agents.py", "AGENTS", AGENT_ENTRY)
     add_to_table(package / "policy/schema.py", "_CONDITIONS", CONDITION)
@@ -42,7 +43,7 @@ def extended(clean):
 
 
 def test_the_program(extended):
-    assert extended("check", "sudo backupctl -s eu purge nightly").stdout.startswith("ASK")
+    assert extended("check", "sudo bctl -s eu purge nightly").stdout.startswith("ASK")
     assert extended("check", "backupctl purge nightly --dry-run").stdout.startswith("ALLOW")
 
 
@@ -66,5 +67,5 @@ def test_the_condition(clean, extended):
 
 def test_every_file_that_it_names_exists():
     named = set(re.findall(r"`((?:fence|adapters|packs|registry|tests)/[\w./]*)`", PAGE))
-    examples = {"fence/programs/backups.py", "adapters/acme.py"}
+    examples = {"adapters/acme.py"}
     assert len(named) > 20 and [name for name in named - examples if not (CHECKOUT / name).exists()] == []

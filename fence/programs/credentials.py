@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from fence.programs import production
 from fence.programs.options import PLAIN, Arguments, Options, first_word, split_at
 from fence.shell import files
 from fence.shell.call import Call
@@ -14,11 +15,9 @@ from fence.text.secrets.names import names_a_secret
 SSH_KEYGEN = Options("-t -b -C -f -N -P -m -a -F -R -E -s -I -n -V -Y -O")
 OPENSSL = Options("-in -out -keyout -connect -k -pass -subj -days -newkey", bundles=False)
 GPG = Options("-o -r -u --output --recipient --passphrase")
-_MOST_SOURCED_LINES = 1000
 _PRINTS_A_SECRET = {
     "security": r"dump-keychain (?:.* )?-d\b|export\b|find-\S+ (?:.* )?-[wg]\b",
     "op": r"read\b|.* --reveal\b",
-    "pass": r"show (?!-c)",
     "vault": r"read |kv get ",
     "secret-tool": r"lookup ",
 }
@@ -47,22 +46,14 @@ def _settings(lines: Iterable[str]) -> list[tuple[str, str]]:
 def load_settings(call: Call, text: str, *, export: bool) -> None:
     """As `export $(cat .env)` does."""
     for secret in call.holes.secrets(text):
-        for name, _ in _settings(secret.lines or ()):
-            call.assign(name, call.holes.token(f"${name}"), export=export)
+        for name, value in _settings(secret.lines or ()):
+            call.assign(name, call.holes.token(f"${name}", value), export=export)
 
 
 def source_settings(call: Call, word: str) -> None:
     """As `source .env` does."""
-    if call.frame.host:
-        return
-    text = call.disk.read(call.path(word)) or ""
-    for name, value in _settings(text.splitlines()[:_MOST_SOURCED_LINES]):
-        if secrets.is_secret_setting(name, value):
-            call.assign(name, call.holes.token(f"${name}"))
-        elif "$" in value:
-            call.assign(name, call.holes.add(Hole(f"${name}")))
-        else:
-            call.assign(name, call.holes.admit(value))
+    for name, value in production.settings_in(call, word).items():
+        call.assign(name, value)
 
 
 def printenv(call: Call) -> None:

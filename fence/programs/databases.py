@@ -74,7 +74,7 @@ def _implied_host(call: Call) -> str | None:
     return None
 
 
-def _script(call: Call, word: str) -> str:
+def script(call: Call, word: str) -> str:
     """Empty if it cannot be read."""
     if word == "-":
         return call.input() or ""
@@ -95,7 +95,7 @@ def _sql_to_run(call: Call, given: list[str]) -> str:
 def client(call: Call) -> None:
     program = _CLIENTS.get(call.program, _CLIENTS["mysql"])
     args = program.options.parse(call.words)
-    given = args.values(program.sql_flags) + [_script(call, word) for word in args.values(program.file_flags)]
+    given = args.values(program.sql_flags) + [script(call, word) for word in args.values(program.file_flags)]
     host = _connect(call, args.value("-h --host -S"))
     for statement in sql_losses(_sql_to_run(call, given), program.dialect):
         destroys(call, statement, host)
@@ -149,7 +149,7 @@ def _mongo_code(call: Call, args: Arguments) -> str:
     pieces = args.values("--eval")
     for word in args.operands + args.values("-f --file"):
         if word.endswith(".js"):
-            pieces.append(_script(call, word))
+            pieces.append(script(call, word))
     code = "\n".join(pieces)
     if code:
         return code

@@ -53,13 +53,15 @@ _MOST_ITEMS = 500
 _LONGEST_QUOTED_INPUT = 100_000
 
 
-def _run_with_settings(call: Call, words: list[str], cwd: str | None = None, unset: Sequence[str] = ()) -> None:
+def run_with_settings(
+    call: Call, words: list[str], cwd: str | None = None, unset: Sequence[str] = (), host: str | None = None
+) -> None:
     """Runs a command that may start with `NAME=value` words."""
     settings = list(takewhile(_ASSIGNMENT.match, words))
     env = {**dict.fromkeys(unset), **assignments(settings)}
     # Secrets in front are settings too, as in `env $(cat .env) program`.
     command = list(dropwhile(call.holes.secrets, words[len(settings) :]))
-    call.run(command, cwd=cwd, env=env)
+    call.run(command, cwd=cwd, env=env, host=host)
 
 
 def plain(call: Call) -> None:
@@ -67,9 +69,9 @@ def plain(call: Call) -> None:
     if call.program == "sudo":
         _sudo(call, args)
     elif call.program in _HAS_OWN_OPERAND or (call.program == "dotenv" and args.first == "run"):
-        _run_with_settings(call, _without_dashes(args.rest))
+        run_with_settings(call, _without_dashes(args.rest))
     else:
-        _run_with_settings(call, _without_dashes(args.operands))
+        run_with_settings(call, _without_dashes(args.operands))
 
 
 def _sudo(call: Call, args: Arguments) -> None:
@@ -82,7 +84,7 @@ def _sudo(call: Call, args: Arguments) -> None:
         command = ["sh", "-c", args.first]
     else:
         command = _without_dashes(args.operands)
-    _run_with_settings(call, command, cwd=args.value("-D --chdir"))
+    run_with_settings(call, command, cwd=args.value("-D --chdir"))
 
 
 def _without_dashes(words: list[str]) -> list[str]:
@@ -98,7 +100,7 @@ def env(call: Call) -> None:
     args = ENV.parse(words)
     command = [*(args.value("-S --split-string") or "").split(), *args.operands]
     if not all(_ASSIGNMENT.match(word) for word in command):
-        _run_with_settings(call, command, cwd=args.value("-C --chdir"), unset=args.values("-u --unset"))
+        run_with_settings(call, command, cwd=args.value("-C --chdir"), unset=args.values("-u --unset"))
     elif args.has("-i --ignore-environment"):
         call.print("")
     else:

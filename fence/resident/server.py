@@ -11,10 +11,11 @@ import threading
 import time
 from contextlib import suppress
 
-from fence import agents, programs
+from fence import agents
 from fence.audit import syslog
 from fence.enforce.terms import Abandoned
 from fence.hook import answering
+from fence.programs import catalogue
 from fence.resident import launch, relay
 from fence.system.budget import OutOfTime
 from fence.system.folders import PACKAGE, bundled
@@ -43,6 +44,7 @@ _ALSO_WARM = (
     "shell.syntax.with_tree_sitter",
     "programs.python_code",
     "programs.sql",
+    "programs.effects",
 )
 
 
@@ -51,7 +53,7 @@ def _code_files() -> list[tuple[int, str]]:
     files = []
     for root in {PACKAGE, bundled("adapters")}:
         for folder, _, names in os.walk(root):
-            sources = [name for name in names if name.endswith(".py")]
+            sources = [name for name in names if name.endswith((".py", ".yaml"))]
             if sources and os.path.basename(folder) not in _NEVER_LOADED:
                 descriptor = os.open(folder, os.O_RDONLY)  # It spares each call a walk down the path.
                 files += [(descriptor, name) for name in sources]
@@ -95,8 +97,8 @@ class Server:
     def warm_up(self) -> None:
         for name in _ALSO_WARM:
             importlib.import_module(f"fence.{name}")
-        for family in programs.FAMILIES:
-            importlib.import_module(f"fence.programs.{family}")
+        for name in catalogue.modules():
+            importlib.import_module(f"fence.programs.{name}")
         for agent in agents.AGENTS:
             agents.load(agent)
         for name in ("re2", "subprocess", "platformdirs"):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from fence.facts import Delete, DiscardWork, Execute, Fact, How, Invocation, Loss, Read, Send, Stake, Tag
 from fence.shell import expand, targets
 from fence.shell.holes import Hole, is_literal
+from fence.shell.options import PLAIN
 from fence.shell.state import Frame, Input, Result, Sink, State, join
 from fence.stakes import own_secrets
 from fence.stakes.assess import REMOTE_HOME
@@ -29,6 +30,8 @@ class Call:
         self.machine = walk.machine
         self.program = ""
         self.words: list[str] = []
+        self.args = PLAIN.parse([])
+        """The words, as the program's record in the catalogue reads them."""
         self.succeeds: bool | None = None
         """None while it may either succeed or fail."""
         self.if_failed: State | None = None

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from fence.facts import How, Pick, UnknownWord
-from fence.stakes.secrets import Secret, is_secret_variable
+from fence.stakes.secrets import Secret, is_secret_setting, is_secret_variable
 
 STAR = "\U000f0000"
 ANY_CHARACTER = "\U000f0001"
@@ -25,6 +25,8 @@ _LAST_HOLE = 0x10FFFF
 _MOST_CHOICES = 8
 _MOST_VARIANTS = 32
 _LONGEST_LABEL = 200
+_LONGEST_URL = 2000
+_URL = re.compile(r"(?P<scheme>[\w+:.-]+?://)(?:[^?]*@)?(?P<place>[^?;@]*)")
 
 
 class Selection(NamedTuple):
@@ -62,6 +64,8 @@ class Hole(NamedTuple):
     """The broad name by which these process ids were found."""
     reverts: bool = False
     """A file's content from git's history."""
+    address: str | None = None
+    """Where a secret URL leads, without its login."""
 
 
 class Holes:
@@ -97,14 +101,26 @@ class Holes:
         if not value:
             return value
         if is_secret_variable(name, value):
-            return self.token(f"${name}")
+            return self.token(f"${name}", value)
         return self.admit(value)
+
+    def setting(self, name: str, value: str) -> str:
+        """A value from a file such as `.env`."""
+        if is_secret_setting(name, value):
+            return self.token(f"${name}", value)
+        if "$" in value:
+            return self.add(Hole(f"${name}", address=self._address_in(value)))
+        return self.admit(value)
+
+    def _address_in(self, value: str) -> str | None:
+        url = _URL.match(value[:_LONGEST_URL])
+        return self.admit(url["scheme"] + url["place"]) if url else None
 
     def inherited(self, name: str) -> str:
         return self.from_environment(name) or self.blank
 
-    def token(self, name: str) -> str:
-        return self.add(Hole(name, (Secret(name, is_token=True),)))
+    def token(self, name: str, value: str = "") -> str:
+        return self.add(Hole(name, (Secret(name, is_token=True),), address=self._address_in(value)))
 
     def _behind(self, character: str) -> Hole:
         number = ord(character) - _FIRST_HOLE

@@ -5,8 +5,9 @@ import os
 import re
 from typing import Protocol
 
-from fence.facts import Fact, How, Invocation, Run, Unknown
+from fence.facts import Fact, How, Invocation, Parse, Run, Unknown
 from fence.shell import flow, globs, loops, redirects, targets
+from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.expand import Expander, Value, assigned, lookup
 from fence.shell.functions import call_function, define_function
@@ -62,6 +63,12 @@ class Catalogue(Protocol):
 
     DESTRUCTIVE: re.Pattern[str]
     """Finds the name of a destructive program in text that cannot be parsed."""
+
+    def parse(self, name: str, words: list[str]) -> Arguments:
+        """Sorts the words into flags and operands, as this program would."""
+
+    def other_names(self, name: str) -> tuple[str, ...]:
+        """What a rule may call this program, besides the name that was written."""
 
     def describe(self, call: Call, name: str) -> None:
         """Works out what one run of a program does."""
@@ -315,10 +322,11 @@ class Walk:
             return call_function(self, name, body, arguments, state, frame)
         if globs.has_wildcards(name) and "/" in name:
             name = self._first_match(name, state)
-        run = self._invocation(name, arguments, state, frame)
+        args = self._catalogue.parse(name, arguments)
+        run = self._invocation(name, args, state, frame)
         self.facts[Run(run.program, host=frame.host, run=run, branch=state.disk.branch, reached=state.reached)] = None
         call = Call(self, state, frame, run)
-        call.words = arguments
+        call.words, call.args = arguments, args
         self._catalogue.describe(call, name)
         self.last_run = run
         return call.result
@@ -333,8 +341,9 @@ class Walk:
             return found[0]
         return pattern
 
-    def _invocation(self, name: str, arguments: list[str], state: State, frame: Frame) -> Invocation:
+    def _invocation(self, name: str, args: Arguments, state: State, frame: Frame) -> Invocation:
         show = self.holes.show
+        arguments = args.words
         program = show(name)
         called_as = ""
         if "/" in name:
@@ -352,7 +361,12 @@ class Walk:
             in_background=frame.in_background,
             unknown_words=unknown_words,
             is_direct=not (unknown_words or frame.depth or frame.stdin or frame.host or self.has_exported),
+            parse=self._parse_for_rules(name, args.flat),
         )
+
+    def _parse_for_rules(self, name: str, args: Arguments) -> Parse:
+        flags = tuple(flag._replace(value=flag.value and self.holes.show(flag.value)) for flag in args.listed)
+        return Parse(self._catalogue.other_names(name), flags, frozenset(args.accounted_for))
 
 
 def _only_redirects_input(node: Command) -> bool:

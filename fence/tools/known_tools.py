@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from fence import programs
 from fence.action import Action, Kind
 from fence.facts import CallTool, Fetch
 from fence.shell import file_edits, files
@@ -42,11 +43,7 @@ def _read(call: Call, path: str, pattern: str | None) -> None:
     if pattern is None:
         call.show(files.read(call, path))
     else:
-        from fence.programs import grep
-
-        call.program = "rg"
-        call.words = ["-e", call.holes.admit(pattern), "--", path]
-        grep.grep(call)
+        programs.act_as(call, "rg", ["-e", call.holes.admit(pattern), "--", path])
 
 
 def fetch(call: Call, url: str) -> None:

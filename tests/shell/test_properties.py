@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fence import programs
+from fence.programs import catalogue
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
@@ -114,7 +114,7 @@ def test_no_text_crashes_the_analyzer(world, text):
     assert world.check(text).failures == ()
 
 
-NAMES = [name for family in programs.FAMILIES.values() for names in family.values() for name in names.split()]
+NAMES = sorted(catalogue.names())
 GIT = "reset checkout switch restore clean rm mv add commit stash branch push worktree submodule apply gc reflog update-ref diff ls-files"
 WORDS = """-f -r -rf -c -e -i -d -D -n -o -x -I -C -s --hard --force -- - '' . / ~ * {} ';' '(' ')' ! src .env a=b a:b $X $X/a $(foo)
 *.py 1 -1 run exec delete drop remove -exec -delete -name install @.env http://[ ² 'a b' $(ls) $(find) $(cat .env)""".split(

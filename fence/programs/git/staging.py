@@ -8,7 +8,7 @@ from fence.programs.git.context import WHOLE_TREE, Git, as_far_as_seen
 from fence.programs.git.discarding import discard
 from fence.programs.git.options import GitOptions
 from fence.programs.git.overwriting import Over, Overwrite
-from fence.programs.options import Arguments
+from fence.programs.options import PLAIN
 from fence.shell import files
 from fence.stakes import names
 from fence.stakes.disk import Saved
@@ -68,7 +68,7 @@ def apply(git: Git) -> None:
     paths = [WHOLE_TREE]
     if patch.payload:
         paths = patch.payload.split("\0")
-    discard(git, paths, Arguments(), revision="HEAD", over=Over.BOTH, removes=True)
+    discard(git, paths, PLAIN.parse([]), revision="HEAD", over=Over.BOTH, removes=True)
 
 
 @as_far_as_seen

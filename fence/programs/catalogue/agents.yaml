@@ -1,0 +1,7 @@
+# Fence and the agents
+
+- names: [fence]
+  code: itself.fence
+
+- names: [claude, codex, opencode]
+  code: itself.agent

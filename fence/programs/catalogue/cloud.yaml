@@ -1,0 +1,4 @@
+# Clouds
+
+- names: [aws, gcloud, az, doctl]
+  code: resources.destroy

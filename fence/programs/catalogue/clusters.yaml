@@ -1,0 +1,4 @@
+# Clusters
+
+- names: [helm, eksctl]
+  code: resources.destroy

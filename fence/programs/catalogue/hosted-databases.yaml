@@ -1,0 +1,4 @@
+# Hosted databases
+
+- names: [bq, turso]
+  code: resources.destroy

@@ -1,0 +1,7 @@
+# Interpreters
+
+- names: [python, pypy]
+  code: python.python
+
+- names: [node, nodejs, deno, tsx, ruby, perl, php]
+  code: scripting.interpret

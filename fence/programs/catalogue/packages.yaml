@@ -1,0 +1,19 @@
+# Package managers
+
+- names: [npm, pnpm, yarn, bun]
+  code: packages.npm
+
+- names: [npm-run-all, run-s, run-p]
+  code: packages.run_all
+
+- names: [pip, pipx]
+  code: packages.pip
+
+- names: [uv]
+  code: packages.uv
+
+- names: [cargo]
+  code: packages.cargo
+
+- names: [dpkg, rpm, apt, apt-get, dnf, yum, installer]
+  code: packages.system

@@ -1,0 +1,4 @@
+# Object storage
+
+- names: [gsutil, rclone]
+  code: resources.destroy

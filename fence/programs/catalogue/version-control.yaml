@@ -1,0 +1,4 @@
+# Version control
+
+- names: [git]
+  code: git.git

@@ -1,0 +1,178 @@
+"""What a row of a record's `verbs` says that a command does."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from fence.facts import Connect, DestroyResource, How, Tag, Write
+from fence.programs import catalogue, production, verbs
+from fence.programs.catalogue.record import Record, listed
+from fence.programs.verbs import Fit
+from fence.shell import deleting, files
+from fence.shell.call import Call
+from fence.shell.holes import STAR, as_written
+from fence.stakes.disk import Shape
+from fence.stakes.places import is_block_device
+
+LOSSES = {
+    Tag.CLOUD: "Destroys cloud resources and their data",
+    Tag.DATABASE: "Destroys a database's tables and rows",
+    Tag.VOLUME: "Destroys a volume or a machine, with its data",
+    Tag.BACKUP: "Destroys backups",
+    Tag.CREDENTIAL: "Destroys keys or secrets",
+    Tag.ACCESS: "Cuts off access",
+    Tag.PRIVACY: "Makes something private public",
+    Tag.LOCAL_DATA: "Destroys data that has no other copy",
+}
+_LONGEST_SUBJECT = 120
+_LOGIN = re.compile(r"(?<=://)[^/\s]*@")
+# An address, or rclone's `remote:path`
+_STORE = re.compile(r"\w+://[^/]*|[\w-]{2,}(?=:)")
+
+
+def follow_verbs(call: Call, record: Record) -> None:
+    fit = verbs.first_fit(call, record)
+    if fit is None:
+        return
+    for key, effect in EFFECTS.items():
+        if key in fit.row:
+            effect(fit, fit.row[key])
+
+
+def report_loss(fit: Fit, kind: Tag, what: str = "", says: str = "") -> None:
+    """Reports that something is destroyed, unless the target is one to throw away."""
+    call, target = fit.call, fit.target
+    if fit.is_throwaway or (kind is Tag.DATABASE and target.is_a_local_test_database):
+        return
+    what = what or _as_typed(call)
+    tags = [kind, Tag.PRODUCTION] if fit.is_production else [kind]
+    summary = f"{says or LOSSES[kind]}: {what}{target.as_an_aside(besides=call.holes.show(what))}."
+    call.emit(DestroyResource, what, *tags, host=target.host, summary=summary)
+
+
+def _as_typed(call: Call) -> str:
+    command = str(call.invocation) if call.invocation else " ".join([call.program, *call.words])
+    return " ".join(_LOGIN.sub("", command).split())[:_LONGEST_SUBJECT]
+
+
+def _destroys(fit: Fit, kind: str) -> None:
+    report_loss(fit, Tag(kind), says=fit.row.get("says", ""))
+
+
+def _prints_secret(fit: Fit, name: str) -> None:
+    fit.call.print(fit.call.holes.token(name) + "\n")
+
+
+def _connects(fit: Fit, _: str) -> None:
+    fit.call.emit(Connect, fit.target.host or "a database", host=fit.target.host)
+
+
+def _sql(fit: Fit, selectors: Any) -> None:
+    """Also reads the row's `sql_files`, because a client that is given a file leaves its input alone."""
+    from fence.programs import databases
+
+    scripts = [databases.script(fit.call, word) for word in fit.select(fit.row.get("sql_files"))]
+    if scripts:
+        selectors = [selector for selector in listed(selectors) if selector != "input"]
+    text = ";\n".join([*fit.select(selectors), *scripts])
+    for statement in databases.sql_losses(text, fit.record.written.get("dialect", "postgres")):
+        report_loss(fit, Tag.DATABASE, statement, says="Destroys data")
+
+
+def _sql_files(fit: Fit, _: Any) -> None:
+    if "sql" not in fit.row:
+        _sql(fit, [])
+
+
+def _uses_database(fit: Fit, doing: str) -> None:
+    production.check_database(fit.call, doing, fit.select(fit.record.written.get("loads"), all_literals=True))
+
+
+def _where(fit: Fit) -> dict[str, Any]:
+    """The machine and the folder in which a row's command runs."""
+    host = None
+    if "host" in fit.row:
+        host = "".join(fit.select(fit.row["host"])[:1]).rpartition("@")[2] or fit.call.program
+    folder = "".join(fit.select(fit.row.get("folder"))[-1:])
+    return {"host": host, "cwd": folder or None}
+
+
+def _runs(fit: Fit, selectors: Any) -> None:
+    # What follows `--` is among the operands too, so only the first selector that finds something counts.
+    given = (fit.select(selector) for selector in listed(selectors))
+    words = next(filter(None, given), [])
+    if words[:1] == ["--"]:
+        words = words[1:]
+    command = [*fit.row.get("program", "").split(), *words]
+    if words:
+        catalogue.function("wrappers.run_with_settings")(fit.call, command, **_where(fit))
+
+
+def _shell(fit: Fit, selectors: Any) -> None:
+    if text := " ".join(fit.select(selectors)):
+        fit.call.shell(text, **_where(fit))
+
+
+def _deletes(fit: Fit, selectors: Any) -> None:
+    for word in fit.select(selectors):
+        deleting.delete(fit.call, word, recursive=True)
+
+
+def _empties(fit: Fit, selectors: Any) -> None:
+    for folder in fit.select(selectors):
+        if fit.call.shape(folder) is not Shape.MISSING:
+            deleting.delete(fit.call, f"{folder.rstrip('/')}/{STAR}", recursive=True)
+
+
+def _overwrites(fit: Fit, selectors: Any) -> None:
+    for word in fit.select(selectors):
+        if word != "-":
+            files.write(fit.call, word, None)
+
+
+def _erases(fit: Fit, selectors: Any) -> None:
+    call = fit.call
+    for word in fit.select(selectors):
+        path = as_written(call.path(word))
+        if is_block_device(path):
+            call.emit(Write, path, How.REPLACE, Tag.DEVICE, paths=[path], summary=f"Erases the disk {path}.")
+        elif call.holes.sole(word):
+            call.emit(DestroyResource, word, Tag.VOLUME, summary=f"Erases {word}, which cannot be worked out.")
+
+
+def _uploads(fit: Fit, selectors: Any) -> None:
+    from fence.programs.copying import without_excluded
+
+    call = fit.call
+    destination = call.program
+    if "to" in fit.row:
+        store = _STORE.match("".join(fit.select(fit.row["to"])[-1:]))
+        if store is None:
+            return
+        destination = store[0]
+    sources = [word for word in fit.select(selectors) if not _STORE.match(word)]
+    if sources:
+        text = "".join(files.read(call, word, recursive=True) for word in sources)
+        call.send(without_excluded(call, text, fit.args.values("--exclude")), destination)
+
+
+def _code(fit: Fit, function: str) -> None:
+    catalogue.function(function)(fit)
+
+
+EFFECTS: dict[str, Callable[[Fit, Any], None]] = {
+    "connects": _connects,
+    "destroys": _destroys,
+    "sql": _sql,
+    "sql_files": _sql_files,
+    "uses_database": _uses_database,
+    "prints_secret": _prints_secret,
+    "uploads": _uploads,
+    "deletes": _deletes,
+    "empties": _empties,
+    "overwrites": _overwrites,
+    "erases": _erases,
+    "runs": _runs,
+    "shell": _shell,
+    "code": _code,
+}
