@@ -12,5 +12,5 @@
 - names: [diskutil]
   code: disks.diskutil
 
-- names: [lvremove, vgremove, lvreduce, zfs, zpool, btrfs, tmutil]
+- names: [lvremove, vgremove, lvreduce, zfs, zpool, btrfs]
   code: disks.volumes

@@ -14,6 +14,3 @@
 
 - names: [cargo]
   code: packages.cargo
-
-- names: [dpkg, rpm, apt, apt-get, dnf, yum, installer]
-  code: packages.system

@@ -33,3 +33,6 @@
     - {verb: "*", destroys: access, says: Removes an account}
   catches: [sudo userdel deploy]
   passes: [userdel --help]
+
+- names: [dpkg, rpm, apt, apt-get, dnf, yum, installer]
+  code: packages.system
