@@ -22,3 +22,10 @@
     - {verb: rm|remove|delete, destroys: credential}
   catches: [pass rm -f work/token, pass show work/token]
   passes: [pass ls work]
+
+- names: [aws-vault, doppler, infisical, chamber]
+  checked: from memory
+  verbs:
+    - {runs: --}
+  catches: [doppler run -- rm -rf ~]
+  passes: [doppler run -- npm test]

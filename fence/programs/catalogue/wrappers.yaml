@@ -30,7 +30,7 @@
 - names: [tmux]
   code: wrappers.tmux
 
-- names: [aws-vault, doppler, infisical, chamber, nix]
+- names: [nix]
   code: wrappers.after_marker
 
 - names: [concurrently]
