@@ -6,7 +6,7 @@ import re
 import shlex
 
 from fence.facts import Control, How, Install, Tag, Write
-from fence.programs import tasks
+from fence.programs import node, tasks
 from fence.programs.options import Arguments, Options
 from fence.shell import files
 from fence.shell.call import Call
@@ -58,9 +58,9 @@ def npm(call: Call) -> None:
         verb = "install"
     folder = args.value("-C --prefix --cwd --dir") or "."
     script_folder = args.value("-w --workspace -F --filter") or folder
-    if call.program == "bun" and (args.has("-e --eval") or re.search(r"\.[jt]sx?$", verb)):
-        call.run(["node", *call.words])
-    elif verb == "workspace" and call.program == "yarn":
+    if call.program == "bun" and node.bun(call):
+        return
+    if verb == "workspace" and call.program == "yarn":
         call.run(["yarn", "--cwd", *rest])
     elif verb in ("exec", "x", "dlx"):
         call.run(["npx", *rest], cwd=folder)

@@ -1,42 +1,59 @@
 """The python command: which code it is given."""
 
 import os
-import re
 
 from fence.programs import shells
-from fence.programs.options import Options
+from fence.shell import files
 from fence.shell.call import Call
+from fence.stakes.disk import Shape
 
-PYTHON = Options("-W -X", in_front=True)
-# Code with none of these words has no effect that Fence knows, and need not be parsed.
-_WORTH_READING = re.compile(
-    r"rmtree|remove|unlink|system|subprocess|popen|open|write|read_|exec|eval|fork|move|copy|rename|truncate"
-    r"|environ|getenv|spawn|stdin|chmod|dup2|dotenv"
-)
 
 
 def python(call: Call) -> None:
-    args = PYTHON.parse(call.words)
+    args = call.args
     if args.has("-m"):
-        if args.first == "django":
-            call.run(["django-admin", *args.rest])
-        elif args.operands:
-            call.run(args.operands)
+        _run_module(call, args.first, args.rest)
     elif args.has("-c"):
         _run(call, args.first, ["-c", *args.rest])
     elif os.path.basename(args.first) == "manage.py":
         call.run(["manage.py", *args.rest])
     elif args.operands and args.first not in ("-", "/dev/stdin"):
-        if (code := shells.new_script(call, args.first)) is not None:
-            _run(call, code, args.operands)
+        is_folder = call.shape(args.first) is Shape.FOLDER
+        _run_file(call, f"{args.first}/__main__.py" if is_folder else args.first, args.rest)
     elif (code := call.input()) is not None:
         _run(call, code, args.operands or ["-"])
-    elif not args.has("-V --version -h --help"):
+    else:
         shells.note_interactive(call)
 
 
-def _run(call: Call, code: str, argv: list[str]) -> None:
-    if not call.executes_unseen(code) and _WORTH_READING.search(code):
-        from fence.programs import python_code
+def _run_module(call: Call, name: str, arguments: list[str]) -> None:
+    if name == "django":
+        call.run(["django-admin", *arguments])
+    elif file := _file_of_module(call, name):
+        _run_file(call, file, arguments)
+    elif name:
+        call.run([name, *arguments])
 
-        python_code.follow(call, code, argv)
+
+def _file_of_module(call: Call, name: str) -> str | None:
+    """None unless the module is the project's own."""
+    for root in ("", "src", *(call.variable("PYTHONPATH") or "").split(":")):
+        path = os.path.join(root, *name.split("."))
+        for file in (f"{path}/__main__.py", f"{path}.py"):
+            if call.shape(file) is Shape.FILE:
+                return file
+    return None
+
+
+def _run_file(call: Call, file: str, arguments: list[str]) -> None:
+    if source := files.source_text(call, file):
+        code, stored = source
+        _run(call, code, [file, *arguments], file=file, stored=stored)
+
+
+def _run(call: Call, code: str, argv: list[str], *, file: str | None = None, stored: bool = False) -> None:
+    if not call.executes_unseen(code):
+        from fence.programs.code import running
+        from fence.programs.code.python.language import PYTHON
+
+        running.follow(call, PYTHON, code, argv, file=file, stored=stored)

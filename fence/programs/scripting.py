@@ -1,60 +1,39 @@
-"""Node, Ruby, Perl and PHP: the common calls that delete, write or spawn."""
+"""Ruby, Perl and PHP: the common calls that delete, write or spawn."""
 
 import os
 import re
 from typing import NamedTuple
 
 from fence.facts import Execute, How, Kill
-from fence.programs import credentials, network, sed, shells
-from fence.programs.options import Arguments, Options, first_word
+from fence.programs import network, sed, shells
+from fence.programs.options import Arguments
 from fence.shell import deleting, files, globs
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written
 
-
-class _Interpreter(NamedTuple):
-    options: Options
-    code_flags: str
-
-
-_PERL_LIKE = {
-    "perl": _Interpreter(Options("-e -E -I", attached="-i -M -m -F", in_front=True), "-e -E"),
-    "ruby": _Interpreter(Options("-e -r -I -C", attached="-i -F", in_front=True), "-e"),
-    "php": _Interpreter(Options("-r -d -c", in_front=True), "-r"),
-}
-_NODE = _Interpreter(
-    Options("-e -p -pe -r --eval --print --require --import --input-type", in_front=True),
-    "-e -p -pe --eval --print",
-)
 # A string, or else a comment
 _LITERAL = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*)\1|(?<![^\s;])(?://|#) .*?(?=\n|$)""", re.DOTALL)
 _CALL = re.compile(
-    r"(?<![\w$])(?:(?P<tree>rm_rf|rm_r|remove_dir|remove_entry(?:_secure)?|rmtree|remove_tree|rimraf(?:\.sync|Sync)?"
-    r"|removeSync|emptyDirSync)|(?P<file>rmSync|rmdirSync|unlinkSync|unlink|rm_f|(?<=\.)rm|(?<=File\.)delete"
-    r"|(?<=Deno\.)remove)|(?P<spawn>execSync|execFileSync|spawnSync|spawn|system|shell_exec|passthru"
-    r"|(?:(?<![.>])|(?<=process\.)|(?<=cp\.)|(?<=\)\.))exec)|(?P<write>writeFileSync|(?<=File\.)write|file_put_contents)"
-    r"|(?P<read>readFileSync|(?<=File\.)read|file_get_contents))(?:\s*\(|\s+)"
+    r"(?<![\w$])(?:(?P<tree>rm_rf|rm_r|remove_dir|remove_entry(?:_secure)?|rmtree|remove_tree)"
+    r"|(?P<file>unlink|rm_f|(?<=\.)rm|(?<=File\.)delete)|(?P<spawn>spawn|system|shell_exec|passthru|(?<![.>])exec)"
+    r"|(?P<write>(?<=File\.)write|file_put_contents)|(?P<read>(?<=File\.)read|file_get_contents))(?:\s*\(|\s+)"
 )
-_HOME = re.compile(r"(?:[\w.]+|require\(\0\d+\0\))\.homedir\(\)|homedir\(\)|Dir\.home")
-_VARIABLE = re.compile(r"process\.env\.(\w+)|(?:process\.env|\$?ENV|getenv)[\[{(](?:(\w+)|\0(\d+)\0)[\]})]")
-_JOIN = re.compile(r"(?:[\w.]+|require\(\0\d+\0\))\.(join|resolve|expand_path)\((.*)\)|(glob)\(?(.*?)\)?", re.DOTALL)
+_VARIABLE = re.compile(r"(?:\$?ENV|getenv)[\[{(](?:(\w+)|\0(\d+)\0)[\]})]")
+_JOIN = re.compile(r"[\w.]+\.(join|expand_path)\((.*)\)|(glob)\(?(.*?)\)?", re.DOTALL)
 _BINDING = re.compile(r"(?<![\w.$])(\$?\w+)\s*=(?![=>~])\s*([^;\n]+)")
-_LOOP = re.compile(r"\b(\w+) of (\[[^\[\]]*\]|\w+)|(\[[^\[\]]*\]|\b\w+)\.(?:forEach|map|each)[({ |]+(\w+)")
+_LOOP = re.compile(r"(\[[^\[\]]*\]|\b\w+)\.(?:map|each)[({ |]+(\w+)")
 _INSERTED = re.compile(r"[$#]\{([^{}]*)\}|(\$ENV\{\w+\})")
-_PRINTS = re.compile(r"(?:console\.log|puts|print|echo)[ (]*(?:[\w.]+\(|require\(\0\d+\0\)\.|[\w.]+\.)*$")
+_PRINTS = re.compile(r"(?:puts|print|echo)[ (]*(?:[\w.]+\(|[\w.]+\.)*$")
 _LONGEST_ARGUMENTS = 2000
-# How far before a read its `console.log` may stand.
+# How far before a read its `puts` may stand.
 _PRINT_DISTANCE = 80
 _STEPS_PER_CALL = 5
 _DEEPEST_VALUE = 5
 
 
 def interpret(call: Call) -> None:
-    options, code_flags = _PERL_LIKE.get(call.program, _NODE)
-    words = call.words
-    if call.program == "deno" and first_word(words) == "eval":
-        words = ["-e", *words[1:]]
-    args = options.parse(words)
+    args = call.args
+    code_flags = "-r" if call.program == "php" else "-e"
     code = "\n".join(args.values(code_flags))
     script_name = os.path.basename(args.first)
     if call.program in ("perl", "ruby") and args.has("-i"):
@@ -92,14 +71,12 @@ class _Script:
 
     def __init__(self, call: Call, code: str) -> None:
         self.call = call
-        self.is_perl_like = call.program in _PERL_LIKE
         self.literals: list[_Literal] = []
         self._being_inserted: set[str] = set()
         self.code = _LITERAL.sub(self._set_aside, code)
         self.bindings = dict(_BINDING.findall(self.code))
-        for loop in _LOOP.finditer(self.code):
-            for_name, for_items, each_items, each_name = loop.groups()
-            self.bindings[for_name or each_name] = for_items or each_items
+        for items, name in _LOOP.findall(self.code):
+            self.bindings[name] = items
 
     def _set_aside(self, found: re.Match[str]) -> str:
         quote, content = found.groups(default="")
@@ -112,9 +89,7 @@ class _Script:
     def follow(self) -> None:
         self._check_fork_bomb()
         self._check_reverse_shell()
-        self._check_printed_environment()
-        if self.is_perl_like:
-            self._run_backticks()
+        self._run_backticks()
         for found in _CALL.finditer(self.code):
             arguments = _split(self.code[found.end() : found.end() + _LONGEST_ARGUMENTS])
             if arguments and self.call.walk.may_enter(self.call.frame):
@@ -125,16 +100,9 @@ class _Script:
             self.call.emit(Kill, "fork", How.FORK_BOMB, summary="Starts copies of itself without end.")
 
     def _check_reverse_shell(self) -> None:
-        opens_socket = re.search(r"TCPSocket|fsockopen|\bsocket\(|net\.(?:Socket|connect)", self.code)
+        opens_socket = re.search(r"TCPSocket|fsockopen|\bsocket\(", self.code)
         if opens_socket and any(re.search(r"/bin/(?:ba)?sh\b", literal.source) for literal in self.literals):
             self.call.emit(Execute, "a socket", How.SOCKET, summary="Attaches a shell to a socket.")
-
-    def _check_printed_environment(self) -> None:
-        call = self.call
-        if re.search(r"console\.log\((?:JSON\.stringify\()?process\.env[,)]", self.code):
-            if any("dotenv" in literal.source for literal in self.literals):
-                call.print(files.read(call, ".env"))
-            call.print(credentials.environment(call))
 
     def _run_backticks(self) -> None:
         for literal in self.literals:
@@ -149,13 +117,11 @@ class _Script:
         if found["spawn"]:
             self._spawn(values[0], arguments[1:])
         elif found["write"]:
-            how = How.EDIT if "readFile" in self.code else How.REPLACE
-            files.write(self.call, values[0], None, how)
+            files.write(self.call, values[0], None)
         elif found["read"]:
             self._read(values[0], position=found.start())
         else:
-            recursive = bool(found["tree"]) or "recursive" in "".join(arguments[1:])
-            self._delete(values, recursive=recursive)
+            self._delete(values, recursive=bool(found["tree"]))
 
     def _spawn(self, command: str, other_arguments: list[str]) -> None:
         items = _split(", ".join(other_arguments).strip("[ "))
@@ -176,7 +142,7 @@ class _Script:
             call.print(call.holes.blend("<a file>", files.read(call, path)))
 
     def _requested_url(self) -> str | None:
-        if re.search(r"\bfetch\(|\.(?:post|put|request)\(", self.code):
+        if re.search(r"\.(?:post|put|request)\(", self.code):
             for literal in self.literals:
                 if literal.content.startswith(("http://", "https://")):
                     return literal.content
@@ -194,8 +160,7 @@ class _Script:
 
     def _string(self, literal: _Literal) -> str:
         text = re.sub(r"\\(.)", r"\1", literal.content)
-        interpolates = literal.quote == "`" or (literal.quote == '"' and self.is_perl_like)
-        if not interpolates:
+        if literal.quote == "'":
             return text
         return _INSERTED.sub(self._inserted_value, text)
 
@@ -226,17 +191,17 @@ class _Script:
         call = self.call
         if placeholder := re.fullmatch(r"\0(\d+)\0", expression):
             return self._string(self.literals[int(placeholder[1])])
-        if _HOME.fullmatch(expression):
+        if expression == "Dir.home":
             return self._home()
-        if expression in ("process.cwd()", "Dir.pwd", "__dirname"):
+        if expression == "Dir.pwd":
             return call.state.cwd
-        if expression.endswith(".tmpdir()"):
+        if expression == "Dir.tmpdir":
             return "/tmp"
-        if "mkdtemp" in expression:
+        if "mktmpdir" in expression:
             return f"/tmp/tmp{call.walk.fresh_number()}"
         if variable := _VARIABLE.fullmatch(expression):
-            attribute, bare_key, literal_number = variable.groups()
-            name = attribute or bare_key or self.literals[int(literal_number)].content
+            bare_key, literal_number = variable.groups()
+            name = bare_key or self.literals[int(literal_number)].content
             return call.variable(name) or call.holes.add(Hole(f"${name}", unset=True))
         return None
 

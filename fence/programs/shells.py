@@ -89,7 +89,7 @@ def run_file(call: Call, word: str, *, known: bool) -> bool:
         _run_script(call, word, text, call.words, stored=stored, options=options)
         # A wrapper such as `bin/rails` is also the program that it is named after.
         return not known
-    if stored:
+    if stored and known:
         return False
     call.run([interpreter, *flags, word, *call.words])
     return True

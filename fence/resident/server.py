@@ -42,7 +42,8 @@ _ALSO_WARM = (
     "shell.syntax.scanner",
     "shell.syntax.with_bashlex",
     "shell.syntax.with_tree_sitter",
-    "programs.python_code",
+    "programs.code.running",
+    "programs.code.python.language",
     "programs.sql",
     "programs.effects",
 )

@@ -1,0 +1,1 @@
+"""JavaScript and TypeScript: their syntax, their modules and their libraries."""

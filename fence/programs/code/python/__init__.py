@@ -1,0 +1,1 @@
+"""Python: its syntax, its modules and its libraries."""
