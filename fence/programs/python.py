@@ -8,7 +8,6 @@ from fence.shell.call import Call
 from fence.stakes.disk import Shape
 
 
-
 def python(call: Call) -> None:
     args = call.args
     if args.has("-m"):

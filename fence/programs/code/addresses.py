@@ -4,12 +4,12 @@ import os
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from fence.facts import Tag
+from fence.facts import DestroyResource, Tag
 from fence.programs import databases, production
 from fence.programs.code import stored
 from fence.programs.code.values import Foreign, Record, Value
 from fence.shell.holes import as_written, is_literal
-from fence.stakes import assess, secrets
+from fence.stakes import assess
 from fence.stakes.disk import Shape
 
 if TYPE_CHECKING:
@@ -112,8 +112,10 @@ def destroy(reader: "Reader", address: Address, what: str) -> None:
     if address.file is not None:
         _destroy_in_file(reader, address.file, what)
     elif not _is_throwaway(reader, address):
-        place = "/".join(filter(None, [address.host, as_written(address.name)]))
-        databases.destroys(reader.call, f"{what} in {place}" if place else what, address.host or None)
+        target = production.Target.of(reader.call, {"host": address.host, "database": as_written(address.name)})
+        tags = [Tag.DATABASE, Tag.PRODUCTION] if target.is_production else [Tag.DATABASE]
+        summary = f"Destroys data: {what}{target.as_an_aside(besides='')}."
+        reader.call.emit(DestroyResource, what, *tags, host=target.host, summary=summary)
 
 
 def _is_throwaway(reader: "Reader", address: Address) -> bool:
