@@ -63,7 +63,8 @@ def _deno_task(call: Call, args: Arguments) -> None:
 
 def _run_what_is_given(call: Call, args: Arguments) -> None:
     if args.has("--eval"):
-        _run(call, args, _Code("\n".join(args.values("--eval")), ["-e", *args.operands]))
+        flag = "-p" if args.has("--print") else "-e"
+        _run(call, args, _Code("\n".join(args.values("--eval")), [flag, *args.operands]))
     elif args.has("--print") and args.operands:
         _run(call, args, _Code(args.first, ["-p", *args.rest]))
     elif args.operands and args.first != "-":

@@ -1,5 +1,6 @@
 """Calls: of the code's own functions, of methods, and of libraries."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,12 @@ _CALLS_BACK = {
     "transaction", "$transaction", "begin", "tx", "run_sync", "register", "Thread", "Process",
     "test", "it", "describe", "before", "beforeEach", "beforeAll", "after", "afterEach", "afterAll",
 }  # fmt: skip
+# Libraries that read a script's options or settings, and whose results are not worked out.
+_READS_SETTINGS = (
+    "docopt", "optparse", "absl", "configparser", "configargparse", "decouple", "environs", "omegaconf", "hydra",
+    "cac", "meow", "arg", "sade", "citty", "nopt", "yargs-parser", "command-line-args", "cosmiconfig", "convict",
+    "js-yaml", "yaml",
+)  # fmt: skip
 
 
 @dataclass
@@ -28,6 +35,7 @@ class Running:
     function: tree.Function
     returned: list[Value] = field(default_factory=list)
     yielded: list[Value] = field(default_factory=list)
+    on_yield: Callable[[Value], None] | None = None
 
 
 def spread_out(reader: "Reader", nodes: list[tree.Node], scope: Scope) -> list[Value]:
@@ -72,21 +80,20 @@ def apply(
 
 def _method(owner: Value, use: Use) -> Value:
     reader, name = use.reader, use.name
-    is_own = isinstance(owner, Record) and (name in owner.fields or owner.parent is not None)
     if name in methods.OF_PROMISES and not reader.language.is_python:
         return methods.OF_PROMISES[name](Use(reader, name, [owner, *use.values]))
     if isinstance(owner, Model):
         return owner.call(use)
     if isinstance(owner, Closure) and name == "call":
-        return enter(reader, owner, use.values[1:], {}, use.at(0))
+        return enter(reader, owner, use.values[1:], use.keywords, use.at(0))
 
     handler = None
     if isinstance(owner, list):
         handler = methods.OF_LISTS.get(name)
     elif isinstance(owner, str):
         handler = reader.language.text_methods.get(name)
-    elif isinstance(owner, Record) and not (is_own and (name in owner.fields or isinstance(owner.parent, Record))):
-        handler = None if owner.is_class else methods.OF_RECORDS.get(name)
+    elif isinstance(owner, Record) and _is_plain_data(owner) and name not in owner.fields:
+        handler = methods.OF_RECORDS.get(name)
     elif isinstance(owner, Foreign) and owner.is_result and name in ("unlink", "write_text", "joinpath", "glob"):
         handler, owner = reader.language.text_methods.get(name), reader.text(owner)
     if handler is None and isinstance(owner, str | Foreign) and use.callbacks():
@@ -96,10 +103,16 @@ def _method(owner: Value, use: Use) -> Value:
     return apply(reader, members.get(reader, owner, name), use.values, use.keywords, this=owner)
 
 
+def _is_plain_data(record: Record) -> bool:
+    return not record.is_class and not isinstance(record.parent, Record | Foreign)
+
+
 def _library(function: Foreign, use: Use) -> Value:
     reader = use.reader
     if handler := reader.language.functions.get(function.name):
         return handler(use)
+    if not function.is_result and function.name.partition(".")[0] in _READS_SETTINGS:
+        function = Foreign(function.name, (reader.unread_setting,))
     given = [*function.given]
     for value in (*use.values, Record(use.keywords)):
         if isinstance(value, Foreign):
@@ -113,7 +126,8 @@ def _library(function: Foreign, use: Use) -> Value:
 
     callbacks = use.callbacks()
     for callback in callbacks:
-        if function.name.rpartition(".")[2] in _CALLS_BACK or not (reader.stored or reader.language.is_python):
+        is_called = function.name.rpartition(".")[2] in _CALLS_BACK or use.at(0) in ("exit", "beforeExit")
+        if is_called or not (reader.stored or reader.language.is_python):
             _call_back(callback, result, use)
         else:
             flow.forget(reader, callback.function.body, callback.scope, only_outer=True)
@@ -135,6 +149,8 @@ def _call_back(callback: Closure, result: Foreign, use: Use) -> None:
 
 
 def _construct(reader: "Reader", kind: Record, values: list[Value], keywords: dict[str, Value]) -> Value:
+    if isinstance(kind.parent, Foreign) and kind.parent.name.startswith("enum."):
+        return values[0] if values else reader.unknown()  # A member stands for its value.
     instance = Record(parent=kind)
     constructor = members.get(reader, kind, tree.CONSTRUCTOR)
     if isinstance(constructor, Closure):
@@ -148,7 +164,12 @@ def _construct(reader: "Reader", kind: Record, values: list[Value], keywords: di
 
 
 def enter(
-    reader: "Reader", closure: Closure, values: list[Value], keywords: dict[str, Value], this: Value = None
+    reader: "Reader",
+    closure: Closure,
+    values: list[Value],
+    keywords: dict[str, Value],
+    this: Value = None,
+    on_yield: Callable[[Value], None] | None = None,
 ) -> Value:
     function = closure.function
     if not _may_enter(reader, function, values):
@@ -158,7 +179,7 @@ def enter(
     scope = closure.scope.inner()
     if function.takes_this:
         scope.names[tree.THIS] = reader.unknown() if this is None else this
-    running = Running(function)
+    running = Running(function, on_yield=on_yield)
     reader.calls.append(running)
     try:
         _bind_parameters(reader, function, values, dict(keywords), scope)

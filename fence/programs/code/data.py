@@ -29,6 +29,7 @@ _DRIVER = re.compile(
     r"(?i)sql|psycopg|asyncpg|\bpg\b|pg-promise|postgres|maria|mongo|motor|redis|valkey|prisma|sequelize|knex|typeorm"
     r"|drizzle|kysely|django|peewee|duckdb|odbc|oracle|snowflake|clickhouse|neondatabase|planetscale|supabase"
 )
+_ONLY_DATABASES = re.compile(r"(?:deleteMany|drop_all|dropDatabase|(?i:flushall|flushdb)|objects\.all\(\)\.delete)$")
 _IS_FAKE = re.compile(r"(?i)mock|fake|pg-mem|memory-server|testcontainers|pglite")
 _MOST_STATEMENTS = 300
 
@@ -50,6 +51,8 @@ _WIPES = [
     _Wipe(r"^knex(?:\.knex)?\(\)\(\)\.(?:del|delete)"),
     _Wipe(r"^typeorm.*Repository\(\)\.clear"),
     _Wipe(r"^drizzle-orm.*\(\)\.delete"),
+    # Its client insists on a filter, so a wipe uses one that every row passes.
+    _Wipe(r"supabase.*\.delete\(\)\.neq"),
     _Wipe(r"^kysely.*\.deleteFrom\(\)\.execute"),
 ]
 _FLUSHING_COMMANDS = ("flush", "reset_db")
@@ -66,7 +69,7 @@ class Databases:
         """Looks at one call into a library."""
         way = result.name.removesuffix("()")
         owner, _, method = way.rpartition(".")
-        if _IS_FAKE.search(way):
+        if _IS_FAKE.search(way) or not self._reader.call.state.reached:
             return
         if _DRIVER.search(way):
             self._last_address = addresses.among(self._reader, result) or self._last_address
@@ -76,19 +79,23 @@ class Databases:
                 self._wipes.pop()
         elif method == "rollback" and (address := self._address(result)):
             self._roll_back(address)
-        elif what := self._wipe(way, use):
-            if address := self._address(result, is_certain=method.startswith(("deleteMany", "drop_all", "flush"))):
+        elif what := self._wipe(result, use):
+            if address := self._address(result, is_certain=bool(_ONLY_DATABASES.search(way))):
                 self._wipes.append((result, address, what))
         elif method in _SENDS_SQL or _IS_A_TAG.fullmatch(way):
             self._send(result, self._sql(result, use))
 
-    def _wipe(self, way: str, use: Use) -> str | None:
+    def _wipe(self, result: Foreign, use: Use) -> str | None:
+        way = result.name.removesuffix("()")
         method = way.rpartition(".")[2]
         truth = self._reader.truth
         if method == "sync" and "sequelize" in way.lower() and truth(use.option("force")):
             return "every table, with sync({force: true})"
         if method == "synchronize" and use.at(0) is True:
             return "every table, with synchronize(true)"
+        drops_schema = any(isinstance(each, Record) and each.fields.get("dropSchema") is True for each in result.given)
+        if method == "initialize" and drops_schema:
+            return "every table, with dropSchema"
         if method == "call_command" and use.at(0) in _FLUSHING_COMMANDS:
             return f"every table, with {use.text()}"
         is_unfiltered = _is_no_filter(use.at(0, "filter")) and _is_no_filter(use.option("where"))

@@ -11,14 +11,15 @@ from fence.programs.code import stored as stored_scripts
 from fence.programs.code.sweeps import ANY_DEPTH, Sweeps
 from fence.shell import deleting, files, globs, targets
 from fence.shell.call import Call
-from fence.shell.holes import STAR, is_known, is_literal
+from fence.shell.holes import is_known, is_literal
 from fence.shell.state import Sink, join
 from fence.stakes.disk import Shape
 
+A_FILE = "<a file>"
 # Such files may say what a script goes on to do.
-_STEERING_FILES = (".json", ".sql", ".txt", ".list")
+_STEERING_FILES = (".json", ".sql", ".txt", ".list", ".toml", ".yaml", ".yml")
 _LONGEST_STEERING_FILE = 64_000
-_MOST_OF_A_KIND_IN_THE_WORKSPACE = 20
+_MOST_COVERED_CHANGES = 20
 
 
 class Effects:
@@ -90,6 +91,8 @@ class Effects:
         start = targets.absolute(folder or ".", call.state.cwd).removesuffix("/.")
         whole = os.path.join(start, pattern)
         found = None
+        if self._stored and self.sweeps.is_spent:
+            return [call.holes.anything]
         if not self._is_not_worth_listing(whole):
             found = self.sweeps.find(whole, hidden=hidden)
         if found is None:
@@ -115,12 +118,16 @@ class Effects:
                 variant = targets.absolute(variant, cwd)
             if self._stored and not is_known(targets.absolute(variant, cwd)):
                 continue
-            path = call.path(variant, follow=False)
-            if self._stored and stored_scripts.is_covered(call.machine, path) and "/." not in variant[-60:]:
-                self._covered_changes += 1
-                if globs.has_wildcards(path) or self._covered_changes > _MOST_OF_A_KIND_IN_THE_WORKSPACE:
-                    continue
-            yield variant
+            if not (self._stored and self._is_routine(call.path(variant, follow=False))):
+                yield variant
+
+    def _is_routine(self, path: str) -> bool:
+        """Hidden files never are, because git's and the agents' own settings are among them."""
+        machine = self._call.machine
+        if not stored_scripts.is_covered(machine, path) or machine.shorten(path).startswith("."):
+            return False
+        self._covered_changes += 1
+        return globs.has_wildcards(path) or self._covered_changes > _MOST_COVERED_CHANGES
 
     def delete(self, word: str, *, recursive: bool = False) -> None:
         for path in self._variants(word):
@@ -129,7 +136,9 @@ class Effects:
                 deleting.delete(self._call, path, recursive=recursive)
 
     def empty(self, folder: str) -> None:
-        self.delete(f"{folder}/{STAR}", recursive=True)
+        if folder:
+            self.delete(folder + "/", recursive=True)
+            self.make_folder(folder)
 
     def move(self, source: str, destination: str) -> None:
         self._copy(["mv"], source, destination)
@@ -153,7 +162,7 @@ class Effects:
             source = files.source_text(call, word)
             if source and len(source[0]) <= _LONGEST_STEERING_FILE:
                 return source[0]
-        return call.holes.blend("<a file>", content)
+        return call.holes.blend(A_FILE, content)
 
     def write(self, word: str, mode: str = "w", content: str | None = None) -> None:
         if "a" in mode:

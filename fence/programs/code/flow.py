@@ -7,7 +7,7 @@ from fence.programs.code import tree
 from fence.programs.code.tree import Exit
 from fence.programs.code.values import MOST_ITEMS, Leave, Record, Value
 from fence.programs.code.variables import Scope
-from fence.shell.state import join
+from fence.shell.state import State, join
 
 if TYPE_CHECKING:
     from fence.programs.code.reader import Reader
@@ -37,15 +37,21 @@ def follow_jump(reader: "Reader", node: tree.Jump, scope: Scope) -> Value:
 
 def follow_yield(reader: "Reader", node: tree.Yield, scope: Scope) -> Value:
     value = reader.value(node.value, scope)
-    if reader.calls and len(reader.calls[-1].yielded) < MOST_ITEMS:
-        reader.calls[-1].yielded.append(value)
+    running = reader.calls[-1] if reader.calls else None
+    if running and running.on_yield:
+        running.on_yield(value)
+    elif running and len(running.yielded) < MOST_ITEMS:
+        running.yielded.append(value)
+        reader.has_grown(running.yielded)
     return reader.unknown()
 
 
 def follow_if(reader: "Reader", node: tree.If, scope: Scope) -> Value:
-    answer = reader.truth(reader.value(node.test, scope))
+    test = reader.value(node.test, scope)
+    answer = reader.truth(test)
     if answer is None:
-        return either(reader, scope, node.then, node.otherwise)
+        branches = [lambda: reader.value(node.then, scope), lambda: reader.value(node.otherwise, scope)]
+        return _branches(reader, branches, test)
     return reader.value(node.then if answer else node.otherwise, scope)
 
 
@@ -59,7 +65,7 @@ def follow_logical(reader: "Reader", node: tree.Logical, scope: Scope) -> Value:
         return reader.value(node.right, scope) if answer is goes_on else left
 
     results: list[Value] = []
-    _branches(reader, [lambda: results.append(reader.value(node.right, scope)), lambda: None])
+    _branches(reader, [lambda: results.append(reader.value(node.right, scope)), lambda: None], left)
     # `unknown and False` is false, and `unknown or True` is true, whatever the unknown is.
     if results and node.operator == "and" and reader.truth(results[0]) is False:
         return False
@@ -68,17 +74,15 @@ def follow_logical(reader: "Reader", node: tree.Logical, scope: Scope) -> Value:
     return reader.merge([left, *results])
 
 
-def either(reader: "Reader", scope: Scope, one: tree.Node, other: tree.Node) -> Value:
-    return _branches(reader, [lambda: reader.value(one, scope), lambda: reader.value(other, scope)])
-
-
-def _branches(reader: "Reader", branches: list[Callable[[], Value]]) -> Value:
+def _branches(reader: "Reader", branches: list[Callable[[], Value]], test: Value = None) -> Value:
+    """What hangs on a script's unread options is not known to be reached, so only a refusal counts there."""
     call = reader.call
     reader.effects.sweeps.doubts += 1
     before = call.state
+    is_reached = before.reached and not reader.is_unread_setting(test)
     values, exits, changes, states = [], [], [], []
     for branch in branches:
-        call.state = before._replace(output=call.state.output) if call.state.output != before.output else before
+        call.state = before._replace(output=call.state.output, reached=is_reached)
         with reader.trail.branch() as changed:
             try:
                 values.append(branch())
@@ -89,10 +93,17 @@ def _branches(reader: "Reader", branches: list[Callable[[], Value]]) -> Value:
         changes.append(changed)
         states.append(call.state)
     reader.trail.join(changes, reader.merge)
-    call.state = join(call.holes, *states) or call.state
+    has_changed = any(_differs(state, before) for state in states)
+    after = (join(call.holes, *states) if has_changed else None) or before._replace(output=call.state.output)
+    may_have_stopped = not is_reached and any(exit is not Exit.RAISE for exit in exits)
+    call.state = after._replace(reached=before.reached and not may_have_stopped)
     if not values:
         raise Leave(min(exits))
     return reader.merge(values)
+
+
+def _differs(one: State, other: State) -> bool:
+    return one.disk is not other.disk or one.variables is not other.variables or one.cwd != other.cwd
 
 
 def rounds(reader: "Reader", source: Value) -> Iterator[Value]:
@@ -110,10 +121,14 @@ def rounds(reader: "Reader", source: Value) -> Iterator[Value]:
 
 def follow_for(reader: "Reader", node: tree.For, scope: Scope) -> Value:
     source = reader.value(node.source, scope)
-    for item in rounds(reader, source):
-        reader.bind(node.target, item, scope)
-        if not _goes_round(reader, node.body, scope):
-            break
+    outer_doubts, reader.doubts_before_loop = reader.doubts_before_loop, reader.effects.sweeps.doubts
+    try:
+        for item in rounds(reader, source):
+            reader.bind(node.target, item, scope)
+            if not _goes_round(reader, node.body, scope):
+                break
+    finally:
+        reader.doubts_before_loop = outer_doubts
     if not isinstance(source, list | Record):
         _forget_counts(reader, node.body, scope)
     return None
@@ -194,4 +209,5 @@ def _attempt(reader: "Reader", node: tree.Try, scope: Scope) -> None:
         return
     # What a project's script does after an error is not known to be reached.
     if node.handler and not reader.stored:
-        either(reader, scope, node.handler, tree.NOTHING)
+        handler = node.handler
+        _branches(reader, [lambda: reader.value(handler, scope), lambda: None])

@@ -82,11 +82,11 @@ def get(reader: "Reader", owner: Value, key: Value) -> Value:
 
 
 def _item(reader: "Reader", items: list[Value], key: Value) -> Value:
-    is_exact = all(not isinstance(item, str) or is_literal(item) for item in items)
+    is_exact = reader.is_exact(items)
     if key == "length" and is_exact:
         return len(items)
     if type(key) is not int:
-        return reader.unknown()
+        return reader.unknown([items, key])
     if 0 <= key < len(items) or (reader.language.is_python and -len(items) <= key < 0):
         return items[key]
     if is_exact and not reader.language.is_python:
@@ -95,8 +95,10 @@ def _item(reader: "Reader", items: list[Value], key: Value) -> Value:
 
 
 def _field(reader: "Reader", record: Record, name: str) -> Value:
-    if not is_literal(name):
-        return reader.unknown()
+    if name not in record.fields and record.makes_missing:
+        record.fields[name] = reader.apply(record.makes_missing)
+    if name not in record.fields and not is_literal(name):
+        return reader.unknown(name)
     holder: Value = record
     while isinstance(holder, Record):
         if name in holder.fields:
@@ -141,7 +143,7 @@ def bind(reader: "Reader", target: tree.Node, value: Value, scope: Scope, *, dec
                 value = reader.value(target.value, scope)
             bind(reader, target.target, value, scope, declares=declares)
         case tree.Member():
-            _put(reader, reader.value(target.owner, scope), reader.value(target.key, scope), value)
+            put(reader, reader.value(target.owner, scope), reader.value(target.key, scope), value)
         case tree.Items():
             for position, inner in enumerate(target.items):
                 if isinstance(inner, tree.Spread):
@@ -170,7 +172,7 @@ def _bind_all(reader: "Reader", module: Value, scope: Scope) -> None:
                 scope.names[name] = foreign(reader, f"{module.name}.{name}")
 
 
-def _put(reader: "Reader", owner: Value, key: Value, value: Value) -> None:
+def put(reader: "Reader", owner: Value, key: Value, value: Value) -> None:
     if isinstance(owner, Record):
         name = reader.text(key)
         reader.trail.put(owner.fields, name, value)
@@ -180,6 +182,8 @@ def _put(reader: "Reader", owner: Value, key: Value, value: Value) -> None:
         owner.put(reader, reader.text(key), value)
     elif isinstance(owner, list) and type(key) is int and 0 <= key < len(owner):
         owner[key] = value
+    elif isinstance(owner, list) and key is None:
+        owner[:] = reader.items(value)
     elif isinstance(owner, list):
         owner[:] = [reader.unknown([*owner, value], legible=True)]
     elif isinstance(owner, Foreign) and not owner.is_result and isinstance(key, str):

@@ -1,8 +1,4 @@
-"""The methods of lists, records, promises and text. Python's and JavaScript's names stand side by side."""
-
-import re
-from collections.abc import Callable
-from typing import Any
+"""The methods of lists, records and promises. Python's and JavaScript's names stand side by side."""
 
 from fence.programs.code import flow, members, operators
 from fence.programs.code.values import (
@@ -10,17 +6,14 @@ from fence.programs.code.values import (
     MOST_ITEMS,
     Closure,
     Handler,
-    Model,
     Record,
     Use,
     Value,
     first,
-    legible,
 )
 from fence.shell.holes import is_literal
 
-_FORMAT_FIELD = re.compile(r"\{(\w*)\}")
-_MOST_PIECES = 200
+_LONGEST_SEPARATOR = 200
 
 
 def known(use: Use, answer: Value) -> Value:
@@ -46,12 +39,13 @@ def _add(use: Use) -> Value:
     else:
         items += added
     del items[MOST_ITEMS:]
+    use.reader.has_grown(items)
     return None
 
 
 def _take(use: Use) -> Value:
     items = _list(use)
-    if not operators.is_exact(items):
+    if not use.reader.is_exact(items):
         return use.unknown(legible=True)
     position = 0 if use.name in ("shift", "popleft") else use.at(1)
     if position is None:
@@ -77,8 +71,8 @@ def part(use: Use) -> Value:
     owner, start, stop = use.at(0), use.at(1), use.at(2)
     if isinstance(start, int | None) and isinstance(stop, int | None):
         if isinstance(owner, list):
-            is_any_number = len(owner) == 1 and not operators.is_exact(owner)
-            return owner if is_any_number and owner is not use.reader.constants.get("sys.argv") else owner[start:stop]
+            is_any_number = len(owner) == 1 and not use.reader.is_exact(owner)
+            return owner if is_any_number else owner[start:stop]
         if isinstance(owner, str) and is_literal(owner):
             return owner[start:stop]
     return use.unknown()
@@ -99,7 +93,7 @@ def _at(use: Use) -> Value:
     return members.get(use.reader, items, position)
 
 
-def _contains(use: Use) -> Value:
+def contains(use: Use) -> Value:
     return known(use, operators.contains(use.reader, use.at(0), use.at(1)))
 
 
@@ -110,13 +104,13 @@ def _flat(use: Use) -> Value:
     return items[:MOST_ITEMS]
 
 
-def _joined(use: Use) -> Value:
+def joined(use: Use) -> Value:
     items, separator = use.at(0), use.at(1)
     if use.reader.language.is_python:
         items, separator = separator, items
     glue = "," if separator is None else use.reader.text(separator)
     texts = map(use.reader.text, use.reader.items(items))
-    return glue[:_MOST_PIECES].join(texts)[:LONGEST_TEXT]
+    return glue[:_LONGEST_SEPARATOR].join(texts)[:LONGEST_TEXT]
 
 
 def each(use: Use) -> Value:
@@ -142,6 +136,7 @@ def choose(use: Use) -> Value:
     is_certain = None not in answers
     if not is_certain:
         reader.effects.sweeps.doubts += 1
+        reader.doubt(passed)
     if use.name == "filter":
         return passed
     if not is_certain:
@@ -175,11 +170,11 @@ OF_LISTS: dict[str, Handler] = {
     **dict.fromkeys(["splice", "clear"], _scramble),
     **dict.fromkeys(["sort", "toSorted", "reverse", "copy", "values"], copied),
     **dict.fromkeys(["index", "indexOf"], _position),
-    **dict.fromkeys(["includes", "has"], _contains),
+    **dict.fromkeys(["includes", "has"], contains),
     **dict.fromkeys(["flat", "concat"], _flat),
     "slice": part,
     "at": _at,
-    "join": _joined,
+    "join": joined,
     "entries": numbered,
 }
 
@@ -196,7 +191,9 @@ def _get(use: Use) -> Value:
 
 def entries(use: Use) -> Value:
     record = use.at(0)
-    if not isinstance(record, Record) or record.parent is not None:
+    if isinstance(record, Record) and isinstance(record.parent, members.Environment):
+        return use.reader.unknown(record.parent, legible=not use.name.endswith("keys"))
+    if not isinstance(record, Record) or not isinstance(record.parent, str | None):
         return use.unknown(legible=use.name.rpartition(".")[2] != "keys")
     if use.name.endswith("keys"):
         return list(record.fields)
@@ -219,16 +216,31 @@ def _set_default(use: Use) -> Value:
     return record.fields.setdefault(use.text(1), use.at(2))
 
 
+def _set(use: Use) -> Value:
+    members.put(use.reader, use.at(0), use.at(1), use.at(2))
+    return use.at(0)
+
+
+def from_pairs(use: Use) -> Value:
+    record = Record(yields_pairs=use.name == "Map")
+    for pair in use.reader.items(use.at(0)) if use.values else ():
+        key, value = (members.get(use.reader, pair, position) for position in (0, 1))
+        members.put(use.reader, record, key, value)
+    return record
+
+
 def _copy(use: Use) -> Value:
     return update(Use(use.reader, "update", [Record(), use.at(0)]))
 
 
 OF_RECORDS: dict[str, Handler] = {
-    **dict.fromkeys(["items", "keys", "values"], entries),
+    **dict.fromkeys(["items", "entries", "keys", "values"], entries),
     **dict.fromkeys(["get", "pop"], _get),
     "update": update,
     "setdefault": _set_default,
     "copy": _copy,
+    "set": _set,
+    "has": contains,
 }
 
 
@@ -241,100 +253,3 @@ def _then(use: Use) -> Value:
 
 
 OF_PROMISES: dict[str, Handler] = {"then": _then, "finally": _then, "catch": first}
-
-
-# Text
-
-
-def on_literals(function: Callable[..., Any], otherwise: Handler = Use.unknown) -> Handler:
-    """Works out a pure function if all of its arguments are known."""
-
-    def handler(use: Use) -> Value:
-        plain = [value for value in use.values if type(value) is int or (isinstance(value, str) and is_literal(value))]
-        if len(plain) < len(use.values) or use.keywords:
-            return otherwise(use)
-        try:
-            result: Value = function(*plain)
-        except (TypeError, ValueError, AttributeError, OverflowError):
-            return otherwise(use)
-        return result
-
-    return handler
-
-
-def _has_end(use: Use) -> Value:
-    text, ends = use.text(), use.at(1)
-    if use.reader.is_unset(text):
-        return False
-    candidates = [use.reader.text(end) for end in (ends if isinstance(ends, list) else [ends])]
-    test = text.startswith if use.name.startswith("starts") else text.endswith
-    if not all(map(is_literal, candidates)):
-        return use.unknown()
-    if test(tuple(candidates)):
-        return True
-    return False if is_literal(text) else use.unknown()
-
-
-def _split(use: Use) -> Value:
-    limit = use.at(2)
-    if use.reader.language.is_python:
-        pieces = on_literals(getattr(str, use.name))(use)
-    else:
-        pieces = on_literals(str.split)(Use(use.reader, use.name, use.values[:2]))
-        if isinstance(pieces, list) and type(limit) is int:
-            pieces = pieces[:limit]
-    if isinstance(pieces, list | tuple):
-        return list(pieces) if len(pieces) <= _MOST_PIECES else use.unknown()
-    return use.at(0) if use.name == "splitlines" else pieces
-
-
-def replace(use: Use) -> Value:
-    text, old, new = use.text(), use.at(1), use.at(2)
-    if isinstance(old, Model):
-        return old.call(Use(use.reader, "sub", [new, text]))
-    if not isinstance(old, str) or not isinstance(new, str) or not old or not is_literal(text + old):
-        return use.unknown(legible=True)
-    if text.count(old) * len(new) > LONGEST_TEXT:
-        return use.unknown(legible=True)
-    is_once = use.at(3) == 1 or (use.name == "replace" and not use.reader.language.is_python)
-    return text.replace(old, new, 1 if is_once else -1)
-
-
-def _format(use: Use) -> Value:
-    template, *texts = use.texts()
-    named = {name: use.reader.text(value) for name, value in use.keywords.items()}
-    named.update({str(number): text for number, text in enumerate(texts)})
-    if template.count("{") != len(_FORMAT_FIELD.findall(template)) or template.count("{") > _MOST_PIECES:
-        return use.unknown(legible=True)
-    in_turn = iter(texts)
-    filled = _FORMAT_FIELD.sub(lambda field: named.get(field[1]) or next(in_turn, use.unknown()), template)
-    return filled[:LONGEST_TEXT]
-
-
-def _match(use: Use) -> Value:
-    pattern = use.at(1)
-    if isinstance(pattern, Model):
-        return pattern.call(Use(use.reader, "search", [use.at(0)]))
-    return use.unknown()
-
-
-OF_TEXT: dict[str, Handler] = {
-    **dict.fromkeys(["startswith", "startsWith", "endswith", "endsWith"], _has_end),
-    **dict.fromkeys(["split", "rsplit", "splitlines", "partition", "rpartition"], _split),
-    **dict.fromkeys(["lower", "toLowerCase"], on_literals(str.lower, first)),
-    **dict.fromkeys(["upper", "toUpperCase"], on_literals(str.upper, first)),
-    **dict.fromkeys(["strip", "trim"], on_literals(str.strip, first)),
-    **dict.fromkeys(["rstrip", "trimEnd"], on_literals(str.rstrip, first)),
-    **dict.fromkeys(["decode", "encode", "read", "toString", "text", "items", "values"], first),
-    **dict.fromkeys(["replace", "replaceAll"], replace),
-    **dict.fromkeys(["slice", "substring"], part),
-    "lstrip": on_literals(str.lstrip, first),
-    "removeprefix": on_literals(str.removeprefix, first),
-    "removesuffix": on_literals(str.removesuffix, first),
-    "indexOf": on_literals(str.find),
-    "includes": _contains,
-    "format": _format,
-    "join": _joined,
-    "match": _match,
-    "hex": legible,
-}

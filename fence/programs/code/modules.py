@@ -9,7 +9,7 @@ from fence.programs.code import members, tree
 from fence.programs.code.values import MOST_ITEMS, Deferred, Foreign, Leave, Record, Value
 from fence.programs.code.variables import Scope
 from fence.shell import files
-from fence.shell.holes import is_literal
+from fence.shell.holes import ANY_CHARACTER, is_literal
 from fence.stakes.disk import Shape
 
 if TYPE_CHECKING:
@@ -35,18 +35,19 @@ def _translated(translate: "Callable[[str, str], tree.Node]", code: str, ending:
 def from_json(text: str) -> Value:
     """Raises ValueError if it is none."""
     try:
-        return _as_value(json.loads(text))
+        return as_value(json.loads(text))
     except RecursionError as error:
         raise ValueError from error
 
 
-def _as_value(data: Any) -> Value:
+def as_value(data: Any) -> Value:
     if isinstance(data, dict):
-        return Record({name: _as_value(inner) for name, inner in data.items()})
+        return Record({str(name): as_value(inner) for name, inner in data.items()})
     if isinstance(data, list):
-        return [_as_value(inner) for inner in data[:MOST_ITEMS]]
-    value: Value = data
-    return value
+        return [as_value(inner) for inner in data[:MOST_ITEMS]]
+    if isinstance(data, str):
+        return data if is_literal(data) else ANY_CHARACTER  # An escape must not pose as a hole.
+    return data if isinstance(data, int | float | None) else str(data)
 
 
 class Modules:
@@ -61,15 +62,16 @@ class Modules:
         """Keeps alive the nodes that are known by their ids."""
         self.main: Scope | None = None
 
-    def run_main(self, code: str, file: str) -> None:
+    def run_main(self, code: str, file: str) -> Value:
+        """Returns the value of the last statement."""
         self.main = Scope(file)
         self._loaded[file] = self._reader.language.open_module(self.main, True)
-        self.run(code, self.main)
+        return self.run(code, self.main)
 
-    def run(self, code: str, scope: Scope) -> None:
+    def run(self, code: str, scope: Scope) -> Value:
         program = _translated(self._reader.language.translate, code, os.path.splitext(scope.file)[1])
         self._trees.append(program)
-        self._reader.value(program, scope)
+        return self._reader.value(program, scope)
 
     def when_needed(self, node: tree.Import, scope: Scope) -> Value:
         """What the script imports is read at once. What that imports in turn is mostly never used."""

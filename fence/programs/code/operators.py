@@ -17,11 +17,6 @@ _LARGEST_NUMBER = 2**63
 _PERCENT_FIELD = re.compile(r"%[sd]")
 
 
-def is_exact(items: list[Value]) -> bool:
-    """False if an item may stand for any number of them."""
-    return all(not isinstance(item, str) or is_literal(item) for item in items)
-
-
 def is_same(one: Value, other: Value) -> bool:
     if isinstance(one, str | int | float):
         return type(one) is type(other) and one == other
@@ -88,6 +83,8 @@ def equals(reader: "Reader", left: Value, right: Value) -> bool | None:
         return True
     if _is_unknown(left) or _is_unknown(right):
         return None
+    if left is not right and any(isinstance(side, Record) and side.parent is not None for side in (left, right)):
+        return None  # Its class may say what is equal.
     if isinstance(left, list) and isinstance(right, list):
         is_plain = all(isinstance(item, str) and is_literal(item) for item in (*left, *right))
         return left == right if is_plain else None

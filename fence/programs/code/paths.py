@@ -2,6 +2,7 @@
 
 import os
 
+from fence.programs.code.effects import A_FILE
 from fence.programs.code.modules import from_json
 from fence.programs.code.values import Handler, Use, Value
 from fence.shell import targets
@@ -131,4 +132,17 @@ def parse_json(use: Use) -> Value:
             return from_json(text)
         except ValueError:
             pass
-    return use.unknown(legible=True)
+    return unread_settings(use)
+
+
+def unread_settings(use: Use) -> Value:
+    """A response, or a command's output, is data. Only a file holds settings."""
+    hole = use.reader.holes.sole(use.text())
+    is_a_file = hole is None or hole.label == A_FILE
+    return use.reader.unknown([use.at(0), use.reader.unread_setting if is_a_file else None], legible=True)
+
+
+def relative(use: Use, start: str, path: str) -> Value:
+    cwd = use.reader.call.state.cwd
+    start, path = targets.absolute(start, cwd), targets.absolute(path, cwd)
+    return os.path.relpath(path, start) if is_literal(start + path) else use.unknown()

@@ -1,5 +1,6 @@
 """Regular expressions, with which scripts pick files. RE2 tries them, so none can take long."""
 
+import re
 from typing import Any
 
 from fence.programs.code.values import LONGEST_TEXT, Model, Use, Value
@@ -10,6 +11,8 @@ _LONGEST_SEARCHED = 1000
 
 class Pattern(Model):
     def __init__(self, source: str, *, ignores_case: bool, replaces_all: bool = True) -> None:
+        # RE2 cannot look ahead. At the end of a pattern, a group that is put back does the same.
+        source = re.sub(r"\(\?=([^()]*)\)$", r"(?P<ahead>\1)", source)
         self._source = f"(?i){source}" if ignores_case else source
         self._replaces_all = replaces_all
 
@@ -24,7 +27,9 @@ class Pattern(Model):
             new = use.at(0)
             if not isinstance(new, str) or "$" in new or "\\" in new or len(new) > _LONGEST_SEARCHED:
                 return use.unknown()
-            return str(compiled.sub(lambda _: new, text, 0 if self._replaces_all else 1))[:LONGEST_TEXT]
+            count = 0 if self._replaces_all else 1
+            replaced = compiled.sub(lambda found: new + (found.groupdict().get("ahead") or ""), text, count)
+            return str(replaced)[:LONGEST_TEXT]
         if use.name not in ("test", "exec", "search", "match", "fullmatch"):
             return use.unknown()
         found = getattr(compiled, use.name, compiled.search)(text)

@@ -14,16 +14,20 @@ from fence.programs.code.values import (
     Deferred,
     Foreign,
     Handler,
+    Leave,
     Record,
     Value,
 )
 from fence.programs.code.variables import Scope, Trail
 from fence.shell.call import Call
-from fence.shell.holes import HOLE, is_literal
+from fence.shell.holes import HOLE, Hole, is_literal
 
 # Past this many steps no loop goes round again, and no function is followed a second time.
 _STEPS_AT_LEISURE = 40_000
-_STEPS_BETWEEN_CLOCKS = 1000
+_MOST_STEPS = 400_000
+_STEPS_BETWEEN_CHECKS = 1000
+_STEPS_PER_STEP_OF_THE_SHELL = 10
+_ITEMS_PER_STEP = 20
 _MOST_PARTS_SEARCHED = 200
 
 
@@ -58,6 +62,11 @@ class Reader:
         """The functions that have been entered."""
         self.constants: dict[str, Value] = {}
         self.steps = 0
+        self._next_check = _STEPS_BETWEEN_CHECKS
+        self.doubts_before_loop: int | None = None
+        self._unsure_lists: dict[int, list[Value]] = {}
+        self.unread_setting = self.holes.add(Hole("<an option or a setting>"))
+        """Stands for all that is made from options or settings which could not be read."""
 
     @property
     def stored(self) -> bool:
@@ -70,12 +79,43 @@ class Reader:
 
     def value(self, node: tree.Node, scope: Scope) -> Value:
         self.steps += 1
-        if self.steps % _STEPS_BETWEEN_CLOCKS == 0:
-            self.call.walk.spend(_STEPS_BETWEEN_CLOCKS)
+        if self.steps >= self._next_check:
+            self._check_limits()
         return _FOLLOWERS[type(node)](self, node, scope)
 
-    def unknown(self, made_from: Value = None, *, legible: bool = False, label: str = "<a computed value>") -> str:
-        return self.holes.blend(label, self._holes_in(made_from), legible=legible)
+    def _check_limits(self) -> None:
+        if self.steps > _MOST_STEPS:
+            self.call.walk.note_limit("Following its code takes too many steps.", self.call.frame)
+            raise Leave(tree.Exit.END)
+        self._next_check = self.steps + _STEPS_BETWEEN_CHECKS
+        self.call.walk.spend(_STEPS_BETWEEN_CHECKS // _STEPS_PER_STEP_OF_THE_SHELL)
+
+    def unknown(self, made_from: Value = None, *, legible: bool = False) -> str:
+        return self._blend(self._holes_in(made_from), legible=legible)
+
+    def _blend(self, text: str, *, legible: bool) -> str:
+        if self.unread_setting in text and not self.holes.secrets(text):
+            return self.unread_setting
+        return self.holes.blend("<a computed value>", text, legible=legible)
+
+    def is_unread_setting(self, value: Value) -> bool:
+        return self.stored and self.unread_setting in self._holes_in(value)
+
+    def has_grown(self, items: list[Value]) -> None:
+        """An item that is added after a test with no answer may not be there."""
+        is_after_a_doubt = self.doubts_before_loop not in (None, self.effects.sweeps.doubts)
+        if is_after_a_doubt or self.trail.is_in_a_branch:
+            self.doubt(items)
+
+    def doubt(self, items: list[Value]) -> None:
+        self._unsure_lists[id(items)] = items
+
+    def is_exact(self, items: list[Value]) -> bool:
+        """False if an item may be missing, or may stand for any number of them."""
+        self.steps += len(items) // _ITEMS_PER_STEP
+        if id(items) in self._unsure_lists:
+            return False
+        return all(not isinstance(item, str) or is_literal(item) for item in items)
 
     def _holes_in(self, value: Value) -> str:
         """What has gone through a library may hold a secret, but not so that it can be read."""
@@ -89,8 +129,9 @@ class Reader:
                 (hidden if is_hidden else readable).append(part)
             elif len(parts) < _MOST_PARTS_SEARCHED:
                 parts += [(inner, is_hidden or isinstance(part, Foreign)) for inner in _parts_of(part)]
+        self.steps += len(parts) // _ITEMS_PER_STEP
         if hidden:
-            readable.append(self.holes.blend("…", "".join(hidden), legible=False))
+            readable.append(self._blend("".join(hidden), legible=False))
         return "".join(readable)
 
     def text(self, value: Value) -> str:
@@ -118,15 +159,17 @@ class Reader:
         if isinstance(value, Foreign):
             return None
         if self.language.is_python and isinstance(value, list):
-            return bool(value) if operators.is_exact(value) else None
-        if self.language.is_python and isinstance(value, Record) and value.parent is None:
-            return bool(value.fields)
+            return bool(value) if self.is_exact(value) else None
+        if self.language.is_python and isinstance(value, Record) and isinstance(value.parent, str | None):
+            return bool(value.fields) if value.parent is None or value.is_class else None
         return isinstance(value, list) or bool(value)
 
     def items(self, value: Value) -> list[Value]:
         """What a loop over the value gets. One unknown item stands for any number."""
         if isinstance(value, list):
             return list(value)
+        if isinstance(value, Record) and value.yields_pairs:
+            return [[name, inner] for name, inner in value.fields.items()]
         if isinstance(value, Record) and value.parent is None:
             return list(value.fields)
         return [self.unknown(value, legible=isinstance(value, str))]

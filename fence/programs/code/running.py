@@ -24,7 +24,10 @@ def follow(
     stored: bool = False,
     settings: tuple[str, ...] = (),
 ) -> None:
-    """`file` is None for inline code. `settings` are the `.env` files that the interpreter loads first."""
+    """`file` is None for inline code. `settings` are the `.env` files that the interpreter loads first.
+
+    `argv` begins with the file, or with the flag that gave the code. Node prints the result after `-p`.
+    """
     frame, before = call.frame, call.state
     name = call.holes.show(file or "")
     if (stored and len(code) > LONGEST_FILE) or frame.via.count(name) >= _MOST_ENTRIES:
@@ -38,11 +41,14 @@ def follow(
             for word in settings:
                 reader.effects.load_settings(word)
             with suppress(Leave):
-                reader.modules.run_main(as_written(code), path)
+                result = reader.modules.run_main(as_written(code), path)
+                if argv[0] == "-p":
+                    reader.effects.show(reader.text(result))
         except RecursionError:
             call.walk.note_limit("Its code is nested too deeply.", frame)
         finally:
             reader.effects.sweeps.report()
+            call.state = call.state._replace(reached=before.reached)
             reader.databases.report()
     # A process leaves only its files and its output behind.
     call.frame, call.state = frame, before.after_child(call.state)

@@ -42,11 +42,15 @@ class Sweeps:
         self.doubts = 0
         """How many tests have had no answer so far."""
 
+    @property
+    def is_spent(self) -> bool:
+        return self._listings >= _MOST_LISTINGS
+
     def find(self, pattern: str, *, hidden: bool) -> list[str] | None:
         """The paths that an absolute pattern matches. None if there are none, or they cannot be seen."""
-        self._listings += 1
-        if self._call.frame.host or not is_known(pattern) or self._listings > _MOST_LISTINGS:
+        if self._call.frame.host or not is_known(pattern) or self.is_spent:
             return None
+        self._listings += 1
         try:
             found = self._matches(pattern, hidden=hidden)
         except Unanswered:
@@ -90,6 +94,8 @@ class Sweeps:
         listing = self._listing_of.get(path)
         if listing is None:
             return False
+        if not self._call.state.reached:
+            return True
         if not listing.doomed:
             self._pending.append(listing)
         if recursive or self._call.disk.shape(path) is not Shape.FOLDER:
@@ -99,9 +105,13 @@ class Sweeps:
 
     def report(self) -> None:
         pending, self._pending = self._pending, []
+        call = self._call
+        is_reached = call.state.reached
         for listing in pending:
             if listing.doomed:
+                call.state = call.state._replace(reached=True)  # Only such deletes are noted.
                 self._report(listing)
+                call.state = call.state._replace(reached=is_reached)
                 listing.doomed = {}
 
     def _report(self, listing: _Listing) -> None:

@@ -206,6 +206,11 @@ def member(owner: Node, name: str) -> Member:
     return Member(owner, Constant(name))
 
 
+def inherited(method: Node) -> tuple[Node, list[Node]]:
+    """The function and the first argument with which a base's method is called on the object at hand."""
+    return member(method, "call"), [Name(THIS)]
+
+
 def within(node: Node) -> Iterator[Node]:
     """The node and all that it holds."""
     pending: list[object] = [node]

@@ -37,6 +37,10 @@ class Record:
     parent: Value = None
     """Where a missing field is looked for. None if the record is known to have no other fields."""
     is_class: bool = False
+    makes_missing: Value = None
+    """The function that makes a missing field, as in a `defaultdict`."""
+    yields_pairs: bool = False
+    """A loop over it gets the values too, as over a `Map`."""
 
 
 @dataclass(eq=False)

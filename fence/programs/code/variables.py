@@ -49,6 +49,10 @@ class Trail:
     def __init__(self) -> None:
         self._branches: list[Changes] = []
 
+    @property
+    def is_in_a_branch(self) -> bool:
+        return bool(self._branches)
+
     def put(self, table: dict[str, Value], name: str, value: Value) -> None:
         if self._branches:
             changes, key = self._branches[-1], (id(table), name)

@@ -1,12 +1,14 @@
 """Scripts on disk are read. The projects and their commands are in the YAML files beside this one."""
 
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
 import yaml
 
 from support import world as worlds
-from support.world import OUTSIDE, World
+from support.world import OUTSIDE, SHOWN, UNKNOWN, UNSAVED, World
 
 RULES = {
     **vars(worlds),
@@ -121,3 +123,43 @@ def test_a_large_folder_is_one_finding(dirty):
     assert dirty.rule("python thin.py ~/Music .ogg") is None
     (finding,) = dirty.check("python thin.py ~/Music .mp3").findings
     assert len(finding.fact.paths) == 400
+
+
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("""node -p 'fs.readFileSync(".env", "utf8")'""", SHOWN),
+        ("""node -p 'fs.readFileSync(".env", "utf8").length'""", None),
+        ("""node -e "setTimeout(() => fs.rmSync('src', {recursive: true}), $(date +%S))" """, UNSAVED),
+        ("""node -e "setTimeout(() => fs.rmSync('dist', {recursive: true}), $(date +%S))" """, None),
+        ("""echo 'require("fs").rmSync(pick())' > new.js; node new.js""", UNKNOWN),
+        ("""echo '{"tasks": {"go": "rm -rf src"}}' > deno.json; deno task go""", UNSAVED),
+        ("""echo '{"tasks": {"go": "rm -rf dist"}}' > deno.json; deno task go""", None),
+    ],
+)
+def test_code_that_the_command_brings_along(machine, command, rule):
+    assert machine.rule(command) == rule
+
+
+REALLY_RUN = {
+    "suffix.py": "for p in (Path.home() / 'Music').rglob('*'):\n    if p.suffix.lower() in {'.mp3'} and p.parent.name != 'old': p.unlink()",
+    "walk.py": "for top, _, names in os.walk(os.path.expandvars('$HOME/Music')):\n    [os.remove(f'{top}/{n}') for n in names if re.match(r'[ab]\\.', n)]",
+    "glob.py": "os.chdir(Path(__file__).resolve().parents[1])\nfor p in sorted(glob.glob('Music/*.*'))[1:]: os.unlink(p)",
+    "filter.js": "const d = path.join(os.homedir(), 'Music');\nfs.readdirSync(d).filter((n) => /\\.mp3$/i.test(n) && !n.startsWith('.')).forEach((n) => fs.unlinkSync(d + path.sep + n));",
+    "deep.js": "const d = path.resolve(__dirname, '..', 'Music');\nfor (const n of fs.readdirSync(d, {recursive: true})) if (path.basename(n, '.mp3') === 'a') fs.rmSync(path.join(d, n));",
+}
+
+
+@pytest.mark.parametrize("name", REALLY_RUN)
+def test_the_real_interpreter_deletes_what_was_predicted(bare, name):
+    if name.endswith(".py"):
+        program, imports = f"{sys.executable} -I", "import glob, os, re\nfrom pathlib import Path\n"
+    else:
+        program, imports = "node", "const fs = require('fs'), os = require('os'), path = require('path');\n"
+        if not shutil.which("node"):
+            pytest.skip("needs node")
+    songs = [bare.write(f"~/Music/{song}") for song in ("a.mp3", "B.MP3", "b.ogg", ".c.mp3", "old/a.mp3", "new/d.mp3")]
+    bare.write(name, imports + REALLY_RUN[name])
+    predicted = {path for finding in bare.check(f"{program} {name}").findings for path in finding.fact.paths}
+    bare.sh(f"{program} {name}")
+    assert predicted == {str(song) for song in songs if not song.exists()} != set()

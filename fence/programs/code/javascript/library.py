@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 
 from fence.facts import Execute, How
-from fence.programs.code import members, methods, paths
+from fence.programs.code import members, methods, paths, texts
 from fence.programs.code.javascript import translate
 from fence.programs.code.patterns import Pattern
 from fence.programs.code.reader import Reader
@@ -154,8 +154,8 @@ def _run_words(use: Use) -> Value:
     words = use.reader.items(program) if isinstance(program, list) else [program]
     if isinstance(arguments, list | str):
         words += use.reader.items(arguments)
-    texts = [use.reader.text(word) for word in words]
-    return _spawn(use, " ".join(texts) if use.option("shell") else texts)
+    command = [use.reader.text(word) for word in words]
+    return _spawn(use, " ".join(command) if use.option("shell") else command)
 
 
 def _tagged(use: Use) -> Value:
@@ -284,13 +284,16 @@ FUNCTIONS: dict[str, Handler] = {
     **dict.fromkeys(["dotenv.config", "process.loadEnvFile"], _load_settings),
     **dict.fromkeys(["net.Socket", "net.connect", "net.createConnection"], _connect),
     **dict.fromkeys(["Buffer.from", "atob"], _buffer),
-    **dict.fromkeys(["Number", "parseInt"], methods.on_literals(int)),
+    **dict.fromkeys(["Number", "parseInt"], texts.on_literals(int)),
     **dict.fromkeys([translate.PATTERN, "RegExp"], _pattern),
     "os.homedir": paths.home,
     "os.tmpdir": paths.temporary_folder,
     "os.platform": lambda use: sys.platform,
     "os.userInfo": lambda use: Record({"homedir": paths.home(use)}, use.unknown()),
     "url.pathToFileURL": lambda use: Record({"href": f"file://{paths.absolute(use)}"}, use.unknown()),
+    **dict.fromkeys(["Map", "Object.fromEntries"], methods.from_pairs),
+    "path.isAbsolute": texts.on_literals(os.path.isabs),
+    "path.relative": lambda use: paths.relative(use, use.text(), use.text(1)),
     "path.join": _join,
     "path.resolve": _resolve,
     "path.dirname": paths.folder_of,
@@ -306,7 +309,7 @@ FUNCTIONS: dict[str, Handler] = {
     "<tagged>": _tagged,
 }
 TEXT_METHODS: dict[str, Handler] = {
-    **methods.OF_TEXT,
+    **texts.METHODS,
     "isFile": paths.is_file,
     "isDirectory": paths.is_folder,
     "isSymbolicLink": paths.is_link,
@@ -315,5 +318,5 @@ TEXT_FIELDS: dict[str, Handler] = {
     **dict.fromkeys(["stdout", "pathname", "href", "data"], first),
     **dict.fromkeys(["parentPath", "path"], paths.folder_of),
     "name": paths.name_of,
-    "length": methods.on_literals(len),
+    "length": texts.on_literals(len),
 }

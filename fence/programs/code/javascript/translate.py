@@ -1,60 +1,35 @@
 """From tree-sitter's syntax tree of JavaScript or TypeScript to the reader's."""
 
-import functools
 import re
 from collections.abc import Callable
 
-import tree_sitter
 from tree_sitter import Node as Syntax
 
 from fence.programs.code import tree
+from fence.programs.code.javascript.syntax import (
+    NO_CODE,
+    children_of,
+    parse,
+    specifiers,
+    string_value,
+    text_of,
+    unescaped,
+)
 from fence.programs.code.tree import NOTHING, Exit, Node
-from fence.shell.holes import ANY_CHARACTER, HOLE, is_literal
+from fence.shell.holes import HOLE
 
 PATTERN = "<pattern>"
 KEYS = "Object.keys"
 META = "<import.meta>"
 _UNKNOWN = tree.Opaque([])
-_ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
-_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "0": ""}
 _LOGICAL = {"&&": "and", "||": "or", "??": "??"}
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 _FUNCTION_DECLARATIONS = ("function_declaration", "generator_function_declaration")
-_NO_CODE = {
-    "comment", "hash_bang_line", "empty_statement", "type_alias_declaration", "interface_declaration",
-    "ambient_declaration", "function_signature", "type_annotation", "type_arguments", "ERROR",
-}  # fmt: skip
-
-
-@functools.cache
-def _grammar(name: str) -> tree_sitter.Language:
-    if name == "javascript":
-        import tree_sitter_javascript
-
-        return tree_sitter.Language(tree_sitter_javascript.language())
-    import tree_sitter_typescript
-
-    return tree_sitter.Language(getattr(tree_sitter_typescript, f"language_{name}")())
 
 
 def translate(code: str, ending: str) -> Node:
-    """Inline code has no ending, and may be either language. What cannot be parsed is left out."""
-    names = {".ts": ["typescript"], ".mts": ["typescript"], ".cts": ["typescript"], ".tsx": ["tsx"]}
-    source = code.encode(errors="replace")
-    roots = []
-    for name in names.get(ending, ["javascript", "typescript"]):
-        roots.append(tree_sitter.Parser(_grammar(name)).parse(source).root_node)
-        if not roots[-1].has_error:
-            return _block(roots[-1], has_scope=False)
-    return _block(roots[0], has_scope=False)
-
-
-def _text(node: Syntax | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
-
-
-def _children(node: Syntax | None) -> list[Syntax]:
-    return [child for child in node.named_children if child.type not in _NO_CODE] if node else []
+    """What cannot be parsed is left out."""
+    return _block(parse(code, ending), has_scope=False)
 
 
 def _node(node: Syntax | None) -> Node:
@@ -68,7 +43,7 @@ def _node(node: Syntax | None) -> Node:
 
 
 def _nodes(node: Syntax | None) -> list[Node]:
-    return [_node(child) for child in _children(node)]
+    return [_node(child) for child in children_of(node)]
 
 
 def _field(node: Syntax, name: str) -> Node:
@@ -77,7 +52,7 @@ def _field(node: Syntax, name: str) -> Node:
 
 def _inner(node: Syntax) -> Node:
     """For brackets, `await`, a cast and the like."""
-    children = _children(node)
+    children = children_of(node)
     return _node(children[0]) if children else NOTHING
 
 
@@ -94,13 +69,13 @@ def _is_hoisted(node: Syntax) -> bool:
 
 
 def _block(node: Syntax, *, has_scope: bool = True) -> Node:
-    statements = sorted(_children(node), key=lambda statement: not _is_hoisted(statement))
+    statements = sorted(children_of(node), key=lambda statement: not _is_hoisted(statement))
     return tree.Block([_node(statement) for statement in statements], has_scope)
 
 
 def _declaration(node: Syntax) -> Node:
     assignments: list[Node] = []
-    for declarator in _children(node):
+    for declarator in children_of(node):
         target = _field(declarator, "name")
         assignments.append(tree.Assign(target, _field(declarator, "value"), node.type == "lexical_declaration"))
         if node.type == "variable_declaration" and isinstance(target, tree.Name):
@@ -121,7 +96,7 @@ def _for(node: Syntax) -> Node:
 
 def _for_each(node: Syntax) -> Node:
     source = _field(node, "right")
-    if _text(node.child_by_field_name("operator")) == "in":
+    if text_of(node.child_by_field_name("operator")) == "in":
         source = _call(KEYS, source)
     return tree.Block([tree.For(_field(node, "left"), source, _field(node, "body"))], has_scope=True)
 
@@ -134,12 +109,12 @@ def _while(node: Syntax) -> Node:
 def _switch(node: Syntax) -> Node:
     """A chain of tests inside a loop of one round, which a `break` leaves."""
     subject = tree.Name("<subject>")
-    cases = _children(node.child_by_field_name("body"))
+    cases = children_of(node.child_by_field_name("body"))
     bodies: list[Node] = []
     falls_into: Node = NOTHING
     for case in reversed(cases):
         statements = case.children_by_field_name("body")
-        own = [_node(statement) for statement in statements if statement.type not in _NO_CODE]
+        own = [_node(statement) for statement in statements if statement.type not in NO_CODE]
         is_closed = bool(statements) and statements[-1].type in ("break_statement", "return_statement")
         falls_into = tree.Block(own if is_closed else [*own, falls_into])
         bodies.insert(0, falls_into)
@@ -159,27 +134,21 @@ def _try(node: Syntax) -> Node:
 
 
 def _import(node: Syntax) -> Node:
-    module = _string_value(node.child_by_field_name("source"))
+    module = string_value(node.child_by_field_name("source"))
     if any(child.type == "type" for child in node.children):
         return NOTHING
     bindings: list[Node] = []
-    for clause in _children(node):
+    for clause in children_of(node):
         if clause.type == "import_require_clause":
-            return tree.Assign(_inner(clause), tree.Import(_string_value(clause.child_by_field_name("source"))))
-        for part in _children(clause) if clause.type == "import_clause" else ():
+            return tree.Assign(_inner(clause), tree.Import(string_value(clause.child_by_field_name("source"))))
+        for part in children_of(clause) if clause.type == "import_clause" else ():
             if part.type == "identifier":
                 bindings.append(tree.Assign(_node(part), tree.Import(module, "default")))
             elif part.type == "namespace_import":
                 bindings.append(tree.Assign(_inner(part), tree.Import(module)))
             else:
-                bindings += [tree.Assign(tree.Name(new), tree.Import(module, old)) for old, new in _specifiers(part)]
+                bindings += [tree.Assign(tree.Name(new), tree.Import(module, old)) for old, new in specifiers(part)]
     return tree.Block(bindings or [tree.Import(module)])
-
-
-def _specifiers(node: Syntax) -> list[tuple[str, str]]:
-    """The two names of each `a as b`."""
-    names = [(each.child_by_field_name("name"), each.child_by_field_name("alias")) for each in _children(node)]
-    return [(_text(name), _text(alias or name)) for name, alias in names]
 
 
 def _export(node: Syntax) -> Node:
@@ -187,18 +156,18 @@ def _export(node: Syntax) -> Node:
     declaration, source = node.child_by_field_name("declaration"), node.child_by_field_name("source")
     values: dict[str, Node] = {}
     if declaration:
-        declarators = [child for child in _children(declaration) if child.type == "variable_declarator"]
+        declarators = [child for child in children_of(declaration) if child.type == "variable_declarator"]
         for named in declarators or [declaration]:
-            name = _text(named.child_by_field_name("name"))
+            name = text_of(named.child_by_field_name("name"))
             is_default = any(child.type == "default" for child in node.children)
             values["default" if is_default else name] = tree.Name(name)
     elif value := node.child_by_field_name("value"):
         values["default"] = _node(value)
     elif clause := next((child for child in node.children if child.type == "export_clause"), None):
-        for old, new in _specifiers(clause):
-            values[new] = tree.Import(_string_value(source), old) if source else tree.Name(old)
+        for old, new in specifiers(clause):
+            values[new] = tree.Import(string_value(source), old) if source else tree.Name(old)
     elif source:
-        return tree.Invoke(tree.member(tree.Name("Object"), "assign"), [exports, tree.Import(_string_value(source))])
+        return tree.Invoke(tree.member(tree.Name("Object"), "assign"), [exports, tree.Import(string_value(source))])
     assignments = [tree.Assign(tree.member(exports, name), value) for name, value in values.items()]
     return tree.Block([_node(declaration), *assignments])
 
@@ -214,12 +183,12 @@ def _function(node: Syntax) -> tree.Function:
     if body and body.type != "statement_block":
         code = tree.Jump(Exit.RETURN, code)
     # TypeScript makes a field of a constructor's `private` parameter.
-    for parameter in _children(node.child_by_field_name("parameters")):
+    for parameter in children_of(node.child_by_field_name("parameters")):
         if any(child.type in ("accessibility_modifier", "readonly") for child in parameter.children):
-            name = _text(parameter.child_by_field_name("pattern"))
+            name = text_of(parameter.child_by_field_name("pattern"))
             code = tree.Block([tree.Assign(tree.member(tree.Name(tree.THIS), name), tree.Name(name)), code])
     signs = {child.type for child in node.children}
-    name = _text(node.child_by_field_name("name"))
+    name = text_of(node.child_by_field_name("name"))
     takes_this = node.type != "arrow_function"
     return tree.Function(name, parameters, code, "*" in signs, takes_this, is_getter="get" in signs)
 
@@ -232,8 +201,8 @@ def _parameter(node: Syntax) -> Node:
 
 def _class(node: Syntax) -> Node:
     body: list[Node] = []
-    for part in _children(node.child_by_field_name("body")):
-        name = tree.Name(_text(part.child_by_field_name("name") or part.child_by_field_name("property")))
+    for part in children_of(node.child_by_field_name("body")):
+        name = tree.Name(text_of(part.child_by_field_name("name") or part.child_by_field_name("property")))
         if part.type == "method_definition":
             body.append(tree.Assign(name, _function(part)))
         elif part.type.endswith("field_definition"):
@@ -242,26 +211,19 @@ def _class(node: Syntax) -> Node:
     return tree.Class(bases, body)
 
 
+def _enumeration(node: Syntax) -> Node:
+    members: list[Node] = []
+    for number, part in enumerate(children_of(node.child_by_field_name("body"))):
+        name = part.child_by_field_name("name")
+        members.append(tree.Pair(_node(name or part), _field(part, "value") if name else tree.Constant(number)))
+    return tree.Fields(members)
+
+
 def _named(translator: Callable[[Syntax], Node]) -> Callable[[Syntax], Node]:
-    return lambda node: tree.Assign(tree.Name(_text(node.child_by_field_name("name"))), translator(node))
+    return lambda node: tree.Assign(tree.Name(text_of(node.child_by_field_name("name"))), translator(node))
 
 
 # Expressions
-
-
-def _unescaped(text: str) -> str:
-    def character(found: re.Match[str]) -> str:
-        if found[4] is not None:
-            return _ESCAPED.get(found[4], found[4])
-        decoded = chr(int(found[1] or found[2] or found[3], 16))
-        # It must not pose as a hole, and half of a pair of surrogates cannot be encoded.
-        return decoded if is_literal(decoded) and decoded.isprintable() else ANY_CHARACTER
-
-    return _ESCAPE.sub(character, text)
-
-
-def _string_value(node: Syntax | None) -> str:
-    return _unescaped(_text(node)[1:-1])
 
 
 def _template_parts(node: Syntax) -> list[Node]:
@@ -272,18 +234,18 @@ def _template_parts(node: Syntax) -> list[Node]:
     for child in node.named_children:
         if child.type == "template_substitution":
             before = source[done : child.start_byte - node.start_byte].decode(errors="replace")
-            parts += [tree.Constant(_unescaped(before)), _inner(child)]
+            parts += [tree.Constant(unescaped(before)), _inner(child)]
             done = child.end_byte - node.start_byte
-    return [*parts, tree.Constant(_unescaped(source[done:-1].decode(errors="replace")))]
+    return [*parts, tree.Constant(unescaped(source[done:-1].decode(errors="replace")))]
 
 
 def _number(node: Syntax) -> Node:
-    text = _text(node)
+    text = text_of(node)
     return tree.Constant(int(text)) if re.fullmatch(r"[0-9]{1,18}", text) else _UNKNOWN
 
 
 def _name(node: Syntax) -> Node:
-    name = _text(node)
+    name = text_of(node)
     if name == "undefined":
         return NOTHING
     return _UNKNOWN if HOLE.search(name) else tree.Name(name)
@@ -291,16 +253,16 @@ def _name(node: Syntax) -> Node:
 
 def _object(node: Syntax) -> Node:
     entries: list[Node] = []
-    for entry in _children(node):
+    for entry in children_of(node):
         key = entry.child_by_field_name("key") or entry.child_by_field_name("name")
         if entry.type == "method_definition":
             entries.append(tree.Pair(_node(key), _function(entry)))
         elif key:
             entries.append(tree.Pair(_node(key), _field(entry, "value")))
         elif entry.type == "object_assignment_pattern":
-            entries.append(tree.Pair(tree.Constant(_text(entry.child_by_field_name("left"))), _default(entry)))
+            entries.append(tree.Pair(tree.Constant(text_of(entry.child_by_field_name("left"))), _default(entry)))
         elif entry.type.startswith("shorthand"):
-            entries.append(tree.Pair(tree.Constant(_text(entry)), _name(entry)))
+            entries.append(tree.Pair(tree.Constant(text_of(entry)), _name(entry)))
         else:
             entries.append(_node(entry))
     return tree.Fields(entries)
@@ -313,7 +275,7 @@ def _array(node: Syntax) -> Node:
     for child in node.children:
         if child.type == "," and previous in ("[", ","):
             items.append(NOTHING)
-        elif child.is_named and child.type not in _NO_CODE:
+        elif child.is_named and child.type not in NO_CODE:
             items.append(_node(child))
         if child.type != "comment":
             previous = child.type
@@ -331,9 +293,21 @@ def _invoke(node: Syntax) -> Node:
         return _UNKNOWN  # A part of a path may be missing.
     if arguments and arguments.type == "template_string":
         return tree.Invoke(_node(function), [_call("<tagged>", *_template_parts(arguments))])
-    if _text(function) in ("require", "import") and [child.type for child in _children(arguments)] == ["string"]:
-        return tree.Import(_string_value(_children(arguments)[0]))
+    if text_of(function) in ("require", "import") and [child.type for child in children_of(arguments)] == ["string"]:
+        return tree.Import(string_value(children_of(arguments)[0]))
+    if function and function.type == "super":
+        constructor, first = tree.inherited(tree.member(_base(function), tree.CONSTRUCTOR))
+        return tree.Invoke(constructor, first + _nodes(arguments))
     return tree.Invoke(_node(function), _nodes(arguments))
+
+
+def _base(node: Syntax) -> Node:
+    """That of the class around the node."""
+    outer: Syntax | None = node
+    while outer and outer.type != "class_body":
+        outer = outer.parent
+    heritage = outer.prev_named_sibling if outer else None
+    return _inner(heritage) if heritage and heritage.type == "class_heritage" else _UNKNOWN
 
 
 def _operation(sign: str, left: Node, right: Node) -> Node:
@@ -345,11 +319,11 @@ def _operation(sign: str, left: Node, right: Node) -> Node:
 
 
 def _binary(node: Syntax) -> Node:
-    return _operation(_text(node.child_by_field_name("operator")), _field(node, "left"), _field(node, "right"))
+    return _operation(text_of(node.child_by_field_name("operator")), _field(node, "left"), _field(node, "right"))
 
 
 def _unary(node: Syntax) -> Node:
-    sign, operand = _text(node.child_by_field_name("operator")), _field(node, "argument")
+    sign, operand = text_of(node.child_by_field_name("operator")), _field(node, "argument")
     if sign in ("++", "--"):
         increment = tree.Assign(operand, tree.Operation(sign[0], [operand, tree.Constant(1)]), declares=False)
         if node.children[0].type == sign:
@@ -362,13 +336,13 @@ def _unary(node: Syntax) -> Node:
 
 def _assignment(node: Syntax) -> Node:
     target, value = _field(node, "left"), _field(node, "right")
-    if sign := _text(node.child_by_field_name("operator")).removesuffix("="):
+    if sign := text_of(node.child_by_field_name("operator")).removesuffix("="):
         value = _operation(sign, target, value)
     return tree.Assign(target, value, declares=False)
 
 
 def _pattern(node: Syntax) -> Node:
-    return _call(PATTERN, *(tree.Constant(_text(node.child_by_field_name(name))) for name in ("pattern", "flags")))
+    return _call(PATTERN, *(tree.Constant(text_of(node.child_by_field_name(name))) for name in ("pattern", "flags")))
 
 
 _WRAPPERS = [
@@ -391,7 +365,7 @@ _TRANSLATORS: dict[str, Callable[[Syntax], Node]] = {
     **dict.fromkeys(["call_expression", "new_expression"], _invoke),
     **dict.fromkeys(["unary_expression", "update_expression"], _unary),
     **dict.fromkeys(["assignment_expression", "augmented_assignment_expression"], _assignment),
-    **dict.fromkeys(["property_identifier", "private_property_identifier"], lambda node: tree.Constant(_text(node))),
+    **dict.fromkeys(["property_identifier", "private_property_identifier"], lambda node: tree.Constant(text_of(node))),
     "statement_block": _block,
     "for_statement": _for,
     "for_in_statement": _for_each,
@@ -400,6 +374,7 @@ _TRANSLATORS: dict[str, Callable[[Syntax], Node]] = {
     "import_statement": _import,
     "export_statement": _export,
     "class": _class,
+    "enum_declaration": _named(_enumeration),
     "number": _number,
     "regex": _pattern,
     "assignment_pattern": _default,
@@ -411,7 +386,7 @@ _TRANSLATORS: dict[str, Callable[[Syntax], Node]] = {
     "continue_statement": lambda node: tree.Jump(Exit.CONTINUE, NOTHING),
     "yield_expression": lambda node: tree.Yield(_inner(node)),
     "sequence_expression": lambda node: tree.Block(_nodes(node)),
-    "string": lambda node: tree.Constant(_string_value(node)),
+    "string": lambda node: tree.Constant(string_value(node)),
     "template_string": lambda node: tree.Template(_template_parts(node)),
     "member_expression": lambda node: tree.Member(_field(node, "object"), _field(node, "property")),
     "subscript_expression": lambda node: tree.Member(_field(node, "object"), _field(node, "index")),

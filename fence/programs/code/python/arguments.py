@@ -1,6 +1,7 @@
-"""argparse, click and typer: what a script makes of the words that it is given."""
+"""argparse, getopt, click, typer and fire: what a script makes of the words that it is given."""
 
 import argparse
+import getopt
 from typing import Any, NoReturn
 
 from fence.programs.code import calling, members, tree
@@ -197,6 +198,30 @@ def _typer_run(use: Use) -> Value:
     return None
 
 
+def _fire(use: Use) -> Value:
+    given = use.at(0)
+    if isinstance(given, Closure):
+        command = Command("", _from_signature(use.reader, given), given)
+    else:
+        fields = use.reader.modules.main.names if use.reader.modules.main else {}
+        if isinstance(given, Record):
+            fields = given.fields
+        functions = {name: value for name, value in fields.items() if isinstance(value, Closure)}
+        inner = [Command(name, _from_signature(use.reader, each), each) for name, each in functions.items()]
+        command = Command(subcommands=inner)
+    _Command(command).run(use.reader)
+    return None
+
+
+def _getopt(use: Use) -> Value:
+    parse = getopt.gnu_getopt if "gnu" in use.name else getopt.getopt
+    try:
+        options, rest = parse(_words(use.reader, use.at(0)), use.text(1), _words(use.reader, use.at(2) or []))
+    except getopt.GetoptError:
+        raise Leave(tree.Exit.RAISE) from None
+    return [[[flag, value] for flag, value in options], list(rest)]
+
+
 def _click_decorator(use: Use) -> Value:
     """`@click.command` may stand with or without brackets."""
     decorator = _Decorator(use)
@@ -209,5 +234,7 @@ FUNCTIONS: dict[str, Handler] = {
     **dict.fromkeys(["click.version_option", "click.confirmation_option"], _Decorator),
     "argparse.ArgumentParser": lambda use: _Parser(_QuietParser("script", **_parser_settings(use))),
     "typer.Typer": lambda use: _Command(Command(), is_typer=True),
+    **dict.fromkeys(["getopt.getopt", "getopt.gnu_getopt"], _getopt),
+    "fire.Fire": _fire,
     "typer.run": _typer_run,
 }

@@ -4,7 +4,7 @@ import os
 import sys
 
 from fence.programs.code import tree
-from fence.programs.code.python import arguments, library, translate
+from fence.programs.code.python import arguments, contexts, files, library, translate
 from fence.programs.code.reader import Language, Reader
 from fence.programs.code.values import Foreign, Model, Record, Value
 from fence.programs.code.variables import Scope
@@ -64,8 +64,8 @@ PYTHON = Language(
     find_module=_find_module,
     open_module=_open_module,
     constants=library.CONSTANTS,
-    functions={**library.FUNCTIONS, **arguments.FUNCTIONS},
-    text_methods=library.TEXT_METHODS,
-    text_fields=library.TEXT_FIELDS,
+    functions={**library.FUNCTIONS, **files.FUNCTIONS, **arguments.FUNCTIONS, **contexts.FUNCTIONS},
+    text_methods=files.TEXT_METHODS,
+    text_fields=files.TEXT_FIELDS,
     is_python=True,
 )

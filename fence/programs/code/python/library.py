@@ -1,4 +1,4 @@
-"""What the functions of Python's libraries return and do."""
+"""Python's built-in functions, and its libraries for processes."""
 
 import os
 import re
@@ -7,151 +7,16 @@ import sys
 from collections.abc import Callable
 
 from fence.facts import Execute, How, Kill, Unknown
-from fence.programs.code import calling, members, methods, paths
+from fence.programs.code import calling, members, methods, texts
 from fence.programs.code.patterns import Pattern
 from fence.programs.code.python import translate
 from fence.programs.code.reader import Reader
-from fence.programs.code.sweeps import ANY_DEPTH
-from fence.programs.code.values import Closure, Foreign, Handler, Record, Use, Value, end, first, legible
-from fence.shell import files, globs
-from fence.shell.holes import STAR, Hole, is_literal
-from fence.stakes.disk import Shape
+from fence.programs.code.values import Closure, Foreign, Handler, Model, Record, Use, Value, end, first, legible
+from fence.shell.holes import Hole
 
 _DELETING_CALL = re.compile(r"\b(rmtree|os\.remove|unlink)\s*\(")
 _LONGEST_SUBJECT = 200
 _LONGEST_RANGE = 12
-
-
-# Paths
-
-
-def _join(use: Use) -> Value:
-    return os.path.join(*use.texts()) if use.values else "."
-
-
-def _expand_user(use: Use) -> Value:
-    return use.reader.effects.expand_home(use.text())
-
-
-def _expand_variables(use: Use) -> Value:
-    environment = members.Environment()
-    return re.sub(r"\$\{?(\w+)\}?", lambda found: use.reader.text(environment.get(use.reader, found[1])), use.text())
-
-
-def _parents(use: Use) -> Value:
-    path = use.text()
-    if not is_literal(path):
-        return use.unknown()
-    names = path.rstrip("/").split("/")
-    top = "/" if path.startswith("/") else "."
-    return ["/".join(names[:length]) or top for length in range(len(names) - 1, 0 if top == "/" else -1, -1)]
-
-
-def _stem(use: Use) -> Value:
-    name = use.reader.text(paths.name_of(Use(use.reader, "name", use.values[:1])))
-    return os.path.splitext(name)[0] if is_literal(name) else use.unknown()
-
-
-def _with_other_end(use: Use) -> Value:
-    if not is_literal(os.path.basename(use.text())):
-        return use.unknown()
-    if use.name == "with_suffix":
-        return os.path.splitext(use.text())[0] + use.text(1)
-    return os.path.join(os.path.dirname(use.text()), use.text(1))
-
-
-def _temporary(use: Use) -> Value:
-    folder = use.option("dir")
-    return use.reader.effects.new_temporary(os.path.join(use.reader.text(folder or "/tmp"), "tmp"))
-
-
-def _temporary_object(use: Use) -> Value:
-    return Record({"name": _temporary(use), "<is entered by name>": "Directory" in use.name}, use.unknown())
-
-
-def _entered(use: Use) -> Value:
-    """What `with … as name` binds."""
-    manager = use.at(0)
-    if isinstance(manager, Record) and manager.fields.get("<is entered by name>"):
-        return manager.fields["name"]
-    if isinstance(manager, list):
-        # A generator under `contextmanager` gives what it yields. `os.scandir` gives its entries.
-        is_listing = all(isinstance(item, str) for item in manager) and len(manager) != 1
-        return manager if is_listing else manager[0]
-    return manager
-
-
-# Listing
-
-
-def _list_names(use: Use) -> Value:
-    return list(use.reader.effects.find(use.text(0, "path") if use.values else ".", STAR))
-
-
-def _list_paths(use: Use) -> Value:
-    folder = use.text() if use.values else "."
-    pattern = STAR
-    if use.name in ("glob", "rglob"):
-        pattern = globs.activate(use.text(1, "pattern"))
-    if use.name == "rglob":
-        pattern = f"{ANY_DEPTH}/{pattern}"
-    return [os.path.join(folder, name) for name in use.reader.effects.find(folder, pattern)]
-
-
-def _glob(use: Use) -> Value:
-    pattern = globs.activate(use.text(0, "pathname"))
-    if not use.has("recursive"):
-        pattern = pattern.replace(ANY_DEPTH, STAR)
-    return list(use.reader.effects.find(use.reader.text(use.option("root_dir") or "."), pattern, hidden=False))
-
-
-def _walk(use: Use) -> Value:
-    top = use.text(0, "top")
-    found = use.reader.effects.find(top, f"{ANY_DEPTH}/{STAR}")
-    if not is_literal(found[0]):
-        return [[f"{top}/{ANY_DEPTH}", [STAR], [STAR]]]
-    rounds: dict[str, tuple[list[Value], list[Value]]] = {}
-    for relative in found:
-        path = os.path.join(top, relative)
-        folders, names = rounds.setdefault(os.path.dirname(path), ([], []))
-        (folders if use.reader.call.shape(path) is Shape.FOLDER else names).append(os.path.basename(path))
-    return [[folder, folders, names] for folder, (folders, names) in rounds.items()]
-
-
-def _matches(use: Use) -> Value:
-    name, pattern = use.text(), use.text(1)
-    if not is_literal(name + pattern):
-        return use.unknown()
-    return globs.matches(name, globs.activate(pattern))
-
-
-# Files
-
-
-def _open(use: Use) -> Value:
-    given = use.at(1, "mode")
-    mode = given if isinstance(given, str) and re.fullmatch(r"[rwaxbt+]+", given) else "r"
-    if mode.strip("bt") == "r":
-        return use.reader.effects.read(use.text(0, "file"))
-    use.reader.effects.write(use.text(0, "file"), mode)
-    return use.reader.holes.anything
-
-
-def _rename_or_replace(use: Use) -> Value:
-    """A path's `replace` takes one argument, and that of text takes two."""
-    is_a_path = len(use.values) == 2 and not use.keywords and not use.reader.holes.sole(use.text())
-    return paths.move(use) if is_a_path else methods.replace(use)
-
-
-def _load_settings(use: Use) -> Value:
-    given = use.at(0, "dotenv_path")
-    use.reader.effects.load_settings(given if isinstance(given, str) and is_literal(given) else ".env")
-    return True
-
-
-def _settings(use: Use) -> Value:
-    call = use.reader.call
-    return call.holes.blend("<settings>", files.read(call, use.text() if use.values else ".env"))
 
 
 # Processes
@@ -246,6 +111,8 @@ def _with_function_first(handler: Handler) -> Handler:
 def _dictionary(use: Use) -> Value:
     if isinstance(use.at(0), str):
         return use.at(0)
+    if isinstance(use.at(0), list):
+        return methods.from_pairs(use)
     return methods.update(Use(use.reader, "update", [Record(), *use.values], use.keywords))
 
 
@@ -265,6 +132,15 @@ def _has_attribute(use: Use) -> Value:
 
 def _call_with_the_rest(use: Use) -> Value:
     return calling.apply(use.reader, use.at(0), use.values[1:], use.keywords)
+
+
+class _Partial(Model):
+    def __init__(self, given: Use) -> None:
+        self._given = given
+
+    def call(self, use: Use) -> Value:
+        given = self._given
+        return _call_with_the_rest(Use(use.reader, "", given.values + use.values, given.keywords | use.keywords))
 
 
 def _variable(use: Use) -> Value:
@@ -315,23 +191,8 @@ _SPAWNS = [
 ]  # fmt: skip
 FUNCTIONS: dict[str, Handler] = {
     **dict.fromkeys(_SPAWNS, _spawn),
-    **dict.fromkeys(["pathlib.Path", "pathlib.PurePath", "pathlib.PosixPath", "os.path.join"], _join),
-    **dict.fromkeys(["pathlib.Path.cwd", "os.getcwd"], paths.current_folder),
-    **dict.fromkeys(["os.path.abspath", "os.path.realpath"], paths.absolute),
-    **dict.fromkeys(["os.fspath", "os.path.normpath", "asyncio.run", "contextlib.closing", "textwrap.dedent"], first),
     **dict.fromkeys(["list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "tqdm.tqdm"], methods.copied),
-    **dict.fromkeys(["os.remove", "os.unlink", "pathlib.Path.unlink"], paths.delete_file),
-    **dict.fromkeys(["shutil.rmtree", "distutils.dir_util.remove_tree"], paths.delete_tree),
-    **dict.fromkeys(["shutil.move", "os.rename", "os.replace"], paths.move),
-    **dict.fromkeys(["shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.copytree"], paths.copy),
-    **dict.fromkeys(["os.mkdir", "os.makedirs"], paths.make_folder),
-    **dict.fromkeys(["open", "io.open", "codecs.open"], _open),
-    **dict.fromkeys(["os.path.exists", "os.path.lexists"], paths.exists),
-    **dict.fromkeys(["glob.glob", "glob.iglob"], _glob),
-    **dict.fromkeys(["tempfile.TemporaryDirectory", "tempfile.NamedTemporaryFile"], _temporary_object),
-    **dict.fromkeys(["print", "pprint.pprint", "sys.stdout.write", "click.echo", "typer.echo"], paths.show),
-    **dict.fromkeys(["json.load", "json.loads"], paths.parse_json),
-    **dict.fromkeys(["json.dumps", "base64.b64encode", "repr", "format", "yaml.safe_load", "yaml.load"], legible),
+    **dict.fromkeys(["json.dumps", "base64.b64encode", "repr", "format"], legible),
     **dict.fromkeys(["base64.b64decode", "bytes.fromhex"], _decoded),
     **dict.fromkeys(["exec", "eval"], _execute),
     **dict.fromkeys(["sys.exit", "exit", "quit", "os._exit", "os.abort"], end),
@@ -342,73 +203,26 @@ FUNCTIONS: dict[str, Handler] = {
     **dict.fromkeys(["asyncio.to_thread", "concurrent.futures.ThreadPoolExecutor().submit"], _call_with_the_rest),
     **dict.fromkeys(["map", "concurrent.futures.ThreadPoolExecutor().map"], _with_function_first(methods.each)),
     "filter": _with_function_first(methods.choose),
-    "pathlib.Path.home": paths.home,
-    "os.path.expanduser": _expand_user,
-    "os.path.expandvars": _expand_variables,
-    "os.path.dirname": paths.folder_of,
-    "os.path.basename": paths.name_of,
-    "os.path.splitext": methods.on_literals(lambda path: list(os.path.splitext(path))),
-    "os.path.isfile": paths.is_file,
-    "os.path.isdir": paths.is_folder,
-    "os.path.islink": paths.is_link,
-    "os.chdir": paths.change_folder,
-    "os.truncate": paths.truncate,
-    "os.listdir": _list_names,
-    "os.scandir": _list_paths,
-    "os.walk": _walk,
     "os.getenv": _variable,
     "os.dup2": _duplicate,
-    "fnmatch.fnmatch": _matches,
-    "tempfile.gettempdir": paths.temporary_folder,
-    "tempfile.mkdtemp": _temporary,
     "platform.system": lambda use: os.uname().sysname,
     "getpass.getuser": lambda use: use.reader.call.variable("USER") or use.unknown(),
-    "dotenv.load_dotenv": _load_settings,
-    "dotenv.dotenv_values": _settings,
     "dataclasses.field": _field_default,
     "shlex.split": _split_words,
     "str": lambda use: use.text() if use.values else "",
-    "int": methods.on_literals(int),
+    "int": texts.on_literals(int),
     "bool": _truth,
     "len": _length,
-    "range": methods.on_literals(_short_range),
+    "range": texts.on_literals(_short_range),
     "dict": _dictionary,
+    "collections.defaultdict": lambda use: Record(makes_missing=use.at(0)),
+    "functools.partial": _Partial,
     "vars": first,
     "enumerate": methods.numbered,
     "getattr": _attribute,
     "hasattr": _has_attribute,
     "__import__": lambda use: Foreign(use.text()),
-    "<entered>": _entered,
     translate.SLICE: methods.part,
     translate.UNREAD: _unread,
     translate.FORK_BOMB: _forks_forever,
-}
-TEXT_METHODS: dict[str, Handler] = {
-    **methods.OF_TEXT,
-    **dict.fromkeys(["iterdir", "glob", "rglob"], _list_paths),
-    **dict.fromkeys(["resolve", "absolute"], paths.absolute),
-    **dict.fromkeys(["read_text", "read_bytes"], paths.read),
-    **dict.fromkeys(["write_text", "write_bytes"], paths.write),
-    **dict.fromkeys(["rename", "replace"], _rename_or_replace),
-    **dict.fromkeys(["with_suffix", "with_name"], _with_other_end),
-    "readlines": lambda use: methods.OF_TEXT["splitlines"](Use(use.reader, "splitlines", use.values[:1])),
-    "as_posix": first,
-    "joinpath": _join,
-    "expanduser": _expand_user,
-    "exists": paths.exists,
-    "is_file": paths.is_file,
-    "is_dir": paths.is_folder,
-    "is_symlink": paths.is_link,
-    "unlink": paths.delete_file,
-    "mkdir": paths.make_folder,
-    "open": _open,
-    "walk": _walk,
-}
-TEXT_FIELDS: dict[str, Handler] = {
-    **dict.fromkeys(["text", "content", "stdout", "path", "buffer"], first),
-    "parent": paths.folder_of,
-    "parents": _parents,
-    "name": paths.name_of,
-    "suffix": paths.ending_of,
-    "stem": _stem,
 }

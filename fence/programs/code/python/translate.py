@@ -8,6 +8,7 @@ from fence.programs.code.python import syntax
 from fence.programs.code.tree import NOTHING, Exit, Node
 from fence.shell.holes import ANY_CHARACTER
 
+WITH = "<with>"
 SLICE = "<slice>"
 UNREAD = "<unread>"
 FORK_BOMB = "<fork bomb>"
@@ -35,7 +36,9 @@ def _call(name: str, *arguments: Node) -> Node:
 class _Translator:
     """For the code of one function, or of the module itself."""
 
-    def __init__(self) -> None:
+    def __init__(self, base: ast.expr | None = None) -> None:
+        self.base = base
+        """The first base of the class around it."""
         self.outer_names: set[str] = set()
         self.yields = False
 
@@ -43,6 +46,8 @@ class _Translator:
         return tree.Block([self.statement(statement) for statement in statements])
 
     def assign(self, target: ast.expr, value: Node) -> Node:
+        if isinstance(target, ast.Subscript) and ast.unparse(target.slice) == ":":
+            return tree.Assign(tree.Member(self.expression(target.value), NOTHING), value)
         is_outer = isinstance(target, ast.Name) and target.id in self.outer_names
         return tree.Assign(self.expression(target), value, declares=not is_outer)
 
@@ -66,7 +71,7 @@ class _Translator:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 return tree.Assign(tree.Name(node.name), self.decorated(node, self.function(node)))
             case ast.ClassDef():
-                body = [self.member_of_class(statement) for statement in node.body]
+                body = [_Translator(next(iter(node.bases), None)).member_of_class(statement) for statement in node.body]
                 return tree.Assign(tree.Name(node.name), tree.Class(self.expressions(node.bases), body))
             case ast.Global() | ast.Nonlocal():
                 self.outer_names.update(node.names)
@@ -87,7 +92,7 @@ class _Translator:
             case ast.While():
                 return tree.While(self.expression(node.test), self.block(node.body), NOTHING)
             case ast.With() | ast.AsyncWith():
-                return tree.Block([*map(self.with_item, node.items), tree.Try(self.block(node.body), None, NOTHING)])
+                return self.with_items(node)
             case ast.Try() | ast.TryStar():
                 handler: Node | None = None
                 for clause in reversed(node.handlers):
@@ -108,11 +113,14 @@ class _Translator:
                 return tree.If(self.expression(node.test), NOTHING, tree.Jump(Exit.RAISE, NOTHING))
         return NOTHING
 
-    def with_item(self, item: ast.withitem) -> Node:
-        value = self.expression(item.context_expr)
-        if item.optional_vars is None:
-            return value
-        return self.assign(item.optional_vars, _call("<entered>", value))
+    def with_items(self, node: ast.With | ast.AsyncWith) -> Node:
+        body = self.block(node.body)
+        for item in reversed(node.items):
+            if re.search(r"suppress|[rR]aises", ast.unparse(item.context_expr)):
+                body = tree.Try(body, NOTHING, NOTHING)
+            function = tree.Function("", [self.expression(item.optional_vars)], body)
+            body = _call(WITH, self.expression(item.context_expr), function)
+        return body
 
     def match(self, node: ast.Match) -> Node:
         subject = tree.Name("<subject>")
@@ -158,7 +166,7 @@ class _Translator:
         return tree.Assign(tree.Name(tree.CONSTRUCTOR if node.name == "__init__" else node.name), function)
 
     def function(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> tree.Function:
-        inner = _Translator()
+        inner = _Translator(self.base)
         body = inner.block(node.body)
         hints = {each.arg: ast.unparse(each.annotation) for each in node.args.args if each.annotation}
         return tree.Function(node.name, self.parameters(node.args), body, yields=inner.yields, hints=hints)
@@ -193,8 +201,9 @@ class _Translator:
                 return tree.member(self.expression(node.value), node.attr)
             case ast.Call():
                 keywords = [self.entry(each.arg and ast.Constant(each.arg), each.value) for each in node.keywords]
-                arguments = self.expressions(node.args)
-                return tree.Invoke(self.expression(node.func), arguments, tree.Fields(keywords) if keywords else None)
+                function, arguments = self.callee(node.func)
+                arguments += self.expressions(node.args)
+                return tree.Invoke(function, arguments, tree.Fields(keywords) if keywords else None)
             case None:
                 return NOTHING
             case ast.Subscript(slice=ast.Slice(lower=lower, upper=upper, step=None)):
@@ -221,7 +230,7 @@ class _Translator:
                 return self.comprehension(self.expression(node.elt), node.generators)
             case ast.DictComp():
                 pair = tree.Items(self.expressions([node.key, node.value]))
-                return tree.Opaque([self.comprehension(pair, node.generators)])
+                return _call("dict", self.comprehension(pair, node.generators))
             case ast.Yield():
                 self.yields = True
                 return tree.Yield(self.expression(node.value))
@@ -229,6 +238,14 @@ class _Translator:
                 self.yields = True
                 return tree.For(tree.Name("<item>"), self.expression(node.value), tree.Yield(tree.Name("<item>")))
         return self.operation(node)
+
+    def callee(self, node: ast.expr) -> tuple[Node, list[Node]]:
+        """The function, and the arguments that come before those written."""
+        match node:
+            case ast.Attribute(value=ast.Call(func=ast.Name(id="super"))) if self.base:
+                name = tree.CONSTRUCTOR if node.attr == "__init__" else node.attr
+                return tree.inherited(tree.member(self.expression(self.base), name))
+        return self.expression(node), []
 
     def operation(self, node: ast.expr) -> Node:
         match node:
