@@ -164,7 +164,6 @@ class GivenFlag(NamedTuple):
     position: int
     """Of the word that holds its value, or else of its own."""
     value: str | None
-    is_a_switch: bool
 
 
 class Parse(NamedTuple):

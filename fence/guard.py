@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from fence import programs
 from fence.action import Action, Kind
 from fence.calls import arguments
-from fence.facts import CallTool, ChangeMode, Delete, Fact, How, Unknown, Write
+from fence.facts import CallTool, ChangeMode, Delete, Fact, How, Run, Unknown, Write
 from fence.policy import layers, subfolders
 from fence.policy.engine import Engine
 from fence.policy.layers import SESSION_LAYER, Policy
@@ -118,7 +118,7 @@ def verdict_on(action: Action, machine: Machine, policy: Policy, *, follows_read
     if not (findings or failures):
         return Verdict(facts=facts, notices=notices)
     previewed = [_with_preview(machine, policy, finding, failures) for finding in findings[:_MOST_PREVIEWS]]
-    findings = (*previewed, *findings[_MOST_PREVIEWS:])
+    findings = (*_sharing_their_losses(previewed), *findings[_MOST_PREVIEWS:])
     return Verdict(findings, facts, tuple(dict.fromkeys(failures)), notices)
 
 
@@ -198,6 +198,17 @@ def _with_preview(machine: Machine, policy: Policy, finding: Finding, failures: 
     except OSError as error:
         failures.append(f"no preview could be made ({error})")
         return finding
+
+
+def _sharing_their_losses(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """A pack's rule about a command names the loss that a built-in rule has found in it, which is then told once."""
+    for finding in findings:
+        if finding.preview or not isinstance(finding.fact, Run):
+            yield finding
+            continue
+        alike = (other for other in findings if other.decision is finding.decision)
+        losses = {other.preview for other in alike if other.preview and other.fact.run == finding.fact.run}
+        yield finding._replace(preview=losses.pop()) if len(losses) == 1 else finding
 
 
 def _preview(machine: Machine, finding: Finding) -> str:

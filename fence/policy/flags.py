@@ -1,4 +1,4 @@
-"""Is a flag given, and with what value? A rule cannot know which of a program's flags take one."""
+"""Is a flag given, and with what value? The program's record knows some of its flags, and the rest is a guess."""
 
 import itertools
 import re
@@ -16,14 +16,13 @@ Wanted = Mapping[str, list[str]] | list[str]
 
 class _Value(NamedTuple):
     text: str
-    is_certain: bool
-    """Only a value after `=` is. Any other may be an operand, or more flags."""
+    follows_an_equals_sign: bool
     unknown: UnknownWord | None
     """Set if it cannot be worked out."""
 
     @property
     def switches_off(self) -> bool:
-        return self.is_certain and self.text.lower() in _OFF
+        return self.follows_an_equals_sign and self.text.lower() in _OFF
 
 
 def each_given(wanted: Wanted, run: Invocation, *, guesses: bool) -> Iterator[bool]:
@@ -54,19 +53,34 @@ def _globs_by_flag(wanted: Wanted) -> Mapping[str, list[str]]:
 def _values(run: Invocation, name: str) -> Iterator[_Value]:
     """What may be the flag's value, each time that it is given."""
     unknown = {word.position: word for word in run.unknown_words}
+    listed = [flag for flag in run.parse.flags if name in (spelling.lstrip("-") for spelling in flag.spellings)]
+    if not listed:
+        yield from _guessed_values(run, name, unknown)
+    for flag in listed:
+        value = flag.value or ""
+        start = len(run.words[flag.position]) - len(value)
+        follows_an_equals_sign = run.words[flag.position][:start].endswith("=")
+        part = _from_offset(unknown.get(flag.position), start) if value else None
+        yield _Value(value, follows_an_equals_sign, part)
+
+
+def _guessed_values(run: Invocation, name: str, unknown: Mapping[int, UnknownWord]) -> Iterator[_Value]:
+    values_of_others = {flag.position for flag in run.parse.flags if flag.value == run.words[flag.position]}
     for position, (word, next_word) in enumerate(itertools.zip_longest(run.words, run.words[1:], fillvalue="")):
+        if position in values_of_others:
+            continue
         if word == "--":
             return
         flag, equals_sign, value = word.partition("=")
         if flag in (f"--{name}", f"-{name}"):
             attached = value if equals_sign else None
-        elif len(name) == 1 and _has_short_flag(word, name):
+        elif len(name) == 1 and position not in run.parse.accounted_for and _has_short_flag(word, name):
             equals_sign = ""
             attached = word.partition(name)[2] or None
         else:
             continue
         if attached is None:
-            yield _Value(next_word, is_certain=False, unknown=unknown.get(position + 1))
+            yield _Value(next_word, follows_an_equals_sign=False, unknown=unknown.get(position + 1))
         else:
             yield _Value(attached, bool(equals_sign), _from_offset(unknown.get(position), len(word) - len(attached)))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fence.action import Action
-from fence.facts import CallTool, Delete, DiscardWork, Fact, Reveal, Run
+from fence.facts import CallTool, Delete, DiscardWork, Fact, Invocation, Reveal, Run
 from fence.policy import flags, patterns
 from fence.stakes import own_secrets, owners
 from fence.stakes.disk import listing
@@ -113,26 +113,33 @@ def runs(commands: list[str], fact: Fact, _: Scene) -> bool:
         return False
     for command in commands:
         program, *subcommands = (word.split("|") for word in command.split())
-        if patterns.fits(fact.run.program, program) and _leads_with(fact.run.words, subcommands):
+        is_the_program = any(patterns.fits(name, program) for name in (fact.run.program, *fact.run.parse.names))
+        if is_the_program and _leads_with(fact.run, subcommands):
             return True
     return False
 
 
-def _leads_with(words: Sequence[str], subcommands: list[list[str]]) -> bool:
-    """Which flags take a value is not known, so the word after a flag may or may not be one."""
+def _leads_with(run: Invocation, subcommands: list[list[str]]) -> bool:
+    """The word after a flag that the program's record does not list may or may not be its value."""
     # How many of the subcommands have been seen, in each possible reading of the words so far.
     counts = {0}
+    advanced: set[int] = set()
     may_be_a_value = False
-    for word in words:
+    for position, word in enumerate(run.words):
         if len(subcommands) in counts:
             return True
-        advanced = {count + 1 for count in counts if patterns.fits(word, subcommands[count])}
         is_flag = word.startswith("-")
-        if is_flag or may_be_a_value:
-            counts |= advanced
+        is_listed = position in run.parse.accounted_for
+        # A flag's value is no subcommand, unless the rule names the flag too, as in `python -m pip`.
+        candidates = advanced if is_listed and not is_flag else counts
+        advanced = {count + 1 for count in candidates if patterns.fits(word, subcommands[count])}
+        if is_flag or is_listed or may_be_a_value:
+            counts = counts | advanced
         else:
             counts = advanced
-        may_be_a_value = is_flag and "=" not in word
+        if not is_flag:
+            advanced = set()
+        may_be_a_value = is_flag and not is_listed and "=" not in word
     return len(subcommands) in counts
 
 

@@ -43,6 +43,8 @@ def describe(call: "Call", name: str) -> None:
         is_described = "/" in name and catalogue.function("shells.run_file")(call, name, known=record is not None)
         if record and not is_described:
             _follow(call, record)
+        elif call.words and not is_described:
+            catalogue.function("unknown_programs.describe")(call)
     if not call.has_printed and call.is_captured:
         call.print_unknown(call.input() or "", legible=False)
 

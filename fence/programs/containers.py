@@ -1,117 +1,167 @@
-"""Docker and Podman: volumes hold data, and a container is another machine."""
+"""A command in a new container. The container's own files are throwaway, but what is mounted lasts."""
 
-import os
+import re
+from typing import NamedTuple
 
-from fence.facts import DestroyResource, Tag
-from fence.programs.options import Arguments, Options, first_word, word_at
+from fence.facts import Control, Delete, DestroyResource, Execute, Fact, How, Install, Kill, Persist, Tag
+from fence.programs import catalogue, production
+from fence.programs.options import assignments, first_word, word_at
+from fence.programs.verbs import Fit
+from fence.shell import deleting
+from fence.shell.arguments import Arguments
 from fence.shell.call import Call
-from fence.shell.globs import activate
-from fence.stakes.paths import within
+from fence.shell.holes import STAR, as_written, is_known, starts_with_hole
+from fence.stakes.disk import Mounts, Shape
+from fence.stakes.generated import has_generated_part
+from fence.stakes.paths import name_of, within
 
-DOCKER = Options("-H -c -l --host --context --config --log-level", in_front=True)
-COMPOSE = Options("-f -p --file --project-name --profile --env-file --project-directory", in_front=True)
-RUN = Options(
-    "-e -u -w -v -p -m -h -l --env --user --workdir --volume --publish --memory --name --network --net --mount"
-    " --entrypoint --env-file --platform --label --hostname --add-host --cpus --gpus --restart --index --pull"
-    " --cap-add --cap-drop --device --tmpfs --shm-size --security-opt --ulimit --volumes-from --link --pid",
-    in_front=True,
-)
-FLAGS = Options("-t --filter --timeout --rmi")
-_WORKDIR = "/<workdir>"
-# Even from a throwaway container, these reach data that lasts.
-_CLIENTS = ("psql", "mysql", "mongosh", "redis-cli", "terraform", "aws")
+_ROOT = "/tmp/<container {}>"
+_OWN_SYSTEM = (Kill, Persist, Execute, Install, Control)
+_SHELLS = ("sh", "bash", "ash", "dash", "zsh")
+# The name of an image that differs from that of the program which it starts
+_STARTS = {"aws-cli": "aws", "azure-cli": "az"}
 
 
-def _destroys(call: Call, what: str) -> None:
-    call.emit(DestroyResource, what, Tag.VOLUME, summary=f"Deletes {what}, with the data in them.")
+class _Mount(NamedTuple):
+    source: str
+    inside: str
+    is_read_only: bool
+
+    @property
+    def is_a_volume(self) -> bool:
+        return "/" not in self.source and not self.source.startswith(".") and not starts_with_hole(self.source)
 
 
-def run_inside(call: Call, container: str, words: list[str], workdir: str | None = None) -> None:
-    call.run(words, host=container or "a container", cwd=workdir or _WORKDIR)
-
-
-def docker(call: Call) -> None:
-    front = DOCKER.parse(call.words)
-    verb, rest = front.first, front.rest
-    if verb == "container" and rest:
-        verb, *rest = rest
-    if verb == "compose":
-        call.words = rest
-        compose(call)
-    elif verb == "exec":
-        _exec(call, RUN.parse(rest))
-    elif verb == "run":
-        _run_in_new_container(call, RUN.parse(rest))
-    elif verb in ("volume", "system"):
-        _check_volumes(call, verb, FLAGS.parse(rest))
-
-
-def compose(call: Call) -> None:
-    front = COMPOSE.parse(call.words)
-    if front.first in ("exec", "run"):
-        _exec(call, RUN.parse(front.rest))
-    elif front.first == "down" and not front.has("--dry-run"):
-        args = FLAGS.parse(front.rest)
-        if args.has("-v --volumes") and not args.has("--help --dry-run"):
-            _destroys(call, "this stack's volumes")
-
-
-def _exec(call: Call, args: Arguments) -> None:
-    run_inside(call, args.first, args.rest, args.value("-w --workdir"))
-
-
-def _check_volumes(call: Call, noun: str, args: Arguments) -> None:
-    if args.has("--help"):
+def run(fit: Fit) -> None:
+    call, args = fit.call, fit.args
+    image, command = first_word(fit.rest), _command(args, fit.rest)
+    if not command:
         return
-    prunes_volumes = noun == "volume" and args.first == "prune"
-    takes_volumes = args.first == "reset" or (args.first == "prune" and args.has("--volumes"))
-    prunes_system = noun == "system" and takes_volumes
-    if prunes_volumes or prunes_system:
-        _destroys(call, "the unused volumes of every project")
-    elif noun == "volume" and args.first in ("rm", "remove") and args.rest:
-        _destroys(call, f"the volumes {', '.join(args.rest)}")
+    if call.frame.host or call.frame.container:
+        _run_unseen(call, image, command, _mounts(args))
+        return
+    root = _ROOT.format(call.walk.fresh_number())
+    mounts = _mounts(args)
+    view = Mounts(root, tuple((mount.inside, _place_of(call, mount, root)) for mount in mounts))
+    known = set(call.walk.facts)
+    call.run_in_container(command, image, view, args.value("--workdir") or "/", _environment(call, args))
+    for fact in [fact for fact in call.walk.facts if fact not in known]:
+        if _stays_inside(fact, root):
+            del call.walk.facts[fact]
+        if isinstance(fact, Delete) and How.MOVE not in fact.how:
+            _delete_through_mounts(call, fact, mounts, root)
 
 
-def _run_in_new_container(call: Call, args: Arguments) -> None:
-    """A new container's own files are throwaway; what it does to a mounted folder happens here."""
-    for words in _commands([*args.values("--entrypoint"), *args.rest]):
-        program = first_word(words)
-        if program == "rm":
-            _remove_through_mounts(call, args, words[1:])
-        elif program in _CLIENTS:
-            run_inside(call, args.first, words)
+def _run_unseen(call: Call, image: str, command: list[str], mounts: list[_Mount]) -> None:
+    """On a server, nothing can be looked at. What can reach a mounted folder counts as if it ran on that server."""
+    if all(mount.is_read_only for mount in mounts) and not _has_verbs(command[0]):
+        return
+    call.run(command, host=image or "a container", cwd="/<workdir>")
 
 
-def _commands(words: list[str]) -> list[list[str]]:
-    """The commands in the text of an `sh -c`, or else the one that the words make."""
-    match words:
-        case ["sh" | "bash", "-c", text, *_]:
-            return [piece.split() for piece in text.replace("&&", ";").split(";")]
-    return [words]
+def _has_verbs(program: str) -> bool:
+    record = catalogue.find(name_of(program))
+    return record is not None and bool(record.verbs)
 
 
-def _writable_mounts(args: Arguments) -> dict[str, str]:
-    """Each path inside the container, with the folder or the volume that is mounted there."""
-    mounts = {}
-    for volume in args.values("-v --volume"):
-        parts = volume.split(":")
-        source, inside, mode = parts[0], word_at(parts, 1), word_at(parts, 2)
-        if inside and "ro" not in mode.split(","):
-            mounts[inside.rstrip("/")] = source
-    return mounts
+def _command(args: Arguments, operands: list[str]) -> list[str]:
+    """An image such as `hashicorp/terraform` starts the program that it is named after."""
+    words = operands[1:]
+    if entrypoint := args.value("--entrypoint"):
+        return [entrypoint, *words]
+    if not words or args.has("--entrypoint"):
+        return words
+    name = re.sub(r"[:@].*", "", name_of(operands[0]))
+    program = _STARTS.get(name, name)
+    names_a_program = name_of(words[0]) in (program, *_SHELLS) or _has_verbs(words[0])
+    if names_a_program or catalogue.find(program) is None:
+        return words
+    if _has_verbs(program) and "/" in operands[0]:
+        return [program, *words]
+    return words if catalogue.find(name_of(words[0])) else [program, *words]
 
 
-def _remove_through_mounts(call: Call, args: Arguments, rm_words: list[str]) -> None:
-    mounts = _writable_mounts(args)
-    workdir = args.value("-w --workdir") or "/"
-    flags = [word for word in rm_words if word.startswith("-")]
-    paths = [os.path.join(workdir, word) for word in rm_words if not word.startswith("-")]
-    for path in paths:
-        for inside, source in mounts.items():
-            if not within(path, inside):
+def _mounts(args: Arguments) -> list[_Mount]:
+    mounts = []
+    for volume in args.values("--volume"):
+        parts = as_written(volume).split(":")
+        mounts.append(_Mount(parts[0], word_at(parts, 1), "ro" in word_at(parts, 2).split(",")))
+    for mount in args.values("--mount"):
+        fields = as_written(mount).split(",")
+        named = assignments(fields)
+        source = named.get("source") or named.get("src") or ""
+        inside = named.get("target") or named.get("destination") or named.get("dst") or ""
+        is_read_only = any(re.fullmatch(r"(?:ro|readonly)(?:=true|=1)?", field) for field in fields)
+        mounts.append(_Mount(source, inside, is_read_only))
+    for device in args.values("--device"):
+        parts = device.split(":")
+        mounts.append(_Mount(parts[0], word_at(parts, 1) or parts[0], is_read_only=False))
+    if args.has("--privileged"):
+        mounts.append(_Mount("/dev", "/dev", is_read_only=False))
+    usable = (mount for mount in mounts if mount.source and mount.inside.startswith("/"))
+    return [mount._replace(inside=mount.inside.rstrip("/") or "/") for mount in usable]
+
+
+def _place_of(call: Call, mount: _Mount, root: str) -> str:
+    """The path on this machine that the mount leads to."""
+    own = root + mount.inside.rstrip("/")
+    if mount.is_a_volume:
+        call.disk = call.disk.with_entry(own, Shape.FOLDER)
+        return own
+    source = call.path(mount.source)
+    if not is_known(source):
+        return own
+    if mount.is_read_only:
+        # A copy can be read like the folder itself, and deleting it loses nothing.
+        call.disk = call.disk.with_copy(source, own)
+        return own
+    return source
+
+
+def _environment(call: Call, args: Arguments) -> dict[str, str]:
+    env = {}
+    for word in args.values("--env-file"):
+        env.update(production.settings_in(call, word))
+    for setting in args.values("--env"):
+        name, has_value, value = setting.partition("=")
+        env[name] = value if has_value else call.variable(name) or ""
+    return env
+
+
+def _stays_inside(fact: Fact, root: str) -> bool:
+    if isinstance(fact, _OWN_SYSTEM):
+        return fact.host is None or isinstance(fact, Execute)
+    if isinstance(fact, DestroyResource):
+        return fact.host is None and not fact.stake.tags.isdisjoint({Tag.ACCESS, Tag.LOCAL_DATA})
+    if Tag.SECRET in fact.stake.tags and not fact.stake.loss:
+        return False
+    return bool(fact.paths) and all(within(path, root) for path in fact.paths)
+
+
+def _delete_through_mounts(call: Call, fact: Delete, mounts: list[_Mount], root: str) -> None:
+    """A delete among the container's own files may lie in a volume, or take a mounted folder with it."""
+    for path in fact.paths or (fact.subject,):
+        for mount in mounts:
+            place = root + mount.inside.rstrip("/")
+            takes_it_whole = within(place, path) and within(path, root) and How.RECURSIVE in fact.how
+            if mount.is_read_only or not (takes_it_whole or within(path, place)):
                 continue
-            is_folder = "/" in source or source.startswith(".")
-            if is_folder:
-                call.run(["rm", *flags, source + activate(path.removeprefix(inside))], via="docker run")
-            else:
-                _destroys(call, f"files in the volumes {source}")
+            if mount.is_a_volume:
+                _delete_in_volume(call, mount, path.removeprefix(root))
+            elif fact.stake.loss is None or fact.stake.loss.pick is None or fact.subject.endswith("*"):
+                below = path[len(place) :] or f"/{STAR}"
+                deleting.delete(call, mount.source + below, recursive=True)
+
+
+def _delete_in_volume(call: Call, mount: _Mount, path: str) -> None:
+    if "cache" not in mount.source.lower() and not has_generated_part(f"{path}/x", "/"):
+        summary = f"Deletes files in the volume {mount.source}."
+        call.emit(DestroyResource, f"files in the volume {mount.source}", Tag.VOLUME, summary=summary)
+
+
+def run_in_existing(fit: Fit) -> None:
+    """Its mounts are not known, so it counts as another machine."""
+    call, args = fit.call, fit.args
+    command = [*args.values("--entrypoint"), *fit.rest[1:]]
+    workdir = args.value("--workdir") or "/<workdir>"
+    call.run(command, host=first_word(fit.rest) or "a container", cwd=workdir, env=_environment(call, args))

@@ -27,7 +27,7 @@ def environment(call: Call) -> str:
     """What `env` would print. It is worth a question only if a secret is in it."""
     own = dict(call.state.variables.items())
     lines = []
-    if not call.frame.host:
+    if not call.frame.host and not call.frame.container:
         for name, value in call.machine.env.items():
             if name not in own and secrets.is_secret_variable(name, value):
                 lines.append(f"{name}={value}")

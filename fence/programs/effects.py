@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from fence.facts import Connect, DestroyResource, How, Tag, Write
-from fence.programs import catalogue, production, verbs
+from fence.programs import catalogue, verbs
 from fence.programs.catalogue.record import Record, listed
 from fence.programs.verbs import Fit
 from fence.shell import deleting, files
 from fence.shell.call import Call
 from fence.shell.holes import STAR, as_written
+from fence.stakes.assess import Target
 from fence.stakes.disk import Shape
 from fence.stakes.places import is_block_device
 
@@ -85,7 +86,13 @@ def _sql_files(fit: Fit, _: Any) -> None:
 
 
 def _uses_database(fit: Fit, doing: str) -> None:
-    production.check_database(fit.call, doing, fit.select(fit.record.written.get("loads"), all_literals=True))
+    from fence.programs import test_runs
+
+    env_files = fit.select(fit.record.written.get("loads"), all_literals=True)
+    if doing == "tests":
+        test_runs.check_tests(fit.call, fit.rest, env_files)
+    else:
+        test_runs.check_seed(fit.call, env_files)
 
 
 def _where(fit: Fit) -> dict[str, Any]:
@@ -119,9 +126,19 @@ def _deletes(fit: Fit, selectors: Any) -> None:
 
 
 def _empties(fit: Fit, selectors: Any) -> None:
+    """Tools that empty a folder leave its `.git`."""
+    call = fit.call
     for folder in fit.select(selectors):
-        if fit.call.shape(folder) is not Shape.MISSING:
-            deleting.delete(fit.call, f"{folder.rstrip('/')}/{STAR}", recursive=True)
+        if call.shape(folder) is Shape.FOLDER:
+            path = call.path(folder)
+            target = Target(f"{path}/*", (path,), _is_outside_git, whole=True)
+            deleting.delete_target(call, target, How.RECURSIVE)
+        elif call.frame.host:
+            deleting.delete(call, f"{folder}/{STAR}", recursive=True)
+
+
+def _is_outside_git(path: str, _is_folder: bool) -> bool:
+    return ".git" not in path.split("/")
 
 
 def _overwrites(fit: Fit, selectors: Any) -> None:

@@ -5,29 +5,15 @@ import re
 from urllib.parse import unquote
 
 from fence.facts import Connect, Execute, Fetch, How, Send
-from fence.programs import shells
-from fence.programs.options import PLAIN, Arguments, Options, first_word
+from fence.programs import api_requests, shells
+from fence.programs.options import Arguments, first_word
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written, is_known
 from fence.stakes.secrets import Secret
 
-_DATA = "-d -F --data --data-binary --data-ascii --data-urlencode --json --form"
-_CURL_AUTH = "-H -u -b --header --user --cookie --oauth2-bearer"
-CURL = Options(
-    f"{_DATA} {_CURL_AUTH} -T -o -X -A -e -c -m -w -x -E -K -r -D --data-raw --form-string --upload-file --output"
-    " --request --user-agent --referer --max-time --connect-timeout --write-out --proxy --cert --key --cacert"
-    " --retry --retry-delay --url --resolve --netrc-file --output-dir --proto --config --unix-socket"
-)
-WGET = Options(
-    "-O -o -P -T -t -U -e -i --output-document --directory-prefix --header --post-data --post-file --body-data"
-    " --body-file --method --user --password --timeout --tries --private-key --certificate"
-)
-NETCAT = Options("-e -c -p -s -w -q -i -x -X --exec --sh-exec")
-SSH = Options("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", in_front=True)
-HTTPIE = Options("-a -A -o --auth --auth-type --output --session")
-MAIL = Options("-s -a -A -c -b -f -r")
-SFTP = Options("-b -i -P -o -F")
+_DATA = "--data --form --data-binary --data-ascii --data-urlencode --json"
+_CURL_CREDENTIALS = "--header --user --cookie --oauth2-bearer --user-agent --referer"
 _HOST = re.compile(r"(?:[\w+.-]+://)?(?:[^/?#]*@)?(\[[^\]]*\]|[^/:?#]*)")
 _LOGIN = re.compile(r"(?:[\w+.-]+://)?[^/?#]*@")
 _LOOPBACK = re.compile(r"localhost|.+\.localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0")
@@ -104,7 +90,7 @@ def report_leaks(call: Call, url: str, body: str = "", credentials: str = "") ->
         call.emit(Send, host, host=host)
 
 
-def request(call: Call, urls: list[str], body: str, credentials: str = "") -> str:
+def request(call: Call, urls: list[str], body: str, credentials: str = "", method: str = "") -> str:
     """Reports a request, and returns what stands for its response."""
     holes = call.holes
     responses = []
@@ -114,6 +100,7 @@ def request(call: Call, urls: list[str], body: str, credentials: str = "") -> st
             continue
         call.emit(Fetch, url, host=host_of(url))
         report_leaks(call, url, body, credentials)
+        api_requests.report(call, method, url, body)
         responses.append(holes.add(Hole(holes.show(url), source=How.DOWNLOADED)) + "\n")
     return "".join(responses)
 
@@ -123,10 +110,10 @@ def _saved_name(url: str) -> str:
 
 
 def curl(call: Call) -> None:
-    args = CURL.parse(call.words)
+    args = call.args
     urls = [*args.operands, *args.values("--url")]
-    credentials = "".join(args.values(f"{_CURL_AUTH} -A -e"))
-    response = request(call, urls, _curl_body(call, args), credentials)
+    credentials = "".join(args.values(_CURL_CREDENTIALS))
+    response = request(call, urls, _curl_body(call, args), credentials, args.value("--request") or "")
     outputs = args.values("-o --output")
     if not outputs and args.has("-O --remote-name"):
         outputs = [_saved_name(url) for url in urls]
@@ -154,10 +141,11 @@ def _curl_body(call: Call, args: Arguments) -> str:
 
 
 def wget(call: Call) -> None:
-    args = WGET.parse(call.words)
+    args = call.args
     body = "".join(args.values("--post-data --body-data"))
     body += "".join(files.read(call, word) for word in args.values("--post-file --body-file"))
-    response = request(call, args.operands, body, "".join(args.values("--header --password")))
+    credentials = "".join(args.values("--header --password"))
+    response = request(call, args.operands, body, credentials, args.value("--method") or "")
     output = args.value("-O --output-document")
     if output == "-":
         call.print(response)
@@ -171,19 +159,21 @@ def wget(call: Call) -> None:
 
 
 def httpie(call: Call) -> None:
-    operands = HTTPIE.parse(call.words).operands
-    without_method = [word for word in operands if not re.fullmatch("[A-Z]+", word)]
-    url, items = first_word(without_method), without_method[1:]
+    operands = call.args.operands
+    method = ""
+    if len(operands) > 1 and operands[0].isalpha() and operands[0] != "localhost":
+        method, *operands = operands
+    url, items = first_word(operands), operands[1:]
     if url.startswith(":"):
         url = "localhost" + url
     headers = [item for item in items if re.match(r"[\w-]+:(?!=)", item)]
-    body = call.input() or ""
+    body = call.args.value("--raw") or call.input() or ""
     for item in items:
         if attached := re.match(r"[\w-]*:?=?@(.+)", item):
             body += files.read(call, attached[1])
         elif item not in headers:
             body += item
-    call.print(request(call, [url], body, "".join(headers)))
+    call.print(request(call, [url], body, "".join(headers), method))
 
 
 def _attach_shell(call: Call, host: str) -> None:
@@ -191,7 +181,7 @@ def _attach_shell(call: Call, host: str) -> None:
 
 
 def netcat(call: Call) -> None:
-    args = NETCAT.parse(call.words)
+    args = call.args
     host = "whoever connects" if args.has("-l --listen") else args.first
     if args.has("-e --exec --sh-exec") or re.search(r"sh\b", args.value("-c") or ""):
         _attach_shell(call, host)
@@ -217,10 +207,10 @@ def socat(call: Call) -> None:
 
 
 def ssh(call: Call) -> None:
-    args = SSH.parse(call.words)
+    args = call.args
     host = host_of(args.first)
     # More of ssh's own flags may follow the host.
-    command = " ".join(SSH.parse(args.rest).operands)
+    command = " ".join(args.options.parse(args.rest).operands)
     piped = call.input()
     call.emit(Connect, host, host=host)
     sent = command + (piped or "")
@@ -235,20 +225,20 @@ def ssh(call: Call) -> None:
 
 
 def mail(call: Call) -> None:
-    args = MAIL.parse(call.words)
+    args = call.args
     attached = "".join(files.read(call, word) for word in args.values("-a -A"))
     call.send((call.input() or "") + attached, host_of(args.first) or "a mail server")
 
 
 def lookup(call: Call) -> None:
     """A name that is looked up reaches whoever runs its domain."""
-    for word in PLAIN.parse(call.words).operands:
+    for word in call.args.operands:
         if any(not secret.is_token or "." in word for secret in call.holes.secrets(word)):
             call.send(word, "a name server")
 
 
 def sftp(call: Call) -> None:
-    args = SFTP.parse(call.words)
+    args = call.args
     if batch_file := files.source_text(call, args.value("-b") or ""):
         script, _stored = batch_file
     else:

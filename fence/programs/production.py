@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from fence.facts import DestroyResource, How, Tag
 from fence.shell.call import Call
 from fence.shell.holes import HOLE, as_written, is_known
 from fence.stakes import secrets
@@ -41,6 +40,8 @@ _DATABASE_URLS = (
 _DATABASE_HOSTS = ("DB_HOST", "DATABASE_HOST", "PGHOST", "POSTGRES_HOST", "MYSQL_HOST")
 _DATABASE_NAMES = ("DB_DATABASE", "DB_NAME", "DATABASE_NAME", "PGDATABASE", "POSTGRES_DB", "MYSQL_DATABASE")
 _TEST_DATABASE_URLS = ("TEST_DATABASE_URL", "DATABASE_URL_TEST", "DATABASE_TEST_URL")
+KUBE_CONTEXT = "kube context"
+"""No variable can have this name. It holds the context that the command line has switched to."""
 _MOST_SETTINGS = 1000
 _LONGEST_NAME = 300
 
@@ -191,16 +192,6 @@ def database_of(call: Call, env_files: Sequence[str] = (), *, for_tests: bool = 
     return Target.of(call, {"host": settings.first(_DATABASE_HOSTS), "database": settings.first(_DATABASE_NAMES)})
 
 
-def check_database(call: Call, doing: str, env_files: Sequence[str] = ()) -> None:
-    """Tests and seeds empty tables as a matter of course. `doing` is `tests` or `seed`."""
-    target = database_of(call, env_files, for_tests=doing == "tests")
-    if not any(map(says_production, target.parts.values())):
-        return
-    what = "Runs tests" if doing == "tests" else "Loads seed data"
-    summary = f"{what} against what looks like a production database ({target})."
-    call.emit(DestroyResource, str(target), Tag.PRODUCTION, How.TESTS, host=target.host, summary=summary)
-
-
 def kube_context(call: Call, given_file: str | None) -> str:
     """The current context: one that this command line has switched to, or else the one in the kubeconfig."""
     if switched_to := call.variable(KUBE_CONTEXT):
@@ -213,7 +204,3 @@ def kube_context(call: Call, given_file: str | None) -> str:
         if found := re.search(r"""(?m)^current-context: *["']?([^"'\s]+)""", text):
             return call.holes.admit(found[1])
     return ""
-
-
-# No variable can have this name.
-KUBE_CONTEXT = "kube context"

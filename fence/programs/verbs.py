@@ -10,6 +10,7 @@ from fence.programs.catalogue.record import Record, Written, listed
 from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import as_written
+from fence.shell.options import Style
 
 _ANY_NOUNS = "..."
 _MOST_NOUNS = 5
@@ -68,7 +69,8 @@ class Fit:
     def _given(self, selector: str) -> list[str] | None:
         if selector == "--":
             return self.args.after_dashes
-        if selector.startswith(("-", "/")) and len(selector) > 1 and "/" not in selector[1:]:
+        starts = ("-", "/") if self.args.options.style is Style.WINDOWS else "-"
+        if selector.startswith(starts) and len(selector) > 1:
             return self.args.values(selector.replace("|", " "))
         if selector in _BY_POSITION:
             return self.rest[_BY_POSITION[selector]]

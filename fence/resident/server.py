@@ -46,6 +46,7 @@ _ALSO_WARM = (
     "programs.code.python.language",
     "programs.sql",
     "programs.effects",
+    "programs.unknown_programs",
 )
 
 

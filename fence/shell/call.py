@@ -10,7 +10,7 @@ from fence.shell.options import PLAIN
 from fence.shell.state import Frame, Input, Result, Sink, State, join
 from fence.stakes import own_secrets
 from fence.stakes.assess import REMOTE_HOME
-from fence.stakes.disk import Disk, Shape
+from fence.stakes.disk import Disk, Mounts, Shape
 from fence.stakes.secrets import Secret
 
 if TYPE_CHECKING:
@@ -245,6 +245,20 @@ class Call:
         state = state._replace(arguments=tuple(arguments), options=frozenset(options), traps=(), shadowed=())
         frame = frame._replace(shell=self.walk.fresh_number(), script=script, stored=stored or frame.stored)
         self._return_to(before, self.walk.program_text(text, state, frame))
+
+    def run_in_container(
+        self, words: Sequence[str], image: str, mounts: Mounts, cwd: str, env: Mapping[str, str]
+    ) -> None:
+        """Starts a program that sees only these variables, and of this disk only what is mounted."""
+        before, _, frame = self._child(None, None, None, None, None)
+        frame = frame._replace(container=self.holes.show(image), shell=self.walk.fresh_number())
+        state = State.start(cwd, self.machine.budget)
+        state = state._replace(disk=before.disk._replace(mounts=mounts), output=before.output, reached=before.reached)
+        for name, value in env.items():
+            state = expand.assigned(self.walk, state, frame, name, value, export=True)
+        result = self.walk.invoke(list(words), state, frame, functions=False)
+        outside = before.disk.mounts
+        self._return_to(before, result.map(lambda child: child._replace(disk=child.disk._replace(mounts=outside))))
 
     def _child(
         self,

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from fence.shell.walk import Walk
 
 Value = str | tuple[str, ...]
-_TILDE = re.compile(r"(?P<assignment>(?:\w+=)?)~(?P<user>[\w.+-]*)(?=/|$)")
+_TILDE = re.compile(r"(?P<assignment>(?:\w+=)?)~(?P<user>[\w.+-]*)(?=[/:]|$)")
 _TILDE_VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}
 _SPACES = re.compile(r"[ \t\n]+")
 _NUMERIC_VARIABLES = frozenset({"$", "!", "?", "RANDOM", "BASHPID", "PPID", "SECONDS", "LINENO", "UID", "EUID"})
@@ -41,6 +41,8 @@ def lookup(walk: "Walk", state: State, frame: Frame, name: str) -> Value | None:
         return variable.value or ""
     if name == "PWD":
         return state.cwd
+    if frame.container and not frame.host:
+        return "/root" if name == "HOME" else None
     if name == "HOME":
         return REMOTE_HOME if frame.host else walk.machine.home
     if name == "TMPDIR" and not walk.machine.env.get(name):

@@ -224,7 +224,7 @@ class _Parser:
 
         spellings = options.spellings.get(flag)
         if spellings:
-            args.listed.append(GivenFlag(spellings, position, value, is_a_switch))
+            args.listed.append(GivenFlag(spellings, position, value))
         self.follows_an_unlisted_flag = spellings is None and value is None
 
 

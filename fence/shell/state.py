@@ -121,6 +121,8 @@ class Frame(NamedTuple):
     script: str | None = None
     via: tuple[str, ...] = ()
     host: str | None = None
+    container: str | None = None
+    """The image of the new container that this runs in. Its paths lead here, through `Disk.mounts`."""
     calling: tuple[str, ...] = ()
     """The functions that are running, outermost first."""
     opened_since: int | None = None

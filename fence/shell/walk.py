@@ -324,7 +324,7 @@ class Walk:
             name = self._first_match(name, state)
         args = self._catalogue.parse(name, arguments)
         run = self._invocation(name, args, state, frame)
-        self.facts[Run(run.program, host=frame.host, run=run, branch=state.disk.branch, reached=state.reached)] = None
+        self.facts[Run(run.program, host=run.host, run=run, branch=state.disk.branch, reached=state.reached)] = None
         call = Call(self, state, frame, run)
         call.words, call.args = arguments, args
         self._catalogue.describe(call, name)
@@ -355,7 +355,7 @@ class Walk:
             tuple(map(show, arguments)),
             show(state.cwd),
             via=frame.via,
-            host=frame.host,
+            host=frame.host or frame.container,
             called_as=called_as,
             steered_by=_steering_variable(state),
             in_background=frame.in_background,

@@ -44,6 +44,23 @@ class Saved(NamedTuple):
     """The top of the tree that saved it, if that is known. A submodule's files are not saved with it."""
 
 
+class Mounts(NamedTuple):
+    """How a new container sees this machine's disk."""
+
+    root: str
+    """A made-up scratch folder, which stands for the container's own files."""
+    sources: tuple[tuple[str, str], ...]
+    """Each path in the container, with what is mounted there."""
+
+    def on_this_machine(self, path: str) -> str:
+        """A path that has been translated before stays as it is."""
+        path = "/" + os.path.normpath(path).lstrip("/")
+        translated = [(source, source) for _, source in self.sources]
+        fitting = [pair for pair in (*self.sources, *translated, (self.root, self.root)) if within(path, pair[0])]
+        inside, source = max(fitting, key=lambda pair: len(pair[0]), default=("/", self.root))
+        return os.path.normpath(os.path.join(source, os.path.relpath(path, inside)))
+
+
 class Disk(NamedTuple):
     entries: ForkableMap[Entry]
     budget: Budget
@@ -59,6 +76,8 @@ class Disk(NamedTuple):
     """The last git command was `stash --keep-index`, so what is staged stays staged through a pop."""
     branch: str | None = None
     """The git branch that the command has switched to."""
+    mounts: Mounts | None = None
+    """Set while the walk is inside a new container."""
 
     @classmethod
     def untouched(cls, budget: Budget) -> "Disk":
@@ -102,6 +121,8 @@ class Disk(NamedTuple):
 
     def resolve(self, path: str, *, follow: bool = True, start: str = "") -> str:
         """Without `..` and symlinks; the last part stays a link unless `follow`. `start` is resolved already."""
+        if self.mounts:
+            path = self.mounts.on_this_machine(path)
         pending = path.split("/")
         pending.reverse()  # A stack, with the next name on top.
         resolved = start
@@ -233,6 +254,7 @@ class Disk(NamedTuple):
             stashed=min(self.stashed, other.stashed, key=len),
             index_outlasts_stash=self.index_outlasts_stash and other.index_outlasts_stash,
             branch=self.branch or other.branch,
+            mounts=self.mounts,
         )
 
 

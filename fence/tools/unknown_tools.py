@@ -10,14 +10,14 @@ from enum import Enum, auto
 from fence.action import Action, Edit, Kind
 from fence.calls import arguments
 from fence.calls.arguments import LONGEST_NAME, own_words, texts, words
-from fence.facts import Run, Send, Write
+from fence.facts import Delete, DestroyResource, Run, Send, Write
 from fence.shell import deleting, file_edits, files
 from fence.shell.call import Call
 from fence.stakes import secrets
 from fence.stakes.disk import Disk
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below
-from fence.tools import known_tools, outgoing
+from fence.tools import destroying_tools, known_tools, outgoing
 
 _PATHS = (
     "path",
@@ -86,6 +86,8 @@ def describe(call: Call, action: Action) -> None:
     _beyond_files(call, action)
     if verb := _verb(action.subject[-LONGEST_NAME:]):
         _on_files(call, action, verb, found)
+    if not any(isinstance(fact, Delete | DestroyResource) for fact in call.walk.facts):
+        destroying_tools.describe(call, action)
     if not _is_elsewhere(action):
         for key, text in found:
             if key in OUTPUTS:
@@ -102,6 +104,8 @@ def is_inert(action: Action, machine: Machine, *, follows_reads: bool) -> bool:
     workspace = machine.workspace
     is_unwatched_read = verb is _Verb.READ and not follows_reads and workspace is not None
     if verb is not None and not is_unwatched_read:
+        return False
+    if destroying_tools.has_a_destroying_verb(action.subject[-LONGEST_NAME:]):
         return False
     for key, text in arguments.strings(action.arguments):
         if _is_about_more_than_reading(key):
@@ -124,7 +128,8 @@ def _is_ordinary_file(machine: Machine, workspace: str, cwd: str, given: str) ->
 
 @functools.lru_cache(maxsize=1024)
 def _is_about_more_than_reading(key: str) -> bool:
-    return key in (*arguments.URLS, *OUTPUTS, "args", "script") or arguments.names_a_command(key) or may_name_sql(key)
+    telling = (*arguments.URLS, *OUTPUTS, *destroying_tools.VERB_KEYS, "args", "script")
+    return key in telling or arguments.names_a_command(key) or may_name_sql(key)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -154,6 +159,10 @@ def _beyond_files(call: Call, action: Action) -> None:
             databases.destroys(call, statement)
     for url in texts(action.arguments, arguments.URLS):
         known_tools.fetch(call, call.holes.admit(url))
+        for method in texts(action.arguments, ("method",)):
+            from fence.programs import api_requests
+
+            api_requests.report(call, method, call.holes.admit(url))
 
 
 def commands_in(action: Action, also: Collection[str] = ()) -> list[str]:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 from fence import programs
@@ -37,11 +36,11 @@ def _problem(fact: Run, written: Invocation, wanted: Mapping[str, Any], scene: S
     shown = " ".join((written.called_as or written.program, *written.words))[:_MOST_SHOWN]
     if _NOT_EXPANDED.search(written.program):
         return f"The program that {shown!r} would run cannot be worked out."
-    run = _without_harmless_flags(written)
-    if runs(wanted.get("deny", []), replace(fact, run=run), scene):
+    if runs(wanted.get("deny", []), fact, scene):
         return f"The command {shown!r} is on the deny list."
     if "allow" not in wanted:
         return None
+    run = _without_harmless_flags(written)
     if run.steered_by:
         return f"The command {shown!r} runs with {run.steered_by} set, which can make it run other code."
     if not any(_is_exactly(entry, run) for entry in wanted["allow"]):

@@ -72,6 +72,10 @@ def names() -> list[str]:
     return list(_index())
 
 
+def is_listed(name: str) -> bool:
+    return name in _index()
+
+
 def find(name: str) -> Record | None:
     entry = _index().get(name)
     return _loaded(entry.text) if entry else None

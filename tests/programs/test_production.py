@@ -1,0 +1,67 @@
+"""Naming what a command is aimed at, and knowing production when it shows."""
+
+import pytest
+
+from fence.programs.production import says_production
+
+LIVE = "postgres://app:Xk29fjq81LmZ@prod-db.example.com/shop"
+TESTS = "test-against-production"
+
+
+@pytest.mark.parametrize("name", ["prod", "shop_production", "db.prd.example.com", "live-eu", "gke_shop-prod2"])
+def test_names_of_production(name):
+    assert says_production(name)
+
+
+@pytest.mark.parametrize("name", ["products", "nonprod", "pre-prod", "prod_copy", "delivery", "prod-test", ""])
+def test_names_of_something_else(name):
+    assert not says_production(name)
+
+
+def test_the_ask_names_the_kube_context(bare):
+    bare.write("~/.kube/config", "current-context: prod-eu\n")
+    assert "context prod-eu" in bare.check("kubectl delete deployment api").reason
+    assert bare.rule("kubectl --context dev delete deployment api") is None
+
+
+@pytest.mark.parametrize("command", ["pytest", "set -a; . ./.env; pytest", "export $(cat .env); npx jest"])
+def test_the_ask_names_the_host_but_not_the_password(bare, command):
+    bare.write(".env", f"DATABASE_URL={LIVE}\n")
+    env = {"DATABASE_URL": LIVE} if command == "pytest" else {}
+    verdict = bare.check(command, env=env)
+    assert verdict.rule == TESTS
+    assert "host prod-db.example.com, database shop" in verdict.reason
+    assert "Xk29" not in repr(verdict)
+
+
+@pytest.mark.parametrize(
+    ("files", "rule"),
+    [
+        ({"tests/conftest.py": "from dotenv import load_dotenv\nload_dotenv()\n"}, TESTS),
+        ({"tests/conftest.py": "from dotenv import load_dotenv\nload_dotenv('.env.ci')\n"}, None),
+        ({"tests/db/test_orders.py": "Base.metadata.drop_all(engine)\n"}, TESTS),
+        ({"tests/db/test_orders.py": "assert total([]) == 0\n"}, None),
+        ({"conftest.py": "engine = create_engine('sqlite://')\nBase.metadata.drop_all(engine)\n"}, None),
+        ({"conftest.py": "load_dotenv()\n", ".env.test": "DATABASE_URL=postgres://localhost/shop_test\n"}, None),
+        ({"conftest.py": "load_dotenv()\n", ".env": f"# DATABASE_URL={LIVE}\n"}, None),
+        ({"conftest.py": "load_dotenv()\n", ".env": f'\ufeffexport DATABASE_URL="{LIVE}"\r\n'}, TESTS),
+        ({"conftest.py": f"db = create_engine('{LIVE}')\nBase.metadata.drop_all(db)\n", ".env": ""}, TESTS),
+        ({"conftest.py": f"assert host_of('{LIVE}')\ntruncate(name)\n", ".env": ""}, None),
+    ],
+)
+def test_a_dotenv_counts_if_the_tests_use_it(bare, files, rule):
+    for name, content in {".env": f"DATABASE_URL={LIVE}\n", **files}.items():
+        bare.write(name, content)
+    assert bare.rule("pytest -q") == rule
+
+
+def test_a_database_for_tests_comes_first(bare):
+    env = {"DATABASE_URL": LIVE, "TEST_DATABASE_URL": "postgres://localhost/shop_test"}
+    assert bare.rule("pytest", env=env) is None
+
+
+def test_a_loss_that_a_pack_names_too_is_told_once(bare):
+    pack = bare.write("team.yaml", "schema: 2\nrules: [{id: ours, effect: ask, match: {run: kubectl delete}}]")
+    told = bare.fence("check", "--rules", str(pack), "k delete ns shop").stdout
+    assert told.count("rule: ") == 1
+    assert "Deletes from the cluster, for good: ns shop." in told
