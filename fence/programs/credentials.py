@@ -1,26 +1,15 @@
 """The environment, and programs that make, hold or print credentials."""
 
-import re
 from collections.abc import Iterable
 
 from fence.programs import production
-from fence.programs.options import PLAIN, Arguments, Options, first_word, split_at
 from fence.shell import files
+from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import HOLE, Hole
 from fence.stakes import secrets
 from fence.stakes.secrets import Secret
 from fence.text.secrets.names import names_a_secret
-
-SSH_KEYGEN = Options("-t -b -C -f -N -P -m -a -F -R -E -s -I -n -V -Y -O")
-OPENSSL = Options("-in -out -keyout -connect -k -pass -subj -days -newkey", bundles=False)
-GPG = Options("-o -r -u --output --recipient --passphrase")
-_PRINTS_A_SECRET = {
-    "security": r"dump-keychain (?:.* )?-d\b|export\b|find-\S+ (?:.* )?-[wg]\b",
-    "op": r"read\b|.* --reveal\b",
-    "vault": r"read |kv get ",
-    "secret-tool": r"lookup ",
-}
 
 
 def environment(call: Call) -> str:
@@ -57,7 +46,7 @@ def source_settings(call: Call, word: str) -> None:
 
 
 def printenv(call: Call) -> None:
-    wanted = PLAIN.parse(call.words).operands
+    wanted = call.args.operands
     if not wanted:
         call.print(environment(call))
     for name in wanted:
@@ -73,25 +62,16 @@ def print_token(call: Call, name: str) -> None:
     call.print(call.holes.token(name) + "\n")
 
 
-def vault(call: Call) -> None:
-    words = call.words
-    if call.program == "op" and first_word(words) == "run" and "--" in words:
-        _, command = split_at(words, "--")
-        call.run(command)
-    elif re.match(_PRINTS_A_SECRET[call.program], " ".join(words)):
-        print_token(call, f"a secret from {call.program}")
-
-
 def ssh_keygen(call: Call) -> None:
-    args = SSH_KEYGEN.parse(call.words)
-    makes_a_key = not args.has("-y -l -F -R -e -i -p -c -H -L -Y -B -A -s -Q")
+    args = call.args
+    makes_a_key = not args.has("-y -l -F -R -e -i -p -c -H -L -Y -B -A -s -Q -D -K -r")
     path = args.value("-f")
     if makes_a_key and path:
         files.write(call, path, None)
 
 
 def openssl(call: Call) -> None:
-    args = OPENSSL.parse(call.words)
+    args = call.args
     if args.first == "s_client":
         address = args.value("-connect") or ""
         call.send(call.input() or "", host=address.partition(":")[0])
@@ -118,16 +98,37 @@ def _openssl_prints_its_input(args: Arguments) -> bool:
 
 
 def gpg(call: Call) -> None:
-    args = GPG.parse(call.words)
-    if args.has("--export-secret-keys --export-secret-key --export-secret-subkeys"):
+    args = call.args
+    output = args.value("--output")
+    if args.has("--export-secret-keys --export-secret-subkeys"):
         text = call.holes.add(Hole("<a private key>", (Secret("a GnuPG private key", is_key=True),)))
-    elif args.has("-c -e --symmetric --encrypt"):
+    elif args.has("--symmetric --encrypt"):
         text = call.holes.blend("$(gpg …)", files.read(call, args.first or "-"))
+        if not output and args.first:
+            output = f"{args.first}.gpg"
+    elif args.has("--decrypt"):
+        text = _decrypted(call)
     else:
         return
-    output = args.value("-o --output")
-    if not output and args.has("-c -e") and args.first:
-        output = f"{args.first}.gpg"
+    _deliver(call, text, output)
+
+
+def age(call: Call) -> None:
+    args = call.args
+    if args.has("--decrypt"):
+        text = _decrypted(call)
+    else:
+        text = call.holes.blend("$(age …)", files.read(call, args.first or "-"), legible=False)
+    _deliver(call, text, args.value("--output"))
+
+
+def _decrypted(call: Call) -> str:
+    """It stays a download if it was one, so that running it is still seen."""
+    source = call.holes.within(call.holes.blend("…", call.input() or ""))[0].source
+    return call.holes.add(Hole("decrypted text", (Secret("decrypted text", is_token=True),), source=source))
+
+
+def _deliver(call: Call, text: str, output: str | None) -> None:
     if output and output != "-":
         files.write(call, output, text)
     else:

@@ -1,17 +1,28 @@
 """Tells whether a secret is still there after a filter, by trying the filter on it."""
 
+import itertools
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from fence.shell.call import Call
-from fence.shell.holes import HOLE
+from fence.shell.holes import HOLE, as_written
 from fence.stakes.disk import real_text
-from fence.stakes.secrets import Secret, setting
+from fence.stakes.secrets import THE_ENVIRONMENT, Secret, setting
 
 LineFilter = Callable[[str], str]
 # Stands in for a value that cannot be read.
 _SAMPLE = "q7Zk2Vx9Lm4Rt8Wb3Hn6Jc1Df5Gs0Pa7Ye2Ui9Oo"
+_SAMPLES = (_SAMPLE, "3f9a1c7e5b2d8f4a6c0e9b1d7f3a5c8e2b4d6f0a")
+# How programs print a secret under its name
+_FORMS = ("{name}={value}", "{name}: {value}", '  "{name}": "{value}",')
+# Where else a filter may be looking for one
+_OTHER_FORMS = ("{value}", "{name} {value}", '{name}="{value}"', "is {name}{value} here")
+_ANY_NAME = "SOME_NAME"
+_MOST_NAMES = 12
+_PLAIN_SETTING = re.compile(r"(?:\w+_)?(?:ENV|HOST|PORT|(?i:name|namespace|region|server|username|version))")
+# These hand over a filter only once they know that it prints nothing but names.
+_PRINT_ONLY_NAMES = ("awk", "gawk", "mawk")
 # So many characters of a value in a row count as showing it.
 _TELLING_LENGTH = 13
 _MOST_CHARACTERS_COMPARED = 200
@@ -19,6 +30,12 @@ _MOST_SECRET_LINES = 200
 _MOST_FILE_LINES = 400
 _NOT_SECRET = re.compile(r"\s*(?:\[.*\]|-----.*|#.*|(?:region|output|registry|machine|login)\b.*|[{}\]],?|)\s*")
 _BASIC_SYNTAX = re.compile(r"\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\.|[|(){}+?]", re.DOTALL)
+
+
+class _Trial(NamedTuple):
+    line: str
+    output: str
+    shows_the_value: bool
 
 
 def regex(pattern: str, *, extended: bool, caseless: bool = False) -> Any:
@@ -62,22 +79,84 @@ def filtered(call: Call, text: str, apply: LineFilter | None, *, seeks: str | No
     if apply is None or not holes.secrets(text):
         return blended + "\n"
     survivors = []
+    names = _names_in(call.words)
     for line in text.splitlines():
         for secret in holes.secrets(line):
+            if secret.is_token:
+                if _token_survives(call, secret, line, apply, names):
+                    survivors.append(secret)
+                continue
             if seeks and secret.lines is not None and secret.path is None:
                 secret = secret._replace(lines=(*secret.lines, f"{seeks}={_SAMPLE}"))
-            if survivor := _survivor(secret, line, apply):
+            if survivor := _survivor(secret, apply):
                 survivors.append(survivor)
     hole = holes.within(blended)[0]
     is_environment = any(secret.path is None and secret.lines is not None for secret in survivors)
     return holes.add(hole._replace(secrets=tuple(survivors), legible=hole.legible or is_environment)) + "\n"
 
 
-def _survivor(secret: Secret, line: str, apply: LineFilter) -> Secret | None:
-    """What the filter leaves of a secret that stands in this line."""
-    if secret.is_token:
-        output = apply(HOLE.sub(_SAMPLE, line))
-        return secret if _shows(_SAMPLE, output) else None
+def _names_in(words: Sequence[str]) -> list[str]:
+    """What a filter with these words may be looking for."""
+    texts = [word.partition("=")[2] if word.startswith("--") else word for word in words]
+    text = as_written(" ".join(text for text in texts if not re.fullmatch(r"-\w+", text)))
+    names = re.findall(r"[A-Za-z_][\w-]+", re.sub(r"\\.", " ", text), re.ASCII)
+    return list(dict.fromkeys(names))[:_MOST_NAMES]
+
+
+def _token_survives(call: Call, secret: Secret, line: str, apply: LineFilter, names: list[str]) -> bool:
+    if not _is_one_value(secret):
+        return call.program not in _PRINT_ONLY_NAMES and _output_survives(apply, names)
+    if not call.holes.sole(line.strip()):
+        return _shows(_SAMPLE, apply(HOLE.sub(_SAMPLE, line)))
+    # The value may well start with what the filter looks for, as in `grep ghp_`.
+    return any(_shows(sample, apply(start + sample)) for start in ("", *names) for sample in _SAMPLES)
+
+
+def _is_one_value(secret: Secret) -> bool:
+    """A variable, a value cut out of a file, or a token. Anything else that a program prints may have many lines."""
+    if secret.path is not None or secret.name == THE_ENVIRONMENT:
+        return True
+    return secret.name.startswith("$") or secret.name.endswith(" token")
+
+
+def _output_survives(apply: LineFilter, names: list[str]) -> bool:
+    """For output of unknown form. Whoever wrote the filter knows the form, so the filter tells what to expect."""
+    if names and all(map(_PLAIN_SETTING.fullmatch, names)) and not _lets_any_secret_through(apply):
+        return False
+    names = [_ANY_NAME, *names]
+    if any(_picks_out_the_value(apply, form, names) for form in (*_FORMS, *_OTHER_FORMS)):
+        return True
+    return not any(_masks(apply, form, names) for form in _FORMS)
+
+
+def _trials(apply: LineFilter, form: str, names: list[str]) -> list[_Trial]:
+    trials = []
+    for name, sample in itertools.product(names, _SAMPLES):
+        line = form.format(name=name, value=sample)
+        output = apply(line)
+        trials.append(_Trial(line, output, _shows(sample, output)))
+    return trials
+
+
+def _lets_any_secret_through(apply: LineFilter) -> bool:
+    return any(trial.shows_the_value for form in _FORMS for trial in _trials(apply, form, [_ANY_NAME]))
+
+
+def _picks_out_the_value(apply: LineFilter, form: str, names: list[str]) -> bool:
+    """A line that comes through unchanged says nothing, because the filter was not meant for its form."""
+    return any(trial.shows_the_value and trial.output != trial.line for trial in _trials(apply, form, names))
+
+
+def _masks(apply: LineFilter, form: str, names: list[str]) -> bool:
+    """Dropping a line or its start is no mask: the real line may match where the sample does not, or be longer."""
+    trials = _trials(apply, form, names)
+    if any(trial.shows_the_value for trial in trials):
+        return False
+    return any(not trial.line.endswith(trial.output) for trial in trials)
+
+
+def _survivor(secret: Secret, apply: LineFilter) -> Secret | None:
+    """What the filter leaves of a file of secrets, or of the environment."""
     if secret.lines is not None:
         return _survivor_among(secret, secret.lines, apply)
     all_lines = _lines_of_file(secret.path)
