@@ -1,4 +1,4 @@
-"""The manual's examples run, and its lists are whole. Run this file to rewrite the list of rules."""
+"""The manual's examples run, and its lists are whole. Run this file to rewrite the lists of rules and programs."""
 
 import json
 import re
@@ -11,11 +11,14 @@ from fence.cli import app
 from fence.facts import KINDS, How, Owner, Tag
 from fence.policy import pack, schema
 from fence.policy.guard_schema import LIMIT, REQUIRE
+from support import programs_page
 from support.shared import CHECKOUT
 from support.world import FENCE
 
 DOCS = CHECKOUT / "docs"
 RULES_PAGE, POLICIES_PAGE, TEAMS_PAGE = ((DOCS / name).read_text() for name in ("rules.md", "policies.md", "teams.md"))
+SECRETS_PAGE = (DOCS / "secrets.md").read_text()
+CATALOGUE_FOR_USERS = (DOCS / "catalogue.md").read_text().partition("## Writing a record")[0]
 
 
 def rule_list():
@@ -39,9 +42,13 @@ def test_the_list_of_rules_is_current():
     assert (DOCS / "built-in-rules.md").read_text() == rule_list()
 
 
+def test_the_list_of_programs_is_current():
+    assert (DOCS / "programs.md").read_text() == programs_page.page()
+
+
 @pytest.mark.parametrize(
     "example",
-    re.findall(r"```yaml\n(.*?)```", RULES_PAGE + POLICIES_PAGE + (DOCS / "secrets.md").read_text(), re.DOTALL),
+    re.findall(r"```yaml\n(.*?)```", RULES_PAGE + POLICIES_PAGE + SECRETS_PAGE + CATALOGUE_FOR_USERS, re.DOTALL),
     ids=lambda text: text.split()[2],
 )
 def test_examples(bare, example):
@@ -94,3 +101,4 @@ def test_every_command_and_setting_is_explained():
 
 if __name__ == "__main__":
     (DOCS / "built-in-rules.md").write_text(rule_list())
+    (DOCS / "programs.md").write_text(programs_page.page())
