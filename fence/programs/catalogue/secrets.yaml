@@ -133,7 +133,7 @@
     - vault token revoke -self
 
 - names: [op]
-  checked: the completion spec for op 2 in withfig/autocomplete
+  checked: the completion spec for op 2 in withfig/autocomplete; --reveal and --out-file from memory
   options:
     style: cobra
     values: [--account, --vault, --format, --session, --config, --field|--fields, -o|--output|--out-file, -i|--in-file,
