@@ -116,11 +116,12 @@
     - verb: ... storage buckets add-iam-policy-binding
       with: --member=allUsers|allAuthenticatedUsers
       destroys: privacy
-    - {verb: ... ssh, shell: [--command, --], host: first}
-    - {verb: ... scp, uploads: before-last, to: last}
+    - {verb: ... compute|tpu-vm|workstations ssh, shell: [--command, --], host: first}
+    - {verb: ... compute|tpu-vm|cloud-shell scp, uploads: before-last, to: last}
     - {verb: ... execute-sql, sql: --sql}
     - verb:
         - ... delete|destroy|purge|bulk-delete|batch-delete|delete-instances|delete-now|delete-version
+        - alpha|beta|preview ... delete|delete-all
         - ... storage rm
         - ... logging logs|views delete
       destroys: cloud
@@ -131,6 +132,7 @@
   catches:
     - gcloud projects delete shop --quiet
     - gcloud beta --project shop kms keys versions destroy 1 --key k
+    - gcloud compute firewall-rules delete ssh
     - gcloud storage rm -r gs://uploads
     - gcloud storage rsync -r dist gs://site --delete-unmatched-destination-objects
     - gcloud storage cp .env gs://site
@@ -166,7 +168,7 @@
     - {verb: storage blob sync, uploads: --source}
     - {verb: storage container set-permission, with: --public-access=blob|container, destroys: privacy}
     - verb:
-        - ... delete|delete-*|purge|reimage
+        - ... delete|delete-batch|delete-instances|delete-machines|delete-link|delete-with-rg|purge|reimage
         - search ... delete
         - ... log|logs|view ... delete
         - storage remove
