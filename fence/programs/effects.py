@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from fence.facts import Connect, DestroyResource, How, Tag, Write
-from fence.programs import catalogue, verbs
+from fence.programs import catalogue, spelling, verbs
 from fence.programs.catalogue.record import Record, listed
 from fence.programs.verbs import Fit
 from fence.shell import deleting, files
@@ -45,14 +45,20 @@ def report_loss(fit: Fit, kind: Tag, what: str = "", says: str = "") -> None:
     call, target = fit.call, fit.target
     if fit.is_throwaway or (kind is Tag.DATABASE and target.is_a_local_test_database):
         return
+    # An exception holds the subject, and must also cover the command in another spelling.
+    subject = what or _shortened(" ".join(spelling.sorted_out(call.program, call.words)))
     what = what or _as_typed(call)
     tags = [kind, Tag.PRODUCTION] if fit.is_production else [kind]
     summary = f"{says or LOSSES[kind]}: {what}{target.as_an_aside(besides=call.holes.show(what))}."
-    call.emit(DestroyResource, what, *tags, host=target.host, summary=summary)
+    call.emit(DestroyResource, subject, *tags, host=target.host, summary=summary)
 
 
 def _as_typed(call: Call) -> str:
     command = str(call.invocation) if call.invocation else " ".join([call.program, *call.words])
+    return _shortened(command)
+
+
+def _shortened(command: str) -> str:
     return " ".join(_LOGIN.sub("", command).split())[:_LONGEST_SUBJECT]
 
 
