@@ -15,9 +15,10 @@ from fence.stakes.paths import name_of
 
 _ADDRESS = re.compile(r"(?P<scheme>\w+://)(?:[^/]*@)?(?P<bucket>[^/?]*)")
 # `name:path`, or `:s3,option=value:path` for a remote that is set up on the spot
-_RCLONE_REMOTE = re.compile(r"(?![A-Za-z]:\\)(?P<name>:?[\w.+@ -]+)(?:,[^:]*)?:")
+_RCLONE_REMOTE = re.compile(r"(?![A-Za-z]:[\\/])(?P<name>:?[\w.+@ -]+)(?:,[^:]*)?:")
 _EXCLUDES = "--exclude --exclude-pattern --exclude-path"
 _OTHER_FILTERS = "--exclude --exclude-from --filter --filter-from --include-from --files-from --max-depth"
+_INCLUDE_TAKES_BACK_AN_EXCLUDE = ("aws", "s3cmd")
 _LIMITS = "--min-age --max-age --min-size --max-size --older-than --newer-than"
 
 
@@ -80,7 +81,20 @@ def _upload(fit: Fit, sources: list[str], store: str) -> None:
     local_paths = [source for source in sources if not _store_of(fit, source)]
     if local_paths:
         text = "".join(files.read(call, word, recursive=True) for word in local_paths)
-        call.send(copying.without_excluded(call, text, _patterns(fit, _EXCLUDES)), store)
+        call.send(_after_filters(fit, text), store)
+
+
+def _after_filters(fit: Fit, text: str) -> str:
+    """Without the lines that stand for secret files which the command leaves out."""
+    not_excluded = copying.without_excluded(fit.call, text, _patterns(fit, _EXCLUDES))
+    wanted = _patterns(fit, "--include --include-pattern")
+    if not wanted:
+        return not_excluded
+    unwanted = set(copying.without_excluded(fit.call, text, wanted).splitlines())
+    included = "".join(line for line in text.splitlines(keepends=True) if line.rstrip("\n") not in unwanted)
+    if fit.call.program in _INCLUDE_TAKES_BACK_AN_EXCLUDE:
+        return not_excluded + included
+    return included
 
 
 def _patterns(fit: Fit, flags: str) -> list[str]:

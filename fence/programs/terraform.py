@@ -15,7 +15,7 @@ from fence.stakes.disk import Shape
 
 _DESTROY_PLAN = "a plan that destroys everything"
 _OTHER_PLAN = "a plan"
-_PASSING_ON = ("run", "run-all", "stack", "graph", "--")
+_PASSING_ON = ("run", "run-all", "stack", "graph")
 _MOST_BYTES = 16_000_000
 _MOST_FIELDS = 100_000
 # From Terraform's planfile.proto: `ui_mode` is field 17, and 1 stands for DESTROY.
@@ -25,7 +25,9 @@ _VARINT, _SIZED = 0, 2
 
 def passed_on(fit: Fit) -> None:
     """`terragrunt run --all -- apply -destroy` does what `terragrunt --all apply -destroy` would."""
-    words = [word for word in fit.call.words if word not in _PASSING_ON]
+    operands = zip(fit.args.positions, fit.args.operands, strict=True)
+    dropped = {position for position, word in operands if word.lower() in _PASSING_ON}
+    words = [word for position, word in enumerate(fit.call.words) if position not in dropped and word != "--"]
     programs.act_as(fit.call, fit.call.program, words)
 
 

@@ -44,6 +44,7 @@
     switches: [-m, -q, -d|--debug, -D]
     subcommands:
       rsync: {values: [-a, -j, -x, -y], switches: [-c, -C, -d, -e, -i, -J, -n, -p, -P, -r, -R, -u, -U]}
+      rm|rb: {switches: [-a, -f, -I, -r, -R]}
       cp|mv: {values: [-a, -j, -L, -s, -z], switches: [-c, -e, -J, -n, -p, -P, -r, -R, -v, -Z]}
   verbs:
     - {verb: rm|rb|del|delete|remove, destroys: cloud, says: Deletes stored files}
@@ -61,6 +62,7 @@
     - gsutil mv .env gs://site
     - gsutil iam ch allUsers:objectViewer gs://uploads
   passes:
+    - gsutil rm --help
     - gsutil rsync -rdn dist gs://site
     - gsutil -d rsync -r dist gs://site
     - gsutil iam ch -d allUsers:objectViewer gs://uploads
