@@ -98,7 +98,7 @@
   passes: [serverless deploy -s prod, sls plugin uninstall -n serverless-offline]
 
 - names: [sst]
-  checked: the commands of sst 2.49, and the reference of sst 3
+  checked: the commands of sst 2.49, and the remove and secret pages of sst 3; state and shell from memory
   options: {values: [--stage, --profile, --region, --target]}
   target: {stage: [--stage, $SST_STAGE]}
   verbs:
@@ -116,7 +116,7 @@
   passes: [sst deploy --stage production, sst shell -- node --version]
 
 - names: [azd]
-  checked: the Azure Developer CLI reference
+  checked: the Azure Developer CLI reference; its subcommands from memory
   options: {style: cobra, values: [-C|--cwd, -e|--environment]}
   dry_run: [--docs]
   target: {environment: [--environment, $AZURE_ENV_NAME]}
@@ -127,7 +127,7 @@
   passes: [azd up, azd env list]
 
 - names: [amplify, ampx]
-  checked: the Amplify CLI reference; ampx from memory
+  checked: the api commands in the Amplify CLI reference; the others from memory
   verbs:
     - {verb: [delete, env remove, remove env, api rebuild, rebuild api, sandbox delete], destroys: cloud}
     - {verb: push, with: --allow-destructive-graphql-schema-updates, destroys: database}

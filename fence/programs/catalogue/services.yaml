@@ -17,7 +17,7 @@
   passes: [cli53 export example.com, cli53 import --file zone.txt --replace --dry-run example.com]
 
 - names: [flarectl]
-  checked: the commands in cloudflare/cloudflare-go
+  checked: an early version in cloudflare/cloudflare-go; zone delete from examples of its use
   options: {style: go, values: [--zone, --id, --account-id], switches: [--json]}
   verbs:
     - {verb: [zone|z delete, dns|d delete|d], destroys: cloud, says: Deletes DNS records}
@@ -59,7 +59,7 @@
   passes: [certbot certificates, certbot renew, certbot -h delete]
 
 - names: [acme.sh]
-  checked: the help text in acmesh-official/acme.sh
+  checked: the help text of acme.sh
   options: {style: words, values: [-d|--domain]}
   verbs:
     - {with: [--revoke, --deactivate-account], destroys: credential, says: Revokes a certificate or an account for good}

@@ -235,7 +235,7 @@
   passes: [ceph osd pool ls, ceph osd safe-to-destroy 3, ceph config rm osd debug_osd]
 
 - names: [rbd, rados, radosgw-admin]
-  checked: the manuals of Ceph 16
+  checked: the manuals of Ceph 16; some verbs of rados from memory
   options: {style: words, values: [-c|--conf, --cluster, --id, -p|--pool]}
   target: {cluster: --cluster, pool: --pool}
   verbs:
