@@ -325,9 +325,9 @@ def _read_mise_tasks(text: str) -> dict[str, Recipe]:
             if not isinstance(task, dict):
                 task = {"run": task}
             recipes[name] = Recipe(
-                needs=_strings(task.get("depends")),
-                lines=[script for script in _strings(task.get("run")) if _is_for_a_shell(script)],
-                folder=[part.replace("{{config_root}}", ".") for part in _strings(task.get("dir"))],
+                needs=strings(task.get("depends")),
+                lines=[script for script in strings(task.get("run")) if _is_for_a_shell(script)],
+                folder=[part.replace("{{config_root}}", ".") for part in strings(task.get("dir"))],
             )
     return recipes
 
@@ -336,7 +336,7 @@ def _is_for_a_shell(script: str) -> bool:
     return not re.match(r"\s*#!(?!.*sh\b)", script)
 
 
-def _strings(value: object) -> list[str]:
+def strings(value: object) -> list[str]:
     """A setting may hold one string or a list of them."""
     if isinstance(value, str):
         return [value]
