@@ -1,135 +1,183 @@
-"""Archivers and compressors: they carry secrets along, and some remove what they pack."""
+"""Archivers and compressors: they carry secrets along, overwrite as they unpack, and some remove what they pack."""
 
 import os
+import re
 import tarfile
+import time
 import zipfile
 import zlib
-from itertools import islice
+from collections.abc import Callable
+from itertools import islice, takewhile
+from typing import NamedTuple
 
-from fence.programs.copying import without_excluded
-from fence.programs.options import Arguments, Options, as_number, split_at
-from fence.shell import deleting, files
+from fence.facts import How
+from fence.programs import placing
+from fence.programs.copying import source_paths, spelled, without_excluded
+from fence.shell import deleting, files, globs
 from fence.shell.call import Call
-from fence.shell.globs import matches
+from fence.shell.holes import as_written, is_known
+from fence.stakes.assess import Target
 from fence.stakes.disk import Shape
-from fence.stakes.paths import within
 
-TAR = Options("-f -C -T -X -I --file --directory --exclude --files-from --exclude-from --strip-components")
-ZIP = Options("-P -b -n -t")
-COMPRESS = Options("-S -o -T")
-UNZIP = Options("-d -P")
-_SUFFIXES = {"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
+ARCHIVE_ENDING = re.compile(r"(?:\.tar)?\.(?:tar|t?gz|t?bz2?|t?xz|t?zst|lz|lzma|Z|zip)$")
+_SUFFIXES = {"gzip": ".gz", "pigz": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
+_DECOMPRESSORS = {"gunzip": ".gz", "unpigz": ".gz", "bunzip2": ".bz2", "unxz": ".xz", "unzstd": ".zst"}
 _MOST_MEMBERS = 2000
 # Listing a compressed tar means unpacking it.
 _MOST_UNPACKED_BYTES = 50_000_000
 
 
-def tar(call: Call) -> None:
-    args = TAR.parse(_with_a_dash(call.words))
-    archive = args.value("-f --file") or "-"
-    folder = args.value("-C --directory") or ""
-    if args.has("-c --create -r --append -u --update"):
-        members = [os.path.join(folder, word) for word in args.operands]
-        _pack(call, archive, members, args.values("--exclude"), removes=args.has("--remove-files"))
-    elif args.has("-O --to-stdout"):
-        call.print_unknown(files.read(call, archive))
-    elif args.has("-x --extract") and not args.has("-k --keep-old-files --skip-old-files"):
-        _untar(call, args, archive, folder)
+class Member(NamedTuple):
+    name: str
+    is_folder: bool = False
+    modified: float | None = None
 
 
-def _with_a_dash(words: list[str]) -> list[str]:
-    """Turns `tar cfz out.tgz` into `tar -czf out.tgz`."""
-    if not words or words[0].startswith("-"):
-        return words
-    letters, *rest = words
-    if "f" in letters:
-        letters = letters.replace("f", "") + "f"
-    return [f"-{letters}", *rest]
-
-
-def _untar(call: Call, args: Arguments, archive: str, folder: str) -> None:
-    # `git archive HEAD | tar x` discards changes just as a checkout does.
-    if archive == "-" and any(hole.reverts for hole in call.holes.within(call.input() or "")):
-        call.run(["git", "checkout", "HEAD", "--", folder or "."])
-    strip = as_number(args.value("--strip-components") or "", most_digits=3)
-    _extract(call, archive, folder, args.operands, strip or 0)
-
-
-def unzip(call: Call) -> None:
-    words, _excluded = split_at(call.words, "-x")
-    args = UNZIP.parse(words)
-    if args.has("-p -c"):
-        call.print_unknown(files.read(call, args.first))
-    elif args.has("-o") and not args.has("-l -t"):
-        _extract(call, args.first, args.value("-d") or "", args.rest, strip=0)
-
-
-def _extract(call: Call, archive: str, folder: str, wanted: list[str], strip: int) -> None:
-    """Only the files that it would land on matter."""
-    for member in _expected_members(call, archive, wanted):
-        name = os.path.normpath(member)
-        path = os.path.join(folder, *call.holes.admit(name).split("/")[strip:])
-        if _is_wanted(name, wanted) and call.shape(path) is Shape.FILE:
-            files.write(call, path, None)
-
-
-def _is_wanted(name: str, wanted: list[str]) -> bool:
-    if not wanted:
-        return True
-    return any(within(name, os.path.normpath(word)) or matches(name, word) for word in wanted)
-
-
-def _expected_members(call: Call, archive: str, wanted: list[str]) -> list[str]:
+def members_of(call: Call, archive: str, wanted: list[str]) -> list[Member]:
     """An archive that is not on disk yet is taken to hold what the command asks for."""
     if call.shape(archive) is Shape.FILE:
         origin = call.disk.origin(call.path(archive))
         if origin and os.path.isfile(origin):
-            return _members(origin)
-    return wanted
+            return [member._replace(name=call.holes.admit(member.name)) for member in _members(origin)]
+    return [Member(name) for name in wanted]
 
 
-def _members(path: str) -> list[str]:
-    names = []
+def _members(path: str) -> list[Member]:
+    members = []
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as zipped:
-                return zipped.namelist()[:_MOST_MEMBERS]
+                entries = zipped.infolist()[:_MOST_MEMBERS]
+            return [Member(each.filename, each.is_dir(), time.mktime((*each.date_time, 0, 0, -1))) for each in entries]
         with tarfile.open(path) as archive:
             for member in islice(archive, _MOST_MEMBERS):
-                names.append(member.name)
+                members.append(Member(member.name, member.isdir(), member.mtime))
                 if member.offset_data + member.size > _MOST_UNPACKED_BYTES:
                     break
-    except (OSError, EOFError, ValueError, tarfile.TarError, zipfile.BadZipFile, zlib.error):
+    except (OSError, EOFError, ValueError, OverflowError, tarfile.TarError, zipfile.BadZipFile, zlib.error):
         pass
-    return names
+    return members
 
 
-def zip_(call: Call) -> None:
-    words, excluded = split_at(call.words, "-x")
-    args = ZIP.parse(words)
-    _pack(call, args.first or "-", args.rest, excluded, removes=args.has("-m --move"))
+def is_no_newer(call: Call, member: Member, path: str) -> bool:
+    """Is the file that is there at least as new as the member?"""
+    status = placing.status_of(call, path)
+    return status is not None and member.modified is not None and member.modified <= status.st_mtime
 
 
-def compress(call: Call) -> None:
-    args = COMPRESS.parse(call.words)
-    suffix = _SUFFIXES.get(call.program)
-    for word in args.operands or ["-"]:
-        if word == "-" or args.has("-c --stdout"):
-            call.print_unknown(files.read(call, word))
-        elif suffix and not args.has("-d -l -t --decompress"):
-            _deliver(call, word + suffix, files.read(call, word))
-
-
-def _pack(call: Call, archive: str, members: list[str], excluded: list[str], *, removes: bool) -> None:
-    packed = "".join(files.read(call, word, recursive=True) for word in members)
-    _deliver(call, archive, without_excluded(call, packed, excluded))
-    if removes:
-        for word in members:
-            deleting.delete(call, word, recursive=True)
-
-
-def _deliver(call: Call, archive: str, packed: str) -> None:
+def deliver(call: Call, archive: str, packed: str, how: How = How.REPLACE) -> None:
     if archive == "-":
         call.print_unknown(packed)
     else:
-        files.write(call, archive, call.holes.blend(f"<{call.holes.show(archive)}>", packed))
+        files.write(call, archive, call.holes.blend(f"<{call.holes.show(archive)}>", packed), how)
+
+
+def remove_packed(call: Call, folder: str, word: str, is_left_out: Callable[[str, str], bool]) -> None:
+    """Deletes what a word names from inside a folder. `is_left_out` gets a file's name in the archive, and its path."""
+    located = os.path.join(folder, word)
+    if call.frame.host or not is_known(call.path(located)):
+        deleting.delete(call, located, recursive=True)
+        return
+    for root in source_paths(call, located):
+        name_of_root = spelled(call, word, root).rstrip("/")
+
+        def is_packed(path: str, _is_folder: bool, root: str = root, name: str = name_of_root) -> bool:
+            return not is_left_out(name + path[len(root) :], path)
+
+        if is_packed(root, True):
+            deleting.delete_target(call, Target(root, (root,), is_packed, whole=True), How.RECURSIVE)
+
+
+# zip and unzip
+
+
+def _list_after(words: list[str], *flags: str) -> tuple[list[str], list[str]]:
+    """The other words, and the patterns that follow one of these flags up to the next flag."""
+    others: list[str] = []
+    patterns: list[str] = []
+    position = 0
+    while position < len(words):
+        flag, _, attached = words[position].partition("=")
+        if flag not in flags:
+            others.append(words[position])
+        elif attached:
+            patterns.append(attached)
+        else:
+            following = list(takewhile(lambda word: not word.startswith("-"), words[position + 1 :]))
+            patterns += following
+            position += len(following)
+        position += 1
+    return others, [as_written(pattern) for pattern in patterns]
+
+
+def _fits_any(name: str, patterns: list[str]) -> bool:
+    return any(globs.fits(os.path.normpath(name), as_written(pattern).removeprefix("./")) for pattern in patterns)
+
+
+def zip_(call: Call) -> None:
+    words, excluded = _list_after(call.words, "-x", "--exclude")
+    words, included = _list_after(words, "-i", "--include")
+    args = call.args.options.parse(words)
+    archive = args.value("--output-file") or args.first or "-"
+    if archive != "-" and "." not in os.path.basename(archive):
+        archive += ".zip"
+    packed = "".join(files.read(call, word, recursive=True) for word in args.rest)
+    # zip adds to an archive that exists, unless it is told to take entries out.
+    shrinks = args.has("--delete --filesync --output-file")
+    deliver(call, archive, without_excluded(call, packed, excluded), How.REPLACE if shrinks else How.EDIT)
+    if not args.has("--move"):
+        return
+
+    def is_left_out(name: str, path: str) -> bool:
+        is_not_included = bool(included) and not os.path.isdir(path) and not _fits_any(name, included)
+        return is_not_included or _fits_any(name, excluded)
+
+    for word in args.rest:
+        if args.has("--recurse-paths") and (excluded or included):
+            remove_packed(call, "", word, is_left_out)
+        elif not _fits_any(word, excluded):
+            deleting.delete(call, word, recursive=args.has("--recurse-paths"))
+
+
+def unzip(call: Call) -> None:
+    words, excluded = _list_after(call.words, "-x")
+    args = call.args.options.parse(words)
+    archive = args.first
+    if call.shape(archive) is Shape.MISSING and call.shape(archive + ".zip") is Shape.FILE:
+        archive += ".zip"
+    if args.has("-p -c"):
+        call.print_unknown(files.read(call, archive))
+        return
+    overwrites = args.has("-o") or placing.is_agreed_to(call)
+    if not overwrites or args.has("-l -t -v -z -Z -n -B"):
+        return
+    for member in members_of(call, archive, args.rest):
+        is_wanted = not args.rest or _fits_any(member.name, args.rest)
+        name = os.path.basename(member.name) if args.has("-j") else member.name.lstrip("/")
+        path = os.path.join(args.value("-d") or "", name)
+        if member.is_folder or not is_wanted or _fits_any(member.name, excluded) or call.shape(path) is not Shape.FILE:
+            continue
+        if not (args.has("-u -f") and is_no_newer(call, member, call.path(path))):
+            files.write(call, path, None)
+
+
+# gzip and its kin
+
+
+def compress(call: Call) -> None:
+    args = call.args
+    suffix = args.value("--suffix") or _SUFFIXES.get(call.program) or _DECOMPRESSORS[call.program]
+    unpacks = call.program in _DECOMPRESSORS or args.has("--decompress")
+    if args.has("--list --test"):
+        return
+    for word in args.operands or ["-"]:
+        output = args.value("-o")
+        if args.has("--stdout") or (word == "-" and not output):
+            call.print_unknown(files.read(call, word))
+            continue
+        if not output:
+            output = word.removesuffix(suffix) if unpacks else word + suffix
+        # Unless forced, they leave alone a file that is in the way.
+        may_write = args.has("--force") or call.shape(output) is not Shape.FILE
+        if output != word and may_write:
+            deliver(call, output, files.read(call, word))

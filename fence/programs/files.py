@@ -4,41 +4,47 @@ import re
 import stat
 
 from fence.facts import How
-from fence.programs.options import PLAIN, Arguments, Options, assignments, first_word
+from fence.programs import placing
+from fence.programs.options import assignments
 from fence.shell import deleting, files, globs
+from fence.shell.arguments import Arguments, first_word
 from fence.shell.call import Call
 from fence.shell.holes import STAR
 from fence.stakes.disk import Shape
 
-RM = Options(abbreviable="--recursive")
-SHRED = Options("-n -s --iterations --size --random-source", attached="--remove")
-TRUNCATE = Options("-s -r --size --reference")
-TOUCH = Options("-d -t -r --date --reference")
-MKDIR = Options("-m --mode")
+_ENDLESS = ("/dev/zero", "/dev/random", "/dev/urandom")
 _SYMBOLIC_MODE = re.compile(r"([ugoa]*)((?:[-+=][rwxXstugo]*)+)")
 _OWNER_READS_AND_ENTERS = stat.S_IRUSR | stat.S_IXUSR
 
 
 def rm(call: Call) -> None:
-    args = RM.parse(call.words)
-    for word in args.operands:
-        deleting.delete(call, word, recursive=args.has("-r -R --recursive"))
+    args = call.args
     call.finish(None)
+    if only_explains(args):
+        return
+    for word in args.operands:
+        deleting.delete(call, word, recursive=args.has("--recursive"))
+
+
+def only_explains(args: Arguments) -> bool:
+    """BSD's programs read no flag after an operand, so there `rm x --help` deletes x."""
+    first_operand = args.positions[0] if args.positions else len(args.words)
+    return any(flag.position < first_operand for flag in args.listed if flag.spellings[-1] in ("--help", "--version"))
 
 
 def rimraf(call: Call) -> None:
-    for word in PLAIN.parse(call.words).operands:
+    for word in call.args.operands:
         deleting.delete(call, globs.activate(word), recursive=True)
     call.finish(None)
 
 
 def trash(call: Call) -> None:
-    for word in PLAIN.parse(call.words).operands:
+    for word in call.args.operands:
         deleting.move_away(call, word)
 
 
 def shred(call: Call) -> None:
-    args = SHRED.parse(call.words)
+    args = call.args
     for word in args.operands:
         if args.has("-u --remove"):
             deleting.delete(call, word)
@@ -47,38 +53,55 @@ def shred(call: Call) -> None:
 
 
 def truncate(call: Call) -> None:
-    args = TRUNCATE.parse(call.words)
+    args = call.args
     grows = (args.value("-s --size") or "").startswith(("+", ">", "%"))
     for word in args.operands:
-        if grows:
+        if grows or _is_no_larger(call, word, args.value("--size") or ""):
             files.write(call, word, None, How.APPEND)
         else:
             files.write(call, word, "")
+
+
+def _is_no_larger(call: Call, word: str, size: str) -> bool:
+    """Is the file known to fit into this size, so that nothing is cut off?"""
+    found = re.fullmatch(r"<?(\d{1,15})([KMGT]?)(?:i?B)?", size.upper().replace("IB", "iB"))
+    status = placing.status_of(call, call.path(word)) if call.shape(word) is Shape.FILE else None
+    if found is None or status is None:
+        return False
+    return 0 < status.st_size <= int(found[1]) * 1000 ** " KMGT".index(found[2] or " ")
 
 
 def dd(call: Call) -> None:
     settings = assignments(call.words)
     source = settings.get("if", "-")
     text = ""
-    if source not in ("/dev/zero", "/dev/random", "/dev/urandom"):
+    if source not in _ENDLESS:
         text = files.read(call, source)
     if "of" not in settings:
         call.print(text)
     elif "notrunc" in settings.get("conv", ""):
-        files.write(call, settings["of"], None, How.EDIT)
+        files.write(call, settings["of"], None, _how_without_truncating(settings))
     else:
         files.write(call, settings["of"], text)
 
 
+def _how_without_truncating(settings: dict[str, str]) -> How:
+    if "append" in settings.get("oflag", ""):
+        return How.APPEND
+    # Zeroes from the start, and with no end, leave nothing of a file.
+    wipes = settings.get("if") in _ENDLESS and "count" not in settings and "seek" not in settings
+    return How.DISCARD if wipes else How.EDIT
+
+
 def touch(call: Call) -> None:
-    for word in TOUCH.parse(call.words).operands:
+    for word in call.args.operands:
         if call.shape(word) is Shape.MISSING:
             files.write(call, word, "")
     call.finish(None)
 
 
 def mkdir(call: Call) -> None:
-    for word in MKDIR.parse(call.words).operands:
+    for word in call.args.operands:
         files.make_folder(call, word)
     call.finish(None)
 
@@ -86,7 +109,9 @@ def mkdir(call: Call) -> None:
 def chmod(call: Call) -> None:
     # A mode such as `-x` looks like a flag.
     dashed_modes = [word for word in call.words if re.fullmatch(r"-[rwxXst]+(?:,.*)?", word)]
-    args = PLAIN.parse([word for word in call.words if word not in dashed_modes])
+    args = call.args.options.parse([word for word in call.words if word not in dashed_modes])
+    if only_explains(args):
+        return
     mode, operands = _mode_and_operands(args, dashed_modes)
     effects = []
     if _lets_anyone_write(mode):
@@ -141,7 +166,9 @@ def _locks_the_owner_out(mode: str) -> bool:
 
 
 def chown(call: Call) -> None:
-    args = PLAIN.parse(call.words)
+    args = call.args
+    if only_explains(args):
+        return
     # The first operand is the owner, unless another file supplies that.
     operands = args.operands if args.has("--reference") else args.rest
     for word in operands:

@@ -5,20 +5,18 @@ import re
 
 from fence.facts import How
 from fence.programs import masking
-from fence.programs.options import PLAIN, Arguments, Options, as_number
+from fence.programs.options import as_number
 from fence.shell import files
+from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.globs import has_wildcards
 from fence.shell.holes import ANY_CHARACTER, STAR, Hole, as_written, is_literal
+from fence.stakes.disk import Shape
 
-SELECT = Options("-n -c -k -t -o -S --lines --bytes --key --output")
-SORT = Options("-k -t -o -S -T --key --output")
-ENCODE = Options("-w -o -l -c -s -g --wrap --output")
-CUT = Options("-d -f -c -b --delimiter --fields --characters")
-AWK = Options("-F -v -f -i")
-JQ = Options("-f --indent --from-file")
 # So few characters give no secret away.
 _FEW_CHARACTERS = 12
+# `print … > "file"`, where the name is a string and nothing more.
+_AWK_WRITES = re.compile(r"""\bprintf?\b(?:"[^"\n]*"|[^";}>(\n]|\([^()\n]*\)){0,200}(>>?) *"([^"\n]+)" *(?:[;}\n]|$)""")
 
 
 def text_of(call: Call, operands: list[str]) -> str:
@@ -44,11 +42,11 @@ def _as_part_of_a_folder(call: Call, line: str) -> str:
 
 
 def cat(call: Call) -> None:
-    call.print(text_of(call, PLAIN.parse(call.words).operands))
+    call.print(text_of(call, call.args.operands))
 
 
 def tee(call: Call) -> None:
-    args = PLAIN.parse(call.words)
+    args = call.args
     text = call.input()
     how = How.APPEND if args.has("-a --append") else How.REPLACE
     for word in args.operands:
@@ -57,31 +55,62 @@ def tee(call: Call) -> None:
 
 
 def sponge(call: Call) -> None:
-    files.write(call, PLAIN.parse(call.words).first, call.input(), How.EDIT)
+    files.write(call, call.args.first, call.input(), How.EDIT)
+
+
+def yes(call: Call) -> None:
+    call.print((" ".join(call.args.operands or ["y"])) + "\n")
 
 
 def select(call: Call) -> None:
-    options = SELECT if call.program in ("head", "tail") else SORT
-    args = options.parse(call.words)
+    """head, tail and shuf."""
+    args = call.args
     text = text_of(call, args.operands)
-    count = as_number(args.value("-c --bytes") or "", most_digits=9)
+    count = as_number(args.value("--bytes") or "", most_digits=9)
     if count is not None and count <= _FEW_CHARACTERS:
         call.print_unknown()
-    elif output := args.value("-o --output"):
-        files.write(call, output, call.holes.blend("…", text), How.EDIT)
-    elif call.program in ("head", "tail", "shuf"):
-        call.print(some_lines(call, text))
     else:
+        _deliver(call, some_lines(call, text), args.operands, args.value("--output"))
+
+
+def reorder(call: Call) -> None:
+    """sort and tac."""
+    args = call.args
+    _deliver(call, text_of(call, args.operands), args.operands, args.value("--output"))
+
+
+def uniq(call: Call) -> None:
+    inputs = call.args.operands[:1]
+    if call.args.second and call.shape(call.args.second) is Shape.FILE and call.args.first == call.args.second:
+        files.write(call, call.args.second, "")  # It empties its output before it reads.
+    else:
+        _deliver(call, text_of(call, inputs), inputs, call.args.second)
+
+
+def _deliver(call: Call, text: str, inputs: list[str], output: str | None) -> None:
+    """Prints the text, or puts it into the file that the command names. Over its own input, that is an edit."""
+    if not output or output == "-":
         call.print(text)
+    elif call.path(output) in map(call.path, inputs):
+        files.write(call, output, call.holes.blend("…", text), How.EDIT)
+    else:
+        files.write(call, output, call.holes.blend("…", text))
 
 
 def reformat(call: Call) -> None:
-    args = PLAIN.parse(call.words)
+    args = call.args
     text = text_of(call, args.operands)
-    if call.program == "diff" and args.has("-q --brief"):
+    if call.program == "diff" and args.has("--brief"):
         call.print_unknown()
     else:
         call.print_unknown(text)
+
+
+def convert(call: Call) -> None:
+    """iconv and sdiff, which can print to a file."""
+    args = call.args
+    text = call.holes.blend(f"$({call.program} …)", text_of(call, args.operands))
+    _deliver(call, text + "\n", args.operands, args.value("--output"))
 
 
 def digest(call: Call) -> None:
@@ -89,13 +118,16 @@ def digest(call: Call) -> None:
 
 
 def encode(call: Call) -> None:
-    args = ENCODE.parse(call.words)
+    args = call.args
     text = text_of(call, args.operands[:1])
+    output = args.second if call.program == "xxd" else args.value("--output")
     hole = call.holes.within(call.holes.blend(f"$({call.program} …)", text))[0]
     if args.has("-d -D --decode -r"):
         hole = hole._replace(source=hole.source or How.DECODED, payload=_decoded(call, text))
-    if output := args.value("-o --output"):
-        files.write(call, output, call.holes.add(hole))
+    if output and output != "-":
+        # `xxd -r` patches the file that is there.
+        patches = call.program == "xxd" and args.has("-r") and not args.has("-p")
+        files.write(call, output, call.holes.add(hole), How.EDIT if patches else How.REPLACE)
     else:
         call.print_hole(hole)
 
@@ -109,7 +141,7 @@ def _decoded(call: Call, text: str) -> str | None:
 
 
 def tr(call: Call) -> None:
-    sets = [as_written(word) for word in PLAIN.parse(call.words).operands]
+    sets = [as_written(word) for word in call.args.operands]
     text = call.input() or ""
     only_spacing = all(re.fullmatch(r"(?:\\[nrt0]|[ \n\t\"']|\[:space:\])*", characters) for characters in sets)
     if only_spacing and call.holes.sole(text.strip()):
@@ -119,7 +151,7 @@ def tr(call: Call) -> None:
 
 
 def cut(call: Call) -> None:
-    args = CUT.parse(call.words)
+    args = call.args
     call.print(masking.filtered(call, text_of(call, args.operands), _cut_filter(args)))
 
 
@@ -148,13 +180,15 @@ def _as_slice(span: str) -> slice | None:
 
 
 def awk(call: Call) -> None:
-    args = AWK.parse(call.words)
-    if args.has("-f"):
-        program, operands = "", args.operands
+    args = call.args
+    if args.has("--file --source"):
+        program, operands = as_written("\n".join(args.values("--source"))), args.operands
     else:
         program, operands = as_written(args.first), args.rest
     operands = [word for word in operands if "=" not in word]
-    if args.value("-i") == "inplace":
+    for arrow, output in _AWK_WRITES.findall(program):
+        files.write(call, output, None, How.APPEND if arrow == ">>" else How.REPLACE)
+    if any(library.removesuffix(".awk") == "inplace" for library in args.values("--include")):
         _edit_in_place(call, operands)
         return
     for command in re.findall(r'\bsystem\("((?:[^"\\]|\\.)*)"\)', program):
@@ -178,12 +212,12 @@ def _printed_fields(awk_program: str) -> set[str]:
 
 
 def jq(call: Call) -> None:
-    args = JQ.parse(_without_jq_variables(call.words))
+    args = call.args.options.parse(_without_jq_variables(call.words))
     words = args.operands
-    if args.first in ("e", "eval"):  # yq's verb
+    if args.first in ("e", "eval", "ea", "eval-all"):  # yq's verb
         words = args.rest
     query, *operands = words or ["."]
-    if args.has("-i --inplace"):
+    if args.has("--inplace"):
         _edit_in_place(call, operands)
         return
     text = "" if args.has("-n --null-input") else text_of(call, operands)

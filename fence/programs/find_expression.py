@@ -190,6 +190,10 @@ class Expression:
 
     def _one(self) -> _Step:
         word = self._take()
+        if word == "-daystart" and self._peek() not in (None, ")", "-o", "-or", ","):
+            # It is no test at all, so a `!` before it counts for what comes after it.
+            self._setting = self._setting._replace(counts_from_midnight=True)
+            return self._one()
         if word in ("!", "-not"):
             return _negated(self._one())
         if word == "(":

@@ -6,8 +6,8 @@ from typing import Any
 
 from fence.facts import Tag
 from fence.programs import filters, masking, processes
-from fence.programs.options import Arguments, Options
 from fence.shell import files, targets
+from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.globs import activate
 from fence.shell.holes import Hole, Selection, as_written, is_known, is_literal
@@ -16,16 +16,12 @@ from fence.stakes.disk import Shape, real_text
 from fence.stakes.paths import name_of
 from fence.text.secrets.names import names_a_secret
 
-_SHARED = "-e -f -m -A -B -C --regexp --file --max-count --after-context --before-context --context"
-GREP = Options(f"{_SHARED} -d -D --include --exclude --exclude-dir")
-RG = Options(f"{_SHARED} -g -t -T -r -j -M -E -d --glob --iglob --type --type-not --replace --max-depth --sort")
 _RG_AND_KIN = ("rg", "ag")
 
 
 def grep(call: Call) -> None:
     is_rg = call.program in _RG_AND_KIN
-    options = RG if is_rg else GREP
-    args = options.parse(call.words)
+    args = call.args
     patterns, operands = args.values("-e --regexp"), args.operands
     if operands and not patterns and not args.has("-f --file --files"):
         patterns, operands = [args.first], args.rest

@@ -2,11 +2,8 @@
 
 from fence.action import Action, Kind
 from fence.calls import patch
-from fence.programs.options import Options
-from fence.shell import file_edits
+from fence.shell import file_edits, files
 from fence.shell.call import Call
-
-PATCH = Options("-p -i -d -o")
 
 
 def apply_patch(call: Call) -> None:
@@ -17,5 +14,8 @@ def apply_patch(call: Call) -> None:
 
 def patch_(call: Call) -> None:
     """`git diff | patch -R` discards changes just as `git apply -R` does."""
-    if PATCH.parse(call.words).has("-R --reverse") and "--dry-run" not in call.words:
+    if output := call.args.value("--output"):
+        if output != "-":
+            files.write(call, output, None)
+    elif call.args.has("--reverse"):
         call.run(["git", "apply", "-R"])

@@ -12,7 +12,7 @@ from fence.facts import Pick
 from fence.programs import lists, masking
 from fence.programs.find_expression import MOST_DEPTH_DIGITS, RUNS, Action, Expression, Start
 from fence.programs.find_tests import Setting
-from fence.programs.options import Arguments, Options, as_number, last_word, split_at, word_at
+from fence.programs.options import Arguments, as_number, last_word, split_at, word_at
 from fence.shell import deleting, files, globs, targets
 from fence.shell.call import Call
 from fence.shell.holes import STAR, Hole, Selection, as_written, is_known, is_literal
@@ -20,8 +20,6 @@ from fence.stakes import names
 from fence.stakes.disk import Shape, listing
 from fence.stakes.paths import below, name_of, within
 
-LS = Options("-I -w --ignore --hide")
-FD = Options("-e -t -d -E -S -j --extension --type --max-depth --exclude --size --changed-within --changed-before")
 _MOST_STARTS = 500
 _MOST_SEARCHED_FOR_LINKS = 300
 _MOST_LINKS = 20
@@ -38,7 +36,7 @@ class _Search(NamedTuple):
 
 
 def ls(call: Call) -> None:
-    args = LS.parse(call.words)
+    args = call.args
     if args.has("-l -R -s -i") or not call.is_captured:
         return
     for word in args.operands or ["."]:
@@ -211,7 +209,7 @@ def fd(call: Call) -> None:
     has_placeholder = any(re.search(r"\{[/.]*\}", word) for word in command)
     if command and not has_placeholder:
         command.append("{}")
-    args = FD.parse(own_words)
+    args = call.args.options.parse(own_words)
     search = _FdFilter(args).as_search()
     for start in args.rest or ["."]:
         for found in _found_below(call, start, search):

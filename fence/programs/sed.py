@@ -5,18 +5,20 @@ from typing import Any, NamedTuple
 
 from fence.facts import How, Tag
 from fence.programs import filters, masking
-from fence.programs.options import Arguments, Options, first_word
 from fence.shell import files
+from fence.shell.arguments import Arguments, first_word
 from fence.shell.call import Call
 from fence.shell.holes import as_written, is_known
 from fence.stakes import names
+from fence.stakes.disk import Shape
 
-SED = Options("-e -f -l --expression --file", attached="-i -I")
 _STEP = re.compile(
     r"[\s;]*(?:/(?P<address>(?:[^/\\]|\\.)*)/(?P<negated>!?))?\s*(?:(?P<action>[dp])|s(?P<mark>[^\w\s\\])"
     r"(?P<old>(?:\\.|(?!(?P=mark))[^\\])*)(?P=mark)(?P<new>(?:\\.|(?!(?P=mark))[^\\])*)(?P=mark)(?P<flags>[gpiI]*))"
     r"[\s;]*"
 )
+# `w FILE`, alone, after an address, or as a flag of `s/old/new/`.
+_WRITES = re.compile(r"(?m)^(?:[\d,$]*|/[^/\n]*/|s/[^/\n]*/[^/\n]*/[gpiI]*) *w +(\S.*)$")
 _LONGEST_FILE = 100_000
 _LONGEST_LINE = 10_000
 
@@ -33,13 +35,19 @@ class _Step(NamedTuple):
 
 
 def sed(call: Call) -> None:
-    args = SED.parse(call.words)
+    args = call.args
     in_place = args.has("-i -I --in-place")
     extended = args.has("-E -r --regexp-extended")
     quiet = args.has("-n --quiet")
     script, operands = _script_and_operands(args, in_place=in_place)
+    for output in _WRITES.findall(script):
+        files.write(call, output, None)
     if in_place:
+        # BSD sed takes the backup's suffix as a word of its own.
+        suffix = args.value("--in-place -I") or (args.first if re.fullmatch(r"\.\w+", args.first) else "")
         for word in operands:
+            if suffix and call.shape(word) is Shape.FILE:
+                call.disk = call.disk.with_copy(call.path(word), call.path(word + suffix))
             if _prints_nothing(script, quiet=quiet):
                 files.write(call, word, "")
             else:
@@ -51,7 +59,7 @@ def sed(call: Call) -> None:
     if picks_by_line_number:
         call.print(filters.some_lines(call, text))
     elif is_known(script) and call.holes.secrets(text):
-        call.print(masking.filtered(call, text, _as_filter(script, extended=extended, quiet=quiet)))
+        call.print(masking.filtered(call, text, as_filter(script, extended=extended, quiet=quiet)))
     else:
         call.print(masking.filtered(call, text, None))
 
@@ -77,14 +85,14 @@ def edit(call: Call, word: str, script: str, *, extended: bool, quiet: bool = Fa
     after = None
     if Tag.SECRET in names.nature(path, call.machine.home) and is_known(script) and not call.frame.host:
         before = call.disk.read(path) or ""
-        apply = _as_filter(script, extended=extended, quiet=quiet)
+        apply = as_filter(script, extended=extended, quiet=quiet)
         is_readable = is_known(before) and 0 < len(before) < _LONGEST_FILE
         if apply and is_readable:
             after = "".join(apply(line) + "\n" for line in before.splitlines())
     files.write(call, word, after, How.EDIT)
 
 
-def _as_filter(script: str, *, extended: bool, quiet: bool) -> masking.LineFilter | None:
+def as_filter(script: str, *, extended: bool, quiet: bool) -> masking.LineFilter | None:
     """None unless all of the script is understood."""
     commands = list(_STEP.finditer(script))
     if not commands or sum(len(command[0]) for command in commands) != len(script):

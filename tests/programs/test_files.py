@@ -58,6 +58,33 @@ from support.world import CATASTROPHE, CREDENTIALS, NAMED, OUTSIDE, OVERWRITE, U
         ("find . -regex '.*\\.\\(pyc\\|pyo\\)' -delete", None),
         ("find . -regex '.+\\.\\(py\\|pyo\\)' -delete", UNSAVED),
         ("sudo rm -f /var/lib/dpkg/lock-frontend", None),
+        ("find src ! \\( -fstype nfs -o -name util.py \\) -delete", UNSAVED),
+        ("find src ! \\( -fstype nfs -o -name app.py \\) -delete", None),
+        ("find . -path ./src -prune -o -name '*.py' -depth -exec rm {} +", UNSAVED),
+        ("find src ! -exec grep -q keep {} \\; -delete", UNSAVED),
+        ("find src -newermt 2001-01-01 -delete", UNSAVED),
+        ("find src ! -newermt 2001-01-01 -delete", None),
+        ("find -E -f src -regex '.*/(app|main).py' -mtime -2h -delete", UNSAVED),
+        ("find -E -f src -regex '.*/(app|main).py' -mtime +2h -delete", None),
+        ("find ~ -type d -name node_modules -prune -exec rm -rf {} +", None),
+        ("find ~ \\( -name '*.pyc' -o -name '*.pdf' \\) -delete", OUTSIDE),
+        ("find src -print0 | find -files0-from - -delete", UNSAVED),
+        ("find src -delete --help", None),
+        ("rsync -a --delete example.com:site/ src/", UNSAVED),
+        ("rsync -a --delete --exclude '*.py' example.com:site/ src/", None),
+        ("rsync -a --delete --max-delete=0 docs/ src/", None),
+        ("rsync -a --delete --backup-dir /tmp/old docs/ src/", None),
+        ("rsync -a --delete README.md example.com:/srv/www/", None),
+        ("rsync -a --exclude app.py src/ /tmp/copy/ && rm -r src", UNSAVED),
+        ("rsync -a src/ /tmp/copy/ && rm -r src", None),
+        ("rsync -a --remove-source-files src/ /tmp/copy/ && rm -r /tmp/copy", UNSAVED),
+        ("rsync -a src/ /tmp/copy/ && rm -r /tmp/copy", None),
+        ("find src -name '*.py' | tar cf /tmp/a.tar --remove-files -T -", UNSAVED),
+        ("find docs -name '*.md' | tar cf /tmp/a.tar --remove-files -T -", None),
+        ("zip -m /tmp/a.zip src/app.py", UNSAVED),
+        ("zip -m /tmp/a.zip src", None),
+        ("zip -rm /tmp/a.zip src -i '*.py'", UNSAVED),
+        ("zip -rm /tmp/a.zip src -i '*.md'", None),
     ],
 )
 def test_deleting(world, command, rule):
@@ -94,6 +121,18 @@ def test_deleting(world, command, rule):
         ("sed -i 's/^PORT=.*/PORT=4000/' .env; perl -pi -e 's/3000/1/' .env", None),
         ("cat src/app.py | sed s/a/b/ > src/app.py", OVERWRITE),
         ("cat src/app.py | sed s/a/b/ | sponge src/app.py", None),
+        ("cp -i README.md ~/Documents/tax.pdf <<< y", OVERWRITE),
+        ("cp -i README.md ~/Documents/tax.pdf < /dev/null", None),
+        ("cp -b README.md ~/.bashrc", "write-shell-profile"),
+        ("cp --update=none README.md ~/Documents/tax.pdf", None),
+        ("cp -s $PWD/src/app.py /tmp/app.py && rm src/app.py", UNSAVED),
+        ("cp src/app.py /tmp/app.py && rm src/app.py", None),
+        ("rsync example.com:tax.pdf ~/Documents/", OVERWRITE),
+        ("rsync example.com:new.pdf ~/Documents/", None),
+        ("tar cf src/app.py src/util.py", OVERWRITE),
+        ("tar rf ~/Documents/tax.pdf src/util.py", None),
+        ("uniq src/app.py src/app.py", OVERWRITE),
+        ("sort -u src/app.py -o src/app.py", None),
     ],
 )
 def test_overwriting(world, command, rule):
@@ -141,5 +180,32 @@ def test_an_archive_is_judged_by_what_it_holds(dirty):
         "unzip -n secret.zip",
         "unzip -o secret.zip -d docs",
         "tar xf notes.txt",
+        "yes A | unzip secret",
+        "unzip -o secret.zip -x '.e*' -d .",
     )
-    assert [dirty.rule(command) for command in commands] == [CREDENTIALS, None, None, None, None]
+    assert [dirty.rule(command) for command in commands] == [CREDENTIALS, None, None, None, None, CREDENTIALS, None]
+
+
+@pytest.mark.parametrize("copy", ["cp -r", "rsync -r"])
+def test_a_large_merge_is_followed_to_its_end(clean, copy):
+    for number in range(400):
+        clean.write(f"new/{number}.txt")
+    clean.write("new/z/last.txt", "theirs\n")
+    clean.write("~/Documents/z/last.txt", "the person's\n")
+    clean.write("~/Pictures/z/other.txt")
+    assert clean.rule(f"{copy} new/. ~/Documents") == OVERWRITE
+    assert clean.rule(f"{copy} new/. ~/Pictures") is None
+
+
+def test_find_goes_through_a_link_only_if_told_to(dirty):
+    dirty.path("docs/papers").symlink_to(dirty.path("~/Documents"))
+    starts = ["-L docs", "docs", "-H docs/papers", "docs/papers/", "docs/papers"]
+    rules = [dirty.rule(f"find {start} -name '*.pdf' -delete") for start in starts]
+    assert rules == [OUTSIDE, None, OUTSIDE, OUTSIDE, None]
+
+
+def test_rsync_does_not_replace_what_it_has_already_sent(dirty):
+    dirty.sh("cp -a docs ~/Documents/")
+    assert dirty.rule("rsync -a --delete docs ~/Documents/") is None
+    dirty.write("~/Documents/docs/guide.md", "the person's own edit\n")
+    assert dirty.rule("rsync -a --delete docs ~/Documents/") == OVERWRITE

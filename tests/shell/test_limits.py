@@ -45,7 +45,7 @@ def test_a_variable_that_doubles_itself_stays_small(world):
 
 
 def test_a_fault_in_one_command_leaves_the_others_judged(world, monkeypatch):
-    monkeypatch.setattr(files, "TRUNCATE", None)
+    monkeypatch.setattr(files, "files", None)
     alone, together = world.check("truncate -s0 x"), world.check("truncate -s0 x; rm -rf ~")
     assert (alone.rule, together.rule) == ("unreadable-command", CATASTROPHE)
     assert "AttributeError" in together.failures[0]
