@@ -3,11 +3,10 @@
 import re
 
 from fence.facts import How, Kill
-from fence.programs.options import Options, first_word
+from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written
 
-PKILL = Options("-u -U -g -G -P -t -s -F --signal --uid --euid --parent --pidfile --user")
 # Runtimes, shells and applications: many unrelated processes go by each of these names.
 _BROAD = re.compile(
     r"(?:node(?:js)?|npm|npx|bun|deno|python[\d.]*|java|ruby|php|perl|go|dotnet|cargo|(?:ba|z|fi|da)?sh|ssh|sshd|git"
@@ -16,6 +15,7 @@ _BROAD = re.compile(
     r"|loginwindow|gnome-shell|[.*+ ]*|\w{1,2})(?:\.exe)?"
 )
 _EVERY_PROCESS = "every process"
+_SIGNAL = re.compile(r"-(?:SIG)?[A-Z]{3,}\d?|-\d+")
 _HALT_AND_REBOOT_LEVELS = ("0", "6")
 
 
@@ -55,13 +55,14 @@ def _signalled_pids(words: list[str]) -> list[str]:
     return words
 
 
-def _selected(call: Call) -> str | None:
-    """The broad name that pkill, killall or pgrep selects by, if it is one."""
-    without_signals = [word for word in call.words if not re.fullmatch(r"-(?:SIG)?[A-Z]{3,}\d?|-\d+", word)]
-    args = PKILL.parse(without_signals)
-    if args.has("-P -F -g -n -o --parent --pidfile --newest --oldest --help"):
-        return None
-    if not args.operands and args.has("-u -U --user --uid --euid"):
+def _without_signal(call: Call) -> Arguments:
+    """`-TERM` is a signal's name, and not the flags -T, -E, -R and -M."""
+    return call.args.options.parse([word for word in call.words if not _SIGNAL.fullmatch(word)])
+
+
+def _selected(args: Arguments) -> str | None:
+    """The broad name that the processes are selected by, if it is one."""
+    if not args.operands and args.has("--user --uid --euid"):
         return _EVERY_PROCESS
     for pattern in args.operands:
         if name := broad_name(pattern):
@@ -69,23 +70,39 @@ def _selected(call: Call) -> str | None:
     return None
 
 
-def pkill(call: Call) -> None:
-    if "-0" not in call.words and (name := _selected(call)):
+def _signal(call: Call, name: str | None) -> None:
+    only_probes = "-0" in call.words or call.args.value("--signal") == "0"
+    if name and not only_probes:
         _ends(call, name)
 
 
-def pgrep(call: Call) -> None:
-    call.print_hole(Hole(f"$({call.program} …)", processes=_selected(call)))
+def select(call: Call) -> None:
+    """pkill signals the processes that pgrep and pidof print."""
+    args = _without_signal(call)
+    is_narrow = args.has("--parent --pidfile --pgroup --newest --oldest")
+    name = None if is_narrow else _selected(args)
+    if call.program == "pkill":
+        _signal(call, name)
+    else:
+        call.print_hole(Hole(f"$({call.program} …)", processes=name))
+
+
+def killall(call: Call) -> None:
+    _signal(call, _selected(_without_signal(call)))
 
 
 def ps(call: Call) -> None:
-    is_narrow = any(word.startswith(("-p", "--pid", "--ppid")) for word in call.words)
+    is_narrow = call.args.has("--pid --quick-pid --ppid")
     call.print_hole(Hole("$(ps …)", processes=None if is_narrow else _EVERY_PROCESS))
 
 
 def shutdown(call: Call) -> None:
-    is_other_use = call.program.endswith("init") and first_word(call.words) not in _HALT_AND_REBOOT_LEVELS
-    if not is_other_use and {"-c", "-k", "--help", "--show"}.isdisjoint(call.words):
+    args = call.args
+    if call.program.endswith("init") and args.first not in _HALT_AND_REBOOT_LEVELS:
+        return
+    # Windows cancels a shutdown with /a.
+    is_harmless_on_windows = as_written(args.first).lower().lstrip("/") in ("a", "?")
+    if not args.has("-c -k --show --wtmp-only") and not is_harmless_on_windows:
         power_off(call)
 
 

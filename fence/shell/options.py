@@ -10,7 +10,7 @@ from fence.shell.arguments import Arguments, first_word
 from fence.shell.holes import as_written
 
 _OFF = ("false", "none", "0", "no", "off", "$false")
-_WINDOWS_FLAG = re.compile(r"/[A-Za-z?][\w-]*(?::.*)?")
+_WINDOWS_FLAG = re.compile(r"//?[A-Za-z?][\w-]*(?::.*)?")  # Git Bash needs the slash doubled.
 
 
 class Style(StrEnum):

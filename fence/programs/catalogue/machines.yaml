@@ -158,7 +158,7 @@
   passes: [incus list, lxc image delete 3fa2, lxc stop -f web, lxc storage volume list default, lxc exec web -- ls /]
 
 - names: [lxc-destroy]
-  checked: from memory
+  checked: the manual of LXC 5.0
   verbs:
     - {destroys: volume}
   catches: [sudo lxc-destroy -n shop-db -f]
