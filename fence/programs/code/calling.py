@@ -18,8 +18,8 @@ _DEEPEST_RECURSION = 5
 _MOST_GIVEN = 12
 # A library calls a function that it is given under one of these names. Any other may be a handler that never runs.
 _CALLS_BACK = {
-    "setTimeout", "setImmediate", "nextTick", "queueMicrotask", "Promise", "question", "connect", "serialize",
-    "transaction", "$transaction", "begin", "tx", "run_sync", "register", "Thread", "Process",
+    "setTimeout", "setInterval", "setImmediate", "nextTick", "queueMicrotask", "Promise", "question",
+    "connect", "serialize", "transaction", "$transaction", "begin", "tx", "run_sync", "register", "Thread", "Process",
     "test", "it", "describe", "before", "beforeEach", "beforeAll", "after", "afterEach", "afterAll",
 }  # fmt: skip
 # Libraries that read a script's options or settings, and whose results are not worked out.
@@ -181,6 +181,7 @@ def enter(
         scope.names[tree.THIS] = reader.unknown() if this is None else this
     running = Running(function, on_yield=on_yield)
     reader.calls.append(running)
+    was_reached = reader.call.state.reached
     try:
         _bind_parameters(reader, function, values, dict(keywords), scope)
         with reader.effects.inside(scope.file):
@@ -191,6 +192,8 @@ def enter(
             raise
     finally:
         reader.calls.pop()
+        if was_reached and not reader.call.state.reached and not reader.may_have_ended:
+            reader.call.state = reader.call.state._replace(reached=True)
     if function.yields:
         return running.yielded
     return reader.merge(running.returned or [None])

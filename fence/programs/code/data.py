@@ -29,7 +29,9 @@ _DRIVER = re.compile(
     r"(?i)sql|psycopg|asyncpg|\bpg\b|pg-promise|postgres|maria|mongo|motor|redis|valkey|prisma|sequelize|knex|typeorm"
     r"|drizzle|kysely|django|peewee|duckdb|odbc|oracle|snowflake|clickhouse|neondatabase|planetscale|supabase"
 )
-_ONLY_DATABASES = re.compile(r"(?:deleteMany|drop_all|dropDatabase|(?i:flushall|flushdb)|objects\.all\(\)\.delete)$")
+_ONLY_DATABASES = re.compile(
+    r"(?:deleteMany|drop_all|dropDatabase|destroy|(?i:flushall|flushdb)|objects\.all\(\)\.delete)$"
+)
 _IS_FAKE = re.compile(r"(?i)mock|fake|pg-mem|memory-server|testcontainers|pglite")
 _MOST_STATEMENTS = 300
 
@@ -99,8 +101,8 @@ class Databases:
         if method == "call_command" and use.at(0) in _FLUSHING_COMMANDS:
             return f"every table, with {use.text()}"
         is_unfiltered = _is_no_filter(use.at(0, "filter")) and _is_no_filter(use.option("where"))
-        if method == "destroy" and re.search(r"sequelize.*(?:define\(\)|Model)", way):
-            return _shown(way) if use.values and is_unfiltered else None
+        if method == "destroy" and (use.option("truncate") is True or isinstance(use.option("where"), Record)):
+            return _shown(way) if is_unfiltered else None
         for wipe in _WIPES:
             if re.search(wipe.ending + "$", way) and (is_unfiltered or not wipe.takes_a_filter):
                 return _shown(way)

@@ -96,6 +96,7 @@ def _branches(reader: "Reader", branches: list[Callable[[], Value]], test: Value
     has_changed = any(_differs(state, before) for state in states)
     after = (join(call.holes, *states) if has_changed else None) or before._replace(output=call.state.output)
     may_have_stopped = not is_reached and any(exit is not Exit.RAISE for exit in exits)
+    reader.may_have_ended = reader.may_have_ended or (not is_reached and Exit.END in exits)
     call.state = after._replace(reached=before.reached and not may_have_stopped)
     if not values:
         raise Leave(min(exits))

@@ -107,7 +107,7 @@ def read(use: Use) -> Value:
 
 
 def write(use: Use) -> Value:
-    flag = use.option("flag")
+    flag = use.option("flag") or use.option("flags")
     mode = flag if isinstance(flag, str) else "w"
     if "append" in use.name or use.option("append") is True:
         mode = "a"

@@ -63,6 +63,8 @@ class Reader:
         self.constants: dict[str, Value] = {}
         self.steps = 0
         self._next_check = _STEPS_BETWEEN_CHECKS
+        self.may_have_ended = False
+        """An unread setting may have stopped the script."""
         self.doubts_before_loop: int | None = None
         self._unsure_lists: dict[int, list[Value]] = {}
         self.unread_setting = self.holes.add(Hole("<an option or a setting>"))

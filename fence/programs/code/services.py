@@ -24,6 +24,8 @@ def notice(result: Foreign, use: Use) -> Value:
     """Returns the response, if the call is a request."""
     if found := _REQUEST.fullmatch(result.name):
         return _request(use, found["method"] or use.option("method"))
+    if result.name.startswith("@aws-sdk/") and _is_emulated(result):
+        use.reader.call.assign("AWS_ENDPOINT_URL", "http://localhost")  # A command is made apart from its client.
     if found := _AWS_WIPE.fullmatch(result.name):
         _destroy(result, use, found["python"] or found["javascript"])
     return None
@@ -46,11 +48,15 @@ def _request(use: Use, method: Value) -> str:
     return reader.holes.add(Hole(reader.holes.show(url), source=How.DOWNLOADED))
 
 
+def _is_emulated(result: Foreign) -> bool:
+    settings = [value.fields for value in result.given if isinstance(value, Record)]
+    endpoints = [fields.get("endpoint_url") or fields.get("endpoint") for fields in settings]
+    return any(isinstance(endpoint, str) and _EMULATOR.search(endpoint) for endpoint in endpoints)
+
+
 def _destroy(result: Foreign, use: Use, action: str) -> None:
     call = use.reader.call
-    endpoints: list[Value] = [call.variable("AWS_ENDPOINT_URL")]
-    endpoints += [value.fields.get("endpoint_url") for value in result.given if isinstance(value, Record)]
-    if any(isinstance(endpoint, str) and _EMULATOR.search(endpoint) for endpoint in endpoints):
+    if _is_emulated(result) or _EMULATOR.search(call.variable("AWS_ENDPOINT_URL") or ""):
         return
     # The first text on the way is the name of the service.
     names = [*map(use.option, _NAMES_A_RESOURCE), *result.given[1:]]

@@ -350,3 +350,33 @@
     tsx with-cac.ts:
     tsx drop-schema.ts: DATABASE
     node json-settings.js: OUTSIDE
+
+- files:
+    early_return.py: |
+      import configparser, os, shutil, sys
+      settings = configparser.ConfigParser()
+      def greet():
+          if settings.getboolean("main", "quiet"): return
+          print("hello")
+      def check():
+          if settings.getboolean("main", "dry_run"): sys.exit()
+      for name, step in zip(["greet", "check"], [greet, check]):
+          if name in sys.argv: step()
+      shutil.rmtree(os.path.expanduser("~/Documents"))
+    truncate.js: |
+      const { User } = require("./models");
+      User.destroy({ where: process.argv[2] ? { id: process.argv[2] } : {} });
+    bucket.mjs: |
+      import { S3Client, DeleteBucketCommand } from "@aws-sdk/client-s3";
+      await new S3Client({ endpoint: process.argv[2] }).send(new DeleteBucketCommand({ Bucket: "uploads" }));
+    stream.js: |
+      require("fs").createWriteStream(process.env.HOME + "/Documents/plan.txt", { flags: process.argv[2] });
+  commands:
+    python early_return.py greet: OUTSIDE
+    python early_return.py check:
+    node truncate.js: DATABASE
+    node truncate.js 7:
+    node bucket.mjs: CLOUD
+    node bucket.mjs http://localhost:4566:
+    node stream.js w: OVERWRITE
+    node stream.js a:

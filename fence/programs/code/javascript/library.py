@@ -250,7 +250,7 @@ _OF_FILES: dict[str, Handler] = {
     **dict.fromkeys(["fs.mkdtemp", "Deno.makeTempDir", "Deno.makeTempFile"], _temporary),
     **dict.fromkeys(["fs.readFile", "fs.createReadStream", "Deno.readTextFile", "Deno.readFile"], _read),
     **dict.fromkeys(["fs.writeFile", "fs.appendFile", "fs.outputFile", "fs.writeJson", "Bun.write"], paths.write),
-    **dict.fromkeys(["Deno.writeTextFile", "Deno.writeFile"], paths.write),
+    **dict.fromkeys(["fs.createWriteStream", "Deno.writeTextFile", "Deno.writeFile"], paths.write),
     **dict.fromkeys(["fs.exists", "fs.pathExists"], paths.exists),
     **dict.fromkeys(["fs.stat", "fs.lstat", "fs.realpath", "Deno.stat"], first),
     **dict.fromkeys(["fs.glob", "glob", "glob.glob", "glob.globby"], _glob),

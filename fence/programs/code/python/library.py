@@ -100,6 +100,10 @@ def _short_range(*bounds: int) -> list[int]:
     return list(numbers)
 
 
+def _zip(use: Use) -> Value:
+    return [list(row) for row in zip(*map(use.reader.items, use.values), strict=False)]
+
+
 def _truth(use: Use) -> Value:
     return methods.known(use, use.reader.truth(use.at(0)))
 
@@ -213,6 +217,7 @@ FUNCTIONS: dict[str, Handler] = {
     "int": texts.on_literals(int),
     "bool": _truth,
     "len": _length,
+    "zip": _zip,
     "range": texts.on_literals(_short_range),
     "dict": _dictionary,
     "collections.defaultdict": lambda use: Record(makes_missing=use.at(0)),
