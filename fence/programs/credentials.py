@@ -11,10 +11,14 @@ from fence.stakes import secrets
 from fence.stakes.secrets import Secret
 from fence.text.secrets.names import names_a_secret
 
+# Holds the secrets that a vault has put into the environment, whose names cannot be known. No variable has this name.
+FROM_A_VAULT = "from a vault"
+
 
 def environment(call: Call) -> str:
     """What `env` would print. It is worth a question only if a secret is in it."""
     own = dict(call.state.variables.items())
+    own.pop(FROM_A_VAULT, None)
     lines = []
     if not call.frame.host and not call.frame.container:
         for name, value in call.machine.env.items():
@@ -24,7 +28,10 @@ def environment(call: Call) -> str:
         if isinstance(variable.value, str) and call.holes.secrets(variable.value):
             lines.append(f"{name}={HOLE.sub('a-secret-value-from-elsewhere', variable.value)}")
     secret = Secret(secrets.THE_ENVIRONMENT, lines=tuple(lines))
-    return call.holes.add(Hole("<the environment>", (secret,), legible=bool(lines))) + "\n"
+    text = call.holes.add(Hole("<the environment>", (secret,), legible=bool(lines))) + "\n"
+    if unnamed := call.variable(FROM_A_VAULT):
+        text += unnamed + "\n"
+    return text
 
 
 def _settings(lines: Iterable[str]) -> list[tuple[str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from fence.facts import Connect, DestroyResource, How, Tag, Write
-from fence.programs import catalogue, spelling, verbs
+from fence.programs import catalogue, production, spelling, verbs
 from fence.programs.catalogue.record import Record, listed
 from fence.programs.verbs import Fit
 from fence.shell import deleting, files
@@ -26,7 +26,6 @@ LOSSES = {
     Tag.LOCAL_DATA: "Destroys data that has no other copy",
 }
 _LONGEST_SUBJECT = 120
-_LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 # An address, or rclone's `remote:path`
 _STORE = re.compile(r"\w+://[^/]*|[\w-]{2,}(?=:)")
 
@@ -59,7 +58,7 @@ def _as_typed(call: Call) -> str:
 
 
 def _shortened(command: str) -> str:
-    return " ".join(_LOGIN.sub("", command).split())[:_LONGEST_SUBJECT]
+    return " ".join(production.LOGIN.sub("", command).split())[:_LONGEST_SUBJECT]
 
 
 def _destroys(fit: Fit, kind: str) -> None:

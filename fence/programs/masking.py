@@ -20,7 +20,7 @@ _FORMS = ("{name}={value}", "{name}: {value}", '  "{name}": "{value}",')
 _OTHER_FORMS = ("{value}", "{name} {value}", '{name}="{value}"', "is {name}{value} here")
 _ANY_NAME = "SOME_NAME"
 _MOST_NAMES = 12
-_PLAIN_SETTING = re.compile(r"(?:\w+_)?(?:ENV|HOST|PORT|(?i:name|namespace|region|server|username|version))")
+_PLAIN_SETTING = re.compile(r"(?:\w+_)?(?:ENV|HOST|PATH|PORT|(?i:name|namespace|region|server|username|version))")
 # These hand over a filter only once they know that it prints nothing but names.
 _PRINT_ONLY_NAMES = ("awk", "gawk", "mawk")
 # So many characters of a value in a row count as showing it.

@@ -18,6 +18,7 @@ _URL = re.compile(
     r"(?:/(?P<database>[^?;\s]*))?",
     re.IGNORECASE,
 )
+LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 _HOST_SETTING = re.compile(r"\b(?:host|server|data source)=(?:tcp:)?([^\s;,&]+)", re.IGNORECASE)
 _DATABASE_SETTING = re.compile(r"\b(?:dbname|database(?:name)?|initial catalog)=([^\s;&]+)", re.IGNORECASE)
 _LOCAL_ENDINGS = (".localhost", ".local", ".test", "host.docker.internal", ".localstack.cloud", ".ddev.site")
@@ -117,7 +118,7 @@ class Target(NamedTuple):
                     parts[name] = part
         if re.fullmatch(r"[^:]*:\d+", parts.get("host", "")):
             parts["host"] = parts["host"].partition(":")[0]
-        shown = {label: call.holes.show(part) for label, part in parts.items() if part}
+        shown = {label: call.holes.show(LOGIN.sub("", part)) for label, part in parts.items() if part}
         return cls(shown, call.frame.host or "", is_known(parts.get("host", "") + parts.get("database", "")))
 
     @property

@@ -1,5 +1,6 @@
 """Vaults that run a command with their secrets in its environment."""
 
+from fence.programs.credentials import FROM_A_VAULT
 from fence.programs.verbs import Fit
 from fence.shell.call import Call
 
@@ -32,6 +33,5 @@ def run_as_profile(fit: Fit) -> None:
 
 
 def _run_with_secrets(call: Call, command: list[str]) -> None:
-    # Their names cannot be known. One stands for them all, so that `env` is seen to print secrets.
     if command:
-        call.run(command, env={"VAULT_SECRETS": call.holes.token(f"secrets from {call.program}")})
+        call.run(command, env={FROM_A_VAULT: call.holes.token(f"secrets from {call.program}")})

@@ -63,3 +63,11 @@ def test_output_of_unknown_form(world, pipeline, rule):
 )
 def test_one_value(world, command, rule):
     assert world.rule(command) == rule
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "rule"),
+    [("grep -i stripe", SHOWN), ("sort", SHOWN), ("grep PATH", None), ("cut -d= -f1", None)],
+)
+def test_an_environment_that_a_vault_has_filled(world, pipeline, rule):
+    assert world.rule(f"doppler run -- env | {pipeline}") == rule

@@ -65,3 +65,8 @@ def test_a_loss_that_a_pack_names_too_is_told_once(bare):
     told = bare.fence("check", "--rules", str(pack), "k delete ns shop").stdout
     assert told.count("rule: ") == 1
     assert "Deletes from the cluster, for good: ns shop." in told
+
+
+def test_a_target_is_named_without_its_login(world):
+    (finding,) = world.check("RESTIC_REPOSITORY=rest:https://ann:hunter2@nas/repo restic forget abc").findings
+    assert "(repository rest:https://nas/repo)" in finding.fact.summary
