@@ -1,52 +1,43 @@
-"""Database clients."""
+"""SQL clients: the scripts that they are given, and which database each statement reaches."""
 
+import copy
+import os
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 from fence.facts import Connect, DestroyResource, Loss, Tag
-from fence.programs.options import Arguments, Options
+from fence.programs import effects, production
+from fence.programs.verbs import Fit
 from fence.shell import files
 from fence.shell.call import Call
-from fence.shell.holes import HOLE, Hole, as_written
+from fence.shell.holes import HOLE, as_written
 from fence.stakes import assess
 from fence.stakes.disk import Shape
 
-
-class Client(NamedTuple):
-    """A program that sends SQL to a server."""
-
-    dialect: str
-    options: Options
-    sql_flags: str
-    """The flags whose value is SQL."""
-    file_flags: str = ""
-    """The flags whose value is a file of SQL."""
-
-
-PSQL = Options("-c -f -d -h -p -U -v -o -F -P --command --file --dbname --host")
-MYSQL = Options("-e -h -u -P -D -S --execute --host --user", attached="-p")
-SQLCMD = Options("-Q -q -i -S -U -P -d")
-CLICKHOUSE = Options("-q -h --query --host")
-CQLSH = Options("-e -f -u -p --execute")
-_CLIENTS = {
-    "psql": Client("postgres", PSQL, sql_flags="-c --command", file_flags="-f --file"),
-    "mysql": Client("mysql", MYSQL, sql_flags="-e --execute"),
-    "sqlcmd": Client("tsql", SQLCMD, sql_flags="-Q -q", file_flags="-i"),
-    "clickhouse-client": Client("clickhouse", CLICKHOUSE, sql_flags="-q --query"),
-    "cqlsh": Client("postgres", CQLSH, sql_flags="-e --execute", file_flags="-f"),
-}
-SQLITE = Options("-cmd -init -separator -c -s", bundles=False)
-MONGO = Options("--eval -f --file -u -p --host --port --username --password")
-REDIS = Options("-h -p -a -n -u -s --user --pass --pattern", in_front=True)
-DROPDB = Options("-h -p -U -O -T --host --port --username")
-_HOST_IN_A_WORD = re.compile(r"\w://(?:[^/]*@)?(?P<in_url>[^/:?,]+)|\bhost=(?P<in_setting>\S+)")
-_MAY_DESTROY = re.compile(r"\b(?:drop|truncate|delete|update)\b", re.IGNORECASE)
-_MONGO_STRING = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*\1""")
-_MONGO_LOSS = re.compile(r"\.(?:dropDatabase|drop)\s*\(|\.(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)")
+_MAY_DESTROY = re.compile(r"\b(?:drop|truncate|delete|update|replace)\b", re.IGNORECASE)
+# The rows of a dump are neither SQL nor commands, whatever they say.
+_COPIED_ROWS = re.compile(r"(?ms)^COPY [^\n]* FROM stdin;$.*?(?:^\\\.$|\Z)")
+# What a client does by itself, and does not send to the server
+_CLIENT_COMMAND = re.compile(
+    r"""(?imx) (?:^|(?<=;)) [ \t]* (?:
+        (?: (?P<beside> \\ir[ ] | \\include_relative[ ] | @@ )
+          | \\i[ ] | \\include[ ] | \\\.[ ] | [!:]?source[ ] | \.read[ ] | :r[ ] | @ )
+        [ \t]* (?P<file> '[^'\n]+' | "[^"\n]+" | [^\s;,=]+ ) [ \t]* (?:;|\r?$)
+      | \\c(?:onnect)?[ ]+ (?P<database> [^\s;]+ ) [^\n]*
+      | (?: \\! | \.shell[ ] | \.system[ ] ) (?P<shell> [^\n]+ )
+    )"""
+)
+_MOST_INCLUDED = 50
+_ORACLE_ADDRESS = re.compile(r".+@(?://)?(?P<host>[\w.-]+)(?::\d+)?(?:[/:](?P<database>[\w.-]+))?")
 
 
 def sql_losses(text: str, dialect: str) -> list[str]:
+    return [statement for statement, _ in _losses(text, dialect)]
+
+
+def _losses(text: str, dialect: str) -> Sequence[tuple[str, str]]:
+    """Each destructive statement, with its database if the text names one."""
     if not _MAY_DESTROY.search(text):
         return []
     from fence.programs import sql
@@ -55,23 +46,20 @@ def sql_losses(text: str, dialect: str) -> list[str]:
 
 
 def destroys(call: Call, what: str, host: str | None = None, loss: Loss | None = None) -> None:
-    call.emit(DestroyResource, what, Tag.DATABASE, host=host, loss=loss, summary=f"Destroys data: {what}.")
+    tags = [Tag.DATABASE]
+    if production.says_production(host or call.frame.host or ""):
+        tags.append(Tag.PRODUCTION)
+    call.emit(DestroyResource, what, *tags, host=host, loss=loss, summary=f"Destroys data: {what}.")
 
 
-def _connect(call: Call, given_host: str | None) -> str | None:
-    """Reports the connection, and returns its host if that is known."""
-    host = given_host or _implied_host(call)
-    call.emit(Connect, host or "a database", host=host)
-    return host
-
-
-def _implied_host(call: Call) -> str | None:
-    for word in call.words:
-        if found := _HOST_IN_A_WORD.search(word):
-            return found["in_url"] or found["in_setting"]
-    if call.program == "psql":
-        return call.variable("PGHOST")
-    return None
+def aimed_at(fit: Fit, **named: str) -> Fit:
+    """The same command, with these parts of its target replaced."""
+    given = production.Target.of(fit.call, named)
+    moved = copy.copy(fit)
+    moved.target = fit.target._replace(
+        parts={**fit.target.parts, **given.parts}, is_known=fit.target.is_known and given.is_known
+    )
+    return moved
 
 
 def script(call: Call, word: str) -> str:
@@ -85,29 +73,82 @@ def script(call: Call, word: str) -> str:
     return text
 
 
-def _sql_to_run(call: Call, given: list[str]) -> str:
-    """A client that is given no SQL reads it from its input."""
-    if given:
-        return ";\n".join(given)
-    return call.input() or ""
+class _Session:
+    """Gathers the SQL that a client sends, and follows the client's own commands on the way."""
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._files_read = 0
+
+    def sql(self, typed: Sequence[str], scripts: Sequence[str]) -> str:
+        return ";\n".join([*map(self._expand, typed), *map(self._read, scripts)])
+
+    def _read(self, word: str) -> str:
+        return self._expand(script(self._call, word), os.path.dirname(word))
+
+    def _expand(self, text: str, folder: str = "") -> str:
+        return _CLIENT_COMMAND.sub(lambda found: self._follow(found, folder), _COPIED_ROWS.sub("", text))
+
+    def _follow(self, command: re.Match[str], folder: str) -> str:
+        """The SQL that stands for one of the client's own commands."""
+        if command["database"]:
+            return f";\nUSE {command['database']};"
+        if command["shell"]:
+            self._call.shell(command["shell"], via=self._call.program)
+            return ""
+        word = command["file"].strip("'\"")
+        if command["beside"]:
+            word = os.path.join(folder, word)
+        # SQL*Plus adds the ending by itself.
+        existing = [name for name in (word, f"{word}.sql") if self._call.shape(name) is Shape.FILE]
+        if not existing or self._files_read >= _MOST_INCLUDED:
+            return f"{command[0]};" if "." in word else command[0]
+        self._files_read += 1
+        return f";\n{self._read(existing[0])}\n;"
 
 
-def client(call: Call) -> None:
-    program = _CLIENTS.get(call.program, _CLIENTS["mysql"])
-    args = program.options.parse(call.words)
-    given = args.values(program.sql_flags) + [script(call, word) for word in args.values(program.file_flags)]
-    host = _connect(call, args.value("-h --host -S"))
-    for statement in sql_losses(_sql_to_run(call, given), program.dialect):
-        destroys(call, statement, host)
+def run_sql(fit: Fit, typed: Sequence[str], scripts: Sequence[str] = ()) -> None:
+    """Reports what is lost when the command sends this SQL, and that of these files, to its target."""
+    text = _Session(fit.call).sql(typed, scripts)
+    # Without a host, a client of a hosted service would seem to drop a database on this machine.
+    names_its_server = "connects" in fit.row or "database" in fit.target.parts
+    for statement, database in _losses(text, fit.record.written.get("dialect", "postgres")):
+        reached = aimed_at(fit, database=database) if database and names_its_server else fit
+        effects.report_loss(reached, Tag.DATABASE, statement, says="Destroys data")
 
 
-def sqlite(call: Call) -> None:
-    args = SQLITE.parse(call.words)
-    file = _file_to_change(args.first)
-    if not file or args.has("-readonly") or call.shape(file) is Shape.MISSING:
+def sqlplus(fit: Fit) -> None:
+    """Its operands are a logon such as `user/password@host:1521/service`, and then `@script`."""
+    call = fit.call
+    if address := _ORACLE_ADDRESS.match(as_written(fit.args.first)):
+        fit = aimed_at(fit, **address.groupdict(default=""))
+    call.emit(Connect, fit.target.host or "a database", host=fit.target.host)
+    scripts = [word for word in fit.rest if word.startswith("@")]
+    run_sql(fit, [*scripts, call.input() or ""])
+
+
+def sqlite(fit: Fit) -> None:
+    """The first operand is the database, and the others are SQL."""
+    typed = fit.select(["--command", "after-first", "input"])
+    _change_file(fit, [*fit.select("-cmd"), *typed], fit.select(["-init", "-f"]))
+
+
+def sqlite_utils(fit: Fit) -> None:
+    if fit.args.first == "drop-table":
+        _change_file(fit, [f"DROP TABLE {table}" for table in fit.select("second")])
+    elif fit.args.has("--truncate"):
+        _change_file(fit, [f"DELETE FROM {table}" for table in fit.select("second")])
+    else:
+        _change_file(fit, fit.select("second"))
+
+
+def _change_file(fit: Fit, typed: Sequence[str], scripts: Sequence[str] = ()) -> None:
+    call = fit.call
+    text = _Session(call).sql(typed, scripts)
+    file = _file_to_change("".join(fit.select("first")))
+    if not file or fit.args.has("-readonly") or call.shape(file) is Shape.MISSING:
         return
-    given = args.values("-cmd -c -s") + args.rest
-    statements = sql_losses(_sql_to_run(call, given), "sqlite")
+    statements = sql_losses(text, fit.record.written["dialect"])
     loss = None
     if statements and call.shape(file) is Shape.FILE:
         path = call.path(file)
@@ -116,7 +157,7 @@ def sqlite(call: Call) -> None:
             return
         loss = stake.loss
     for statement in statements:
-        destroys(call, statement, loss=loss)
+        destroys(call, f"{statement} in {file}", loss=loss)
 
 
 def _file_to_change(name: str) -> str | None:
@@ -132,68 +173,16 @@ def _file_to_change(name: str) -> str | None:
     return name
 
 
-def mongo(call: Call) -> None:
-    args = MONGO.parse(call.words)
-    host = _connect(call, args.value("--host"))
-    code_without_strings = _MONGO_STRING.sub("''", as_written(_mongo_code(call, args)))
-    found = _MONGO_LOSS.search(code_without_strings)
-    if not found:
-        return
-    method = found[0].strip(".( ")
-    if not found[0].endswith(")"):
-        method += "()"
-    destroys(call, method, host)
+def createdb(fit: Fit) -> None:
+    fit.call.assign(_mark_of_a_new_database(fit), "new")
 
 
-def _mongo_code(call: Call, args: Arguments) -> str:
-    pieces = args.values("--eval")
-    for word in args.operands + args.values("-f --file"):
-        if word.endswith(".js"):
-            pieces.append(script(call, word))
-    code = "\n".join(pieces)
-    if code:
-        return code
-    return call.input() or ""
+def dropdb(fit: Fit) -> None:
+    if fit.rest and not fit.call.variable(_mark_of_a_new_database(fit)):
+        effects.report_loss(fit, Tag.DATABASE, f"the database {fit.args.first}", says="Destroys data")
 
 
-def redis(call: Call) -> None:
-    args = REDIS.parse(call.words)
-    host = _connect(call, args.value("-h"))
-    every_key = call.holes.add(Hole("<every key>"))
-    for line in _redis_lines(call, args):
-        name, _, _ = line.strip().partition(" ")
-        command = name.upper()
-        if command in ("FLUSHALL", "FLUSHDB"):
-            destroys(call, command, host)
-        elif command in ("DEL", "UNLINK") and every_key in args.operands:
-            destroys(call, f"{command} of every key", host)
-    if _lists_every_key(args):
-        call.print(every_key + "\n")
-
-
-def _redis_lines(call: Call, args: Arguments) -> list[str]:
-    """Each begins with the name of a command."""
-    if args.operands:
-        return [args.first]
-    return (call.input() or "").splitlines()
-
-
-def _lists_every_key(args: Arguments) -> bool:
-    if args.first.upper() == "KEYS":
-        patterns = args.rest
-    elif args.has("--scan"):
-        patterns = args.values("--pattern") or ["*"]
-    else:
-        return False
-    return [as_written(pattern) for pattern in patterns] == ["*"]
-
-
-def createdb(call: Call) -> None:
-    # No variable can have this name. It tells a later dropdb that the database is the command's own.
-    call.assign(f"database {DROPDB.parse(call.words).first}", "new")
-
-
-def dropdb(call: Call) -> None:
-    args = DROPDB.parse(call.words)
-    if args.operands and not call.variable(f"database {args.first}"):
-        destroys(call, f"the database {args.first}", args.value("-h --host"))
+def _mark_of_a_new_database(fit: Fit) -> str:
+    """No variable can have this name. It tells a later dropdb that the database is the command's own."""
+    host = fit.target.host if fit.target.is_elsewhere else "this machine"
+    return f"database {fit.args.first} on {host}"

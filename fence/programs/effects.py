@@ -77,12 +77,10 @@ def _sql(fit: Fit, selectors: Any) -> None:
     """Also reads the row's `sql_files`, because a client that is given a file leaves its input alone."""
     from fence.programs import databases
 
-    scripts = [databases.script(fit.call, word) for word in fit.select(fit.row.get("sql_files"))]
+    scripts = fit.select(fit.row.get("sql_files"))
     if scripts:
         selectors = [selector for selector in listed(selectors) if selector != "input"]
-    text = ";\n".join([*fit.select(selectors), *scripts])
-    for statement in databases.sql_losses(text, fit.record.written.get("dialect", "postgres")):
-        report_loss(fit, Tag.DATABASE, statement, says="Destroys data")
+    databases.run_sql(fit, fit.select(selectors), scripts)
 
 
 def _sql_files(fit: Fit, _: Any) -> None:
