@@ -19,6 +19,8 @@ _URL = re.compile(
     re.IGNORECASE,
 )
 LOGIN = re.compile(r"(?<=://)[^/\s]*@")
+# The notation of Go's MySQL driver, which has no scheme: `user:password@tcp(host:3306)/database`
+_GO_ADDRESS = re.compile(r"\S*@(?:tcp\((?P<host>[^:)]*)[^)]*\))?/(?P<database>[^?/]*)")
 _HOST_SETTING = re.compile(r"\b(?:host|server|data source)=(?:tcp:)?([^\s;,&]+)", re.IGNORECASE)
 _DATABASE_SETTING = re.compile(r"\b(?:dbname|database(?:name)?|initial catalog)=([^\s;&]+)", re.IGNORECASE)
 _LOCAL_ENDINGS = (".localhost", ".local", ".test", "host.docker.internal", ".localstack.cloud", ".ddev.site")
@@ -92,6 +94,8 @@ def _host_and_database(address: str) -> dict[str, str]:
         parts["host"] = url["host"]
         if url["database"] and not url["scheme"].lower().startswith("http"):
             parts["database"] = url["database"]
+    elif go := _GO_ADDRESS.match(address):
+        parts.update(go.groupdict(default=""))
     if host := _HOST_SETTING.search(address):
         parts["host"] = host[1]
     if database := _DATABASE_SETTING.search(address):

@@ -119,6 +119,7 @@ def test_which_database_is_reached(check, command, rule):
         ("mongosh prod-db.example.com:27017/shop --eval 'db.dropDatabase()'", "prod-db.example.com", True),
         ("redis-cli -u redis://:hunter2hunter2@shop.example.com flushall", "shop.example.com", False),
         ("sqlplus app/hunter2hunter2@//db.example.com:1521/shop @db/wipe.sql", "db.example.com", False),
+        ("cd dsn && goose reset", "db.example.com", False),
         ("cd live && prisma migrate reset", "prod-db.example.com", True),
         ("cd laravel && php artisan migrate:fresh --env=testing", "prod-db.example.com", True),
         ("cd symfony && bin/console doctrine:database:drop --force", "prod-db.example.com", True),
@@ -131,11 +132,6 @@ def test_the_question_names_the_host_and_the_database(check, command, host, is_p
     assert "shop" in fact.summary
     assert "hunter2" not in fact.summary
     assert (Tag.PRODUCTION in fact.stake.tags) is is_production
-
-
-def test_a_password_in_a_drivers_own_notation_is_not_shown(check):
-    (finding,) = check("cd dsn && goose reset").findings
-    assert "hunter2" not in finding.fact.summary
 
 
 @pytest.mark.skipif(not shutil.which("sqlite3"), reason="needs sqlite3")

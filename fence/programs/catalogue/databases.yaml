@@ -245,7 +245,7 @@
   passes: [sqlite3 -readonly dev.db 'DELETE FROM users', sqlite3 missing.db 'DELETE FROM users']
 
 - names: [duckdb]
-  checked: duckdb -help
+  checked: duckdb 2.0 -help
   options:
     style: go
     values: [-c|-s|--command, -cmd, -init, -f, -separator, -newline, -nullvalue, -storage-version]

@@ -62,7 +62,7 @@
   options:
     values: [--env, --url, --config, --to, --name]
   # Without an address, the environment's name picks a database from the project's settings.
-  target: {database: [--url, $DATABASE_URL, --env, $NODE_ENV]}
+  target: {database: [--url, $DATABASE_URL, --env, $NODE_ENV], environment: [--env, $NODE_ENV]}
   verbs:
     - {verb: "db:drop|db:migrate:undo:all", destroys: database}
     - {verb: "db:migrate:undo|db:seed:undo*", only: production, destroys: database, says: Undoes migrations or seeds}
@@ -77,7 +77,7 @@
   checked: the source of knex 3.3, and the README of kysely-ctl 0.20
   options:
     values: [--env|--environment, --connection, --knexfile, --client, --cwd]
-  target: {database: [--connection, $DATABASE_URL, --env, $NODE_ENV]}
+  target: {database: [--connection, $DATABASE_URL, --env, $NODE_ENV], environment: [--env, $NODE_ENV]}
   verbs:
     - {verb: ["migrate:rollback", migrate rollback], with: --all, destroys: database}
     - {verb: ["migrate:rollback|migrate:down", migrate down], only: production, destroys: database,
@@ -162,7 +162,9 @@
   help: [--help, -h, -T|--tasks, -D|--describe, -W|--where, -P|--prereqs]
   dry_run: [--dry-run]
   # Without an address, the environment's name picks a database from config/database.yml.
-  target: {database: [DATABASE_URL=, $DATABASE_URL, RAILS_ENV=, --environment, $RAILS_ENV]}
+  target:
+    database: [DATABASE_URL=, $DATABASE_URL, RAILS_ENV=, --environment, $RAILS_ENV]
+    environment: [RAILS_ENV=, --environment, $RAILS_ENV]
   verbs:
     - {verb: generate|g|destroy|d|new}
     - {verb: "... db:*", with: -n}
@@ -419,7 +421,7 @@
   options:
     values: [-r|--repo, -n|--step, --to]
   # Without an address, the environment's name picks a database from the project's settings.
-  target: {database: [$DATABASE_URL, $MIX_ENV]}
+  target: {database: [$DATABASE_URL, $MIX_ENV], environment: $MIX_ENV}
   verbs:
     - {verb: "... ecto.drop|ecto.drop,|ecto.reset|ecto.reset,|ash.reset|ash.tear_down|ash_*.drop", destroys: database}
     - {verb: ... ecto.rollback, with: [--all, --to=0], destroys: database}
