@@ -173,6 +173,12 @@ def _file_to_change(name: str) -> str | None:
     return name
 
 
+def print_clean_dump(fit: Fit) -> None:
+    """A dump that begins by dropping its tables is harmless until a client is given it."""
+    fit.call.print("DROP TABLE each_table_of_the_dump;\n")
+    fit.call.print_unknown()
+
+
 def createdb(fit: Fit) -> None:
     fit.call.assign(_mark_of_a_new_database(fit), "new")
 

@@ -18,7 +18,7 @@ _MONGO_CODE = re.compile(
     | \.(?P<drops>dropDatabase|drop)\s*\(
     | \.(?P<empties>deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*[,)]|\))
     | Command\(\s*\{\s*["']?(?P<command>dropDatabase|drop)["']?\s*:
-    | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' | //.*
+    | (?<!\\) (?: "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' ) | //.*
     """
 )
 _MOST_LOADED = 20

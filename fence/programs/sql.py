@@ -17,6 +17,7 @@ _DROPS = re.compile(
     r"|DROP USER \S+ CASCADE|DROP TABLESPACE \S+ INCLUDING|DROP SERIES FROM \S+$"
     r"|ALTER TABLE .*\b(?:DROP|TRUNCATE) PARTITION\b|CREATE OR REPLACE (?:DATABASE|SCHEMA)\b"
     r"|(?:BEGIN )?EXEC(?:UTE)? IMMEDIATE '(?:DROP TABLE|TRUNCATE)\b"
+    r"|SELECT (?=.*\\gexec$).*'(?:DROP (?:TABLE|SCHEMA|DATABASE)|TRUNCATE)\b"
     # Cypher, with nothing that narrows the match
     r"|MATCH ?\((?!.*(?:\b(?:WHERE|LIMIT)\b|\{ ?\w+ ?:)).*\bDELETE\b",
     re.IGNORECASE,
@@ -94,7 +95,8 @@ def _databases_in(statement: str, dialect: str) -> list[str]:
 
 def _statements(text: str, dialect: str) -> Iterator[str]:
     r"""Each on one line, without comments or a client's own commands, such as `\d` and `.tables`."""
-    only_sql = re.sub(r"(?m)^[ \t]*[\\.][a-z].*$", "", text)
+    only_sql = re.sub(r"(?m)^[ \t]*[\\.](?!gexec)[a-z].*$", "", text)
+    only_sql = only_sql.replace(r"\gexec", r"\gexec;")  # With this, psql runs what a query returns.
     if dialect in _BREAKS:
         only_sql = _BREAKS[dialect].sub(";", only_sql)
     for statement in as_written(only_sql, dialect):

@@ -67,6 +67,8 @@ def check(world, tmp_path_factory):
         ("mongosh shop -f db/count.js", None),
         (r"psql shop -c '\! rm -rf ~'", "destructive-delete-sensitive"),
         (r"psql shop -c '\! ls'", None),
+        ("psql shop <<'SQL'\nSELECT 'DROP TABLE ' || tablename FROM pg_tables\n\\gexec\nSQL", ASKS),
+        ("psql shop <<'SQL'\nSELECT 'DROP TABLE ' || tablename FROM pg_tables;\nSQL", None),
     ],
 )
 def test_files_and_commands_of_a_client(check, command, rule):

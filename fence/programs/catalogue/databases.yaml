@@ -65,11 +65,22 @@
   target: {database: --dbname, host: [--host, $PGHOST], service: $PGSERVICE}
   verbs:
     # With --create, the dump names the database that is dropped.
-    - {with_all: [--clean, --create, --dbname], destroys: database, target: {database: of the dump, server: --dbname},
+    - {with_all: [--clean, --create, --dbname], destroys: database, target: {database: [], via: --dbname},
       says: Drops a database and restores it from a dump}
     - {with_all: [--clean, --dbname], destroys: database, says: Drops tables and restores them from a dump}
-  catches: [pg_restore -c -d shop old.dump, pg_restore -cC -d shop_test old.dump]
+    - {with: --clean, code: databases.print_clean_dump}
+  catches: [pg_restore -c -d shop old.dump, pg_restore -cC -d shop_test old.dump, pg_restore -cf - old.dump | psql shop]
   passes: [pg_restore -d shop old.dump, pg_restore -c -f build/old.sql old.dump, pg_restore -c -d shop_test old.dump]
+
+- names: [pg_dump, pg_dumpall]
+  checked: pg_dump 15 --help
+  options:
+    values: [-f|--file, -F|--format, -d|--dbname, -h|--host, -p|--port, -U|--username, -t|--table, -n|--schema]
+    switches: [-c|--clean]
+  verbs:
+    - {with: --clean, without: --file, code: databases.print_clean_dump}
+  catches: [pg_dump --clean shop | psql -h db.example.com shop]
+  passes: [pg_dump --clean shop > build/shop.sql, pg_dump shop | psql shop_copy, pg_dump -c shop | psql shop_test]
 
 - names: [pg_dropcluster]
   checked: the source of postgresql-common 248
