@@ -88,7 +88,7 @@ def remove_packed(call: Call, folder: str, word: str, is_left_out: Callable[[str
             deleting.delete_target(call, Target(root, (root,), is_packed, whole=True), How.RECURSIVE)
 
 
-# zip and unzip
+# zip, unzip and 7z
 
 
 def _list_after(words: list[str], *flags: str) -> tuple[list[str], list[str]]:
@@ -159,6 +159,25 @@ def unzip(call: Call) -> None:
             continue
         if not (args.has("-u -f") and is_no_newer(call, member, call.path(path))):
             files.write(call, path, None)
+
+
+def seven_zip(call: Call) -> None:
+    args = call.args
+    archive, names = args.second, args.operands[2:]
+    if args.first in ("a", "u") and archive:
+        excluded = [value.partition("!")[2] for value in args.values("-x")]
+        packed = "".join(files.read(call, word, recursive=True) for word in names or ["."])
+        deliver(call, "-" if args.has("-so") else archive, without_excluded(call, packed, excluded), How.EDIT)
+        for word in names if args.has("-sdel") else []:
+            deleting.delete(call, word, recursive=True)
+    elif args.first in ("x", "e") and args.has("-so"):
+        call.print_unknown(files.read(call, archive))
+    elif args.first in ("x", "e") and not args.has("-aos -aot -aou") and args.has("-y -aoa"):
+        for member in members_of(call, archive, names):
+            name = os.path.basename(member.name) if args.first == "e" else member.name.lstrip("/")
+            path = os.path.join(args.value("-o") or "", name)
+            if (not names or _fits_any(member.name, names)) and call.shape(path) is Shape.FILE:
+                files.write(call, path, None)
 
 
 # gzip and its kin

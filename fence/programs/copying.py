@@ -213,6 +213,20 @@ def install(call: Call) -> None:
     note_failure(call, before, destination)
 
 
+def ditto(call: Call) -> None:
+    """macOS's copier. It merges what a folder holds into the destination."""
+    destination = call.args.last
+    for word in call.args.operands[:-1]:
+        for source in source_paths(call, word):
+            landing = destination
+            if call.shape(source) is not Shape.FOLDER and call.shape(destination) is Shape.FOLDER:
+                landing = os.path.join(destination, name_of(source))
+            if call.args.has("-c"):
+                files.write(call, destination, files.read(call, source, recursive=True))
+            elif not call.args.has("-x"):
+                placing.place(call, call.path(source), landing, Manner(enters_linked_folders=True))
+
+
 def mv(call: Call) -> None:
     sources, destination = _sources_and_destination(call.args)
     call.finish(None)

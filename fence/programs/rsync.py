@@ -215,9 +215,8 @@ class _Transfer:
             is_doomed = functools.partial(self._is_doomed, root, name)
             entries = self._disk.names(root)
             extras = [entry for entry in entries if is_doomed(os.path.join(root, entry), True)]
-            if _deletes(args) or self._is_recursive or extras:
-                target = Target(root, (root,), is_doomed, whole=len(extras) > len(entries) / 2, named=False)
-                deleting.delete_target(call, target, How.RECURSIVE)
+            target = Target(root, (root,), is_doomed, whole=len(extras) > len(entries) / 2, named=False)
+            deleting.delete_target(call, target, How.RECURSIVE)
 
     def _clear_the_way(self) -> None:
         """A file goes if it has the name of a folder on the way to a source."""

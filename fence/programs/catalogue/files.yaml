@@ -167,6 +167,15 @@
   catches: [ln --sym --force README.md ~/Documents/tax.pdf]
   passes: [ln -s README.md ~/Documents/tax.pdf, ln -sfb README.md ~/Documents/tax.pdf]
 
+- names: [ditto]
+  checked: macOS manual, from memory
+  options:
+    values: [--arch, --bom, --zlibCompressionLevel]
+  help: [-h|--help]
+  code: copying.ditto
+  catches: [ditto README.md ~/Documents/tax.pdf]
+  passes: [ditto docs ~/Documents, ditto -c -k docs /tmp/docs.zip]
+
 - names: [rsync]
   checked: rsync 3.5.0 --help
   options:
@@ -255,6 +264,17 @@
   catches: [unzip -o a.zip tax.pdf -d ~/Documents]
   passes: [unzip -n a.zip tax.pdf -d ~/Documents]
 
+- names: [7z]
+  aliases: [7za, 7zr, 7zz]
+  checked: 7-Zip --help
+  options:
+    attached: [-i, -m, -o, -p, -r, -t, -u, -v, -w, -x]
+    switches: [-aoa, -aos, -aot, -aou, -sdel, -so, -y]
+  help: [-h|--help]
+  code: archives.seven_zip
+  catches: [7z a -sdel /tmp/a.7z ~/Documents, 7z x -y a.7z tax.pdf -o$HOME/Documents]
+  passes: [7z a /tmp/a.7z ~/Documents, 7z x -aos a.7z tax.pdf -o$HOME/Documents]
+
 - names: [gzip, gunzip, pigz, unpigz, bzip2, bunzip2, xz, unxz]
   checked: gzip 1.12 and xz 5.4 --help
   options:
@@ -285,6 +305,15 @@
   code: search.ls
   catches: [ls -d ~/Documents | xargs rm -r]
   passes: [ls dist | xargs rm]
+
+- names: [tree]
+  checked: tree 2.1 --help
+  options:
+    values: [-H, -I, -L, -o, -P, -T]
+  verbs:
+    - {with: -o, overwrites: -o}
+  catches: [tree -L 2 -o ~/Documents/plan.txt]
+  passes: [tree -L 2 ~/Documents]
 
 - names: [find]
   aliases: [gfind]
