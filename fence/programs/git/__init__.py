@@ -14,17 +14,17 @@ from fence.programs.git import (
     output,
     push,
     removing,
+    settings,
     sparse,
     staging,
     stash,
     worktrees,
 )
 from fence.programs.git.context import Git
-from fence.programs.options import Options, first_word
+from fence.programs.options import PLAIN, Arguments, first_word
 from fence.shell.call import Call
 from fence.system.budget import Unanswered
 
-GIT = Options("-C -c --git-dir --work-tree --namespace --config-env", in_front=True)
 _SUBCOMMANDS: dict[str, Callable[[Git], None]] = {
     "add": staging.add,
     "am": merging.am,
@@ -39,7 +39,7 @@ _SUBCOMMANDS: dict[str, Callable[[Git], None]] = {
     "clean": clean.clean,
     "clone": output.clone,
     "commit": staging.commit,
-    "config": output.config,
+    "config": settings.config,
     "credential": output.credential,
     "diff": output.diff,
     "filter-branch": history.rewrite_all,
@@ -103,25 +103,34 @@ _HARMLESS = frozenset(
         "version",
     }
 )
+_HELP = ("--help", "-h")
 _LEAVE_A_KEPT_INDEX = ("stash", "diff", "show", "ls-files", "rev-parse")
 
 
 def git(call: Call) -> None:
-    args = GIT.parse(call.words)
-    name, words = args.first, args.rest
-    only_prints_help = not args.operands or first_word(words) in ("--help", "-h")
-    if only_prints_help or name in _HARMLESS:
+    args = call.args
+    name = args.first
+    if not name or name in _HARMLESS or _only_prints_help(args):
         return
 
     outer_cwd = call.state.cwd
     if args.has("-C"):
         folders = [folder for folder in args.values("-C") if folder]
         call.state = call.state._replace(cwd=call.path(os.path.join(".", *folders)))
+    own_args = args.sub or PLAIN.parse(args.rest)
     git_dir = args.value("--git-dir") or call.variable("GIT_DIR")
-    _dispatch(Git(call, words, git_dir, args.value("--work-tree"), args.values("-c")), name)
+    _dispatch(Git(call, own_args, git_dir, args.value("--work-tree"), args.values("-c")), name)
     call.state = call.state._replace(cwd=outer_cwd)
     if call.if_failed:
         call.if_failed = call.if_failed._replace(cwd=outer_cwd)
+
+
+def _only_prints_help(args: Arguments) -> bool:
+    if args.sub is None:
+        return first_word(args.rest) in _HELP  # An alias may do anything with the words further on.
+    # A whole word, because the `h` in a bundle may belong to the value of a flag that the record leaves out.
+    own = args.sub.flat
+    return any(flag in own.words and own.has(flag) for flag in _HELP)
 
 
 def _dispatch(git: Git, name: str) -> None:

@@ -4,35 +4,18 @@ import os
 
 from fence.facts import How, Loss, Tag, Tip
 from fence.programs.git.context import Git
-from fence.programs.git.options import GitOptions, revision_at
-from fence.programs.options import Options
+from fence.programs.git.revisions import revision_at
 from fence.shell.holes import Hole, is_literal
 from fence.stakes import commits
 from fence.stakes.git import Repository
 from fence.stakes.places import is_scratch_clone
 from fence.stakes.preview import count
 
-BRANCH = GitOptions(
-    flags={"--show-current"},
-    values={"--set-upstream-to", "--sort", "--format", "--contains", "--points-at"},
-    aliases={
-        "-u": "--set-upstream-to",
-        "-d": "--delete",
-        "-f": "--force",
-        "-m": "--move",
-        "-c": "--copy",
-        "-r": "--remotes",
-    },
-)
-TAG = GitOptions(
-    values={"--message", "--file", "-u"}, aliases={"-d": "--delete", "-f": "--force", "-m": "--message", "-F": "--file"}
-)
-UPDATE_REF = Options("-m")
 _SHORT_ID_LENGTH = 10
 
 
 def branch(git: Git) -> None:
-    args, call = BRANCH.parse(git.words), git.call
+    args, call = git.args, git.call
     forced = args.has("--force")
     if args.has("--show-current") and git.branch:
         call.print(call.holes.admit(git.branch) + "\n")
@@ -144,7 +127,7 @@ def drop_detached_head(git: Git, worktree: Repository) -> None:
 
 
 def tag(git: Git) -> None:
-    args = TAG.parse(git.words)
+    args = git.args
     if not args.has("--delete --force") or git.repository is None:
         return
     if args.has("--delete"):
@@ -163,7 +146,7 @@ def _let_go_of_tags(git: Git, repository: Repository, names: list[str], replacem
 
 
 def update_ref(git: Git) -> None:
-    args = UPDATE_REF.parse(git.words)
+    args = git.args
     ref, deletes = args.first, args.has("-d")
     if ref == "refs/stash" and deletes:
         git.call.run(["git", "stash", "clear"])

@@ -6,8 +6,8 @@ from contextlib import suppress
 from fence.programs.git import branches, moving
 from fence.programs.git.context import WHOLE_TREE, Git
 from fence.programs.git.discarding import discard
-from fence.programs.git.options import GitOptions, spelled_out
 from fence.programs.git.overwriting import Over
+from fence.programs.git.revisions import spelled_out
 from fence.programs.options import Arguments
 from fence.shell.holes import as_written, is_known, is_literal
 from fence.stakes.disk import Shape
@@ -15,40 +15,10 @@ from fence.stakes.git import Repository
 from fence.system.budget import Unanswered
 
 _RESET_MODES = ("--soft", "--mixed", "--hard", "--merge", "--keep")
-_SHARED_FLAGS = {"--recurse-submodules", "--overlay", "--overwrite-ignore", "--ignore-skip-worktree-bits", "--guess"}
-_SHARED_ALIASES = {"-m": "--merge", "-p": "--patch", "-2": "--ours", "-3": "--theirs", "-d": "--detach"}
-RESET = GitOptions(
-    flags={*_RESET_MODES, "--recurse-submodules"}, values={"--pathspec-from-file"}, aliases={"-p": "--patch"}
-)
-CHECKOUT = GitOptions(
-    flags=_SHARED_FLAGS,
-    values={"-b", "-B", "--orphan", "--conflict", "--pathspec-from-file"},
-    aliases={**_SHARED_ALIASES, "-f": "--force", "-t": "--track"},
-)
-SWITCH = GitOptions(
-    flags={*_SHARED_FLAGS, "--discard-changes"},
-    values={"--create", "--force-create", "--orphan", "--conflict"},
-    aliases={**_SHARED_ALIASES, "-f": "--force", "-c": "--create", "-C": "--force-create"},
-)
-RESTORE = GitOptions(
-    flags=_SHARED_FLAGS,
-    values={"--source", "--conflict", "--pathspec-from-file"},
-    aliases={**_SHARED_ALIASES, "-s": "--source", "-S": "--staged", "-W": "--worktree"},
-)
-CHECKOUT_INDEX = GitOptions(
-    flags={"--temp", "--stdin", "--ignore-skip-worktree-bits"},
-    values={"--prefix", "--stage"},
-    aliases={"-f": "--force", "-a": "--all"},
-)
-READ_TREE = GitOptions(
-    flags={"--reset", "--empty", "--recurse-submodules"},
-    values={"--index-output", "--prefix", "--exclude-per-directory"},
-    aliases={"-n": "--dry-run"},
-)
 
 
 def reset(git: Git) -> None:
-    args = RESET.parse(git.words)
+    args = git.args
     revision, paths = _revision_and_paths(git, args)
     if revision is not None and revision != "HEAD" and not paths:
         _note_reset(git, revision)
@@ -113,7 +83,7 @@ def _is_path(git: Git, word: str) -> bool:
 
 
 def checkout(git: Git) -> None:
-    args = CHECKOUT.parse(git.words)
+    args = git.args
     revision, paths = _revision_and_paths(git, args)
     if not git.is_answered(args):
         return
@@ -132,7 +102,7 @@ def checkout(git: Git) -> None:
 
 
 def switch(git: Git) -> None:
-    args = SWITCH.parse(git.words)
+    args = git.args
     start = args.first or "HEAD"
     if args.has("--orphan"):
         start = moving.NO_COMMIT
@@ -179,7 +149,7 @@ def _remote_branch(repository: Repository, name: str) -> str | None:
 
 
 def restore(git: Git) -> None:
-    args = RESTORE.parse(git.words)
+    args = git.args
     paths = git.paths_of(args, args.operands)
     if not paths and args.has("--patch"):
         paths = [WHOLE_TREE]
@@ -201,14 +171,14 @@ def _restore_files(git: Git, paths: list[str], args: Arguments, revision: str | 
 
 
 def checkout_index(git: Git) -> None:
-    args = CHECKOUT_INDEX.parse(git.words)
+    args = git.args
     if args.has("--force") and not args.has("--temp") and not args.value("--prefix"):
         paths = ["."] if args.has("--all --stdin") else args.operands
         discard(git, paths, args, revision=None, over=Over.FILE, removes=False)
 
 
 def read_tree(git: Git) -> None:
-    args = READ_TREE.parse(git.words)
+    args = git.args
     if args.has("--dry-run --index-output --prefix") or git.call.variable("GIT_INDEX_FILE"):
         return
     revision = args.last or moving.NO_COMMIT

@@ -6,7 +6,6 @@ import os
 from fence.facts import DiscardWork, How, Stake, Tag
 from fence.programs.git import ignoring
 from fence.programs.git.context import Git
-from fence.programs.git.options import GitOptions
 from fence.programs.options import Arguments
 from fence.shell.holes import as_written, is_known
 from fence.stakes import protection
@@ -15,14 +14,11 @@ from fence.stakes.paths import within
 from fence.stakes.places import place
 from fence.stakes.survey import Survey
 
-CLEAN = GitOptions(
-    values={"--exclude"}, aliases={"-e": "--exclude", "-f": "--force", "-n": "--dry-run", "-i": "--interactive"}
-)
 _WOULD_REMOVE = "Would remove "
 
 
 def clean(git: Git) -> None:
-    args = CLEAN.parse(git.words)
+    args = git.args
     is_unanswered = args.has("--interactive") and not git.call.frame.stdin
     if args.has("--dry-run") or is_unanswered:
         return
@@ -53,7 +49,7 @@ def _report(git: Git, repository: Repository, doomed: list[str], operands: list[
 
 def _rehearse(git: Git, repository: Repository, args: Arguments) -> list[str]:
     """Git's own rehearsal knows every rule about folders, patterns and nested repositories."""
-    flags = [flag for flag, _ in args.flags if flag in ("-d", "-x", "-X", "--force")]
+    flags = [flag for flag, _ in args.flags if flag in ("-d", "-x", "-X", "-f", "--force")]
     if not args.has("-x -X"):
         flags += [f"--exclude=!{pattern}" for pattern in ignoring.patterns_that_go(git, repository)]
     flags += [f"--exclude={as_written(pattern)}" for pattern in args.values("--exclude") if is_known(pattern)]

@@ -57,14 +57,15 @@ class Git:
     def __init__(
         self,
         call: Call,
-        words: list[str],
+        args: Arguments,
         git_dir: str | None = None,
         work_tree: str | None = None,
         settings: Sequence[str] = (),
     ) -> None:
-        """`settings` are the values of `-c`."""
+        """`args` are those after the subcommand, and `settings` the values of `-c`."""
         self.call = call
-        self.words = words
+        self.args = args
+        self.words = list(args.words)
         self.settings: dict[str, str] = {}
         for setting in settings:
             key, _, value = setting.partition("=")

@@ -2,15 +2,12 @@
 
 from fence.facts import How, Loss, Tag
 from fence.programs.git.context import Git
-from fence.programs.options import PLAIN, Options
 from fence.stakes.places import is_scratch
-
-REFLOG = Options("--expire --expire-unreachable")
 
 
 def reflog(git: Git) -> None:
-    args = REFLOG.parse(git.words)
-    if args.has("-n --dry-run"):
+    args = git.args
+    if args.has("--dry-run"):
         return
     sets_a_time = any(value != "never" for value in args.values("--expire --expire-unreachable"))
     if args.first in ("delete", "drop") or (args.first == "expire" and sets_a_time):
@@ -18,13 +15,13 @@ def reflog(git: Git) -> None:
 
 
 def gc(git: Git) -> None:
-    if PLAIN.parse(git.words).value("--prune") in ("now", "all"):
+    if git.args.value("--prune") in ("now", "all"):
         _report_pruning(git)
 
 
 def prune(git: Git) -> None:
     """Unlike `git gc`, it needs no flag to erase everything at once."""
-    if not PLAIN.parse(git.words).has("-n --dry-run"):
+    if not git.args.has("--dry-run"):
         _report_pruning(git)
 
 
@@ -33,7 +30,7 @@ def _report_pruning(git: Git) -> None:
 
 
 def rewrite_all(git: Git) -> None:
-    if not PLAIN.parse(git.words).has("--analyze --dry-run --version"):
+    if not git.args.has("--analyze --dry-run --version"):
         _report(git, "Rewrites the repository's whole history.")
 
 

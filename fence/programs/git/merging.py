@@ -5,7 +5,7 @@ import re
 
 from fence.programs.git import moving
 from fence.programs.git.context import Git, as_far_as_seen
-from fence.programs.git.options import GitOptions, revision_at, spelled_out
+from fence.programs.git.revisions import revision_at, spelled_out
 from fence.programs.options import Arguments, first_word
 from fence.shell.holes import is_literal
 from fence.stakes import trees
@@ -13,41 +13,12 @@ from fence.stakes.disk import real_text
 from fence.stakes.git import Repository
 from fence.stakes.survey import overlapping
 
-_STEPS = {"--abort", "--skip", "--continue", "--quit"}
-_STRATEGY = {"--strategy", "--strategy-option", "--cleanup"}
-_STRATEGY_ALIASES = {"-s": "--strategy", "-X": "--strategy-option"}
-MERGE = GitOptions(
-    flags={*_STEPS, "--autostash", "--commit"},
-    values={*_STRATEGY, "--message", "--file", "--into-name"},
-    attached={"-S"},
-    aliases={**_STRATEGY_ALIASES, "-m": "--message", "-F": "--file"},
-)
-PULL = GitOptions(
-    flags={"--autostash", "--dry-run", "--recurse-submodules"},
-    values={*_STRATEGY, "--depth", "--deepen", "--upload-pack", "--refmap", "--server-option"},
-    attached={"-S", "-j"},
-    aliases={**_STRATEGY_ALIASES, "-r": "--rebase", "-o": "--server-option"},
-)
-REBASE = GitOptions(
-    flags={*_STEPS, "--autostash", "--root", "--edit-todo", "--show-current-patch"},
-    values={*_STRATEGY, "--exec", "--onto", "--whitespace", "--empty", "-C"},
-    attached={"-S", "-r"},
-    aliases={**_STRATEGY_ALIASES, "-x": "--exec"},
-)
-PICK = GitOptions(
-    flags=_STEPS,
-    values={*_STRATEGY, "--mainline"},
-    attached={"-S"},
-    aliases={"-X": "--strategy-option", "-m": "--mainline"},
-)
-AM = GitOptions(flags=_STEPS)
-BISECT = GitOptions(flags={"--checkout"})
 _BISECT_STEPS = ("start", "good", "bad", "old", "new", "skip", "next")
 _COMMIT_TO_DO = re.compile(r"(?m)^(pick|revert|reword|edit|squash|fixup|[prsef]) (?:-[cC] )?([0-9a-f]{4,})")
 
 
 def merge(git: Git) -> None:
-    args = MERGE.parse(git.words)
+    args = git.args
     if args.has("--abort"):
         if _is_under_way(git, "MERGE_HEAD"):
             moving.back_out(git)
@@ -103,7 +74,7 @@ def _will_refuse(repository: Repository, theirs: trees.Entries) -> bool:
 
 def pull(git: Git) -> None:
     """The remote cannot be seen, so what was last fetched stands in for it."""
-    args = PULL.parse(git.words)
+    args = git.args
     if args.has("--dry-run") or git.repository is None:
         return
     revisions = _pulled_revisions(git, remote=args.first, refspecs=args.rest)
@@ -138,7 +109,7 @@ def _pull_rebases(git: Git, args: Arguments) -> bool:
 
 
 def rebase(git: Git) -> None:
-    args = REBASE.parse(git.words)
+    args = git.args
     git.note("rewritten")
     if args.has("--abort --skip --continue"):
         _step_of_a_rebase(git, args)
@@ -214,7 +185,7 @@ def revert(git: Git) -> None:
 
 
 def _replay(git: Git, *, backwards: bool) -> None:
-    args = PICK.parse(git.words)
+    args = git.args
     repository = git.repository
     if repository is None or args.has("--quit"):
         return
@@ -238,7 +209,7 @@ def _step_of_a_replay(git: Git, repository: Repository, args: Arguments) -> None
 
 
 def am(git: Git) -> None:
-    args = AM.parse(git.words)
+    args = git.args
     if args.has("--abort --skip") and _is_under_way(git, "rebase-apply"):
         revision = "ORIG_HEAD" if args.has("--abort") else "HEAD"
         moving.back_out(git, revision, with_edits=True)
@@ -246,7 +217,7 @@ def am(git: Git) -> None:
 
 @as_far_as_seen
 def bisect(git: Git) -> None:
-    args = BISECT.parse(git.words)
+    args = git.args
     repository = git.repository
     if repository is None or args.has("--no-checkout") or not is_literal("".join(args.operands)):
         return

@@ -5,16 +5,12 @@ import os
 
 from fence.programs import credentials
 from fence.programs.git.context import Git
-from fence.programs.options import PLAIN, Options, first_word
 from fence.shell import files
 from fence.shell.holes import Hole, Selection, as_written
 from fence.stakes.disk import Shape
 from fence.stakes.git import Repository
 from fence.stakes.paths import name_of, upwards
 
-CLONE = Options("-b -o -c -j --branch --depth --origin --config --filter --reference --template --jobs")
-LS_FILES = Options("-x -X --exclude --exclude-from")
-INIT = Options("-b --initial-branch --template")
 _LISTING_FLAGS = frozenset({
     "-o", "--others", "-i", "--ignored", "-m", "--modified", "-d", "--deleted", "-c", "--cached",
     "--exclude-standard", "--directory",
@@ -55,16 +51,16 @@ def _print_files(git: Git, repository: Repository, folder: str, question: list[s
 
 
 def ls_files(git: Git) -> None:
-    args = LS_FILES.parse(git.words)
+    args = git.args
     if git.call.is_captured and git.repository:
         flags = [flag for flag, _ in args.flags if flag in _LISTING_FLAGS]
-        flags += [f"--exclude={as_written(pattern)}" for pattern in args.values("-x --exclude")]
+        flags += [f"--exclude={as_written(pattern)}" for pattern in args.values("--exclude")]
         specs = git.pathspecs(args.operands or ["."])
         _print_files(git, git.repository, git.cwd, ["ls-files", "-z", *flags, "--", *specs])
 
 
 def diff(git: Git) -> None:
-    args, call = PLAIN.parse(git.words), git.call
+    args, call = git.args, git.call
     if args.has("--no-index") and not args.has("--stat --name-only --quiet"):
         call.run(["diff", *args.operands])
         return
@@ -94,7 +90,7 @@ def _new_repository(git: Git, folder: str) -> None:
 
 
 def clone(git: Git) -> None:
-    args = CLONE.parse(git.words)
+    args = git.args
     if args.rest:
         _new_repository(git, args.second)
     elif args.operands:
@@ -102,7 +98,7 @@ def clone(git: Git) -> None:
 
 
 def init(git: Git) -> None:
-    folder = INIT.parse(git.words).first or "."
+    folder = git.args.first or "."
     # In a folder with files of its own, those are still at stake afterwards.
     if not git.call.disk.names(git.call.path(folder)):
         _new_repository(git, folder)
@@ -110,15 +106,9 @@ def init(git: Git) -> None:
 
 def credential(git: Git) -> None:
     # With the helpers reset, only a store that the command itself names can answer.
-    if first_word(git.words) == "fill" and "credential.helper=" not in git.call.words:
+    if git.args.first == "fill" and "credential.helper=" not in git.call.words:
         credentials.print_token(git.call, "a git password")
 
 
 def archive(git: Git) -> None:
     git.call.print_hole(Hole("$(git archive …)", reverts=True))
-
-
-def config(git: Git) -> None:
-    match [word for word in PLAIN.parse(git.words).operands if word != "set"]:
-        case [key, value] if key.startswith("alias."):
-            git.note(key, value)

@@ -3,18 +3,17 @@
 from fence.facts import DiscardWork, How, Push, Tag
 from fence.programs.git import recording
 from fence.programs.git.context import Git
-from fence.programs.options import Arguments, Options
+from fence.programs.options import Arguments
 from fence.shell.holes import is_literal
 from fence.stakes import commits
 from fence.stakes.preview import count
 
-PUSH = Options("-o --push-option --repo --receive-pack --exec", abbreviable="--mirror --delete")
 _USUAL_DEFAULTS = ("main", "master")
 
 
 def push(git: Git) -> None:
-    args = PUSH.parse(git.words)
-    if args.has("-n --dry-run"):
+    args = git.args
+    if args.has("--dry-run"):
         return
     remote = args.first if args.operands else "origin"
     if args.has("--mirror --prune"):
@@ -40,12 +39,12 @@ def _push_refspec(git: Git, args: Arguments, remote: str, refspec: str) -> None:
         destination = git.branch
 
     git.call.emit(Push, f"{remote}/{destination}", branch=git.call.holes.show(destination))
-    deletes = args.has("-d --delete") or (has_colon and not source)
+    deletes = args.has("--delete") or (has_colon and not source)
     if not deletes and is_literal(source):
         recording.check_push(git, source)
     if deletes:
         _delete(git, remote, destination)
-    elif args.has("-f --force") or refspec.startswith("+"):
+    elif args.has("--force") or refspec.startswith("+"):
         _force(git, remote, source, destination, leased=False)
     elif args.has("--force-with-lease"):
         if _is_main_line(git, remote, destination):

@@ -5,21 +5,15 @@ import os
 from fence.facts import How
 from fence.programs.git import moving, worktrees
 from fence.programs.git.context import Git
-from fence.programs.git.options import GitOptions
 from fence.programs.git.overwriting import Over, Overwrite
 from fence.programs.options import Arguments
 from fence.shell import deleting
 from fence.stakes.disk import Shape
 from fence.stakes.git import Change, Hidden, Repository
 
-RM = GitOptions(
-    flags={"--cached", "--sparse"}, values={"--pathspec-from-file"}, aliases={"-f": "--force", "-n": "--dry-run"}
-)
-MV = GitOptions(aliases={"-f": "--force", "-n": "--dry-run"})
-
 
 def rm(git: Git) -> None:
-    args = RM.parse(git.words)
+    args = git.args
     if args.has("--dry-run"):
         return
     deletes_files = not args.has("--cached")
@@ -59,7 +53,7 @@ def _remove_submodules(git: Git, repository: Repository, specs: list[str], *, fo
 
 
 def mv(git: Git) -> None:
-    args = MV.parse(git.words)
+    args = git.args
     if args.has("--dry-run") or len(args.operands) < 2:
         return
     forced = args.has("--force")

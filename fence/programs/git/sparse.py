@@ -3,17 +3,14 @@
 import os
 
 from fence.programs.git.context import Git, as_far_as_seen
-from fence.programs.git.options import GitOptions
 from fence.programs.git.overwriting import Over, Overwrite
 from fence.stakes.git import Repository
 from fence.stakes.paths import downwards, within
 
-SPARSE_CHECKOUT = GitOptions(flags={"--cone", "--stdin"})
-
 
 @as_far_as_seen
 def sparse_checkout(git: Git) -> None:
-    args = SPARSE_CHECKOUT.parse(git.words)
+    args = git.args
     repository = git.repository
     if repository is None or args.first not in ("set", "init") or args.has("--no-cone"):
         return

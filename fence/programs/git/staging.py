@@ -6,7 +6,6 @@ from fence.facts import How, Send, Tag
 from fence.programs.git import moving, recording
 from fence.programs.git.context import WHOLE_TREE, Git, as_far_as_seen
 from fence.programs.git.discarding import discard
-from fence.programs.git.options import GitOptions
 from fence.programs.git.overwriting import Over, Overwrite
 from fence.programs.options import PLAIN
 from fence.shell import files
@@ -15,43 +14,6 @@ from fence.stakes.disk import Saved
 from fence.stakes.paths import within
 from fence.stakes.secrets import Secret
 
-ADD = GitOptions(
-    flags={"--refresh", "--ignore-removal"},
-    values={"--chmod", "--pathspec-from-file"},
-    aliases={
-        "-n": "--dry-run",
-        "-p": "--patch",
-        "-N": "--intent-to-add",
-        "-A": "--all",
-        "-u": "--update",
-        "-f": "--force",
-    },
-)
-COMMIT = GitOptions(
-    flags={"--amend", "--dry-run"},
-    values={
-        "--message",
-        "--file",
-        "-C",
-        "-c",
-        "-t",
-        "--author",
-        "--date",
-        "--trailer",
-        "--fixup",
-        "--squash",
-        "--cleanup",
-        "--pathspec-from-file",
-    },
-    attached={"-S", "-u"},
-    aliases={"-m": "--message", "-F": "--file", "-a": "--all"},
-)
-UPDATE_INDEX = GitOptions(
-    flags={"--force-remove", "--again", "--stdin"},
-    values={"--chmod", "--cacheinfo", "--index-version"},
-    aliases={"-g": "--again"},
-)
-APPLY = GitOptions(flags={"--check", "--cached", "--stat"}, aliases={"-R": "--reverse"})
 _ONLY_MARKS = "--assume-unchanged --no-assume-unchanged --skip-worktree --no-skip-worktree"
 MOST_REMEMBERED = 100
 """How many of a line's adds, commits or stashes are kept in mind. The newest stay."""
@@ -59,7 +21,7 @@ MOST_REMEMBERED = 100
 
 def apply(git: Git) -> None:
     """`git diff | git apply --reverse` discards the changes that the diff shows."""
-    args = APPLY.parse(git.words)
+    args = git.args
     if not args.has("--reverse") or args.has("--check --cached --stat") or args.operands:
         return
     patch = git.call.holes.sole((git.call.input() or "").strip())
@@ -89,7 +51,7 @@ def _restage(git: Git, words: list[str]) -> None:
 
 
 def update_index(git: Git) -> None:
-    args = UPDATE_INDEX.parse(git.words)
+    args = git.args
     paths = args.operands
     if args.has("--stdin") or (args.has("--again") and not paths):
         paths = ["."]
@@ -102,7 +64,7 @@ def update_index(git: Git) -> None:
 
 
 def add(git: Git) -> None:
-    args, call = ADD.parse(git.words), git.call
+    args, call = git.args, git.call
     if args.has("--dry-run --patch --refresh") or git.is_unseen:
         return
     words = git.paths_of(args, args.operands)
@@ -152,7 +114,7 @@ def saved(git: Git, words: list[str], *, untracked: bool) -> tuple[Saved, ...]:
 
 
 def commit(git: Git) -> None:
-    args, call = COMMIT.parse(git.words), git.call
+    args, call = git.args, git.call
     if args.has("--amend"):
         git.note("rewritten")
     if args.has("--dry-run"):

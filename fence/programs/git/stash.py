@@ -6,7 +6,6 @@ from fence import agents
 from fence.facts import How, Loss, Tag, Tip
 from fence.programs.git import moving, staging
 from fence.programs.git.context import WHOLE_TREE, Git, as_far_as_seen
-from fence.programs.git.options import GitOptions
 from fence.programs.options import Arguments
 from fence.shell.holes import as_written
 from fence.stakes import names, protection, stashes, trees
@@ -15,25 +14,13 @@ from fence.stakes.git import Repository
 from fence.stakes.paths import name_of, within
 from fence.stakes.preview import some
 
-STASH = GitOptions(
-    flags={"--index"},
-    values={"--message", "--pathspec-from-file"},
-    aliases={
-        "-m": "--message",
-        "-p": "--patch",
-        "-S": "--staged",
-        "-u": "--include-untracked",
-        "-a": "--all",
-        "-k": "--keep-index",
-    },
-)
 _VERBS = ("push", "save", "pop", "apply", "drop", "clear", "list", "show", "branch", "create", "store")
 _ENTRY_NUMBER = re.compile(r"(?:stash@\{)?(\d{1,6})\}?")
 _MOST_ENTRIES_COMPARED = 10
 
 
 def stash(git: Git) -> None:
-    args = STASH.parse(git.words)
+    args = git.args
     if args.first in ("push", "save") or args.first not in _VERBS:
         _push(git, args)
     elif args.first in ("pop", "apply"):

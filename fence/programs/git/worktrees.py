@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from fence.facts import DiscardWork, How, Pick, Stake
 from fence.programs.git import branches, moving
 from fence.programs.git.context import Git
-from fence.programs.git.options import GitOptions, revision_at
 from fence.programs.git.overwriting import Over, Overwrite
-from fence.programs.options import Arguments, Options
+from fence.programs.git.revisions import revision_at
+from fence.programs.options import Arguments
 from fence.shell import deleting, files
 from fence.stakes.disk import Shape
 from fence.stakes.git import Repository
@@ -18,28 +18,21 @@ from fence.stakes.paths import rebased, within
 from fence.stakes.places import place
 from fence.stakes.survey import Survey
 
-IN_FRONT = Options(in_front=True)
-WORKTREE = GitOptions(values={"-b", "-B", "--reason"}, aliases={"-f": "--force"})
-SUBMODULE = GitOptions(
-    flags={"--all", "--recursive", "--merge", "--rebase"},
-    values={"--reference", "--depth", "--jobs", "--filter"},
-    aliases={"-f": "--force", "-j": "--jobs"},
-)
 # Editors and set-up scripts write these into every checkout.
 _WRITTEN_BY_TOOLS = re.compile(r"/(?:\.idea|\.vscode|\.husky/_)/|/_version\.py$")
 
 
 def submodule(git: Git) -> None:
-    outer = IN_FRONT.parse(git.words)
+    verb, args = git.args.last, git.args.sub
     repository = git.repository
-    if repository is None:
+    if repository is None or args is None:
         return
-    if outer.first == "foreach":
-        _run_in_submodules(git, repository, IN_FRONT.parse(outer.rest))
-    elif outer.first == "deinit":
-        _deinit_submodules(git, repository, SUBMODULE.parse(outer.rest))
-    elif outer.first == "update":
-        _update_submodules(git, repository, SUBMODULE.parse(outer.rest))
+    if verb == "foreach":
+        _run_in_submodules(git, repository, args)
+    elif verb == "deinit":
+        _deinit_submodules(git, repository, args)
+    elif verb == "update":
+        _update_submodules(git, repository, args)
 
 
 def _run_in_submodules(git: Git, repository: Repository, args: Arguments) -> None:
@@ -70,7 +63,7 @@ def _chosen_submodules(git: Git, repository: Repository, paths: list[str]) -> It
 
 
 def worktree(git: Git) -> None:
-    args = WORKTREE.parse(git.words)
+    args = git.args
     if len(args.operands) < 2:
         return
     if args.first == "add":
