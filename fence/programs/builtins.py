@@ -4,23 +4,23 @@ import re
 from itertools import zip_longest
 
 from fence.programs import credentials, printing
-from fence.programs.options import PLAIN, Arguments, Options, as_number, first_word
+from fence.programs.options import Arguments, as_number, first_word
 from fence.shell import targets
 from fence.shell.call import Call
 from fence.shell.holes import Hole, is_literal
 from fence.shell.state import Result
 from fence.stakes.disk import Shape
 
-READ = Options("-a -d -n -N -p -t -u -i")
-MAPFILE = Options("-d -n -O -s -u -C -c")
-IN_FRONT = Options(in_front=True)
 _SET_LETTERS = {"errexit": "e", "allexport": "a"}
 _MOST_PUSHED = 64
 _BLANKS = " \t"
 
 
 def cd(call: Call) -> None:
-    word = _folder_to_enter(call)
+    _enter(call, _folder_to_enter(call))
+
+
+def _enter(call: Call, word: str) -> None:
     shape = call.shape(word or ".")
     before = call.state
     destination = targets.absolute(word, before.cwd)
@@ -40,7 +40,7 @@ def cd(call: Call) -> None:
 
 
 def _folder_to_enter(call: Call) -> str:
-    args = PLAIN.parse(call.words)
+    args = call.args
     word = args.first
     if not args.operands:
         word = call.variable("HOME") or call.machine.home
@@ -51,10 +51,9 @@ def _folder_to_enter(call: Call) -> str:
 
 def pushd(call: Call) -> None:
     stack = call.state.folder_stack
-    if not call.words:
-        call.words = [stack[-1] if stack else "."]
+    last_pushed = stack[-1] if stack else "."
     stack = (*stack, call.state.cwd)
-    cd(call)
+    _enter(call, _folder_to_enter(call) if call.words else last_pushed)
     call.state = call.state._replace(folder_stack=stack[-_MOST_PUSHED:])
 
 
@@ -66,7 +65,7 @@ def popd(call: Call) -> None:
 
 
 def declare(call: Call) -> None:
-    args = PLAIN.parse(call.words)
+    args = call.args
     exports = (call.program == "export" and not args.has("-n")) or args.has("-x")
     is_in_function = bool(call.frame.calling)
     is_local = is_in_function and call.program in ("local", "declare", "typeset") and not args.has("-g")
@@ -99,7 +98,7 @@ def _shadow(call: Call, name: str) -> None:
 
 
 def unset(call: Call) -> None:
-    args = PLAIN.parse(call.words)
+    args = call.args
     for name in args.operands:
         if args.has("-f"):
             call.state = call.state._replace(functions=call.state.functions.set(name, None))
@@ -109,6 +108,7 @@ def unset(call: Call) -> None:
 
 
 def set_(call: Call) -> None:
+    """It reads its words itself, because a flag may also start with `+`."""
     call.finish()
     if not call.words:
         call.print(credentials.environment(call))
@@ -143,7 +143,7 @@ def shift(call: Call) -> None:
 
 
 def read(call: Call) -> None:
-    args = READ.parse(call.words)
+    args = call.args
     names = args.values("-a") or args.operands or ["REPLY"]
     line = _next_line(call, args, names[0])
     if line is None:
@@ -186,7 +186,7 @@ def _fields(call: Call, line: str, names: list[str]) -> list[str]:
 
 def mapfile(call: Call) -> None:
     lines = (call.input() or call.holes.anything).splitlines()
-    call.assign(MAPFILE.parse(call.words).first or "MAPFILE", tuple(lines))
+    call.assign(call.args.first or "MAPFILE", tuple(lines))
     call.finish()
 
 
@@ -226,7 +226,7 @@ def fail(call: Call) -> None:
 
 
 def trap(call: Call) -> None:
-    args = IN_FRONT.parse(call.words)
+    args = call.args
     handler, signals = args.first, args.rest
     if signals and handler not in ("", "-") and handler not in call.state.traps:
         call.state = call.state._replace(traps=(*call.state.traps, handler))
@@ -234,7 +234,7 @@ def trap(call: Call) -> None:
 
 
 def command(call: Call) -> None:
-    args = IN_FRONT.parse(call.words)
+    args = call.args
     if args.has("-v -V"):
         printing.which(call)
     else:

@@ -3,29 +3,23 @@
 import re
 
 from fence.facts import Control, Tag
-from fence.programs.options import Options, first_word
 from fence.shell.call import Call
 
-FENCE = Options("--rules --registry --output --key --for")
-RUNNER = Options(
-    "--tool --policy --rules --approval-timeout --agent --session --audit-log --sign-key --ledger --cwd"
-    " --max-message-mb",
-    in_front=True,
-)
 _CHANGES = ("init", "uninstall", "add", "update", "remove", "trust")
 _CHANGES_WITH = {"registry": ("add", "remove"), "mcp": ("wrap", "unwrap", "replay")}
-_WITHOUT_HOOKS = {"claude": ("--bare", "--safe-mode"), "opencode": ("--pure",), "codex": ("features.hooks=false",)}
+_SKIP_PROMPTS = "--dangerously-skip-permissions --allow-dangerously-skip-permissions --allowed-tools"
+_REMOVES_THE_PLUGIN = re.compile(r"plugins? (?:uninstall|disable|remove) (?:.* )?fence(?:@|$| )")
 
 
 def fence(call: Call) -> None:
-    if first_word(call.words) in ("exec", "proxy"):
+    args = call.args
+    if args.sub:
         # Its flags can turn its own judging off, so the program is judged here too.
-        call.run(RUNNER.parse(call.words[1:]).operands)
+        call.run(args.sub.operands)
         return
-    args = FENCE.parse(call.words)
     verb, following = args.first, args.second
     is_rehearsal = args.has("--dry-run") and verb in ("init", "uninstall", "undo", "mcp")
-    if args.has("--help") or is_rehearsal:
+    if is_rehearsal:
         return
     what = f"fence {verb}"
     if verb == "undo" and not args.has("--list"):
@@ -42,18 +36,26 @@ def _changes_fence(verb: str, following: str) -> bool:
     return verb in _CHANGES or following in _CHANGES_WITH.get(verb, ())
 
 
-def agent(call: Call) -> None:
-    line = " ".join(call.words)
+def claude(call: Call) -> None:
+    args = call.args
+    settings = "".join(args.values("--settings")).replace(" ", "")
+    has_no_hooks = args.has("--bare --safe-mode") or '"disableAllHooks":true' in settings
     # Claude Code's own prompts still stop what it does, unless they are skipped too.
-    is_free = call.program != "claude" or re.search("skip-permissions|bypassPermissions|--allowed", line)
-    if is_free and _disables_hooks(call.program, call.words):
+    has_no_prompts = args.has(_SKIP_PROMPTS) or "bypassPermissions" in (args.value("--permission-mode") or settings)
+    _agent(call, is_unguarded=has_no_hooks and has_no_prompts)
+
+
+def codex(call: Call) -> None:
+    settings = [setting.replace(" ", "") for setting in call.args.values("--config")]
+    _agent(call, is_unguarded="features.hooks=false" in settings or "hooks" in call.args.values("--disable"))
+
+
+def opencode(call: Call) -> None:
+    _agent(call, is_unguarded=call.args.has("--pure"))
+
+
+def _agent(call: Call, *, is_unguarded: bool) -> None:
+    if is_unguarded:
         call.emit(Control, call.program, summary=f"Starts {call.program} with its hooks, and so Fence, switched off.")
-    elif re.match(r"plugins? (?:uninstall|disable|remove) (?:.* )?fence(?:@|$| )", line):
+    elif _REMOVES_THE_PLUGIN.match(" ".join(call.args.operands)):
         call.emit(Control, "the Fence plugin", Tag.FENCE, summary="Switches the Fence plugin off.")
-
-
-def _disables_hooks(program: str, words: list[str]) -> bool:
-    for word in words:
-        if word in _WITHOUT_HOOKS[program] or '"disableAllHooks":true' in word.replace(" ", ""):
-            return True
-    return program == "codex" and "--disable hooks" in " ".join(words)

@@ -4,19 +4,19 @@ import os
 import re
 from collections import deque
 
-from fence.programs.options import PLAIN, Arguments, Options, first_word, word_at
+from fence.programs.options import Arguments, first_word, word_at
 from fence.shell.call import Call
 from fence.shell.holes import Hole, is_known, is_literal
 from fence.shell.syntax.words import unescape
 from fence.stakes.disk import Shape
 
-MKTEMP = Options("-p --suffix", attached="--tmpdir")
 _CONVERSION = re.compile(r"%[-+ #0]*[\d*]*(\.\d+)?([a-zA-Z%])")
 _MOST_PRECISION_DIGITS = 8
 _CHARACTERS_PER_STEP = 100
 
 
 def echo(call: Call) -> None:
+    """Here and for printf, a word that is no known flag is printed, whatever it starts with."""
     words, flags = call.words, ""
     while words and re.fullmatch(r"-[neE]+", words[0]):
         flags, words = flags + words[0], words[1:]
@@ -74,21 +74,21 @@ def _converted(call: Call, conversion: re.Match[str], values: deque[str]) -> str
 
 
 def pwd(call: Call) -> None:
-    folder = call.path(".") if "-P" in call.words else call.state.cwd
+    folder = call.path(".") if call.args.has("-P") else call.state.cwd
     call.print(folder + "\n")
     call.finish()
 
 
 def dirname(call: Call) -> None:
-    word = PLAIN.parse(call.words).first.rstrip("/") or "/"
+    word = call.args.first.rstrip("/") or "/"
     if is_known(os.path.basename(word)):
         call.print((os.path.dirname(word) or ".") + "\n")
         call.finish()
 
 
 def basename(call: Call) -> None:
-    args = PLAIN.parse(call.words)
-    word, suffix = args.first, args.second
+    args = call.args
+    word, suffix = args.first, args.value("--suffix") or args.second
     name = os.path.basename(word.rstrip("/"))
     if is_literal(name):
         call.print(name.removesuffix(suffix) + "\n")
@@ -98,20 +98,20 @@ def basename(call: Call) -> None:
 
 
 def realpath(call: Call) -> None:
-    args = PLAIN.parse(call.words)
-    resolves = call.program == "realpath" or args.has("-f -e -m")
+    args = call.args
+    resolves = call.program == "realpath" or args.has("--canonicalize --canonicalize-existing --canonicalize-missing")
     if args.operands and resolves and not args.has("--relative-to"):
         call.print("".join(call.path(word) + "\n" for word in args.operands))
         call.finish()
 
 
 def mktemp(call: Call) -> None:
-    args = MKTEMP.parse(call.words)
+    args = call.args
     prefix = (args.first or "tmp.").rstrip("X")
     suffix = args.value("--suffix") or ""
     name = f"{prefix}XXXXXX{call.walk.fresh_number()}{suffix}"
     path = call.path(os.path.join(_mktemp_folder(call, args), name))
-    if args.has("-d --directory"):
+    if args.has("--directory"):
         call.disk = call.disk.with_entry(path, Shape.FOLDER)
     else:
         call.disk = call.disk.with_entry(path, Shape.FILE, "")
@@ -131,7 +131,7 @@ def _mktemp_folder(call: Call, args: Arguments) -> str:
 
 
 def which(call: Call) -> None:
-    for name in PLAIN.parse(call.words).operands:
+    for name in call.args.operands:
         # Only the name is sure. As a program that is enough, and as a target the rest is unknown.
         call.print(f"{call.holes.add(Hole('$(which …)'))}/{os.path.basename(name)}\n")
 

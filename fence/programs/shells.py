@@ -1,18 +1,19 @@
 """Shells, and the scripts that they and the kernel are given."""
 
 import os
+import re
 from dataclasses import replace
 
 from fence.facts import Execute, How, Tag
 from fence.programs import credentials
-from fence.programs.options import Options, first_word
+from fence.programs.options import first_word
 from fence.shell import files
 from fence.shell.call import Call
 from fence.shell.holes import Hole
 from fence.shell.state import join_results
 from fence.stakes import names
 
-SHELL = Options("-o -O --rcfile --init-file", in_front=True)
+_SWITCHES_OFF = re.compile(r"\+[aefhmuvx]+")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 # What is typed into a running shell fires no hook in these agents.
 _TYPES_UNHOOKED = ("codex",)
@@ -22,7 +23,9 @@ _HEADER_LENGTH = 500
 
 
 def shell(call: Call) -> None:
-    args = SHELL.parse([word for word in call.words if word not in ("+e", "+x", "+u")])
+    args = call.args
+    if _SWITCHES_OFF.fullmatch(args.first):
+        args = args.options.parse([word for word in call.words if not _SWITCHES_OFF.fullmatch(word)])
     options = "e" if args.has("-e") or "errexit" in args.values("-o") else ""
     if args.has("-n --version --help"):
         return

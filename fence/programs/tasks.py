@@ -6,16 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from fence.programs.options import Arguments, Options, assignments, first_word, split_at, word_at
+from fence.programs.options import Arguments, assignments, first_word, word_at
+from fence.programs.verbs import Fit
 from fence.shell import files, globs
 from fence.shell.call import Call
 from fence.shell.holes import Hole
 from fence.stakes.disk import Shape
 from fence.stakes.paths import upwards
 
-MAKE = Options("-C -f -I -o -W --directory --file --makefile", attached="-j -l")
-JUST = Options("-f -d --justfile --working-directory", in_front=True)
-MISE = Options("-C -E -j --cd --env --jobs", in_front=True)
 _MAKE_VARIABLE = re.compile(r"(?:(?:export|override)\s+)*([\w.-]+)\s*(\?=|\+=|:{0,3}=|!=)\s*(.*)")
 _MAKE_RULE = re.compile(r"([^\s:=#][^:=#]*)::?(?!=)([^;#]*)(?:;(.*))?(?:#.*)?")
 _MAKE_REFERENCE = re.compile(r"\$(?:\(([^()$]*)\)|\{([^{}$]*)\}|([^({]))")
@@ -96,10 +94,10 @@ def _in_order(recipes: dict[str, Recipe], goals: list[str], expand: Callable[[st
 
 
 def make(call: Call) -> None:
-    args = MAKE.parse(call.words)
-    folder = os.path.join(".", *args.values("-C --directory"))
+    args = call.args
+    folder = os.path.join(".", *args.values("--directory"))
     text = _first_makefile(call, args, folder)
-    if text is None or args.has("-n --dry-run --just-print -q -t --version --help"):
+    if text is None:
         return
     makefile = _Makefile(call, text, folder)
     makefile.variables |= assignments(args.operands)
@@ -118,7 +116,7 @@ def make(call: Call) -> None:
 
 
 def _first_makefile(call: Call, args: Arguments, folder: str) -> str | None:
-    for name in args.values("-f --file --makefile") or ["GNUmakefile", "makefile", "Makefile"]:
+    for name in args.values("--file") or ["GNUmakefile", "makefile", "Makefile"]:
         text = _text_of(call, os.path.join(folder, name))
         if text is not None:
             return text
@@ -214,9 +212,9 @@ class _Makefile:
 
 
 def just(call: Call) -> None:
-    args = JUST.parse(call.words)
-    justfile = nearest(call, ".", args.values("-f --justfile") or ["justfile", "Justfile", ".justfile"])
-    if justfile is None or args.has("-n --dry-run -l --list -s --show --summary --dump --evaluate --fmt --help"):
+    args = call.args
+    justfile = nearest(call, ".", args.values("--justfile") or ["justfile", "Justfile", ".justfile"])
+    if justfile is None:
         return
     variables, recipes = _read_justfile(justfile)
     variables |= assignments(args.operands)
@@ -285,17 +283,12 @@ def _just_scripts(body: str) -> list[str]:
 # mise
 
 
-def mise(call: Call) -> None:
-    args = MISE.parse(call.words)
-    if args.first in ("exec", "x"):
-        _, command = split_at(args.rest, "--")
-        call.run(command)
+def mise(fit: Fit) -> None:
+    call = fit.call
+    args = call.args.sub or call.args
+    if not args.operands:
         return
-    if args.first in ("run", "r"):
-        args = MISE.parse(args.rest)
-    if args.has("-n --dry-run") or not args.operands:
-        return
-    config = nearest(call, args.value("-C --cd") or ".", ["mise.toml", ".mise.toml"])
+    config = nearest(call, fit.args.value("--cd") or ".", ["mise.toml", ".mise.toml"])
     if config is None:
         _run_mise_file_task(call, args, root=call.machine.workspace or call.state.cwd)
         return

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from fence import programs
 from fence.facts import Invocation
-from fence.programs.options import Options
 from fence.shell.syntax import scanner, tree
 
 MOST_BYTES = 16_000
@@ -16,7 +16,6 @@ MOST_BYTES = 16_000
 
 
 class Viewer(NamedTuple):
-    options: Options
     flags: frozenset[str]
     """Those with which it still shows whole lines. A count, as in `head -20`, is always one."""
     has_a_script: bool = False
@@ -30,16 +29,16 @@ def _flags(*flags: str) -> frozenset[str]:
 _SEARCH_FLAGS = _flags(
     "-A", "-B", "-C", "-E", "-F", "-H", "-P", "-a", "-c", "-e", "-h", "-i", "-m", "-n", "-q", "-s", "-v", "-w", "-x"
 )
-_SEARCH = Viewer(Options("-A -B -C -e -m"), _SEARCH_FLAGS, has_a_script=True)
-_SLICE = Viewer(Options("-n"), _flags("-n", "-q", "-v"))
+_SEARCH = Viewer(_SEARCH_FLAGS, has_a_script=True)
+_SLICE = Viewer(_flags("-n", "-q", "-v"))
 _VIEWERS = {
-    "cat": Viewer(Options(), _flags("-n")),
-    "nl": Viewer(Options("-b"), _flags("-b")),
-    "sort": Viewer(Options(), _flags("-u", "-r")),
-    "uniq": Viewer(Options(), _flags()),
-    "wc": Viewer(Options(), _flags("-l", "-c", "-w")),
-    "cut": Viewer(Options("-d -f"), _flags("-d", "-f")),
-    "sed": Viewer(Options(), _flags("-n"), has_a_script=True),
+    "cat": Viewer(_flags("-n")),
+    "nl": Viewer(_flags("-b", "-a")),  # As in `nl -ba`
+    "sort": Viewer(_flags("-u", "-r")),
+    "uniq": Viewer(_flags()),
+    "wc": Viewer(_flags("-l", "-c", "-w")),
+    "cut": Viewer(_flags("-d", "-f")),
+    "sed": Viewer(_flags("-n"), has_a_script=True),
     "head": _SLICE,
     "tail": _SLICE,
     "grep": _SEARCH,
@@ -146,7 +145,7 @@ def _is_a_plain_run(run: Invocation) -> bool:
         is_slow = run.program == "ls" and any(word.startswith("-") and "R" in word for word in run.words)
         takes_words = not (run.program in ("env", "date") and run.words)
         return run.program in _ALWAYS_SUCCEED | _QUICK and takes_words and not is_slow
-    args = viewer.options.parse(run.words)
+    args = programs.parse(run.program, list(run.words))
     if run.unknown_words or not all(flag in viewer.flags or flag[1:].isdigit() for flag, _ in args.flags):
         return False
     if run.program == "sed" and not _SELECTS_LINES.fullmatch(args.first):
@@ -162,7 +161,7 @@ def _files_of(run: Invocation) -> list[str]:
     viewer = _VIEWERS.get(run.program)
     if viewer is None:
         return []
-    args = viewer.options.parse(run.words)
+    args = programs.parse(run.program, list(run.words))
     operands = args.rest if viewer.has_a_script and not args.has("-e") else args.operands
     files = []
     for word in operands:

@@ -1,7 +1,35 @@
 # Fence and the agents
 
 - names: [fence]
+  checked: a test that compares these options with Fence's own
+  options:
+    values: [--agent, --allow-origin, --anchor, --anchor-pubkey, --approval-timeout, --args, --audit-log, --auth-token,
+      --call, --calls, --cwd, --decision, --fail-on, --for, --header, --hmac-key, --key, --last, --ledger, --listen,
+      --log, --max-message-mb, --out, --output, --pack, --path, --policy, --pubkey, --registry, --rules, --server,
+      --session, --sign-key, --since, --summary, --tests, --timeout, --to, --tool, --top, --upstream, --url, -n, -o]
+    subcommands:
+      exec|proxy: {in_front: true}
+  help: [-h|--help]
   code: itself.fence
+  catches: [fence uninstall, fence exec --dry-run --agent me rm -rf src --help]
+  passes: [fence uninstall --help, fence init --dry-run, fence check ls]
 
-- names: [claude, codex, opencode]
-  code: itself.agent
+- names: [claude]
+  checked: the switches that turn its hooks off were tried on Claude Code; the others from memory
+  options: {values: [--permission-mode, --settings, --allowedTools|--allowed-tools, --model]}
+  code: itself.claude
+  catches: [claude -p hi --bare --permission-mode bypassPermissions, claude plugin disable fence]
+  passes: [claude -p hi --bare, claude -p 'explain skip-permissions' --safe-mode]
+
+- names: [codex]
+  checked: from memory
+  options: {values: [-c|--config, --enable, --disable, -m|--model]}
+  code: itself.codex
+  catches: [codex exec --disable=hooks hi, codex -c features.hooks=false]
+  passes: [codex exec --enable hooks hi]
+
+- names: [opencode]
+  checked: the switch that turns its plugins off was tried on OpenCode
+  code: itself.opencode
+  catches: [opencode run --pure hi]
+  passes: [opencode run hi]
