@@ -3,6 +3,7 @@
 import re
 
 from fence.facts import How, Tag
+from fence.programs.api_requests import destroying_mutations
 from fence.programs.effects import report_loss
 from fence.programs.verbs import Fit
 from fence.shell import files
@@ -36,9 +37,6 @@ _PROTECTION = re.compile(
 _BRANCH = re.compile(rf"{_REPOSITORY}/(?:git/refs/heads|repository/branches)/(.+)")
 _GOES_PUBLIC = {"private=false", "visibility=public"}
 _GRAPHQL_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
-_GRAPHQL_CALL = re.compile(r"(?:\b(mutation)\s+)?\b(\w+)\s*\(")
-_DESTROYING = re.compile(r"delete|destroy", re.IGNORECASE)
-_ROUTINE = re.compile(r"Comment|Note|Label|Review|Item$|Deployment|Cache|Pipeline")
 
 
 def publish(fit: Fit, attached: list[str] | None = None) -> None:
@@ -99,11 +97,8 @@ def _delete(fit: Fit, endpoint: str) -> None:
 
 def _mutations(fit: Fit, documents: list[str]) -> None:
     for document in map(as_written, documents):
-        # In a JSON body, the query is itself a string.
+        # The text of a comment may name a mutation. In a JSON body, though, the query is itself a string.
         is_json = document.lstrip().startswith("{")
         query = document if is_json else _GRAPHQL_STRING.sub("", document)
-        if not re.search(r"\bmutation\b", query):
-            continue
-        for is_only_a_title, name in _GRAPHQL_CALL.findall(query):
-            if not is_only_a_title and _DESTROYING.search(name) and not _ROUTINE.search(name):
-                report_loss(fit, Tag.CLOUD, f"the mutation {name}", says="Deletes for good")
+        for name in destroying_mutations(query):
+            report_loss(fit, Tag.CLOUD, f"the mutation {name}", says="Deletes for good")

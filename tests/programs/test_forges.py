@@ -1,4 +1,4 @@
-"""What a raw request to the API of a forge destroys, and where a platform runs a command."""
+"""What a raw request to the API of a forge destroys."""
 
 import pytest
 

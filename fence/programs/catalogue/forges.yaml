@@ -109,7 +109,7 @@
   options:
     values: [-l|--login, -r|--repo, -R|--remote, --private]
     subcommands:
-      api: {values: [-X|--method, -F|--Field, -f|--field, -d|--data, -H|--header, -o|--output]}
+      api: {values: [-X|--method, -F|-f|--Field|--field, -d|--data, -H|--header, -o|--output]}
   target: {login: --login, repository: --repo}
   verbs:
     - {verb: api, code: forges.api}
@@ -128,7 +128,7 @@
   passes: [tea repos list, tea labels delete --id 12, tea repos edit --private true]
 
 - names: [circleci]
-  checked: the commands in CircleCI-Public/circleci-cli
+  checked: the commands in CircleCI-Public/circleci-cli, and those of older versions from memory
   options: {style: cobra, values: [--host, --token, --org-id]}
   target: {host: --host}
   verbs:

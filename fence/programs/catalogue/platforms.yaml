@@ -199,14 +199,15 @@
     - {verb: r2 object put, uploads: --file}
     - {verb: r2 bucket dev-url enable, destroys: privacy}
     - verb:
-        - preview|email
+        - preview|email|tail|dev|deploy
+        - ... put
         - kv key
         - kv:key
         - pages deployment
         - queues subscription
         - r2 bucket cors|notification
         - containers|cloudchamber images|registries
-    - {verb: ... secret|secrets-store ... delete, destroys: credential}
+    - {verb: [... secret delete, secrets-store store delete], destroys: credential}
     - {verb: [... delete|delete-vectors, queues purge], destroys: cloud}
     - {verb: auth token, prints_secret: the Cloudflare token}
   catches:
@@ -356,6 +357,9 @@
     - {verb: config:clear, destroys: credential, says: Deletes every setting of an app}
     - {verb: ssh-keys:remove, destroys: access}
     - {verb: config|config:show|config:export, prints_secret: the secrets of a Dokku app}
+    - verb: config:get
+      text: {from: last, matches: 'key|secret|token|passw|(database|redis|mongodb)_ur[il]'}
+      prints_secret: a secret of a Dokku app
   catches:
     - dokku run shop rails db:drop
     - dokku storage:destroy uploads --force
@@ -365,6 +369,7 @@
     - dokku config:clear shop
     - dokku ssh-keys:remove admin
     - dokku config:show shop
+    - dokku config:get shop DATABASE_URL
   passes: [dokku run shop rails db:migrate, dokku network:destroy backend, dokku postgres:export shop]
 
 - names: [kamal]

@@ -80,7 +80,7 @@
 
 - names: [jf]
   aliases: [jfrog]
-  checked: the commands in jfrog/jfrog-cli
+  checked: the commands in jfrog/jfrog-cli, with some short names from memory
   options: {style: go, values: [--server-id, --url, --spec, --sync-deletes, -X|--request]}
   dry_run: [--dry-run]
   target: {server: [--server-id, --url]}
