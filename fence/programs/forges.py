@@ -36,6 +36,7 @@ _PROTECTION = re.compile(
 )
 _BRANCH = re.compile(rf"{_REPOSITORY}/(?:git/refs/heads|repository/branches)/(.+)")
 _GOES_PUBLIC = {"private=false", "visibility=public"}
+_TAKES_A_CARD_OFF_A_BOARD = "deleteProjectV2Item"
 _GRAPHQL_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
@@ -101,4 +102,5 @@ def _mutations(fit: Fit, documents: list[str]) -> None:
         is_json = document.lstrip().startswith("{")
         query = document if is_json else _GRAPHQL_STRING.sub("", document)
         for name in destroying_mutations(query):
-            report_loss(fit, Tag.CLOUD, f"the mutation {name}", says="Deletes for good")
+            if name != _TAKES_A_CARD_OFF_A_BOARD:
+                report_loss(fit, Tag.CLOUD, f"the mutation {name}", says="Deletes for good")

@@ -36,6 +36,7 @@ def test_requests(check, catch, twin):
     ("mutation { gone: destroyPackage(input: {id: 1}) { errors } }", "destroy-cloud-resource"),
     ("mutation DeleteIt($id: ID!) { deleteIssueComment(input: {id: $id}) { clientMutationId } }", None),
     ('mutation { addComment(input: {body: "Call deleteIssue(id)"}) { clientMutationId } }', None),
+    ("mutation { deleteProjectV2Item(input: {itemId: 1}) { deletedItemId } }", None),
     ("query { deletedIssues(first: 1) { totalCount } }", None),
 ])  # fmt: skip
 @pytest.mark.parametrize("form", ["gh api graphql -f query='{}'", "echo '{}' | glab api graphql -F query=@-"])
