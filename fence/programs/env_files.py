@@ -34,8 +34,8 @@ def _run(fit: Fit, *, overriding: bool) -> None:
 def show(fit: Fit) -> None:
     """Prints one setting, or all of them."""
     settings = settings_of(fit.call, _files(fit), overriding=True)
-    if fit.rest:
-        fit.call.print(settings.get(fit.rest[0], "") + "\n")
+    if names := fit.args.values("-p") or fit.rest:
+        fit.call.print(settings.get(names[0], "") + "\n")
     else:
         fit.call.print("".join(f"{name}={value}\n" for name, value in settings.items()))
 

@@ -4,15 +4,18 @@ import json
 import os
 import re
 import shlex
+from itertools import islice
 
 from fence import programs
 from fence.facts import How, Write
-from fence.programs import env_files, node, sources, tasks, workspaces
+from fence.programs import env_files, node, sources, tasks, test_runs, workspaces
 from fence.programs.verbs import Fit
 from fence.shell.call import Call
 from fence.stakes.disk import Shape
 
 _EVERY_MEMBER = "--recursive --workspaces"
+# It sets an address, loads a file of settings, or leaves the work to another script.
+_MAY_CHOOSE_A_DATABASE = re.compile(r"(?:UR[LI]|HOST)\w{0,20}=|\.env|dotenv|env-cmd|\b(?:npm|pnpm|yarn|run-[sp])\b")
 
 
 def _folder(fit: Fit) -> str:
@@ -84,9 +87,31 @@ def run_script(fit: Fit) -> None:
 
 
 def run_own_script(fit: Fit) -> None:
-    """`npm test` and `npm run test`, where the verb ends with the script's name."""
+    _run_where_asked(fit, _script_in_the_verb(fit), fit.rest)
+
+
+def _script_in_the_verb(fit: Fit) -> str:
+    """As in `npm start` and `npm run test`, where the row's verb ends with the script's name."""
     verb = fit.args.operands[-len(fit.rest) - 1]
-    _run_where_asked(fit, "test" if verb in ("t", "tst") else verb, fit.rest)
+    return "test" if verb in ("t", "tst") else verb
+
+
+def run_tests(fit: Fit) -> None:
+    """The command's own database counts, unless the script chooses another or its runner has already been reported."""
+    call, facts = fit.call, fit.call.walk.facts
+    known = len(facts)
+    run_own_script(fit)
+    is_reported = any(How.TESTS in fact.how for fact in islice(reversed(facts), len(facts) - known))
+    manifest = tasks.nearest(call, _folder(fit), ["package.json"])
+    script = _scripts_in(manifest).get(_script_in_the_verb(fit), "")
+    if not is_reported and not _MAY_CHOOSE_A_DATABASE.search(script):
+        test_runs.check_tests(call, fit.rest)
+
+
+def run_in_members(fit: Fit) -> None:
+    if fit.rest:
+        for folder in workspaces.members(fit.call, _folder(fit), selectors=[]):
+            _run_script(fit.call, folder, fit.rest[0], fit.rest[1:], is_a_member=True)
 
 
 def run_script_or_program(fit: Fit) -> None:
@@ -131,22 +156,24 @@ def _run_where_asked(fit: Fit, name: str, extra: list[str]) -> bool:
     return shape is not None and shape is call.shape(".") and _run_script(call, folder, name, extra)
 
 
+def _scripts_in(manifest: tasks.TaskFile | None) -> dict[str, str]:
+    try:
+        scripts = dict(json.loads(manifest.text)["scripts"]) if manifest else {}
+    except (ValueError, KeyError, TypeError):
+        return {}
+    return {name: script for name, script in scripts.items() if isinstance(script, str)}
+
+
 def _run_script(call: Call, folder: str, name: str, extra: list[str], *, is_a_member: bool = False) -> bool:
     """Tells whether the nearest package.json has such a script."""
     manifest = tasks.nearest(call, folder, ["package.json"])
-    if manifest is None:
-        return False
-    try:
-        scripts = dict(json.loads(manifest.text)["scripts"])
-    except (ValueError, KeyError, TypeError):
-        return False
-    if name not in scripts:
+    scripts = _scripts_in(manifest)
+    if manifest is None or name not in scripts:
         return False
     arguments = shlex.join(word for word in extra if word != "--")
     where = f" in {call.describe(manifest.folder)}" if is_a_member else ""
     for step, appended in ((f"pre{name}", ""), (name, arguments), (f"post{name}", "")):
-        script = scripts.get(step)
-        if isinstance(script, str):
+        if script := scripts.get(step):
             text = f"{call.holes.admit(script)} {appended}"
             tasks.run_task(call, [text], cwd=manifest.folder, via=f"{call.program} run {step}{where}")
     return True

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from fence.programs import catalogue
-from support.world import DISCARD
+from support.world import DISCARD, SHOWN
 
 PROFILE = "write-shell-profile"
 SUBCOMMANDS = catalogue.record_of("git").options.subcommands
@@ -50,6 +50,8 @@ def test_help_after_other_words_changes_nothing(dirty, command):
     [
         ("git clean -fd -e -h", DISCARD),
         ("git checkout -- -h .", DISCARD),
+        ("echo host=example.com | git credential-osxkeychain get", SHOWN),
+        ("echo host=example.com | git credential-osxkeychain erase", None),
         ("git --no-pager grep -n clean -f", None),
         ("git config core.hooksPath ../hooks", PROFILE),
         ("git config set --global core.hookspath '~/hooks'", PROFILE),

@@ -9,6 +9,12 @@ from support.world import SHOWN, UNSAVED, World
 
 UNCHECKED = "install-from-non-registry-source"
 PRODUCTION = "postgres://app:pw@prod-db.example.com/shop"
+SCRIPTS = {
+    "tidy": "turbo run tidy",
+    "test": "pytest",
+    "test:own": "./check",
+    "test:safe": "DATABASE_URL=sqlite:// ./check",
+}
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +24,7 @@ def repository(tmp_path_factory):
     def manifest(folder, **fields):
         world.write(f"{folder}/package.json", json.dumps(fields))
 
-    manifest(".", name="@shop/web_ui", workspaces=["apps/*"], scripts={"tidy": "turbo run tidy"})
+    manifest(".", name="@shop/web_ui", workspaces=["apps/*"], scripts=SCRIPTS)
     manifest("apps/api", name="@shop/api", scripts={"tidy": "rm -rf ../../src"})
     manifest("apps/site", name="site", scripts={"tidy": "rm -rf dist"})
     world.write(".env.live", f"DATABASE_URL={PRODUCTION}\n")
@@ -109,6 +115,11 @@ def test_workspaces(repository, command, rule):
 )
 def test_a_loaded_file_decides_the_database(repository, command, is_production):
     assert (repository.rule(command) is not None) == is_production
+
+
+@pytest.mark.parametrize(("script", "count"), [("test", 1), ("test:own", 1), ("test:safe", 0)])
+def test_a_test_script_is_reported_once_and_may_choose_its_database(repository, script, count):
+    assert len(repository.check(f"DATABASE_URL={PRODUCTION} npm run {script}").findings) == count
 
 
 def test_a_loaded_secret_is_still_one(repository):

@@ -9,12 +9,11 @@
     subcommands:
       exec|x: {in_front: true, values: [--package, -c|--call]}
   verbs:
-    - {verb: "run|run-script test|test:*", uses_database: tests,
-      code: node_packages.run_own_script}
+    - {verb: "run|run-script test|test:*", code: node_packages.run_tests}
     - {verb: run|run-script|rum|urn, code: node_packages.run_script}
     - {verb: exec|x, code: node_packages.execute}
     - {verb: init|create|innit, code: node_packages.create}
-    - {verb: test|t|tst, uses_database: tests, code: node_packages.run_own_script}
+    - {verb: test|t|tst, code: node_packages.run_tests}
     - {verb: start|stop|restart, code: node_packages.run_own_script}
     - {with: --dry-run}
     - {verb: install|add|i|in|ins|inst*|isnt*|ci|it|update|up, code: node_packages.install}
@@ -61,8 +60,7 @@
       run|run-script|exec|dlx|create: {in_front: true, values: *pnpm-values, switches: *pnpm-switches}
       add|install|i|update|up|unpublish|access|owner|token: {values: *pnpm-values, switches: *pnpm-switches}
   verbs:
-    - {verb: ["run|run-script test|test:*", "test|test:*|t|tst"], uses_database: tests,
-      code: node_packages.run_own_script}
+    - {verb: ["run|run-script test|test:*", "test|test:*|t|tst"], code: node_packages.run_tests}
     - {verb: run|run-script, code: node_packages.run_script_or_program}
     - {verb: exec|dlx, code: node_packages.execute}
     - {verb: create, code: node_packages.create}
@@ -92,11 +90,12 @@
       run|exec|dlx|create: {in_front: true, values: *yarn-values}
       add|install|upgrade|up|global: {values: *yarn-values}
   verbs:
-    - {verb: ["run test|test:*", "test|test:*"], uses_database: tests, code: node_packages.run_own_script}
+    - {verb: ["run test|test:*", "test|test:*"], code: node_packages.run_tests}
     - {verb: run, code: node_packages.run_script_or_program}
     - {verb: exec|dlx, code: node_packages.execute}
     - {verb: create, code: node_packages.create}
     - {verb: workspace, code: node_packages.yarn_workspace}
+    - {verb: [workspaces run, workspaces foreach ... run], code: node_packages.run_in_members}
     - {verb: [add|install|upgrade|up, global add], code: node_packages.install}
     - {verb: unpublish|access|owner|team|config, code: node_packages.as_npm}
     - {verb: remove|link|unlink|patch|init|import|list|why|info|set|cache|global|pack|version}
@@ -108,6 +107,8 @@
     - yarn dlx rimraf src
     - yarn create --registry http://example.com app
     - yarn workspace api git reset --hard
+    - echo '{"workspaces":["src"]}' > package.json; echo '{"scripts":{"a":"rm -r ../src"}}' > src/package.json;
+      yarn workspaces foreach -A run a
     - yarn global add github:someone/tool
     - yarn owner remove someone shop-sdk
     - yarn --registry http://example.com
@@ -124,7 +125,7 @@
       run|x|create|c: {in_front: true, values: *bun-values, switches: *bun-switches}
       add|a|install|i|update: {values: *bun-values}
   verbs:
-    - {verb: "run test|test:*", uses_database: tests, code: node_packages.run_own_script}
+    - {verb: "run test|test:*", code: node_packages.run_tests}
     - {verb: test, uses_database: tests}
     - {verb: run, code: node_packages.run_script_or_program}
     - {verb: x, code: node_packages.execute}
@@ -294,9 +295,12 @@
     subcommands:
       run: {in_front: true}
   verbs:
-    - {verb: run, code: wrappers.line_or_command}
+    - {verb: [run, env run], code: wrappers.line_or_command}
     - {verb: test, uses_database: tests}
-  catches: [hatch -e dev run rm -rf ~, DATABASE_URL=postgres://prod-db.example.com/shop hatch test]
+  catches:
+    - hatch -e dev run rm -rf ~
+    - hatch env run -e dev -- rm -rf ~
+    - DATABASE_URL=postgres://prod-db.example.com/shop hatch test
   passes: [hatch run lint, hatch env prune]
 
 - names: [conda, mamba, micromamba]
@@ -339,13 +343,10 @@
   options:
     values: [-C, -Z, --config, --color, --git, --branch, --tag, --rev, --path, --root, --index, --registry, --token,
       --manifest-path, -p|--package, -F|--features, -j|--jobs]
-    subcommands:
-      owner: {values: [-a|--add, -r|--remove]}
-      yank: {values: [--vers|--version]}
   verbs:
     - {verb: [install|add, +* install|add], without: [-n, --dry-run], code: packages.cargo_install}
     - {verb: [yank, +* yank], without: --undo, destroys: cloud, says: Withdraws a published version from new builds}
-    - {verb: owner, with: --remove, destroys: access}
+    - {verb: [owner, +* owner], with: [-r, --remove], destroys: access}
     - {verb: [test|t, +* test|t, nextest run], without: --no-run, uses_database: tests}
   catches:
     - cargo +nightly install --git https://example.com/tool

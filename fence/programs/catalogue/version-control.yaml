@@ -97,3 +97,9 @@
   code: git.git
   catches: [git -C src reset --har, git config core.hooksPath /tmp/hooks, git credential fill]
   passes: [git reset --hard -h, git config core.hooksPath .githooks]
+
+- names: [git-filter-repo]
+  checked: from memory
+  code: git.filter_repo
+  catches: [git-filter-repo --force --path src]
+  passes: [git-filter-repo --analyze]

@@ -66,6 +66,13 @@
   catches: [nohup rm -rf ~, cross-env CI=1 git reset --hard, "firejail --net=none rm -rf ~"]
   passes: [nohup npm start, setsid --help rm -rf ~]
 
+- names: [cross-env-shell]
+  checked: from memory
+  options: {in_front: true}
+  verbs: [{shell: rest}]
+  catches: [cross-env-shell CI=1 'ls && rm -rf ~']
+  passes: [cross-env-shell CI=1 'ls && make']
+
 - names: [exec]
   checked: help in bash 5.2
   options: {in_front: true, values: [-a]}
@@ -417,6 +424,7 @@
     - {verb: run, without: --no-override, code: env_files.run_overriding}
     - {verb: run, code: env_files.run}
     - {verb: list|get, code: env_files.show}
+    - {with: -p, code: env_files.show}
     - {with: --override, code: env_files.run_overriding}
     - {code: env_files.run}
   catches:
@@ -425,6 +433,7 @@
     - dotenv -f .env run -- rm -rf ~
     - dotenv run --no-override rm -rf ~
     - dotenv get API_KEY
+    - dotenv -p API_KEY
   passes: [dotenv -- printenv PORT, dotenv get PORT]
 
 - names: [dotenvx]
@@ -486,7 +495,11 @@
   verbs:
     - {verb: "exec [0-9]*|v[0-9]*|lts/*|node|stable|default|system", runs: rest}
     - {verb: exec, runs: rest}
-  catches: [nvm exec 20 rm -rf ~, nvm exec --lts rm -rf ~]
+    - {verb: run, program: node, runs: after-first}
+  catches:
+    - nvm exec 20 rm -rf ~
+    - nvm exec --lts rm -rf ~
+    - nvm run 20 -e 'fs.rmSync("src", {recursive:true})'
   passes: [nvm use 20]
 
 - names: [fnm]

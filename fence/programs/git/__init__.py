@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Callable
 
+from fence import programs
 from fence.facts import DiscardWork, How, Tag
 from fence.programs.git import (
     branches,
@@ -41,6 +42,11 @@ _SUBCOMMANDS: dict[str, Callable[[Git], None]] = {
     "commit": staging.commit,
     "config": settings.config,
     "credential": output.credential,
+    "credential-cache": output.credential_helper,
+    "credential-libsecret": output.credential_helper,
+    "credential-manager": output.credential_helper,
+    "credential-osxkeychain": output.credential_helper,
+    "credential-store": output.credential_helper,
     "diff": output.diff,
     "filter-branch": history.rewrite_all,
     "filter-repo": history.rewrite_all,
@@ -123,6 +129,11 @@ def git(call: Call) -> None:
     call.state = call.state._replace(cwd=outer_cwd)
     if call.if_failed:
         call.if_failed = call.if_failed._replace(cwd=outer_cwd)
+
+
+def filter_repo(call: Call) -> None:
+    """It is often installed and run by its own name."""
+    programs.act_as(call, "git", ["filter-repo", *call.words])
 
 
 def _only_prints_help(args: Arguments) -> bool:

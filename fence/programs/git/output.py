@@ -110,5 +110,10 @@ def credential(git: Git) -> None:
         credentials.print_token(git.call, "a git password")
 
 
+def credential_helper(git: Git) -> None:
+    if git.args.last == "get" and not git.args.has("--file"):
+        credentials.print_token(git.call, "a git password")
+
+
 def archive(git: Git) -> None:
     git.call.print_hole(Hole("$(git archive …)", reverts=True))
