@@ -263,7 +263,7 @@
   passes: [uvx ruff check]
 
 - names: [poetry, pdm, rye]
-  checked: pdm 2.29 --help; the others from memory
+  checked: poetry 2.5 and pdm 2.29 --help; rye from memory
   options:
     values: [-C|--directory, -P|-p|--project, -G|--group, --source, -k|--skip]
     subcommands:
@@ -329,7 +329,7 @@
 
 - names: [bundle]
   aliases: [bundler]
-  checked: from memory
+  checked: the manual of bundle exec
   options:
     values: [--gemfile]
     subcommands:

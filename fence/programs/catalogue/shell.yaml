@@ -156,7 +156,7 @@
   passes: [rm -rf "$(mktemp -d)"]
 
 - names: [which]
-  checked: debianutils 5.7
+  checked: from memory
   code: printing.which
   catches: ['"$(which rm)" -rf src']
   passes: ['"$(which ls)" -rf src']

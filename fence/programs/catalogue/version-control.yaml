@@ -1,7 +1,7 @@
 # Version control
 
 - names: [git]
-  checked: git 2.39 -h, and a test that compares these options with those of the installed git
+  checked: a test that compares these options with those of the installed git
   # Nearly every hook call loads this record, so it lists only the flags that matter, and those that take a value.
   options:
     in_front: true
@@ -99,7 +99,7 @@
   passes: [git reset --hard -h, git config core.hooksPath .githooks]
 
 - names: [git-filter-repo]
-  checked: from memory
+  checked: git-filter-repo -h
   code: git.filter_repo
   catches: [git-filter-repo --force --path src]
   passes: [git-filter-repo --analyze]

@@ -67,7 +67,7 @@
   passes: [nohup npm start, setsid --help rm -rf ~]
 
 - names: [cross-env-shell]
-  checked: from memory
+  checked: the README of cross-env 10.1
   options: {in_front: true}
   verbs: [{shell: rest}]
   catches: [cross-env-shell CI=1 'ls && rm -rf ~']
@@ -401,7 +401,7 @@
   passes: [screen -r reboot, screen -S job -X stuff 'rm -rf src']
 
 - names: [rtk]
-  checked: how agents use it
+  checked: from memory
   options: {in_front: true}
   verbs:
     - {verb: proxy|err|test|summary, code: wrappers.line_or_command}
@@ -463,7 +463,7 @@
   passes: [env-cmd -f .env make]
 
 - names: [foreman, honcho]
-  checked: from memory
+  checked: honcho run --help; foreman from memory
   options:
     values: [-e|--file, -f|--procfile]
     subcommands:
@@ -522,7 +522,7 @@
   passes: [volta install node]
 
 - names: [rustup]
-  checked: from memory
+  checked: rustup 1.29 run --help
   options:
     subcommands:
       run: {in_front: true}
@@ -531,7 +531,7 @@
   passes: [rustup run nightly cargo build]
 
 - names: [devbox]
-  checked: from memory
+  checked: the command reference in jetify-com/devbox
   options:
     values: [-c|--config, -e|--env, --env-file, --environment]
     subcommands:
@@ -541,7 +541,7 @@
   passes: [devbox run build]
 
 - names: [nix]
-  checked: from memory
+  checked: the manual of Nix 2.8
   code: wrappers.nix
   catches: ["nix shell nixpkgs#git -c git reset --hard", "nix run nixpkgs#git -- reset --hard"]
   passes: [nix develop -c git status]
