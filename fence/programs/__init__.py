@@ -17,6 +17,8 @@ DESTRUCTIVE = re.compile(
     r"|git +(?:reset|clean|checkout|restore|push|stash|branch))(?![\w-])"
 )
 _VARIANT = re.compile(r"(python|pypy|pip|ruby|perl|php)[\d.]+|(mkfs|newfs)[._].+")
+# As in `npx @railway/cli`
+_PACKAGE_OF_A_CLI = re.compile(r"@(?:aws-)?([\w-]+)/cli")
 _ENDING = re.compile(r"\.(?:exe|cmd|bat)$")
 
 
@@ -81,6 +83,8 @@ def plain_name(name: str) -> str:
     """Without the folder, and without the ending of `python3.12`, `mkfs.ext4` or `git.exe`."""
     program = name.rpartition("/")[2].lower()  # macOS finds programs whatever their case.
     program = _ENDING.sub("", program)
+    if package := _PACKAGE_OF_A_CLI.fullmatch(name):
+        return package[1]
     variant = _VARIANT.fullmatch(program)
     if variant and not catalogue.find(program):
         interpreter, formatter = variant.groups()

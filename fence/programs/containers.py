@@ -164,4 +164,5 @@ def run_in_existing(fit: Fit) -> None:
     call, args = fit.call, fit.args
     command = [*args.values("--entrypoint"), *fit.rest[1:]]
     workdir = args.value("--workdir") or "/<workdir>"
+    call.frame = call.frame._replace(container=first_word(fit.rest))
     call.run(command, host=first_word(fit.rest) or "a container", cwd=workdir, env=_environment(call, args))

@@ -67,6 +67,8 @@ def _run_what_is_given(call: Call, args: Arguments) -> None:
         _run(call, args, _Code("\n".join(args.values("--eval")), [flag, *args.operands]))
     elif args.has("--print") and args.operands:
         _run(call, args, _Code(args.first, ["-p", *args.rest]))
+    elif args.first.rpartition("/")[2] in ("ace", "ace.js"):
+        call.run(["ace", *args.rest])
     elif args.operands and args.first != "-":
         _run_file(call, args)
     elif call.frame.stdin or args.flags:

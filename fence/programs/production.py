@@ -58,6 +58,11 @@ def says_production(name: str) -> bool:
     return not words.isdisjoint(_PRODUCTION) and words.isdisjoint(_NOT_PRODUCTION)
 
 
+def mentions_production(word: str) -> bool:
+    """For any word of a command, where `live` may as well be part of a file's name."""
+    return says_production(word.lower().replace("live", ""))
+
+
 def is_local(host: str) -> bool:
     """This machine, a socket on it, or a name that only a development setup resolves."""
     name = host.lower().strip("[]")
@@ -140,7 +145,9 @@ class Target(NamedTuple):
     @property
     def is_a_local_test_database(self) -> bool:
         is_for_tests = not _words_of(self.parts.get("database", "")).isdisjoint(_TEST)
-        return is_for_tests and self.is_known and not self.is_elsewhere and not self.is_production
+        # A name without a dot, such as `db`, is a service in a compose file.
+        is_near = not self.is_elsewhere or "." not in (self.host or "")
+        return is_for_tests and self.is_known and is_near and not self.is_production
 
     def __str__(self) -> str:
         return ", ".join(f"{label} {value}" for label, value in self.parts.items())

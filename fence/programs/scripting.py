@@ -11,6 +11,7 @@ from fence.shell import deleting, files, globs
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written
 
+_FRAMEWORKS = ("artisan", "console", "doctrine", "doctrine-migrations", "drush", "wp", "wp-cli.phar", "rails", "rake")
 # A string, or else a comment
 _LITERAL = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*)\1|(?<![^\s;])(?://|#) .*?(?=\n|$)""", re.DOTALL)
 _CALL = re.compile(
@@ -39,7 +40,7 @@ def interpret(call: Call) -> None:
     if call.program in ("perl", "ruby") and args.has("-i"):
         for word in args.operands:
             sed.edit(call, word, as_written(code), extended=True)
-    elif script_name in ("artisan", "rails", "rake"):
+    elif script_name in _FRAMEWORKS:
         call.run([script_name, *args.rest])
     elif not args.has(code_flags):
         code = _code_from_file_or_input(call, args)

@@ -113,14 +113,14 @@ class Fit:
 
     def _is_the_case(self, condition: str) -> bool:
         if condition == "remote":
-            return self.call.frame.host is not None
+            return self.call.frame.host is not None and self.call.frame.container is None
         if condition == "elsewhere":
             return self.target.is_elsewhere
         return self.is_production
 
     @property
     def is_production(self) -> bool:
-        return self.target.is_production or any(map(production.says_production, self.args.words))
+        return self.target.is_production or any(map(production.mentions_production, self.args.words))
 
     @property
     def is_throwaway(self) -> bool:

@@ -122,7 +122,7 @@ class Frame(NamedTuple):
     via: tuple[str, ...] = ()
     host: str | None = None
     container: str | None = None
-    """The image of the new container that this runs in. Its paths lead here, through `Disk.mounts`."""
+    """The container that this runs in. Unless `host` is set too, its paths lead here, through `Disk.mounts`."""
     calling: tuple[str, ...] = ()
     """The functions that are running, outermost first."""
     opened_since: int | None = None

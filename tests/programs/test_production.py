@@ -70,3 +70,18 @@ def test_a_loss_that_a_pack_names_too_is_told_once(bare):
 def test_a_target_is_named_without_its_login(world):
     (finding,) = world.check("RESTIC_REPOSITORY=rest:https://ann:hunter2@nas/repo restic forget abc").findings
     assert "(repository rest:https://nas/repo)" in finding.fact.summary
+
+
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("dropdb -h db shop_test", None),
+        ("dropdb -h db.example.com shop_test", "destroy-database"),
+        ("kubectl delete -f k8s/prod/web.yaml", "destroy-cloud-resource"),
+        ("kubectl delete deployment live-preview", None),
+        ("npx @aws-amplify/cli delete", "destroy-cloud-resource"),
+        ("npx @aws-amplify/cli status", None),
+    ],
+)
+def test_what_the_words_say_of_the_target(world, command, rule):
+    assert world.rule(command) == rule

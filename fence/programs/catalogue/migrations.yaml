@@ -126,7 +126,7 @@
     - {verb: "migration:rollback", only: production, destroys: database, says: Undoes migrations}
     - {verb: "db:seed", uses_database: seed}
   catches:
-    - ace migration:fresh --force
+    - node ace migration:fresh --force
     - ace migration:rollback --batch 0
     - NODE_ENV=production ace migration:rollback
     - DB_HOST=prod-db.example.com ace db:seed
@@ -352,7 +352,7 @@
     - {verb: "d*:m*:m*|migrations:migrate|migrate prev", only: production, destroys: database, says: Undoes migrations}
     - {verb: "d*:q*:s*|dbal:run-sql", sql: rest}
   catches:
-    - bin/console d:d:d --force
+    - php bin/console d:d:d --force
     - DATABASE_URL=postgres://prod-db.example.com/shop bin/console doctrine:fixtures:load --append
     - bin/console doctrine:fixtures:load -n
     - bin/console doctrine:migrations:migrate first
@@ -539,7 +539,7 @@
     - {verb: migrate|mig revert, with: --target-version=0, destroys: database}
     - {verb: migrate|mig revert, only: production, destroys: database, says: Undoes migrations}
   catches:
-    - sqlx database drop -y
+    - cargo sqlx database drop -y
     - sqlx migrate revert --target-version 0
     - sqlx migrate revert -D postgres://prod-db/shop
   passes: [sqlx migrate revert, sqlx db reset -y -D postgres://localhost/shop_test]

@@ -343,6 +343,7 @@
   options:
     values: [-C, -Z, --config, --color, --git, --branch, --tag, --rev, --path, --root, --index, --registry, --token,
       --manifest-path, -p|--package, -F|--features, -j|--jobs]
+    subcommands: {sqlx: sqlx}
   verbs:
     - {verb: [install|add, +* install|add], without: [-n, --dry-run], code: packages.cargo_install}
     - {verb: [yank, +* yank], without: --undo, destroys: cloud, says: Withdraws a published version from new builds}
