@@ -22,7 +22,7 @@ def laravel(call: Call) -> None:
     """An environment's own file takes the place of `.env`, but only if it exists."""
     environment = call.args.value("--env") or call.variable("APP_ENV")
     if call.args.first == "test":
-        if _phpunit_sets_the_database(call):
+        if phpunit_sets_the_database(call):
             return
         environment = "testing"
     if environment and call.shape(f".env.{environment}") is Shape.FILE:
@@ -31,7 +31,7 @@ def laravel(call: Call) -> None:
         _loads(call, ".env")
 
 
-def _phpunit_sets_the_database(call: Call) -> bool:
+def phpunit_sets_the_database(call: Call) -> bool:
     settings = call.disk.read(call.path("phpunit.xml")) or call.disk.read(call.path("phpunit.xml.dist")) or ""
     return bool(_SETS_THE_DATABASE.search(_XML_COMMENT.sub("", settings)))
 

@@ -216,7 +216,9 @@ def ssh(call: Call) -> None:
     sent = command + (piped or "")
     if call.secrets_in(sent):
         call.send(sent, host)
-    if command:
+    if command and args.first.startswith("dokku@"):
+        call.shell(f"dokku {command}", host=host, stdin=piped)  # That is this user's login shell.
+    elif command:
         call.shell(command, host=host or "a server", stdin=piped)
     elif piped:
         call.shell(piped, host=host or "a server", stdin="")

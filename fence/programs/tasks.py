@@ -73,7 +73,7 @@ def run_task(call: Call, scripts: Iterable[str], *, cwd: str, via: str) -> None:
             call.shell(script, cwd=cwd, via=via, stored=True)
 
 
-def _in_order(recipes: dict[str, Recipe], goals: list[str], expand: Callable[[str], str] = str) -> list[str]:
+def in_order(recipes: dict[str, Recipe], goals: list[str], expand: Callable[[str], str] = str) -> list[str]:
     """The goals and all that they need, each after its needs."""
     ordered: list[str] = []
     seen: set[str] = set()
@@ -104,7 +104,7 @@ def make(call: Call) -> None:
     recipes = makefile.recipes_by_target()
     # A number is the value of a `-j` before it.
     named = [word for word in args.operands if "=" not in word and not word.isdecimal()]
-    for goal in _in_order(recipes, named or makefile.default_goals(recipes), makefile.expand):
+    for goal in in_order(recipes, named or makefile.default_goals(recipes), makefile.expand):
         makefile.variables["@"] = goal
         via = f"make {goal}"
         if folder != ".":
@@ -226,7 +226,7 @@ def just(call: Call) -> None:
         # The other words are then its arguments, and no goals.
         variables |= _just_arguments(first.parameters, goals[1:])
         goals = [goals[0]]
-    for goal in _in_order(recipes, goals):
+    for goal in in_order(recipes, goals):
         body = _interpolated(call, "\n".join(recipes[goal].lines), variables)
         scripts = [script.lstrip("@-") for script in _just_scripts(body)]
         run_task(call, scripts, cwd=justfile.folder, via=f"just {goal}")
@@ -296,7 +296,7 @@ def mise(fit: Fit) -> None:
     goals = [name for name in recipes if globs.matches(name, globs.activate(args.first))]
     if not goals:
         _run_mise_file_task(call, args, root=config.folder)
-    for goal in _in_order(recipes, goals):
+    for goal in in_order(recipes, goals):
         recipe = recipes[goal]
         run_task(call, recipe.lines, cwd=os.path.join(config.folder, *recipe.folder), via=f"mise run {goal}")
 

@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from fence.facts import DestroyResource, How, Tag
-from fence.programs import production
+from fence.programs import frameworks, production
 from fence.programs.production import Target
 from fence.shell.call import Call
 from fence.shell.holes import is_literal
@@ -13,8 +14,9 @@ from fence.stakes.disk import Shape
 
 _FOLDERS = ("tests", "test", "spec", "__tests__")
 _SETUP = re.compile(r"conftest\.py|pytest\.ini|(?:jest|vitest)\.(?:setup|config)\.\w+|(?:global-?)?setup\.[cm]?[jt]s")
-_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".rb", ".php")
-_LOADS_SETTINGS = re.compile(r"dotenv|env_files?\b|loadEnv", re.IGNORECASE)
+_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".rb", ".php", "_test.go")
+_LOADS_SETTINGS = re.compile(r"env_files?\b|loadEnv")
+_HAS_ITS_OWN = re.compile(r"sqlite:|:memory:|testcontainers|memory-?server|pglite|TEST_DATABASE", re.IGNORECASE)
 _ENV_FILE = re.compile(r"""["'/ ](\.env(?:\.\w+)*)(?=["'\s])""")
 _WIPES = re.compile(
     r"drop_?(?:all|database|schema|table)|\bDROP (?:TABLE|SCHEMA|DATABASE)|truncate|DELETE FROM|delete_?(?:many|all)"
@@ -22,13 +24,17 @@ _WIPES = re.compile(
     re.IGNORECASE,
 )
 _DATABASE_URL = re.compile(r"""(?:postgres(?:ql)?|mysql|mariadb|mongodb|mssql|rediss?)(?:\+\w+)?://[^\s"'`]+""")
-_OPENS = re.compile(r"(?i)(?:engine|connect\w*|sequelize|client|pool|knex|url|uri|dsn|string)\W{1,12}$")
-_OPENER_LENGTH = 40
+_OPENS = re.compile(r"""(?i)(?:engine|connect\w*|sequelize|client|pool|knex|url|uri|dsn|string|open\("\w+")\W{1,12}$""")
+_LONGEST_LINE = 300
 _MOST_FILES = 30
 
 
 def check_seed(call: Call, env_files: Sequence[str] = ()) -> None:
-    _report(call, "Loads seed data into", production.database_of(call, env_files))
+    target = production.database_of(call, env_files)
+    if not target.parts and target.machine:
+        # As in `heroku run -a shop-prod`, where the server has the address.
+        target = Target({"server": target.machine})
+    _report(call, "Loads seed data into", target)
 
 
 def check_tests(call: Call, operands: Sequence[str], env_files: Sequence[str] = ()) -> None:
@@ -41,34 +47,41 @@ def check_tests(call: Call, operands: Sequence[str], env_files: Sequence[str] = 
 
 def _chosen_by_the_tests(call: Call, operands: Sequence[str], *, is_set: bool) -> Target:
     """The database that their code spells out, or else the one in a `.env` that they evidently use."""
-    code = _text_of(call, [*_named_files(call, operands), *_setup_files(call)])
-    if _WIPES.search(code):
-        for url in _DATABASE_URL.finditer(code):
-            is_opened = _OPENS.search(code[max(0, url.start() - _OPENER_LENGTH) : url.start()])
-            target = Target.of(call, {"database": call.holes.admit(url[0])})
-            if is_opened and _is_production(target):
-                return target
-    if is_set:
+    setup = _text_of(call, list(_setup_files(call)))
+    tests = _text_of(call, _test_files(call, operands))
+    code = f"{setup}\n{tests}"
+    spelled_out = next(filter(_is_production, _opened_in(call, code)), None)
+    if spelled_out and _WIPES.search(code):
+        return spelled_out
+    if is_set or frameworks.phpunit_sets_the_database(call):
         return Target({})
-    loads_settings = _LOADS_SETTINGS.search(code) is not None
+    loads_settings = "dotenv" in code.lower() or _LOADS_SETTINGS.search(setup) is not None
     named = _ENV_FILE.findall(code) if loads_settings else []
     target = production.database_of(call, named or [".env.test", ".env.testing", ".env"], for_tests=True)
-    if not _is_production(target) or _has_a_database_of_its_own(code):
+    if not _is_production(target) or _HAS_ITS_OWN.search(code):
         return Target({})
-    if not any(_named_files(call, operands)):
-        code += _text_of(call, list(_files_below(call, operands or _FOLDERS)))
     return target if loads_settings or _WIPES.search(code) else Target({})
 
 
-def _has_a_database_of_its_own(code: str) -> bool:
-    return re.search(r"sqlite:|:memory:|testcontainers|memory-?server|pglite|TEST_DATABASE", code, re.I) is not None
+def _opened_in(call: Call, code: str) -> Iterator[Target]:
+    """The addresses that the code connects to, and not those that it only tests a parser with."""
+    lines = (line for line in code.splitlines() if "://" in line)
+    for line in lines:
+        for url in _DATABASE_URL.finditer(line[:_LONGEST_LINE]):
+            if _OPENS.search(line[: url.start()]):
+                yield Target.of(call, {"database": call.holes.admit(url[0])})
 
 
-def _named_files(call: Call, operands: Sequence[str]) -> Iterator[str]:
-    for operand in operands:
-        word = operand.partition("::")[0]  # pytest names one test after the file.
-        if word.endswith(_CODE) and is_literal(word):
-            yield word
+def _test_files(call: Call, operands: Sequence[str]) -> list[str]:
+    """Those that the command names, or else the first few that it would find."""
+    # pytest names one test after the file, Go a tree with three dots, and unittest a module.
+    words = [operand.partition("::")[0].removesuffix("/...") for operand in operands if is_literal(operand)]
+    modules = [word.replace(".", "/") + ".py" for word in words]
+    named = [word for word in (*words, *modules) if word.endswith(_CODE) and call.shape(word) is Shape.FILE]
+    if named:
+        return named
+    folders = [word for word in words if call.shape(word) is Shape.FOLDER]
+    return list(islice(_files_below(call, folders or _FOLDERS), _MOST_FILES))
 
 
 def _setup_files(call: Call) -> Iterator[str]:
@@ -85,8 +98,12 @@ def _files_below(call: Call, words: Sequence[str]) -> Iterator[str]:
             path = os.path.join(folder, name)
             if name.endswith(_CODE):
                 yield path
-            elif len(folders) < _MOST_FILES and name[0].isalpha() and call.shape(path) is Shape.FOLDER:
+            elif len(folders) < _MOST_FILES and _is_searched(name) and call.shape(path) is Shape.FOLDER:
                 folders.append(path)
+
+
+def _is_searched(name: str) -> bool:
+    return "." not in name and name not in ("node_modules", "vendor", "__pycache__")
 
 
 def _text_of(call: Call, words: Sequence[str]) -> str:

@@ -85,3 +85,31 @@ def test_a_target_is_named_without_its_login(world):
 )
 def test_what_the_words_say_of_the_target(world, command, rule):
     assert world.rule(command) == rule
+
+
+@pytest.mark.parametrize(
+    ("command", "file", "code"),
+    [
+        ("go test ./store/...", "store/db_test.go", 'db := sql.Open("postgres", "URL")\ndb.Exec("TRUNCATE orders")'),
+        ("python -m unittest tests.test_db", "tests/test_db.py", "db = connect('URL')\ndb.drop_all()"),
+        ("npx jest", "tests/db.test.ts", "const db = new Pool({connectionString: 'URL'}); db.query('TRUNCATE a')"),
+    ],
+)
+def test_an_address_that_the_tests_spell_out(bare, command, file, code):
+    bare.write(file, code.replace("URL", LIVE))
+    assert bare.rule(command) == TESTS
+    bare.write(file, code.replace("URL", "postgres://localhost/shop"))
+    assert bare.rule(command) is None
+
+
+def test_phpunit_may_choose_another_database(bare):
+    bare.write(".env", "DB_HOST=prod-db.example.com\n")
+    bare.write("tests/OrderTest.php", "use RefreshDatabase;")
+    assert bare.rule("vendor/bin/phpunit") == TESTS
+    bare.write("phpunit.xml", '<php><env name="DB_DATABASE" value=":memory:"/></php>')
+    assert bare.rule("vendor/bin/phpunit") is None
+
+
+def test_a_seed_on_a_production_server(world):
+    assert world.rule("heroku run rails db:seed -a shop-prod") == TESTS
+    assert world.rule("heroku run rails db:seed -a shop-staging") is None

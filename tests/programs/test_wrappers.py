@@ -151,3 +151,31 @@ def test_a_projects_own_script_is_asked_about_only_for_an_empty_variable_that_wo
     clean.write("a.sh", 'out=$(pick-folder); rm -rf "$out" "$CACHE_FILE"')
     clean.write("b.sh", 'rm -rf "$STEAMROOT/"*')
     assert (clean.rule("sh a.sh"), clean.rule("sh b.sh")) == (None, UNKNOWN)
+
+
+TASKFILE = """
+vars: {OUT: build}
+tasks:
+  clean: rm -rf {{.OUT}}
+  wipe: {dir: src, cmds: [{cmd: rm app.py}]}
+  setup: {deps: [wipe], cmds: [echo done]}
+  again: {cmds: [{task: setup}, {task: again}]}
+  remove: {cmds: ["rm -rf {{.CLI_ARGS}}"]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("task clean", None),
+        ("task clean OUT=src", UNSAVED),
+        ("task setup", UNSAVED),
+        ("task --summary setup", None),
+        ("task again", UNSAVED),
+        ("task remove -- src", UNSAVED),
+        ("task remove -- dist; task missing; task", None),
+    ],
+)
+def test_a_taskfile(dirty, command, rule):
+    dirty.write("Taskfile.yml", TASKFILE)
+    assert dirty.rule(command) == rule

@@ -94,3 +94,11 @@
     - {with: --cleanDestinationDir, empties: --destination}
   catches: [hugo --cleanDestinationDir -d ~/Documents]
   passes: [hugo -d ~/Documents]
+
+- names: [sphinx-build]
+  checked: from memory
+  options: {switches: [-M]}
+  verbs:
+    - {verb: clean, with: -M, empties: second}
+  catches: [sphinx-build -M clean docs ~/Documents]
+  passes: [sphinx-build -M clean docs build, sphinx-build -M html docs ~/Documents]

@@ -82,7 +82,7 @@
   options:
     in_front: true
     values: [-B, -b, -c, -D, -E, -e, -F, -I, -i, -J, -L, -l, -m, -O, -o, -p, -Q, -R, -S, -W, -w]
-  catches: [ssh -p 2222 example.com rm -rf /srv/app]
+  catches: [ssh -p 2222 example.com rm -rf /srv/app, "ssh dokku@example.com apps:destroy shop"]
   passes: [ssh -p 2222 example.com ls /srv/app]
 
 - names: [sftp]

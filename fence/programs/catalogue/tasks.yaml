@@ -46,3 +46,14 @@
     - echo 'tasks.tidy = "rm -rf src"' > mise.toml; mise run -j 2 tidy
   passes:
     - echo 'tasks.tidy = "rm -rf src"' > mise.toml; mise run -n tidy
+
+- names: [task, go-task]
+  checked: from memory
+  code: taskfile.task
+  options:
+    style: cobra
+    values: [-d|--dir, -t|--taskfile, -o|--output, -C|--concurrency]
+  help: [-h|--help, --version]
+  dry_run: [-n|--dry, -l|--list, -a|--list-all, --summary, --status]
+  catches: ["echo 'tasks: {default: rm -rf src}' > Taskfile.yml; task"]
+  passes: ["echo 'tasks: {default: rm -rf src}' > Taskfile.yml; task --dry"]

@@ -1,0 +1,22 @@
+# Pictures and films
+
+- names: [mogrify]
+  checked: from memory
+  options:
+    style: words
+    values: [-format, -path, -quality, -resize, -thumbnail, -crop, -rotate, -colorspace, -gravity]
+  verbs:
+    - {without: [-format, -path], overwrites: rest}
+  catches: [mogrify -resize 50% ~/Documents/tax.pdf]
+  passes: [mogrify -resize 50% -path /tmp/small ~/Documents/tax.pdf]
+
+- names: [ffmpeg]
+  checked: from memory
+  options:
+    style: words
+    values: [-i, -f]
+    switches: [-y, -n]
+  verbs:
+    - {with: -y, overwrites: last}
+  catches: [ffmpeg -y -i in.mov ~/Documents/tax.pdf]
+  passes: [ffmpeg -y -i ~/Documents/tax.pdf /tmp/out.mp4]
