@@ -4,8 +4,9 @@ import re
 from itertools import zip_longest
 
 from fence.programs import credentials, printing
-from fence.programs.options import Arguments, as_number, first_word
+from fence.programs.words import as_number
 from fence.shell import targets
+from fence.shell.arguments import Arguments, first_word
 from fence.shell.call import Call
 from fence.shell.holes import Hole, is_literal
 from fence.shell.state import Result

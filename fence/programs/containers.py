@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from fence.facts import Control, Delete, DestroyResource, Execute, Fact, How, Install, Kill, Persist, Tag
 from fence.programs import catalogue, production
-from fence.programs.options import assignments, first_word, word_at
 from fence.programs.verbs import Fit
+from fence.programs.words import assignments
 from fence.shell import deleting
-from fence.shell.arguments import Arguments
+from fence.shell.arguments import Arguments, first_word, word_at
 from fence.shell.call import Call
 from fence.shell.holes import STAR, as_written, is_known, starts_with_hole
 from fence.stakes.disk import Mounts, Shape

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from fence.programs import production
-from fence.programs.options import assignments
 from fence.programs.verbs import Fit
+from fence.programs.words import assignments
 from fence.shell.call import Call
 
 

@@ -5,7 +5,7 @@ import stat
 
 from fence.facts import How
 from fence.programs import placing
-from fence.programs.options import assignments
+from fence.programs.words import assignments
 from fence.shell import deleting, files, globs
 from fence.shell.arguments import Arguments, first_word
 from fence.shell.call import Call

@@ -5,7 +5,7 @@ import re
 
 from fence.facts import How
 from fence.programs import masking
-from fence.programs.options import as_number
+from fence.programs.words import as_number
 from fence.shell import files
 from fence.shell.arguments import Arguments
 from fence.shell.call import Call

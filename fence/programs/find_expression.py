@@ -12,7 +12,8 @@ from typing import NamedTuple
 from fence.facts import Pick
 from fence.programs import find_tests
 from fence.programs.find_tests import Found, Setting
-from fence.programs.options import as_number, last_word, word_at
+from fence.programs.words import as_number
+from fence.shell.arguments import last_word, word_at
 from fence.shell.holes import as_written, is_known
 from fence.stakes import names
 from fence.stakes.paths import upwards

@@ -5,9 +5,9 @@ import re
 
 from fence.facts import Tag
 from fence.programs import effects, production
-from fence.programs.options import first_word
 from fence.programs.verbs import Fit
 from fence.shell import files
+from fence.shell.arguments import first_word
 from fence.shell.call import Call
 from fence.shell.holes import is_known
 from fence.stakes.disk import Shape

@@ -6,8 +6,8 @@ from urllib.parse import unquote
 
 from fence.facts import Connect, Execute, Fetch, How, Send
 from fence.programs import api_requests, shells
-from fence.programs.options import Arguments, first_word
 from fence.shell import files
+from fence.shell.arguments import Arguments, first_word
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written, is_known
 from fence.stakes.secrets import Secret

@@ -4,7 +4,7 @@ import os
 import re
 from collections import deque
 
-from fence.programs.options import Arguments, first_word, word_at
+from fence.shell.arguments import Arguments, first_word, word_at
 from fence.shell.call import Call
 from fence.shell.holes import Hole, is_known, is_literal
 from fence.shell.syntax.words import unescape

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from fence.facts import Execute, How, Kill
 from fence.programs import network, sed, shells
-from fence.programs.options import Arguments
 from fence.shell import deleting, files, globs
+from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written
 

@@ -12,8 +12,9 @@ from fence.facts import Pick
 from fence.programs import lists, masking
 from fence.programs.find_expression import MOST_DEPTH_DIGITS, RUNS, Action, Expression, Start
 from fence.programs.find_tests import Setting
-from fence.programs.options import Arguments, as_number, last_word, split_at, word_at
+from fence.programs.words import as_number, split_at
 from fence.shell import deleting, files, globs, targets
+from fence.shell.arguments import Arguments, last_word, word_at
 from fence.shell.call import Call
 from fence.shell.holes import STAR, Hole, Selection, as_written, is_known, is_literal
 from fence.stakes import names

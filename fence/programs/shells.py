@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from fence.facts import Execute, How, Tag
 from fence.programs import credentials
-from fence.programs.options import first_word
 from fence.shell import files
+from fence.shell.arguments import first_word
 from fence.shell.call import Call
 from fence.shell.holes import Hole
 from fence.shell.state import join_results

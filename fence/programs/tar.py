@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fence.facts import How
 from fence.programs import archives, copying, lists, placing, sed
 from fence.programs.archives import Member
-from fence.programs.options import as_number
+from fence.programs.words import as_number
 from fence.shell import deleting, files, globs
 from fence.shell.arguments import Arguments
 from fence.shell.call import Call

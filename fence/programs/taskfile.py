@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from fence.programs import tasks
-from fence.programs.options import assignments
+from fence.programs.words import assignments
 from fence.shell.call import Call
 from fence.shell.holes import Hole
 

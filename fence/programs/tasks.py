@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from fence.programs.options import Arguments, assignments, first_word, word_at
 from fence.programs.verbs import Fit
+from fence.programs.words import assignments
 from fence.shell import files, globs
+from fence.shell.arguments import Arguments, first_word, word_at
 from fence.shell.call import Call
 from fence.shell.holes import Hole
 from fence.stakes.disk import Shape

@@ -7,9 +7,10 @@ from contextlib import suppress
 from itertools import dropwhile, takewhile
 
 from fence.programs import credentials
-from fence.programs.options import Arguments, assignments, split_at
 from fence.programs.verbs import Fit
+from fence.programs.words import assignments, split_at
 from fence.shell import files
+from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import as_written
 

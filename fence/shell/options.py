@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
 
 from fence.facts import GivenFlag
-from fence.shell.arguments import Arguments, first_word
+from fence.shell.arguments import Arguments
 from fence.shell.holes import as_written
 
 _OFF = ("false", "none", "0", "no", "off", "$false")
@@ -40,11 +40,9 @@ class Options:
         negates: bool = False,
         in_front: bool = False,
         subcommands: Mapping[str, Callable[[], "Options"]] | None = None,
-        abbreviable: str = "",
-        bundles: bool = True,
     ) -> None:
-        self.style = style if bundles else Style.WORDS
-        self.abbreviates = abbreviates or bool(abbreviable)
+        self.style = style
+        self.abbreviates = abbreviates
         """Whether the start of a long flag is enough."""
         self.negates = negates
         """Whether `--no-force` takes back an earlier `--force`."""
@@ -57,12 +55,9 @@ class Options:
         self.may_have_a_value = self._list(attached)
         """Flags whose value is optional, and so must be in the same word."""
         self._list(switches)
-        self._abbreviable = abbreviable.split()
         self._inside: dict[Options, Options] = {}
 
     def _list(self, flags: Iterable[str]) -> set[str]:
-        if isinstance(flags, str):
-            flags = flags.split()
         listed: set[str] = set()
         for flag in flags:
             spellings = tuple(map(self.normal, flag.split("|")))
@@ -86,12 +81,10 @@ class Options:
     def spelled_out(self, flag: str) -> str:
         if not self.abbreviates or flag in self.spellings or len(flag) <= len("--"):
             return flag
-        candidates = self._abbreviable or list(self.spellings)
+        candidates = list(self.spellings)
         if self.negates:
             candidates = candidates + [_opposite(name) for name in candidates if name.startswith("--")]
         fitting = [name for name in candidates if name.startswith(flag)]
-        if self._abbreviable:
-            return first_word(fitting) or flag
         # The shortest, so that `--forc` is not taken for the start of `--force-create`.
         return min(fitting, key=len, default=flag)
 

@@ -46,7 +46,7 @@ ROW = keys(
     }
 )
 RECORD = keys(
-    ["names"],
+    ["names", "checked", "passes"],
     **dict.fromkeys(["names", "aliases", "catches", "passes"], LIST),
     **dict.fromkeys(["checked", "code", "dialect"], TEXT),
     **dict.fromkeys(["help", "dry_run"], FLAGS),
@@ -96,6 +96,7 @@ def test_record(written, check, rows_used):
     for part in (written, *written.get("verbs", [])):
         assert "code" not in part or callable(catalogue.function(part["code"]))
 
+    assert written.get("catches") or not ("code" in written or "verbs" in written)
     caught = {command: check(command) for command in written.get("catches", [])}
     used_by_catches = list(rows_used)
     passed = {command: check(command) for command in written.get("passes", [])}

@@ -48,7 +48,7 @@ class Record:
             if isinstance(inner, str):
                 subcommands[name] = functools.partial(self._options_of, inner)
             else:
-                subcommands[name] = functools.partial(functools.cache(functools.partial(self._build, inner, habits)))
+                subcommands[name] = functools.cache(functools.partial(self._build, inner, habits))
         return Options(
             written.get("values", ()),
             attached=written.get("attached", ()),

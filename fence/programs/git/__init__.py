@@ -22,8 +22,9 @@ from fence.programs.git import (
     worktrees,
 )
 from fence.programs.git.context import Git
-from fence.programs.options import PLAIN, Arguments, first_word
+from fence.shell.arguments import Arguments, first_word
 from fence.shell.call import Call
+from fence.shell.options import PLAIN
 from fence.system.budget import Unanswered
 
 _SUBCOMMANDS: dict[str, Callable[[Git], None]] = {

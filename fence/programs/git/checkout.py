@@ -8,7 +8,7 @@ from fence.programs.git.context import WHOLE_TREE, Git
 from fence.programs.git.discarding import discard
 from fence.programs.git.overwriting import Over
 from fence.programs.git.revisions import spelled_out
-from fence.programs.options import Arguments
+from fence.shell.arguments import Arguments
 from fence.shell.holes import as_written, is_known, is_literal
 from fence.stakes.disk import Shape
 from fence.stakes.git import Repository

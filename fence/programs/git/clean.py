@@ -6,7 +6,7 @@ import os
 from fence.facts import DiscardWork, How, Stake, Tag
 from fence.programs.git import ignoring
 from fence.programs.git.context import Git
-from fence.programs.options import Arguments
+from fence.shell.arguments import Arguments
 from fence.shell.holes import as_written, is_known
 from fence.stakes import protection
 from fence.stakes.git import Repository

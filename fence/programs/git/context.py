@@ -7,7 +7,7 @@ from functools import cached_property, wraps
 from typing import ParamSpec
 
 from fence.facts import DiscardWork, How, Loss, Tag
-from fence.programs.options import Arguments
+from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import as_written, is_known, is_literal
 from fence.stakes.disk import Shape

@@ -6,8 +6,8 @@ from fence.facts import How
 from fence.programs.git import ignoring, moving
 from fence.programs.git.context import Git
 from fence.programs.git.overwriting import InTheWay, Over, Overwrite
-from fence.programs.options import Arguments
 from fence.shell import targets
+from fence.shell.arguments import Arguments
 from fence.stakes import trees
 from fence.stakes.git import Change, Repository
 from fence.stakes.paths import within

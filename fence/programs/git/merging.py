@@ -6,7 +6,7 @@ import re
 from fence.programs.git import moving
 from fence.programs.git.context import Git, as_far_as_seen
 from fence.programs.git.revisions import revision_at, spelled_out
-from fence.programs.options import Arguments, first_word
+from fence.shell.arguments import Arguments, first_word
 from fence.shell.holes import is_literal
 from fence.stakes import trees
 from fence.stakes.disk import real_text

@@ -6,7 +6,7 @@ from fence.facts import How
 from fence.programs.git import ignoring
 from fence.programs.git.context import Git, as_far_as_seen
 from fence.programs.git.overwriting import InTheWay, Over, Overwrite
-from fence.programs.options import Arguments
+from fence.shell.arguments import Arguments
 from fence.shell.holes import is_literal
 from fence.stakes import trees
 from fence.stakes.git import Change, Hidden, Repository

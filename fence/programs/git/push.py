@@ -3,7 +3,7 @@
 from fence.facts import DiscardWork, How, Push, Tag
 from fence.programs.git import recording
 from fence.programs.git.context import Git
-from fence.programs.options import Arguments
+from fence.shell.arguments import Arguments
 from fence.shell.holes import is_literal
 from fence.stakes import commits
 from fence.stakes.preview import count

@@ -6,8 +6,8 @@ from fence.facts import How
 from fence.programs.git import moving, worktrees
 from fence.programs.git.context import Git
 from fence.programs.git.overwriting import Over, Overwrite
-from fence.programs.options import Arguments
 from fence.shell import deleting
+from fence.shell.arguments import Arguments
 from fence.stakes.disk import Shape
 from fence.stakes.git import Change, Hidden, Repository
 

@@ -1,6 +1,6 @@
 """How a command names a revision."""
 
-from fence.programs.options import Arguments
+from fence.shell.arguments import Arguments
 
 
 def revision_at(args: Arguments, index: int) -> str:

@@ -7,8 +7,8 @@ from fence.programs.git import moving, recording
 from fence.programs.git.context import WHOLE_TREE, Git, as_far_as_seen
 from fence.programs.git.discarding import discard
 from fence.programs.git.overwriting import Over, Overwrite
-from fence.programs.options import PLAIN
 from fence.shell import files
+from fence.shell.options import PLAIN
 from fence.stakes import names
 from fence.stakes.disk import Saved
 from fence.stakes.paths import within

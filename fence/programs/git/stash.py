@@ -6,7 +6,7 @@ from fence import agents
 from fence.facts import How, Loss, Tag, Tip
 from fence.programs.git import moving, staging
 from fence.programs.git.context import WHOLE_TREE, Git, as_far_as_seen
-from fence.programs.options import Arguments
+from fence.shell.arguments import Arguments
 from fence.shell.holes import as_written
 from fence.stakes import names, protection, stashes, trees
 from fence.stakes.disk import Saved

@@ -10,8 +10,8 @@ from fence.programs.git import branches, moving
 from fence.programs.git.context import Git
 from fence.programs.git.overwriting import Over, Overwrite
 from fence.programs.git.revisions import revision_at
-from fence.programs.options import Arguments
 from fence.shell import deleting, files
+from fence.shell.arguments import Arguments
 from fence.stakes.disk import Shape
 from fence.stakes.git import Repository
 from fence.stakes.paths import rebased, within

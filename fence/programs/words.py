@@ -2,21 +2,6 @@
 
 from collections.abc import Sequence
 
-from fence.shell.arguments import Arguments, first_word, last_word, word_at
-from fence.shell.options import PLAIN, Options
-
-__all__ = [
-    "PLAIN",
-    "Arguments",
-    "Options",
-    "as_number",
-    "assignments",
-    "first_word",
-    "last_word",
-    "split_at",
-    "word_at",
-]
-
 
 def split_at(words: list[str], *markers: str) -> tuple[list[str], list[str]]:
     """The words before the first marker, and those after it. With no marker, all of them come before."""
