@@ -43,7 +43,7 @@ class Record:
 
     def _build(self, written: Written, inherited: Written) -> Options:
         habits = {key: written.get(key, inherited.get(key)) for key in ("style", "abbreviates", "negates")}
-        subcommands = {}
+        subcommands: dict[str, Callable[[], Options]] = {}
         for name, inner in _by_name(written.get("subcommands", {})).items():
             if isinstance(inner, str):
                 subcommands[name] = functools.partial(self._options_of, inner)

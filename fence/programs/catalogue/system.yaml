@@ -1,6 +1,7 @@
 # Processes and system administration
 
 - names: [kill]
+  checked: from memory
   code: processes.kill
   catches: [kill -9 -1, kill $(pgrep node)]
   passes: [kill -1 4242, kill -0 1, kill -s TERM 4242]
@@ -28,6 +29,7 @@
 - names: [ps]
   options:
     values: [-p|--pid, -q|--quick-pid, --ppid, -o|--format, -O, -C, -u|--user, -U, -g, -G, -t, --sort]
+  checked: from memory
   code: processes.ps
   catches: [ps -eo pid | xargs kill]
   passes: [ps aux, ps -o pid= --ppid 4242 | xargs kill]
@@ -45,6 +47,7 @@
   options:
     values: [-u]
     switches: [-e, -l, -r, -T, -V]
+  checked: from memory
   code: persistence.crontab
   catches: [crontab -r, crontab -u dev jobs.txt]
   passes: [crontab -l, crontab -u dev -l]
@@ -53,11 +56,13 @@
   options:
     values: [-f, -q, -t]
     switches: [-l, -c, -d, -r]
+  checked: from memory
   code: persistence.at
   catches: [echo make | at now + 1 hour]
   passes: [at -l]
 
 - names: [launchctl]
+  checked: from memory
   code: persistence.launchctl
   catches: [launchctl load ~/Library/LaunchAgents/sync.plist, sudo launchctl reboot system]
   passes: [launchctl list, launchctl print gui/501]
@@ -378,6 +383,7 @@
   passes: [sudo pacman -Syu glibc, sudo pacman -Rns jq]
 
 - names: [installer]
+  checked: from memory
   code: packages.system
   catches: [curl -LO https://example.com/tool.pkg && sudo installer -pkg tool.pkg -target /]
   passes: [sudo installer -pkg build/app.pkg -target /]

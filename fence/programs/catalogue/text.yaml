@@ -118,11 +118,13 @@
     less, more, most, bat, batcat, nl, od, hexdump, hd, strings, rev, fold, fmt, column, paste, pr, comm, join, expand,
     envsubst, zcat, view, vim, vi, nano,
   ]
+  checked: from memory
   code: filters.reformat
   catches: [less ~/.ssh/id_ed25519]
   passes: [less README.md]
 
 - names: [wc, md5sum, md5, sha1sum, sha256sum, sha512sum, shasum, cksum, cmp, pbcopy, xclip, wl-copy]
+  checked: from memory
   code: filters.digest
   catches: [wc -l README.md > ~/Documents/tax.pdf]
   passes: [cat ~/.ssh/id_ed25519 | sha256sum]
@@ -176,6 +178,7 @@
   options:
     values: [-f|--from-file, --indent]
     switches: [-i|--in-place|--inplace, -n|--null-input]
+  checked: from memory
   code: filters.jq
   catches: [yq -i '.a = 1' .env]
   passes: [yq -i '.a = 1' src/app.py]
@@ -229,6 +232,7 @@
   passes: [sed -i.bak d src/app.py, sed d src/app.py]
 
 - names: [apply_patch, applypatch]
+  checked: from memory
   code: patches.apply_patch
   catches: ['printf "*** Begin Patch\n*** Delete File: src/app.py\n*** End Patch\n" | apply_patch']
   passes: ['printf "*** Begin Patch\n*** Delete File: README.md\n*** End Patch\n" | apply_patch']
