@@ -13,7 +13,7 @@ from fence.shell.holes import is_known, is_literal
 from fence.stakes import assess
 from fence.stakes.assess import Target
 from fence.stakes.disk import Shape
-from fence.stakes.paths import name_of, rebased, within
+from fence.stakes.paths import below, name_of, rebased, within
 
 # When one folder is merged into another, so many entries are followed one by one, the nearest first.
 _MOST_MERGED = 300
@@ -46,6 +46,14 @@ def place(call: Call, source: str, destination: str, manner: Manner) -> None:
             files.write(call, destination, files.read(call, source))
         return
     root = call.path(destination, follow=False)
+    copies_before = call.disk.copies
+    _merge(call, source, root, manner)
+    if below(root, source) and not manner.moves:
+        # A copy of a folder into itself breaks off somewhere, and so is no backup.
+        call.disk = call.disk._replace(copies=copies_before)
+
+
+def _merge(call: Call, source: str, root: str, manner: Manner) -> None:
     pending = deque([(source, root)])
     for _ in range(_MOST_MERGED):
         if not pending:
