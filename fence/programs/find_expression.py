@@ -233,7 +233,9 @@ class Expression:
             self.options[name] = value
             return lambda *_: True
         value = as_written(value)
-        condition = _Condition(name, value, find_tests.known_test(name, value, self._setting))
+        # A file that find prints to is as new as the run itself.
+        is_unknown = "newer" in name and value in self.outputs
+        condition = _Condition(name, value, None if is_unknown else find_tests.known_test(name, value, self._setting))
         return lambda visit, _: visit.answer(condition)
 
     def _take_command(self) -> list[str]:

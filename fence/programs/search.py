@@ -146,6 +146,8 @@ def _on_todays_disk(call: Call, word: str) -> str | None:
 def _reaching(call: Call, expression: Expression, number: int, start: str, *, follows_start: bool) -> list[str]:
     """The words that stand for the files below one starting point that reach an action."""
     is_disposable = expression.takes_only_disposables(number)
+    if expression.actions[number].name == "-delete" and call.shape(start) is Shape.FILE:
+        follows_start = False  # Of a link to a file, only the link goes.
 
     def pick_below(root: str, printed_as: str) -> Pick:
         return expression.pick(number, Start(root, printed_as))

@@ -26,7 +26,7 @@ CAUTIOUS = [
     r"^(yes \| )?(rm|cp|mv) .* --(help|vers)",
     r"\bcp .*(-n|--no-c|-i|--int).* (-f|--f)",
     # The answer depends on the order in which find goes, or differs between systems.
-    r"^find .*(-quit|-used| , |-i\w+ '\[\[:upper)",
+    r"^find .*(-quit|-used|-f(print|ls).*newer| , |-i\w+ '\[\[:upper)",
     # An update passes over some files, and a starting file over some members.
     r"\btar (-?uf|fuv) .*--remove-f",
     r"\btar .* (-K|--starting-f)",

@@ -78,7 +78,7 @@ def hang(*_, **__):
 def test_a_stage_that_hangs_drops_no_finding_and_no_record(clean, monkeypatch, stage, first, decision):
     clean.check("rm -rf ~; truncate -s0 x")  # Importing is not what is cut short here.
     if stage == "following":
-        monkeypatch.setattr(files.TRUNCATE, "parse", hang)
+        monkeypatch.setattr(files, "_is_no_larger", hang)
     elif stage == "approving":
         monkeypatch.setattr(before_a_call, "_with_limits", hang)
     else:
