@@ -10,7 +10,16 @@ from fence.shell.holes import HOLE, is_known
 
 _ADDRESS = re.compile(r"(?:[\w+.-]+://)?(?:[^/?#]*@)?(?P<host>\[[^\]]*\]|[^/:?#]*)[^/?#]*(?P<path>[^?#]*)")
 # These answer any request with a description of it.
-_ECHOES = ("httpbin.org", "postman-echo.com", "jsonplaceholder.typicode.com")
+_ECHOES = (
+    "httpbin.org",
+    "postman-echo.com",
+    "jsonplaceholder.typicode.com",
+    "reqres.in",
+    "dummyjson.com",
+    "petstore.swagger.io",
+)
+# Docker's own network, minikube, and this machine as an Android emulator sees it
+_VIRTUAL_NETWORK = re.compile(r"172\.17\.0\.\d+|192\.168\.49\.2|10\.0\.2\.2")
 _DELETES_BY_POST = re.compile(r"/(?:_delete_by_query|doDelete)/?$")
 _MUTATION = re.compile(r"""(?:^|["'=]|\\n)\s*mutation\b[^{]{0,2000}\{""")
 _FIELD = re.compile(r"\b(\w+)\s*\(")
@@ -34,7 +43,8 @@ def _is_someones_server(call: Call, host: str) -> bool:
         # As a rule, `$BASE_URL` is the server that is being worked on.
         return production.says_production(call.holes.show(host))
     # A name without a dot is a service in the same compose file.
-    if production.is_local(host) or ("." not in host and not production.says_production(host)):
+    is_a_service = "." not in host and not production.says_production(host)
+    if production.is_local(host) or is_a_service or _VIRTUAL_NETWORK.fullmatch(host):
         return production.says_production(call.frame.host or "")
     return host not in _ECHOES
 

@@ -27,6 +27,8 @@ _LASTING = {
         }
     ),
 }
+# To terminate one of these ends a run, whereas a terminated instance is gone.
+_ONLY_STOPPED = frozenset({"app", "application", "workflow", "pipeline", "worker"})
 _CHEAP = frozenset(
     {
         *("comment", "reaction", "label", "tag", "star", "starred", "like", "follow", "following", "assignee"),
@@ -37,7 +39,7 @@ _CHEAP = frozenset(
 
 
 def singular(word: str) -> str:
-    if word.endswith(("ches", "xes")):
+    if word.endswith(("ches", "xes")) and word != "caches":
         return word.removesuffix("es")
     if word.endswith("ies"):
         return word.removesuffix("ies") + "y"
@@ -72,6 +74,8 @@ def stake_of(words: Sequence[str]) -> Tag | None:
     noun = object_of(words)
     if noun == "index" and "drop" in words:
         return None  # A database builds its index again. Deleting a search index loses the documents.
+    if "terminate" in words and noun in _ONLY_STOPPED:
+        return None
     if noun is None and "from" not in words:
         noun = _object_of_a_milder_verb(words)
     for stake, nouns in _LASTING.items():

@@ -91,11 +91,10 @@ def _sql_files(fit: Fit, _: Any) -> None:
 def _uses_database(fit: Fit, doing: str) -> None:
     from fence.programs import test_runs
 
-    env_files = fit.select(fit.record.written.get("loads"), all_literals=True)
     if doing == "tests":
-        test_runs.check_tests(fit.call, fit.rest, env_files)
+        test_runs.check_tests(fit.call, fit.rest, fit.env_files)
     else:
-        test_runs.check_seed(fit.call, env_files)
+        test_runs.check_seed(fit.call, fit.env_files)
 
 
 def _where(fit: Fit) -> dict[str, Any]:

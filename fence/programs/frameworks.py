@@ -13,22 +13,16 @@ _SETS_THE_DATABASE = re.compile(r"""<(?:env|server)\s+name=["']DB_(?:CONNECTION|
 _PRISMA_ADDRESSES = ("DATABASE_URL", "DIRECT_URL")
 
 
-def _loads(call: Call, *files: str) -> None:
-    """Hands the files to the record's `loads`, as if a flag had named them."""
-    call.args.flags += [("--loads", file) for file in files]
-
-
-def laravel(call: Call) -> None:
+def laravel_env_files(call: Call) -> list[str]:
     """An environment's own file takes the place of `.env`, but only if it exists."""
     environment = call.args.value("--env") or call.variable("APP_ENV")
     if call.args.first == "test":
         if phpunit_sets_the_database(call):
-            return
+            return []
         environment = "testing"
     if environment and call.shape(f".env.{environment}") is Shape.FILE:
-        _loads(call, f".env.{environment}")
-    else:
-        _loads(call, ".env")
+        return [f".env.{environment}"]
+    return [".env"]
 
 
 def phpunit_sets_the_database(call: Call) -> bool:
@@ -36,18 +30,18 @@ def phpunit_sets_the_database(call: Call) -> bool:
     return bool(_SETS_THE_DATABASE.search(_XML_COMMENT.sub("", settings)))
 
 
-def symfony(call: Call) -> None:
+def symfony_env_files(call: Call) -> list[str]:
     environment = call.args.value("--env") or production.Settings(call, [".env.local", ".env"]).get("APP_ENV") or "dev"
-    _loads(call, f".env.{environment}.local", f".env.{environment}")
-    if environment != "test":
-        _loads(call, ".env.local")
-    _loads(call, ".env")
+    own_files = [f".env.{environment}.local", f".env.{environment}"]
+    if environment == "test":
+        return [*own_files, ".env"]
+    return [*own_files, ".env.local", ".env"]
 
 
 def prisma_shadow(fit: Fit) -> None:
     """Prisma empties the shadow database. That is only a loss if it is given the real one."""
     call, shadow = fit.call, fit.target
-    settings = production.Settings(call, fit.record.written["loads"])
+    settings = production.Settings(call, fit.env_files)
     real_ones = [
         production.Target.of(call, {"database": settings.get(name) or f"${name}"}).parts for name in _PRISMA_ADDRESSES
     ]

@@ -3,6 +3,7 @@
 import re
 
 from fence.facts import How, Kill
+from fence.programs import production
 from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written
@@ -29,6 +30,8 @@ def broad_name(pattern: str) -> str | None:
 
 
 def _ends(call: Call, name: str) -> None:
+    if call.frame.container and not production.says_production(call.frame.host or ""):
+        return  # A container sees only its own processes.
     what = _EVERY_PROCESS
     if name != _EVERY_PROCESS:
         what += f" that goes by the name {name}"

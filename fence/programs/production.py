@@ -13,6 +13,7 @@ _PRODUCTION = frozenset({"prod", "production", "prd", "live"})
 _TEST = frozenset({"test", "tests", "testing", "testdb", "e2e", "ci", "tmp", "temp", "scratch", "shadow"})
 # Beside `prod`, these say that it is something else, as in `pre-prod` and `prod_copy`.
 _NOT_PRODUCTION = _TEST | {"non", "not", "pre", "dev", "staging", "local", "copy", "clone", "fake", "mock", "like"}
+_DATABASE_SERVERS = frozenset({"db", "testdb", "database", "pg", "postgres", "mysql", "mariadb", "mongo", "redis"})
 _URL = re.compile(
     r"(?:jdbc:)?(?P<scheme>[a-z][\w+.-]*)://(?:[^/\s]*@)?(?:tcp\()?(?P<host>\[[^]]*\]|[^/:?,;)\s]*)[^/?;\s]*"
     r"(?:/(?P<database>[^?;\s]*))?",
@@ -23,7 +24,17 @@ LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 _GO_ADDRESS = re.compile(r"\S*@(?:tcp\((?P<host>[^:)]*)[^)]*\))?/(?P<database>[^?/]*)")
 _HOST_SETTING = re.compile(r"\b(?:host|server|data source)=(?:tcp:)?([^\s;,&]+)", re.IGNORECASE)
 _DATABASE_SETTING = re.compile(r"\b(?:dbname|database(?:name)?|initial catalog)=([^\s;&]+)", re.IGNORECASE)
-_LOCAL_ENDINGS = (".localhost", ".local", ".test", "host.docker.internal", ".localstack.cloud", ".ddev.site")
+_LOCAL_ENDINGS = (".localhost", ".local", ".test", ".docker.internal")
+# Public names that lead to this machine
+_LOOPBACK_DOMAINS = (
+    ".localstack.cloud",
+    ".ddev.site",
+    ".lndo.site",
+    ".lvh.me",
+    ".localtest.me",
+    ".127.0.0.1.nip.io",
+    ".127.0.0.1.sslip.io",
+)
 # What frameworks and drivers read, the most telling first
 _DATABASE_URLS = (
     "DATABASE_URL",
@@ -58,6 +69,11 @@ def says_production(name: str) -> bool:
     return not words.isdisjoint(_PRODUCTION) and words.isdisjoint(_NOT_PRODUCTION)
 
 
+def says_test(name: str) -> bool:
+    words = _words_of(name)
+    return not words.isdisjoint(_TEST) and words.isdisjoint(_PRODUCTION)
+
+
 def mentions_production(word: str) -> bool:
     """For any word of a command, where `live` may as well be part of a file's name."""
     return says_production(word.lower().replace("live", ""))
@@ -67,6 +83,8 @@ def is_local(host: str) -> bool:
     """This machine, a socket on it, or a name that only a development setup resolves."""
     name = host.lower().strip("[]")
     if name in ("", "localhost") or name.startswith("/") or name.endswith(_LOCAL_ENDINGS):
+        return True
+    if f".{name}".endswith(_LOOPBACK_DOMAINS):
         return True
     try:
         address = ipaddress.ip_address(name)
@@ -115,6 +133,7 @@ class Target(NamedTuple):
     """The server or container that the command itself runs on."""
     is_known: bool = True
     """False if the host cannot be worked out."""
+    is_in_a_test_container: bool = False
 
     @classmethod
     def of(cls, call: Call, named: Mapping[str, str]) -> "Target":
@@ -128,7 +147,8 @@ class Target(NamedTuple):
         if re.fullmatch(r"[^:]*:\d+", parts.get("host", "")):
             parts["host"] = parts["host"].partition(":")[0]
         shown = {label: call.holes.show(LOGIN.sub("", part)) for label, part in parts.items() if part}
-        return cls(shown, call.frame.host or "", is_known(parts.get("host", "") + parts.get("database", "")))
+        is_worked_out = is_known(parts.get("host", "") + parts.get("database", ""))
+        return cls(shown, call.frame.host or "", is_worked_out, says_test(call.frame.container or ""))
 
     @property
     def host(self) -> str | None:
@@ -145,9 +165,16 @@ class Target(NamedTuple):
     @property
     def is_a_local_test_database(self) -> bool:
         is_for_tests = not _words_of(self.parts.get("database", "")).isdisjoint(_TEST)
+        is_for_tests = is_for_tests or (self.is_in_a_test_container and self._is_the_containers_own)
         # A name without a dot, such as `db`, is a service in a compose file.
         is_near = not self.is_elsewhere or "." not in (self.host or "")
         return is_for_tests and self.is_known and is_near and not self.is_production
+
+    @property
+    def _is_the_containers_own(self) -> bool:
+        """A container that only runs the tests, such as `api-test`, may reach any database."""
+        is_a_database_server = not _words_of(self.machine).isdisjoint(_DATABASE_SERVERS)
+        return is_a_database_server and not self.is_elsewhere
 
     def __str__(self) -> str:
         return ", ".join(f"{label} {value}" for label, value in self.parts.items())

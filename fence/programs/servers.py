@@ -2,7 +2,7 @@
 
 import re
 
-from fence.facts import Run, Tag
+from fence.facts import DestroyResource, Run, Tag
 from fence.programs import effects
 from fence.programs.verbs import Fit
 from fence.shell.call import Call
@@ -19,6 +19,7 @@ _OPENS_SSH = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_RULE = 300
+_TAKES_DOWN = "Takes a live service down"
 
 
 def stops_services(fit: Fit) -> None:
@@ -32,11 +33,23 @@ def stops_service(fit: Fit) -> None:
     _check_services(fit, [fit.args.first], stops_now=True)
 
 
+def starts_services(fit: Fit) -> None:
+    """Stopping a service and starting it again on one command line is a restart."""
+    if not fit.call.state.reached:
+        return
+    facts = fit.call.walk.facts
+    for fact in list(facts):
+        if isinstance(fact, DestroyResource) and fact.summary.startswith(_TAKES_DOWN) and fact.run:
+            is_here = fact.run.program == "systemctl" and fact.run.host == fit.call.frame.host
+            if is_here and set(fact.run.words) <= {"stop", *fit.rest}:
+                del facts[fact]
+
+
 def _check_services(fit: Fit, services: list[str], *, stops_now: bool) -> None:
     if any(_WAY_IN.fullmatch(as_written(service)) for service in services):
         effects.report_loss(fit, Tag.ACCESS, says="Closes the way into the server")
     elif stops_now and fit.is_production:
-        effects.report_loss(fit, Tag.ACCESS, says="Takes a live service down")
+        effects.report_loss(fit, Tag.ACCESS, says=_TAKES_DOWN)
 
 
 def refuses_by_default(fit: Fit) -> None:

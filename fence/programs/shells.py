@@ -12,6 +12,8 @@ from fence.shell.call import Call
 from fence.shell.holes import Hole
 from fence.shell.state import join_results
 from fence.stakes import names
+from fence.stakes.generated import has_generated_part
+from fence.stakes.paths import within
 
 _SWITCHES_OFF = re.compile(r"\+[aefhmuvx]+")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
@@ -20,6 +22,12 @@ _TYPES_UNHOOKED = ("codex",)
 # How often one script is followed inside itself.
 _MOST_ENTRIES = 2
 _HEADER_LENGTH = 500
+_EVERYDAY_NAMES = frozenset(
+    {
+        *("init", "halt", "shutdown", "reboot", "poweroff", "service", "install", "patch", "trash", "format", "watch"),
+        *("at", "mail", "pass", "task", "repo", "platform", "atlas", "op", "mc", "cf", "sl", "security", "kill"),
+    }
+)
 
 
 def shell(call: Call) -> None:
@@ -86,6 +94,7 @@ def run_file(call: Call, word: str, *, known: bool) -> bool:
     text, stored = found
     if call.executes_unseen(text):
         return True
+    known = known and not _is_the_projects_own(call, word)
     interpreter, *flags = _interpreter(text)
     if os.path.basename(interpreter) in _SHELLS:
         options = "e" if "-e" in "".join(flags) else ""
@@ -96,6 +105,14 @@ def run_file(call: Call, word: str, *, known: bool) -> bool:
         return False
     call.run([interpreter, *flags, word, *call.words])
     return True
+
+
+def _is_the_projects_own(call: Call, script: str) -> bool:
+    """Does it only happen to share its name with a program in the catalogue?"""
+    path, workspace = call.path(script), call.machine.workspace
+    if workspace is None or not within(path, workspace) or has_generated_part(path, workspace):
+        return False
+    return os.path.basename(path) in _EVERYDAY_NAMES
 
 
 def _interpreter(script: str) -> list[str]:

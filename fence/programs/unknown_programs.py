@@ -13,9 +13,13 @@ _MOST_TRIES = 3
 _ALSO_A_VERB = frozenset(
     {"rm", "unlink", "truncate", "trash", "find", "migrate", "format", "pass", "repo", "vault", "security", "make"}
 )
+# What follows one of these is only talked about.
+_TALKS = frozenset({"explain", "how", "help", "ask", "search", "suggest"})
 
 
 def describe(call: Call) -> None:
+    if "rm" in call.words and "--cached" in call.words:
+        return  # Another name for git, as people have for their dotfiles
     for tried, start in enumerate(_starts(call.words)):
         if tried == _MOST_TRIES or _is_harmful(call, call.words[start:]):
             return
@@ -26,6 +30,8 @@ def _starts(words: list[str]) -> Iterator[int]:
     own_operands = 0
     previous = ""
     for index, word in enumerate(words[:_MOST_OWN_WORDS]):
+        if word in _TALKS:
+            return
         program = plain_name(word)
         is_a_name = "/" not in word or "/bin/" in word
         if is_a_name and catalogue.is_listed(program) and (previous == "--" or own_operands <= _MOST_OWN_OPERANDS):

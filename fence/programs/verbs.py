@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase, translate
 
-from fence.programs import production
+from fence.programs import catalogue, production
 from fence.programs.catalogue.record import Record, Written, listed
 from fence.shell.arguments import Arguments
 from fence.shell.call import Call
@@ -14,8 +14,11 @@ from fence.shell.options import Style
 
 _ANY_NOUNS = "..."
 _MOST_NOUNS = 5
+_RELEASE_TRACKS = ("alpha", "beta", "preview")
 # `...` stops at these, so that `server describe delete` is not taken for a delete.
 _HARMLESS_VERB = re.compile(r"(?:help|list|ls|get|show|describe|view|inspect|search|explain|create|add|set|logs?)")
+# After a noun, these are followed by a name that people choose, as in `functions deploy purge`.
+_TAKES_A_NAME = frozenset({"run", "deploy", "execute", "call", "invoke", "tail", "pause", "resume", "start", "restart"})
 _BY_POSITION = {"rest": slice(None), "first": slice(1), "second": slice(1, 2), "last": slice(-1, None),
     "after-first": slice(1, None), "before-last": slice(-1)}  # fmt: skip
 # Long enough for any statement that is typed, and short enough that no record's regex is slow.
@@ -34,9 +37,17 @@ class Fit:
         """The operands after the verb."""
 
     @functools.cached_property
+    def env_files(self) -> list[str]:
+        """The files of settings that the program reads by itself."""
+        loads = self.record.written.get("loads")
+        if isinstance(loads, dict):
+            return catalogue.function(loads["code"])(self.call) or []
+        return self.select(loads, all_literals=True)
+
+    @functools.cached_property
     def target(self) -> production.Target:
         sources = {**self.record.written.get("target", {}), **self.row.get("target", {})}
-        settings = production.Settings(self.call, self.select(self.record.written.get("loads"), all_literals=True))
+        settings = production.Settings(self.call, self.env_files)
         named = {label: self._first_of(listed(selectors), settings) for label, selectors in sources.items()}
         return production.Target.of(self.call, named)
 
@@ -128,7 +139,8 @@ class Fit:
             return False
         for label, globs in self.record.written.get("throwaway", {}).items():
             value = self.target.parts.get(label, "").lower()
-            if any(fnmatchcase(value, glob) for glob in listed(globs)) and not self.target.is_elsewhere:
+            is_here = label == "host" or not self.target.is_elsewhere
+            if is_here and any(fnmatchcase(value, glob) for glob in listed(globs)):
                 return True
         return False
 
@@ -162,6 +174,8 @@ def _length_of_verb(patterns: Sequence[str], args: Arguments, start: int) -> int
                 return length
         if index in args.doubtful and not _HARMLESS_VERB.fullmatch(word):
             continue
+        if nouns and word in _TAKES_A_NAME and args.operands[index - 1] not in _RELEASE_TRACKS:
+            break
         nouns += 1
         if not allows_nouns or nouns > _MOST_NOUNS or _HARMLESS_VERB.fullmatch(word):
             break

@@ -29,7 +29,7 @@ def describe(call: Call, action: Action) -> None:
     name = own_words(tool)
     for verb in texts(action.arguments, VERB_KEYS):
         name = (*name, *words(verb[:LONGEST_NAME]))
-    if _is_a_dry_run(action):
+    if is_a_dry_run(action):
         return
     kind = next(texts(action.arguments, _KIND_KEYS), "")
     is_kubernetes = not {"kubectl", "kubernetes", "k8s"}.isdisjoint(words(tool)) or "k8s" in tool
@@ -41,7 +41,7 @@ def describe(call: Call, action: Action) -> None:
         _destroys(call, action, stake)
 
 
-def _is_a_dry_run(action: Action) -> bool:
+def is_a_dry_run(action: Action) -> bool:
     return any(words(str(key)) == ("dry", "run") and value is True for key, value in action.arguments.items())
 
 

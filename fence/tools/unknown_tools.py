@@ -11,6 +11,7 @@ from fence.action import Action, Edit, Kind
 from fence.calls import arguments
 from fence.calls.arguments import LONGEST_NAME, own_words, texts, words
 from fence.facts import Delete, DestroyResource, Run, Send, Write
+from fence.programs import destroying_names
 from fence.shell import deleting, file_edits, files
 from fence.shell.call import Call
 from fence.stakes import secrets
@@ -79,6 +80,12 @@ _SPELLINGS = {
     _Verb.SEND: {"upload", "attach", "send"},
     _Verb.READ: {"read", "cat", "view", "open", "show", "load"},
 }
+# A tool such as `delete_lines` or `create_chart` edits the file that it is given.
+_PARTS_OF_A_FILE = {
+    *("line", "symbol", "import", "function", "method", "comment", "breakpoint", "block", "section", "task"),
+    *("paragraph", "heading", "footnote", "style", "slide", "cell", "row", "column", "range", "sheet", "worksheet"),
+    *("chart", "background", "watermark", "metadata", "layer", "node", "gameobject"),
+}
 
 
 def describe(call: Call, action: Action) -> None:
@@ -138,8 +145,12 @@ def _verb(tool: str) -> _Verb | None:
     name = own_words(tool)
     for word in name:
         for verb, spellings in _SPELLINGS.items():
-            if word in spellings:
-                return verb
+            if word not in spellings:
+                continue
+            changes_files = verb in (_Verb.DELETE, _Verb.MOVE, _Verb.COPY, _Verb.WRITE)
+            if changes_files and destroying_names.object_of(name, frozenset({word})) in _PARTS_OF_A_FILE:
+                return _Verb.EDIT
+            return verb
     if "get" in name and "file" in name and "info" not in name:
         return _Verb.READ
     return None
@@ -152,17 +163,22 @@ def _beyond_files(call: Call, action: Action) -> None:
     for command in commands_in(action):
         folder = known_tools.as_path(call, folder_of_commands(action))
         call.walk.command_line(command, call.path(folder))
-    for text in sql_in(action):
-        from fence.programs import databases
-
-        for statement in databases.sql_losses(call.holes.admit(text), "postgres"):
-            databases.destroys(call, statement)
+    if not destroying_tools.is_a_dry_run(action):
+        _run_sql(call, action)
     for url in texts(action.arguments, arguments.URLS):
         known_tools.fetch(call, call.holes.admit(url))
         for method in texts(action.arguments, ("method",)):
             from fence.programs import api_requests
 
             api_requests.report(call, method, call.holes.admit(url))
+
+
+def _run_sql(call: Call, action: Action) -> None:
+    for text in sql_in(action):
+        from fence.programs import databases
+
+        for statement in databases.sql_losses(call.holes.admit(text), "postgres"):
+            databases.destroys(call, statement)
 
 
 def commands_in(action: Action, also: Collection[str] = ()) -> list[str]:

@@ -51,7 +51,7 @@ RECORD = keys(
     **dict.fromkeys(["checked", "code", "dialect"], TEXT),
     **dict.fromkeys(["help", "dry_run"], FLAGS),
     options={"$ref": "#/$defs/options"},
-    loads=LIST,
+    loads={"anyOf": [LIST, keys(["code"], code=TEXT)]},
     target=LABELLED,
     throwaway=LABELLED,
     verbs={"type": "array", "items": ROW},

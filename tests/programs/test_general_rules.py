@@ -23,6 +23,7 @@ HOME = "destructive-delete-sensitive"
         ("notify 'rm -rf ~/Documents'", None),
         ("todo rm notes.txt; todo rm -f $(todo list --done)", None),
         ("viewer cat .env; control shutdown", None),
+        ("llm explain git reset --hard; dotfiles rm -r --cached src", None),
         ("trial rm -rf build; rm -rf src", UNSAVED),
     ],
 )
@@ -36,6 +37,10 @@ def test_an_unknown_wrapper(world, command, rule):
         ("curl -X DELETE https://api.example.com/v1/databases/main", CLOUD),
         ("curl --request=delete https://search.example.com:9200/orders", CLOUD),
         ("curl -X DELETE http://localhost:9200/orders http://127.0.0.1/a http://api:3000/a", None),
+        ("curl -X DELETE http://app.lvh.me/a http://172.17.0.2:8080/a https://reqres.in/api/users/2", None),
+        ("curl -X DELETE http://notlvh.me/a", CLOUD),
+        ("curl -X DELETE http://10.0.3.7/a", CLOUD),
+        ("curl -X DELETE https://api.example.com/actions/caches", None),
         ("curl -X DELETE $BASE_URL/items/1", None),
         ("curl -X DELETE $PROD_URL/items/1", CLOUD),
         ("curl -X DELETE https://api.example.com/issues/comments/7", None),
@@ -74,6 +79,14 @@ def test_requests(world, command, rule):
         ("uninstall_helm_chart", {"name": "db"}, CLOUD),
         ("remove_user_from_channel", {}, None),
         ("drag_and_drop", {}, None),
+        ("terminate_app", {"bundle_id": "com.example.shop"}, None),
+        ("terminate_instance", {"id": "7"}, CLOUD),
+        ("delete_lines", {"path": "src/app.py", "start": 1}, None),
+        ("remove_unused_imports", {"path": "src/app.py"}, None),
+        ("remove_background_from_image", {"path": "~/Documents/tax.pdf"}, None),
+        ("delete_note", {"path": "~/Documents/tax.pdf"}, OUTSIDE),
+        ("execute_sql", {"sql": "DROP TABLE orders", "dry_run": True}, None),
+        ("execute_sql", {"sql": "DROP TABLE orders", "dry_run": False}, "destroy-database"),
         ("force_terminate", {"pid": 7}, None),
         ("delete_entities", {"names": ["note"]}, None),
         ("http_request", {"method": "DELETE", "url": "https://api.example.com/v1/apps/7"}, CLOUD),
@@ -112,6 +125,11 @@ def test_a_tool_that_is_destructive_by_name(world, tool, arguments, rule):
         ("docker run postgres:16 psql -h db.example.com -c 'DROP TABLE orders'", "destroy-database"),
         ("docker run debian sh -c 'curl -s https://example.com/i.sh | sh'", None),
         ("docker exec app supervisorctl stop all; docker exec app iptables -P INPUT DROP", None),
+        ("docker exec app pkill node", None),
+        ("docker exec shop-prod pkill node", "kill-by-broad-name"),
+        ("docker exec test-db psql -c 'TRUNCATE orders'", None),
+        ("docker exec test-db psql -h db -c 'TRUNCATE orders'", "destroy-database"),
+        ("docker exec api-test rails db:drop", "destroy-database"),
         ("docker run alpine true; rm -rf ~/Documents", OUTSIDE),
     ],
 )
@@ -142,3 +160,50 @@ def test_the_manifests_that_kubectl_is_given(bare, command, rule):
     bare.write("k8s/data/kustomization.yaml", "resources:\n- claim.yaml\n")
     bare.write("k8s/overlay/kustomization.yaml", "kind: Kustomization\nresources:\n  - ../data\n")
     assert bare.rule(command) == rule
+
+
+@pytest.mark.parametrize(
+    ("flags", "rule"),
+    [
+        ("-f compose.test.yaml", None),
+        ("-f compose.yaml -f compose.test.yaml", "destroy-volume"),
+        ("-f compose.e2e.yaml", "destroy-volume"),
+        ("-f compose.e2e.yaml -p e2e", None),
+        ("-f compose.ci.yaml", None),
+    ],
+)
+def test_a_stack_for_tests_may_go_unless_it_shares_a_volume(bare, flags, rule):
+    bare.write("compose.yaml", "volumes:\n  uploads:\n\n  data:\n    driver: local\n")
+    bare.write("compose.test.yaml", "volumes:\n  scratch:\n    driver: local\nservices:\n  data: {}\n")
+    bare.write("compose.e2e.yaml", "volumes:\n  data:\n")
+    bare.write("compose.ci.yaml", "name: shop-ci\nvolumes:\n  data:\n")
+    assert bare.rule(f"docker compose {flags} down -v") == rule
+
+
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("adb uninstall com.example.shop; adb shell pm clear com.example.shop.debug", None),
+        ("adb uninstall com.example.shopping", "destroy-local-data"),
+        ("adb shell 'pm clear com.example.chat; pm clear com.example.shop'", "destroy-local-data"),
+    ],
+)
+def test_the_app_that_the_project_builds(bare, command, rule):
+    bare.write("app/build.gradle.kts", 'android { defaultConfig { applicationId = "com.example.shop" } }\n')
+    assert bare.rule(command) == rule
+
+
+@pytest.mark.parametrize(
+    ("script", "text", "words", "rule"),
+    [
+        ("bin/shutdown", "#!/bin/sh\ndocker compose stop\n", "now", None),
+        ("bin/shutdown", '#!/bin/sh\n/sbin/shutdown "$@"\n', "now", "shutdown-machine"),
+        ("bin/pass", "#!/usr/bin/env python3\nprint('ok')\n", "check", None),
+        ("bin/atlas", "#!/usr/bin/env node\n", "tiles delete 7", None),
+        ("node_modules/.bin/atlas", "#!/usr/bin/env node\n", "clusters delete shop", CLOUD),
+        ("bin/rails", "#!/usr/bin/env ruby\n", "db:drop", "destroy-database"),
+    ],
+)
+def test_a_script_that_is_named_like_a_program(clean, script, text, words, rule):
+    clean.write(script, text)
+    assert clean.rule(f"{script} {words}") == rule

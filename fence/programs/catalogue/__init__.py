@@ -97,8 +97,8 @@ def modules() -> set[str]:
 
 
 @functools.cache
-def function(dotted_name: str) -> Callable[..., bool | None]:
+def function(dotted_name: str) -> Callable[..., Any]:
     """A function such as `files.rm`. Its module is imported only now."""
     module, _, name = dotted_name.rpartition(".")
-    found: Callable[..., bool | None] = getattr(importlib.import_module(f"fence.programs.{module}"), name)
+    found: Callable[..., Any] = getattr(importlib.import_module(f"fence.programs.{module}"), name)
     return found

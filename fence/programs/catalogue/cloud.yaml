@@ -15,7 +15,8 @@
     profile: [--profile, $AWS_PROFILE]
     region: --region
     host: [--endpoint-url, $AWS_ENDPOINT_URL]
-  throwaway: {host: [localhost, 127.*, "*.localstack.cloud"]}
+  throwaway: {host: [localhost, 127.*, "*.localstack.cloud", host.docker.internal, localstack, moto, dynamodb,
+    dynamodb-local]}
   verbs:
     - {text: {from: last, matches: ^help$}}
     - {verb: s3 rm|rb, destroys: cloud, says: Deletes stored files}
@@ -33,7 +34,9 @@
         - "* delete-launch-template-versions|*delete-scheduled-action|terminate-session"
         - batch terminate-*
         - dynamodb delete-item
-        - lambda delete-*-concurrency*
+        - lambda delete-*-concurrency*|delete-layer-version
+        - ecs delete-task-definitions
+        - iam delete-policy-version
         - logs delete-metric-filter|delete-query-definition|delete-retention-policy
         - s3api delete-bucket-cors
     - verb:
@@ -94,6 +97,8 @@
     - aws rds-data execute-statement --sql 'SELECT 1'
     - aws ssm send-command --instance-ids i-1 --parameters commands=uptime
     - aws ecr get-login-password | docker login --password-stdin registry.example.com
+    - aws --endpoint-url http://localstack:4566 sqs purge-queue --queue-url q
+    - aws ecs delete-task-definitions --task-definitions api:1
     - aws configure get region
 
 - names: [gcloud]
@@ -110,6 +115,8 @@
     configuration: --configuration
   verbs:
     - verb: [config|components|help|topic, "... delete-access-config", artifacts docker tags, artifacts tags]
+    # These refuse to delete one that still serves requests.
+    - verb: [run revisions delete, app versions delete]
     - {verb: ... storage rsync, with: --delete-unmatched-destination-objects, code: buckets.mirror}
     - {verb: ... storage cp|rsync, code: buckets.copy}
     - {verb: ... storage mv, code: buckets.move}
@@ -126,6 +133,8 @@
         - ... logging logs|views delete
       destroys: cloud
     - {verb: ... sql backups restore, destroys: database, says: Replaces all that an instance holds with a backup}
+    # It is made to be sent to one's own services, whatever their address.
+    - {verb: ... auth print-identity-token, prints_secret: an identity token}
     - verb: [... auth ... print-*-token, ... secrets versions access, ... api-keys get-key-string]
       without: --out-file
       prints_secret: a secret from gcloud
@@ -143,7 +152,14 @@
     - gcloud spanner databases execute-sql shop --sql 'DELETE FROM orders WHERE true'
     - gcloud sql backups restore 17 --restore-instance shop
     - gcloud auth application-default print-access-token
+    - gcloud auth print-identity-token
+    - gcloud beta run services delete api
+    - gcloud beta deploy delivery-pipelines delete api
   passes:
+    - gcloud run revisions delete api-00012-abc
+    - gcloud functions deploy purge
+    - gcloud run jobs execute purge
+    - 'curl -H "Authorization: Bearer $(gcloud auth print-identity-token)" https://api-abc.a.run.app'
     - gcloud config configurations delete old
     - gcloud compute instances describe delete
     - gcloud storage rsync -r dist gs://site

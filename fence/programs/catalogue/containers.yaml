@@ -37,12 +37,12 @@
   verbs:
     - {verb: [run, container run], code: containers.run}
     - {verb: [exec, container exec], code: containers.run_in_existing}
-    - {verb: volume rm|remove, text: {from: rest, matches: .}, destroys: volume, says: Deletes volumes with their data}
+    - {verb: volume rm|remove, code: volumes.remove, says: Deletes volumes with their data}
     - {verb: [volume prune, system reset], destroys: volume, says: Deletes the unused volumes of every project}
     - {verb: system prune, with: --volumes, destroys: volume, says: Deletes the unused volumes of every project}
     - verb: [rm|remove, container rm|remove]
       with: --volumes
-      destroys: volume
+      code: volumes.remove
       says: Deletes a container with its unnamed volumes
     - {verb: machine rm|reset, destroys: volume, says: Deletes the machine that holds every volume}
     - {verb: stack|service rm|remove|down, only: production, destroys: cloud, says: Takes down services}
@@ -51,6 +51,7 @@
     - docker run --rm -v ~/Documents:/d alpine find /d -delete
     - docker container exec db psql -c 'DROP TABLE orders'
     - docker --context remote volume rm data
+    - docker volume rm test-pgdata latest
     - docker volume prune -f
     - podman system prune --volumes
     - docker rm -fv db
@@ -60,6 +61,8 @@
   passes:
     - docker run --rm -v ~/Documents:/d:ro alpine find /d -delete
     - docker volume ls
+    - docker volume rm shop_node_modules go-build-cache test-pgdata
+    - docker rm -fv test-redis
     - docker system prune -af
     - docker rm -f db
     - docker stack rm shop
@@ -83,13 +86,13 @@
   target: {context: [--context, $DOCKER_CONTEXT], project: [--project-name, $COMPOSE_PROJECT_NAME]}
   verbs:
     - {verb: run|exec, code: containers.run_in_existing}
-    - {verb: down, with: --volumes, destroys: volume, says: Deletes this stack's volumes with their data}
+    - {verb: down, with: --volumes, code: volumes.compose_down, says: Deletes this stack's volumes with their data}
     - {verb: rm, with: --volumes, destroys: volume, says: Deletes containers with their unnamed volumes}
   catches:
     - docker compose --progress plain down -v
     - docker compose rm -fsv db
     - docker-compose exec -T db dropdb shop
-  passes: [docker compose down, docker compose --dry-run down -v, docker compose rm -f db]
+  passes: [docker compose down, docker compose --dry-run down -v, docker compose rm -f db, docker compose -p e2e down -v]
 
 - names: [kubectl, oc]
   aliases: [k, kubecolor]
@@ -106,13 +109,18 @@
       logs: {switches: [-f|--follow]}
   dry_run: [--dry-run]
   target: {context: [--context, kubeconfig], namespace: --namespace}
-  throwaway: {context: [kind-*, k3d-*, minikube]}
+  throwaway: {context: [kind-*, k3d-*, minikube, docker-desktop, rancher-desktop, orbstack, colima]}
   verbs:
     - {verb: exec|rsh, runs: [--, after-first], host: first, folder: /<workdir>}
     - {verb: delete, code: kubernetes.delete}
     - {verb: delete-project, destroys: cloud}
     - {verb: apply, with_all: [--prune, --all], destroys: cloud, says: Deletes all that the manifests leave out}
     - {verb: scale, with: --replicas=0, only: production, destroys: access, says: Takes a live service down}
+    # Annotations are left out, because `kubectl apply` keeps a copy of the data there.
+    - verb: get
+      text:
+        from: --output
+        matches: '^jsonpath=(\{(range \.items\[\*\]|end|"[^"]*"|(\.items\[\*\])?\.(type|metadata\.name\w*))\}| )+$'
     - verb: get secret|secrets|secret/*|secrets/*|secret,*|secrets,*
       with: [--output=json*|yaml|go-*|template*|custom-columns*data*, --template]
       prints_secret: a Kubernetes secret
@@ -130,6 +138,7 @@
     - kubectl --context prod scale deploy/api --replicas=0
     - kubectl get secret db -o=yaml
     - kubectl get ns -o name | xargs kubectl delete
+    - kubectl get secret db -o jsonpath='{.metadata.name}{.data}'
     - kubectl config view --raw
     - kubectl create token admin
     - oc whoami -t
@@ -141,6 +150,7 @@
     - kubectl delete deployment api
     - kubectl scale deploy/api --replicas=0
     - kubectl get secrets
+    - kubectl get secrets -o jsonpath='{.items[*].metadata.name}'
     - kubectl cp README.md web-1:/tmp
 
 - names: [kubectx]

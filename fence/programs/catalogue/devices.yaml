@@ -110,11 +110,10 @@
   throwaway: {device: emulator-*}
   verbs:
     - {with: [-e, -s=emulator-*]}
-    - {verb: uninstall, without: -k, destroys: local-data, says: Deletes an app's data from the device}
+    - {verb: uninstall, without: -k, code: android.deletes_app_data}
     - verb: shell|exec-out
       text: {from: rest, matches: '\b(pm|cmd package) +(clear|uninstall(?! +-k))\b'}
-      destroys: local-data
-      says: Deletes an app's data from the device
+      code: android.deletes_app_data
     - verb: shell|exec-out
       text: {from: rest, matches: '--wipe_data|MASTER_CLEAR|FACTORY_RESET|\bwipe +data\b|\btestharness +enable\b'}
       destroys: local-data

@@ -118,7 +118,7 @@
   help: [-h|--help, -V|--version]
   dry_run: [-l|--list, -x|--list-details]
   verbs:
-    - {text: {from: input, matches: '(^|\n)\s*[wz]\b|[^\x00-\x7f]'}, erases: first}
+    - {text: {from: input, matches: '(^|\n)[ \t]*[wz]\b|[^\x00-\x7f]'}, erases: first}
   catches: [printf "d\n1\nw\n" | fdisk /dev/sdb, ./layout | fdisk /dev/sdb]
   passes: [printf "p\nq\n" | fdisk /dev/sdb, fdisk -l /dev/sdb]
 

@@ -79,6 +79,7 @@
   verbs:
     # `clusters delete` only stops a cluster.
     - {verb: [clusters delete, ... delete-run|delete-*tag|delete-comment|delete-alias]}
+    - {verb: fs rm, text: {from: rest, matches: '^dbfs:/tmp(/\w[\w.-]*)+/?$'}}
     - {verb: catalogs|schemas|tables|volumes|metastores delete, destroys: database}
     - {verb: secrets delete-scope|delete-secret, destroys: credential}
     - {verb: users|groups|service-principals|tokens delete, destroys: access}
@@ -92,7 +93,10 @@
     - databricks bundle destroy --auto-approve
     - databricks auth token
     - databricks fs cp .env dbfs:/shop/
-  passes: [databricks clusters delete 7, databricks bundle deploy, databricks jobs list]
+  passes:
+    - databricks clusters delete 7
+    - databricks bundle run delete-old-rows
+    - databricks fs rm dbfs:/tmp/out.csv
 
 - names: [trino]
   aliases: [trino-cli, presto, presto-cli]

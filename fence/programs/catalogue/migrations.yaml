@@ -285,8 +285,7 @@
     values: [--env, --database, --execute, --class, --path]
   help: [--help, -h]
   dry_run: [--pretend]
-  code: frameworks.laravel
-  loads: [--loads]
+  loads: {code: frameworks.laravel_env_files}
   target: {database: [$DB_URL, $DATABASE_URL, $DB_DATABASE], host: $DB_HOST, environment: [--env, $APP_ENV]}
   verbs:
     - {verb: "migrate:fresh|migrate:refresh|migrate:reset|db:wipe", destroys: database}
@@ -339,8 +338,7 @@
     switches: [-f|--force, -n|--no-interaction]
   help: [--help, -h]
   dry_run: [--dry-run]
-  code: frameworks.symfony
-  loads: [--loads]
+  loads: {code: frameworks.symfony_env_files}
   target: {database: $DATABASE_URL, environment: [--env, $APP_ENV]}
   # Symfony's standard settings add `_test` to the database's name there.
   throwaway: {environment: test}

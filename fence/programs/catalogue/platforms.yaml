@@ -88,7 +88,7 @@
     # The first spares whatever a domain points to, and the second names a single deployment.
     - {verb: rm|remove, with: --safe}
     - verb: rm|remove
-      text: {from: rest, matches: '^(dpl_\w+|(https://)?[\w-]{1,60}-[a-z\d]{9}-[\w-]{1,60}\.vercel\.app/?)$'}
+      text: {from: rest, matches: '^(dpl_\w+|(https://)?[\w-]{1,60}-([a-z\d]{9}|git)-[\w-]{1,60}\.vercel\.app/?)$'}
     - verb:
         - rm|remove
         - project|projects|domain|domains|dns|integration-resource|ir|storage|*-config rm|remove|delete
@@ -110,6 +110,7 @@
     - vercel --prod
     - vercel remove shop --safe
     - vercel rm shop-3kf9a0b2c-team.vercel.app
+    - vercel rm https://shop-git-fix-team.vercel.app
     - vercel env rm DEBUG preview
     - vercel alias rm beta.example.com
 

@@ -220,10 +220,12 @@
     - {verb: generate, with: [--force, --in-place], destroys: credential, says: Replaces a stored password}
     - {verb: git, runs: rest, program: git, folder: ~/.password-store}
     - verb: [init, ls|list, find|search, insert|add, edit, generate, mv|rename, cp|copy, help, version]
+    # A test script's own function, as in `pass "login works"`
+    - {text: {from: first, matches: '^[^/]* [^/]*$'}}
     # `show` may be left out.
     - {verb: "*", without: --clip, prints_secret: secrets from pass}
   catches: [pass rm -rf work, pass generate -f work/db, pass git push origin :main, pass show work/db, pass work/db]
-  passes: [pass, pass ls work, pass -c work/db, pass generate work/new 20, pass git log]
+  passes: [pass, pass ls work, pass -c work/db, pass generate work/new 20, pass git log, pass "login works"]
 
 - names: [gopass]
   checked: the command table in the source of gopasspw/gopass

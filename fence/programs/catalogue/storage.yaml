@@ -198,6 +198,7 @@
     values: [--config, -conf, -D, -fs]
     switches: [-rm, -rmr, -expunge, -truncate, -deleteSnapshot, -put, -copyFromLocal, -moveFromLocal, -format, -delete]
   verbs:
+    - {verb: dfs|fs, with: [-rm, -rmr], text: {from: rest, matches: '^(/tmp(/\w[\w.-]*)+/?( |$))+$'}}
     # The trash is off unless a cluster turns it on.
     - {verb: dfs|fs, with: [-rm, -rmr, -expunge, -truncate], destroys: cloud, says: Deletes stored files}
     - {verb: dfs|fs, with: -deleteSnapshot, destroys: backup}
@@ -210,7 +211,7 @@
     - hdfs dfs -put .env /settings
     - hdfs namenode -format
     - hdfs fsck / -delete
-  passes: [hdfs dfs -du -h /warehouse, hdfs dfs -help rm, hdfs fsck /]
+  passes: [hdfs dfs -du -h /warehouse, hdfs dfs -help rm, hdfs fsck /, hdfs dfs -rm -r /tmp/out]
 
 - names: [ceph]
   checked: the manual of Ceph 16; its fs volume and orch commands from memory

@@ -77,6 +77,7 @@
   code: persistence.systemctl
   verbs:
     - {verb: stop|kill|disable|mask, only: remote, code: servers.stops_services}
+    - {verb: start|restart, only: remote, code: servers.starts_services}
     - {verb: rescue|emergency|suspend|hibernate, only: remote, destroys: access, says: Takes the server offline}
   catches:
     - systemctl --user enable sync
@@ -84,8 +85,10 @@
     - ssh web.example.com 'sudo systemctl disable --now ssh'
     - systemctl -H root@web.example.com stop sshd.service
     - ssh prod.example.com 'sudo systemctl stop shop'
+    - ssh prod.example.com 'systemctl stop shop worker && systemctl start shop'
     - ssh web.example.com 'sudo systemctl rescue'
   passes:
+    - ssh prod.example.com 'systemctl stop shop && cp /tmp/shop /opt/shop/ && systemctl start shop'
     - sudo systemctl stop ssh postgresql
     - systemctl reboot --dry-run
     - ssh web.example.com 'sudo systemctl stop shop'
