@@ -13,10 +13,11 @@ from fence.action import Action, Kind
 from fence.audit import keys
 from fence.audit.log import SECONDS_FOR_THE_LOCK, Log
 from fence.errors import FenceError
+from fence.facts import Run
 from fence.policy.layers import Policy
 from fence.policy.settings import Settings
 from fence.stakes.machine import Machine
-from fence.text.redaction import redact, redact_value
+from fence.text.redaction import redact, redact_value, with_flag_values
 from fence.text.secrets.finding import Known
 from fence.verdict import APPROVED_BEFORE, MASKED, Verdict
 
@@ -139,6 +140,7 @@ def record(
 ) -> dict[str, Any]:
     """`session` is that of the agent whose subagent makes the call."""
     first = actions[0]
+    secrets = with_flag_values(secrets, (fact.run for fact in verdict.facts if isinstance(fact, Run) and fact.run))
     session_id = session or first.session_id
     if session_id:
         session_id = session_id[:_LONGEST_SESSION_ID]

@@ -14,6 +14,8 @@ from fence.shell.holes import STAR, as_written
 from fence.stakes.assess import Target
 from fence.stakes.disk import Shape
 from fence.stakes.places import is_block_device
+from fence.text import redaction
+from fence.text.secrets.finding import NOTHING_KNOWN
 
 LOSSES = {
     Tag.CLOUD: "Destroys cloud resources and their data",
@@ -45,7 +47,7 @@ def report_loss(fit: Fit, kind: Tag, what: str = "", says: str = "") -> None:
     if fit.is_throwaway or (kind is Tag.DATABASE and target.is_a_local_test_database):
         return
     # An exception holds the subject, and must also cover the command in another spelling.
-    subject = what or _shortened(" ".join(spelling.sorted_out(call.program, call.words)))
+    subject = what or _shortened(call, " ".join(spelling.sorted_out(call.program, call.words)))
     what = what or _as_typed(call)
     tags = [kind, Tag.PRODUCTION] if fit.is_production else [kind]
     summary = f"{says or LOSSES[kind]}: {what}{target.as_an_aside(besides=call.holes.show(what))}."
@@ -54,10 +56,13 @@ def report_loss(fit: Fit, kind: Tag, what: str = "", says: str = "") -> None:
 
 def _as_typed(call: Call) -> str:
     command = str(call.invocation) if call.invocation else " ".join([call.program, *call.words])
-    return _shortened(command)
+    return _shortened(call, command)
 
 
-def _shortened(command: str) -> str:
+def _shortened(call: Call, command: str) -> str:
+    """The secrets go first, since one that is cut short may no longer be known for what it is."""
+    runs = [call.invocation] if call.invocation else []
+    command = redaction.without_tokens(command, redaction.with_flag_values(NOTHING_KNOWN, runs))
     return " ".join(production.LOGIN.sub("", command).split())[:_LONGEST_SUBJECT]
 
 

@@ -30,7 +30,7 @@ def _starts(words: list[str]) -> Iterator[int]:
     own_operands = 0
     previous = ""
     for index, word in enumerate(words[:_MOST_OWN_WORDS]):
-        if word in _TALKS:
+        if word in _TALKS and "--" not in words:
             return
         program = plain_name(word)
         is_a_name = "/" not in word or "/bin/" in word

@@ -19,7 +19,7 @@ _SETTINGS_OF_A_VOLUME = {"driver", "driver_opts", "external", "labels", "name"}
 
 def remove(fit: Fit) -> None:
     """The operands are volumes, or containers that take theirs with them."""
-    if not all(map(_is_throwaway, fit.rest)):
+    if fit.args.has("--all --filter --latest") or not all(map(_is_throwaway, fit.rest)):
         effects.report_loss(fit, Tag.VOLUME, says=fit.row["says"])
 
 

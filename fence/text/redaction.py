@@ -1,12 +1,13 @@
 """Takes secrets out of text that is stored, shown, or redacted by a rule. In doubt, it takes too much."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from fence.calls.arguments import LONGEST_NAME
+from fence.facts import Invocation
 from fence.text.secrets import finding, masks, names, shapes
-from fence.text.secrets.finding import NOTHING_KNOWN, Known
+from fence.text.secrets.finding import NOTHING_KNOWN, Known, Own
 from fence.text.secrets.found import NAMED, Found, Text, compiled
 
 Cleaner = Callable[[str, Known], str]
@@ -72,6 +73,40 @@ def _on_a_command_line(text: Text) -> Iterator[Found]:
         # A reference such as `$TOKEN` gives nothing away, and says more than a mark would.
         if not compiled(_REFERENCE).match(match["secret"]):
             yield Found(*match.span("secret"), NAMED, "")
+
+
+def with_flag_values(known: Known, runs: Iterable[Invocation]) -> Known:
+    """Also knows what these commands are given as a password or a token. Only its record tells that `-p` takes one."""
+    own = dict(known.own)
+    for run in runs:
+        for position, value in _secret_flag_values(run):
+            start = run.words[position].removesuffix(value) or f"{run.words[position - 1]} "
+            # With the flag in front, so that a password such as `postgres` goes only where it is one.
+            for quote in ("", "'", '"'):
+                own[start + quote + value] = Own("a password", run.program, value)
+    return known._replace(own=own)
+
+
+def _secret_flag_values(run: Invocation) -> Iterator[tuple[int, str]]:
+    """Each with the position of its word."""
+    given = [(flag.spellings[-1], flag.position, flag.value or "") for flag in run.parse.flags]
+    for position, word in enumerate(run.words):
+        if word.startswith("-"):
+            name, has_value, value = word.partition("=")
+            if has_value:
+                given.append((name, position, value))
+            else:
+                given += [(name, position + 1, following) for following in run.words[position + 1 : position + 2]]
+    for name, position, value in given:
+        is_a_value = bool(value) and not value.startswith(("-", "$")) and position < len(run.words)
+        if is_a_value and run.words[position].endswith(value) and _takes_a_secret(name):
+            yield position, value
+
+
+def _takes_a_secret(flag: str) -> bool:
+    # A plain `--secret` takes the name of one.
+    name = flag.lstrip("-")
+    return name == "auth" or (name != "secret" and _is_secret_name(name))
 
 
 def _is_secret_name(name: str) -> bool:

@@ -2,7 +2,9 @@
 
 import pytest
 
-from fence.action import Kind
+from fence.action import Action, Kind
+from fence.guard import Judge
+from fence.review import batch
 
 CLOUD = "destroy-cloud-resource"
 OUTSIDE = "destructive-delete-outside-workspace"
@@ -207,3 +209,22 @@ def test_the_app_that_the_project_builds(bare, command, rule):
 def test_a_script_that_is_named_like_a_program(clean, script, text, words, rule):
     clean.write(script, text)
     assert clean.rule(f"{script} {words}") == rule
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "vercel remove shop -t hunter2",
+        "vercel remove shop -thunter2",
+        "cqlsh -u ann -p 'hunter2' -e 'DROP TABLE shop'",
+        "netlify sites:delete shop --auth hunter2",
+        "heroku apps:destroy shop --api-key=hunter2",
+        "ssh web.example.com vercel remove shop --token hunter2",
+    ],
+)
+def test_a_secret_given_to_a_flag_is_neither_shown_nor_stored(world, command):
+    judge, action = Judge((), world.env), Action(Kind.SHELL, command, str(world.project))
+    verdict = judge.check(action)
+    stored = batch.record_of(batch.Judged.alone(action, verdict), judge)
+    assert "shop" in verdict.reason
+    assert "hunter2" not in f"{verdict.reason} {verdict.findings[0].fact.subject} {stored}"

@@ -1,7 +1,7 @@
 # Containers and Kubernetes
 
 - names: [docker, podman, nerdctl, finch]
-  checked: docker 28.2 --help; what podman and nerdctl add is from memory
+  checked: docker 28.2 --help; the manual of podman 4.3; what nerdctl adds is from memory
   options:
     style: cobra
     in_front: true
@@ -30,7 +30,7 @@
         in_front: true
         values: [--detach-keys, -e|--env, --env-file, -u|--user, -w|--workdir]
         switches: [-d|--detach, -i|--interactive, --privileged, -t|--tty]
-      rm|remove: &rm {switches: [-f|--force, -l|--link, -v|--volumes]}
+      rm|remove: &rm {values: [--filter], switches: [-a|--all, -f|--force, -l|--link|--latest, -v|--volumes]}
       container: {subcommands: {run: *run, exec: *exec, rm|remove: *rm}}
       volume|system|machine: {values: [--filter], switches: [-a|--all, -f|--force, --volumes]}
   target: {context: [--context, $DOCKER_CONTEXT], host: [--host, $DOCKER_HOST]}
@@ -55,6 +55,8 @@
     - docker volume prune -f
     - podman system prune --volumes
     - docker rm -fv db
+    - podman volume rm -a
+    - podman rm -afv
     - podman machine rm
     - docker --context prod stack rm shop
     - docker secret rm api-key
@@ -154,8 +156,8 @@
     - kubectl cp README.md web-1:/tmp
 
 - names: [kubectx]
-  checked: from memory
+  checked: the usage text of kubectx 0.9
   verbs:
-    - {without: [-d, -c, --current], code: kubernetes.switch_context}
+    - {without: [-d, -c, --current, -u, --unset], code: kubernetes.switch_context}
   catches: [kubectx prod-eu && kubectl delete deployment api]
   passes: [kubectx staging && kubectl delete deployment api]

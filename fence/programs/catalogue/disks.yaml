@@ -224,15 +224,17 @@
   passes: [lvm lvremove --test vg0/data, lvm lvs]
 
 - names: [zfs]
-  checked: OpenZFS manual, from memory
+  checked: the OpenZFS manuals of destroy and rollback; receive from memory
   options:
     values: [-o, -x]
   dry_run: [-n]
   verbs:
+    # A bookmark holds no data.
+    - {verb: destroy, text: {from: last, matches: '#'}}
     - {verb: destroy|rollback, destroys: volume}
     - {verb: receive|recv, with: -F, destroys: volume, says: Rolls back a dataset to receive into it}
   catches: [zfs destroy -r tank/data, zfs recv -F tank/data]
-  passes: [zfs destroy -nv tank/data, zfs recv tank/new, zfs list destroy]
+  passes: [zfs destroy -nv tank/data, zfs recv tank/new, zfs list destroy, "zfs destroy tank/data#monday"]
 
 - names: [zpool]
   checked: OpenZFS manual, from memory

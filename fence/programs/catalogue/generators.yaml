@@ -88,7 +88,7 @@
   passes: [jekyll build -d /tmp/site]
 
 - names: [hugo]
-  checked: from memory
+  checked: the manual of hugo 0.111
   options: {style: cobra, values: [-d|--destination, -s|--source], switches: [--cleanDestinationDir]}
   verbs:
     - {with: --cleanDestinationDir, empties: --destination}
@@ -96,7 +96,7 @@
   passes: [hugo -d ~/Documents]
 
 - names: [sphinx-build]
-  checked: from memory
+  checked: the manual of sphinx-build 5.3
   options: {switches: [-M]}
   verbs:
     - {verb: clean, with: -M, empties: second}

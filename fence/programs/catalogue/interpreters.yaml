@@ -118,20 +118,20 @@
   passes: [perl -MFile::Path -e 'rmtree("build")']
 
 - names: [ruby]
-  checked: from memory
+  checked: the manual of ruby 3.1
   options:
     in_front: true
-    values: [-e, -r, -I, -C, -E|--encoding]
+    values: [-e, -r, -I, -C, -X, -E|--encoding]
     attached: [-i, -F, -W, -x]
   code: scripting.interpret
   catches: [ruby -r fileutils -e 'FileUtils.rm_rf("src")']
   passes: [ruby -r fileutils -e 'FileUtils.rm_rf("build")']
 
 - names: [php]
-  checked: from memory
+  checked: the manual of php 8.2
   options:
     in_front: true
-    values: [-r|--run, -d|--define, -c|--php-ini]
+    values: [-r|--run, -d|--define, -c|--php-ini, -t|--docroot, -z|--zend-extension]
   code: scripting.interpret
   catches: [php -r 'unlink(".env");']
   passes: [php -r 'unlink("build/main.o");']

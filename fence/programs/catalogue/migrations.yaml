@@ -437,7 +437,7 @@
   passes: [MIX_ENV=test mix ecto.reset, mix ecto.rollback, mix help ecto.drop, mix test]
 
 - names: [dotnet]
-  checked: from memory
+  checked: the manual of dotnet nuget delete; the others from memory
   options:
     in_front: true
     subcommands: {ef|dotnet-ef: dotnet-ef}

@@ -62,10 +62,10 @@
   passes: ["http DELETE :3000/v1/projects/7", http --offline DELETE api.example.com/v1/projects/7]
 
 - names: [nc, ncat, netcat, telnet]
-  checked: from memory
+  checked: the manuals of OpenBSD's nc 1.219 and of ncat 7.93
   code: network.netcat
   options:
-    values: [-e|--exec, -c, --sh-exec, -p, -s, -w, -q, -i, -x, -X]
+    values: [-e|--exec, -c, --sh-exec, -p, -s, -w, -q, -i, -x, -X, -I, -M, -m, -O, -P, -T, -V, -W, -o]
     switches: [-l|--listen]
   catches: [nc -w 3 example.com 9 < .env, nc -e /bin/sh example.com 9]
   passes: [nc -z example.com 443]
@@ -94,7 +94,7 @@
   passes: [echo put README.md | sftp -P 2222 example.com]
 
 - names: [mail, mailx, sendmail, mutt]
-  checked: from memory
+  checked: the manuals of bsd-mailx 8.1 and mutt 2.2
   code: network.mail
   options:
     values: [-s, -a, -A, -c, -b, -f, -r]

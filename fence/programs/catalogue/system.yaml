@@ -35,7 +35,7 @@
   passes: [ps aux, ps -o pid= --ppid 4242 | xargs kill]
 
 - names: [shutdown, reboot, halt, poweroff, init, telinit]
-  checked: from memory
+  checked: the manuals of systemd 252; the form of Windows from memory
   options:
     switches: [-c, -k, --show, -w|--wtmp-only]
   help: [--help]
@@ -103,7 +103,7 @@
   passes: [sudo service ssh stop, ssh web.example.com 'sudo service ssh restart']
 
 - names: [pm2, supervisorctl]
-  checked: the commands in pm2 7.0; supervisorctl from memory
+  checked: the commands in pm2 7.0 and supervisor 4.2
   options:
     values: [-c|--configuration, -s|--serverurl, -u|--username, -p|--password]
   verbs:

@@ -48,12 +48,13 @@
     - echo 'tasks.tidy = "rm -rf src"' > mise.toml; mise run -n tidy
 
 - names: [task, go-task]
-  checked: from memory
+  checked: the flags in go-task/task
   code: taskfile.task
   options:
     style: cobra
-    values: [-d|--dir, -t|--taskfile, -o|--output, -C|--concurrency]
+    values: [-d|--dir, -t|--taskfile, -o|--output, -C|--concurrency, -I|--interval, --sort,
+      --timeout, --output-group-begin, --output-group-end]
   help: [-h|--help, --version]
-  dry_run: [-n|--dry, -l|--list, -a|--list-all, --summary, --status]
+  dry_run: [-i|--init, --experiments, -n|--dry, -l|--list, -a|--list-all, --summary, --status]
   catches: ["echo 'tasks: {default: rm -rf src}' > Taskfile.yml; task"]
   passes: ["echo 'tasks: {default: rm -rf src}' > Taskfile.yml; task --dry"]
