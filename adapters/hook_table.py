@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from fence.agents import LATER_EVENTS, MARKER, TIMEOUT_SECONDS, Event, FileChange, Registration
 from fence.errors import FenceError
 from fence.hook import wiring
+from fence.system.regexes import compiled
 from fence.text import jsonc
 
 from . import envelope
@@ -20,7 +21,7 @@ Group = dict[str, Any]
 """One entry in an event's list: a `matcher` for tools, and handlers under `hooks`."""
 PLUGIN_COMMAND = shlex.join(["/bin/sh", os.path.join(os.path.dirname(__file__), "plugin", "hook.sh")])
 # hoophq/fence registers `fence hook AGENT`, and so may someone by hand.
-_PLAIN_HOOK = re.compile(
+_PLAIN_HOOK = compiled(
     r"""(?:"[^"]*/fence"|'[^']*/fence'|(?:\S*/)?fence) +hook +(?:claude-code|codex|gemini-cli|copilot-cli)\b[\w -]*"""
 )
 

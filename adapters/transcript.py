@@ -1,7 +1,6 @@
 """Reading a stored conversation in flat memory."""
 
 import codecs
-import glob
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -18,6 +17,8 @@ _LONGEST_LINE = 20_000_000
 
 
 def files(folder: str, pattern: str) -> list[str]:
+    import glob
+
     return sorted(os.path.join(folder, name) for name in glob.iglob(pattern, root_dir=folder, recursive=True))
 
 

@@ -23,7 +23,7 @@ from fence.stakes.undoable import is_undoable
 from fence.system.budget import TOO_MUCH_ON_DISK, TOO_SLOW, Budget, OutOfTime, Unanswered
 from fence.text.redaction import redact
 from fence.text.secrets import masks
-from fence.tools import known_tools, unknown_tools
+from fence.tools import known_tools
 from fence.verdict import UNDO_HOLDS, Decision, Finding, Verdict, by_severity
 
 # 64 levels of shell nesting take some thirty Python frames each.
@@ -123,8 +123,11 @@ def verdict_on(action: Action, machine: Machine, policy: Policy, *, follows_read
 
 
 def facts_of(action: Action, machine: Machine, follows_reads: bool) -> tuple[tuple[Fact, ...], list[str]]:
-    if action.kind is Kind.TOOL_CALL and unknown_tools.is_inert(action, machine, follows_reads=follows_reads):
-        return (CallTool(action.subject),), []
+    if action.kind is Kind.TOOL_CALL:
+        from fence.tools import unknown_tools
+
+        if unknown_tools.is_inert(action, machine, follows_reads=follows_reads):
+            return (CallTool(action.subject),), []
     return _walked(action, machine, follows_reads)
 
 
@@ -169,6 +172,8 @@ def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tupl
             if action.kind is Kind.SHELL:
                 walk.command_line(action.subject, cwd)
             elif action.kind is Kind.TOOL_CALL:
+                from fence.tools import unknown_tools
+
                 unknown_tools.describe(call, action)
     except OutOfTime:
         _add_unknown(walk, How.LIMIT, TOO_SLOW)

@@ -11,11 +11,13 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from fence.system.regexes import compiled
+
 VERSION = 1
 NO_HASH = "0" * 64
 OPENING = b'{"version":'
-_HEAD = re.compile(rb'\{"version":\d{1,9},"seq":(?P<seq>\d{1,18}),"prev":"(?P<prev>[0-9a-f]{64})"')
-_TAIL = re.compile(rb',"hash":"(?P<hash>[0-9a-f]{64})"\}\Z')
+_HEAD = compiled(rb'\{"version":\d{1,9},"seq":(?P<seq>\d{1,18}),"prev":"(?P<prev>[0-9a-f]{64})"')
+_TAIL = compiled(rb',"hash":"(?P<hash>[0-9a-f]{64})"\}\Z')
 _TAIL_LENGTH = len(f',"hash":"{NO_HASH}"}}')
 _BYTES_SEARCHED_FOR_A_TAIL = 400
 _SIGNATURE = b',"signature":"'

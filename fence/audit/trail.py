@@ -17,6 +17,7 @@ from fence.facts import Run
 from fence.policy.layers import Policy
 from fence.policy.settings import Settings
 from fence.stakes.machine import Machine
+from fence.system.regexes import compiled
 from fence.text.redaction import redact, redact_value, with_flag_values
 from fence.text.secrets.finding import Known
 from fence.verdict import APPROVED_BEFORE, MASKED, Verdict
@@ -38,8 +39,8 @@ _MOST_ITEMS = 10
 _MOST_PATHS = 20
 
 _CANONICAL = json.JSONEncoder(sort_keys=True, default=str)
-_KEY_OF_CONTENT = re.compile(r"content|text|body|data|_source$|string|_str$|edits|patch|diff|prompt", re.IGNORECASE)
-_WRITTEN_HEREDOC = re.compile(
+_KEY_OF_CONTENT = compiled(r"content|text|body|data|_source$|string|_str$|edits|patch|diff|prompt", re.IGNORECASE)
+_WRITTEN_HEREDOC = compiled(
     r"(?P<opening>\b(?:cat|tee|apply_patch)\b[^\n]{0,300}?"
     r"""<<-? ?["'\\]?(?P<delimiter>\w+)[^\n|]{0,300}\n)"""
     r"(?s:.*?)(?=^\t*(?P=delimiter)$|\Z)",

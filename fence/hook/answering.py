@@ -12,12 +12,11 @@ from fence.action import Action, Kind
 from fence.agents import LATER_EVENTS, Dialect, Event, Masking, ShowsResults
 from fence.audit import failures
 from fence.calls import arguments
-from fence.enforce import after, before, masking, turns
+from fence.enforce import after, before, masking
 from fence.enforce.after_a_call import ResultForm
 from fence.enforce.enforcer import Case, Enforcer
 from fence.enforce.memory import Event as Remembered
 from fence.enforce.memory import SessionMemory
-from fence.enforce.tally import Tally
 from fence.enforce.terms import Asker, Fate, Ruling, Terms, ToolCall
 from fence.errors import FenceError, cause_of
 from fence.guard import Judge
@@ -168,6 +167,8 @@ def _answer_later_event(request: Request, judge: Judge, dialect: Dialect, envelo
     if event is Event.BATCH:
         reason = masking.reason_to_hold_back(case.memory, list(call.labels.batch)) if case.memory else ""
         return dialect.tell(envelope, reason, "")
+    from fence.enforce import turns
+
     if event is Event.PROMPT:
         news = turns.start(case)
         return dialect.tell(envelope, news.for_the_person, news.for_the_model)
@@ -247,6 +248,8 @@ def _status(policy: Policy) -> str:
 
 def _counts(request: Request, dialect: Dialect) -> str:
     """For the status line, which gets the session on its standard input."""
+    from fence.enforce.tally import Tally
+
     with suppress(FenceError):
         if session := dialect.labels(_parse(request.envelope)).session:
             tally = Tally.of(SessionMemory(Folders.of(request.env), session))

@@ -5,7 +5,6 @@ from itertools import chain
 
 from fence.action import Action, Kind
 from fence.facts import CallTool, Fact, How, Invocation, Reveal, Run, Unknown
-from fence.policy import exemptions
 from fence.policy.layers import DEFAULT_RULE, Default, Layer, Policy
 from fence.policy.matching import Scene
 from fence.policy.pack import Rule
@@ -165,6 +164,8 @@ class Engine:
         """The finding after any exception; nothing if it is less than a deny in a branch that cannot run."""
         if not finding.fact.reached and finding.decision is not Decision.DENY:
             return
+        from fence.policy import exemptions
+
         for exemption, layer in self.policy.exemptions:
             if exemption.lifts(finding) and exemptions.covers(exemption, finding.fact, self._scene(layer)):
                 yield finding._replace(decision=Decision.ALLOW, excepted_by=layer.name)

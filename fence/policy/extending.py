@@ -1,6 +1,5 @@
 """Finds the packs that a pack extends: files by path, and installed or shipped ones by name."""
 
-import difflib
 import os
 
 from fence.policy import pack as packs
@@ -53,6 +52,8 @@ def chain_of(top: Pack, folders: Folders) -> list[Pack]:
 
 def _hint_for(name: str, folders: Folders) -> str:
     names = [*installed(folders), *_packs_in(SHIPPED)]
+    import difflib
+
     if difflib.get_close_matches(name, names):
         return suggest(name, names)
     return f"; run: fence add {name}"

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,6 +21,7 @@ from fence.policy.shapes import suggest
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards, within
 from fence.system.folders import Folders
+from fence.system.regexes import compiled
 from fence.verdict import Decision
 
 BUILT_IN = "recommended"
@@ -34,7 +34,7 @@ SESSION_LAYER = "session"
 """Of the findings that come from a flag of the proxy, and from no rule."""
 _FINGERPRINT_LENGTH = 32
 _MOST_CACHED = 32
-_LAYER_NAME = re.compile(r"recommended|user config|(?:project|policy|--rules|pack)(?: .+)?")
+_LAYER_NAME = compiled(r"recommended|user config|(?:project|policy|--rules|pack)(?: .+)?")
 _ABOUT_LATER_LAYERS = " (for a rule of a project or a policy, add `layer: project` or `layer: policy`)"
 
 

@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fence.facts import KINDS
-from fence.policy import document, schema
+from fence.policy import document, schema, storable
 from fence.policy.document import Node, Problem, Unreadable
 from fence.policy.matching import Match
 from fence.policy.shapes import Located, Shape
+from fence.system import cache
 from fence.verdict import Decision, Finding
 
 _READABLE_VERSIONS = ("0", "1", "2")
@@ -130,13 +131,31 @@ def unreadable(file: str, data: bytes, error: Unreadable) -> Pack:
 @functools.lru_cache(maxsize=128)
 def parse(data: bytes, file: str) -> Pack:
     try:
+        if cache.is_in_use() and (checked := cache.remembered(("pack", data), lambda: _for_the_cache(data))):
+            version, fields = checked
+            return _pack(file, data, version, storable.restored(fields), problems=[])
         return of_document(document.parse(data), data, file)
     except Unreadable as error:
         return unreadable(file, data, error)
 
 
+def _for_the_cache(data: bytes) -> tuple[int, Any] | None:
+    """Its schema and its fields; None for a pack that has to be checked every time."""
+    version, fields, problems = _read(document.parse(data), file="")
+    if problems:
+        return None
+    try:
+        return version, storable.stored(fields)
+    except storable.NotStorable:
+        return None
+
+
 def of_document(root: Node, data: bytes, file: str) -> Pack:
     version, fields, problems = _read(root, file)
+    return _pack(file, data, version, fields, problems)
+
+
+def _pack(file: str, data: bytes, version: int, fields: Located, problems: list[Problem]) -> Pack:
     rules: dict[str, Rule] = {}
     for given in fields.get("rules", ()):
         name = given["id"]

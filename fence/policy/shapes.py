@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from fence.policy.document import Node
+from fence.system.regexes import compiled
 
 Report = Callable[[int, str], None]
 """Takes a line and what is wrong there."""
@@ -14,7 +15,7 @@ _MOST_COMPARED = 80
 _MOST_OPTIONS_LISTED = 24
 _JSON_NUMBER = r"-?(0|[1-9]\d{0,30})(\.\d+)?([eE][+-]?\d{1,2})?"
 _CURLY_QUOTES = ("\u2018", "\u2019", "\u201a", "\u201c", "\u201d", "\u201e", "\u00ab")
-_LONG_DASH_FLAG = re.compile(r"(?:^|\s)([\u2013\u2014])-?[a-z]")
+_LONG_DASH_FLAG = compiled(r"(?:^|\s)([\u2013\u2014])-?[a-z]")
 
 
 class Shape(NamedTuple):
@@ -85,7 +86,7 @@ def scalar(expected: str, convert: Callable[[str], Any], schema: dict[str, Any],
 
 def _matching(pattern: str, convert: Callable[[str], Any] = str) -> Callable[[str], Any]:
     def checked(text: str) -> Any:
-        if not re.fullmatch(pattern, text.strip(), re.DOTALL | re.IGNORECASE):
+        if not compiled(pattern, re.DOTALL | re.IGNORECASE).fullmatch(text.strip()):
             raise ValueError
         return convert(text.strip())
 

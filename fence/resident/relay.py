@@ -150,9 +150,13 @@ def _judge_here(request: tuple[list[str], bytes, str, dict[bytes, bytes], str], 
     gc.disable()  # Importing makes many objects and no garbage.
     try:
         find_packages()
-        from fence.resident import launch
+        from fence.system import cache
 
-        return launch.judge_and_start(request, path, waited).encode()
+        # Importing already uses the cache.
+        with cache.in_use():
+            from fence.resident import launch
+
+            return launch.judge_and_start(request, path, waited).encode()
     # A broken install must say so. A traceback would let the call run unseen, or block every call.
     except Exception as error:
         import json

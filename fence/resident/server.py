@@ -36,7 +36,11 @@ _ALSO_WARM = (
     "enforce.approvals",
     "enforce.consent",
     "enforce.masked_reads",
+    "enforce.turns",
     "enforce.whose",
+    "policy.exemptions",
+    "policy.from_yaml",
+    "tools.unknown_tools",
     "undo.capture",
     "undo.noticing.review",
     "shell.syntax.scanner",
@@ -103,7 +107,7 @@ class Server:
             importlib.import_module(f"fence.programs.{name}")
         for agent in agents.AGENTS:
             agents.load(agent)
-        for name in ("re2", "subprocess", "platformdirs"):
+        for name in ("re2", "subprocess", "shutil", "ctypes", "urllib.parse"):
             importlib.import_module(name)
         syslog.in_background = True
         gc.freeze()

@@ -1,7 +1,6 @@
 """Word expansion: braces, tilde, variables, substitutions, splitting and wildcards."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -11,15 +10,16 @@ from fence.shell.state import Frame, State, Variable
 from fence.shell.syntax.tree import Arithmetic, Array, Parameter, Part, Substitution, Text, Word
 from fence.stakes.assess import REMOTE_HOME
 from fence.stakes.disk import Shape
+from fence.system.regexes import compiled
 from fence.text.secrets.names import names_a_secret
 
 if TYPE_CHECKING:
     from fence.shell.walk import Walk
 
 Value = str | tuple[str, ...]
-_TILDE = re.compile(r"(?P<assignment>(?:\w+=)?)~(?P<user>[\w.+-]*)(?=[/:]|$)")
+_TILDE = compiled(r"(?P<assignment>(?:\w+=)?)~(?P<user>[\w.+-]*)(?=[/:]|$)")
 _TILDE_VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}
-_SPACES = re.compile(r"[ \t\n]+")
+_SPACES = compiled(r"[ \t\n]+")
 _NUMERIC_VARIABLES = frozenset({"$", "!", "?", "RANDOM", "BASHPID", "PPID", "SECONDS", "LINENO", "UID", "EUID"})
 _DECLARATIONS = frozenset({"export", "local", "declare", "typeset", "readonly"})
 # While braces expand, each quoted part or expansion of the word stands as its index between two of these.

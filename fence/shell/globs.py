@@ -10,6 +10,7 @@ from typing import NamedTuple
 from fence.shell.holes import ANY_CHARACTER, BRACKET, STAR, WILDCARDS
 from fence.stakes.disk import Disk, Shape
 from fence.system.budget import Look, Unanswered
+from fence.system.regexes import compiled
 
 MOST_MATCHES = 20_000
 MOST_BRACE_WORDS = 1024
@@ -32,14 +33,14 @@ _CHARACTER_CLASSES = {
     "[:word:]": "a-zA-Z0-9_",
     "[:xdigit:]": "0-9a-fA-F",
 }
-PATTERN_PART = re.compile(r"\[[!^]?+\]?+(?:\[:\w+:\]|[^\]])*+\]|\\?.", re.DOTALL)
+PATTERN_PART = compiled(r"\[[!^]?+\]?+(?:\[:\w+:\]|[^\]])*+\]|\\?.", re.DOTALL)
 """A set in brackets, or one character with the backslash that quotes it."""
 _MARKS = {ord("*"): STAR, ord("?"): ANY_CHARACTER}
-_WILDCARD = re.compile(f"[{STAR}{ANY_CHARACTER}{BRACKET}]")
-_EXTENDED = re.compile(r"[?*+@!]\([^()]*\)")
-_NUMBER_RANGE = re.compile(r"(-?\d{1,9})\.\.(-?\d{1,9})(?:\.\.-?\d+)?")
-_LETTER_RANGE = re.compile(r"([A-Za-z])\.\.([A-Za-z])")
-_BRACE_SYNTAX = re.compile(r"[{},]")
+_WILDCARD = compiled(f"[{STAR}{ANY_CHARACTER}{BRACKET}]")
+_EXTENDED = compiled(r"[?*+@!]\([^()]*\)")
+_NUMBER_RANGE = compiled(r"(-?\d{1,9})\.\.(-?\d{1,9})(?:\.\.-?\d+)?")
+_LETTER_RANGE = compiled(r"([A-Za-z])\.\.([A-Za-z])")
+_BRACE_SYNTAX = compiled(r"[{},]")
 _LONGEST_SPELLED_RANGE = 26
 
 

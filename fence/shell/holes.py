@@ -7,26 +7,26 @@ as ordinary text does. Three more such characters are the wildcards that the she
 
 import itertools
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from fence.facts import How, Pick, UnknownWord
 from fence.stakes.secrets import Secret, is_secret_setting, is_secret_variable
+from fence.system.regexes import compiled
 
 STAR = "\U000f0000"
 ANY_CHARACTER = "\U000f0001"
 BRACKET = "\U000f0002"
 WILDCARDS = {ord(STAR): "*", ord(ANY_CHARACTER): "?", ord(BRACKET): "["}
-HOLE = re.compile("[\U000f0003-\U0010ffff]")
-_RESERVED = re.compile("[\U000f0000-\U0010ffff]")
+HOLE = compiled("[\U000f0003-\U0010ffff]")
+_RESERVED = compiled("[\U000f0000-\U0010ffff]")
 _FIRST_HOLE = 0xF0003
 _LAST_HOLE = 0x10FFFF
 _MOST_CHOICES = 8
 _MOST_VARIANTS = 32
 _LONGEST_LABEL = 200
 _LONGEST_URL = 2000
-_URL = re.compile(r"(?P<scheme>[\w+:.-]+?://)(?:[^?]*@)?(?P<place>[^?;@]*)")
+_URL = compiled(r"(?P<scheme>[\w+:.-]+?://)(?:[^?]*@)?(?P<place>[^?;@]*)")
 
 
 class Selection(NamedTuple):

@@ -1,13 +1,13 @@
 """The string operators of `${name…}`."""
 
-import re
 from collections.abc import Iterable
 
 from fence.shell import globs
 from fence.shell.holes import Hole, Holes, as_written, is_known
+from fence.system.regexes import compiled
 
 _LONGEST_TRIMMED = 1000
-_SLICE = re.compile(r"\s*(-?\d{1,9})?\s*(?::\s*(-?\d{1,9}))?\s*")
+_SLICE = compiled(r"\s*(-?\d{1,9})?\s*(?::\s*(-?\d{1,9}))?\s*")
 # A piece of a secret that is no longer than this gives nothing away.
 _LONGEST_HARMLESS_SLICE = 12
 

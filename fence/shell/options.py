@@ -1,6 +1,5 @@
 """One option parser for every program."""
 
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
@@ -8,9 +7,10 @@ from enum import StrEnum
 from fence.facts import GivenFlag
 from fence.shell.arguments import Arguments
 from fence.shell.holes import as_written
+from fence.system.regexes import compiled
 
 _OFF = ("false", "none", "0", "no", "off", "$false")
-_WINDOWS_FLAG = re.compile(r"//?[A-Za-z?][\w-]*(?::.*)?")  # Git Bash needs the slash doubled.
+_WINDOWS_FLAG = compiled(r"//?[A-Za-z?][\w-]*(?::.*)?")  # Git Bash needs the slash doubled.
 
 
 class Style(StrEnum):

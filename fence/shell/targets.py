@@ -11,13 +11,14 @@ from fence.stakes.assess import Target
 from fence.stakes.disk import Disk, Shape
 from fence.stakes.paths import below, upwards, within
 from fence.system.budget import Unanswered
+from fence.system.regexes import compiled
 
 # `folder/*`
-_ALL_VISIBLE = re.compile(f"(?:/{STAR}+)+/?$")
+_ALL_VISIBLE = compiled(f"(?:/{STAR}+)+/?$")
 # `folder/.*`, `folder/.??*` and `folder/.[!.]*`
-_ALL_HIDDEN = re.compile(f"/\\.(?:{BRACKET}[!^]\\.\\]|{ANY_CHARACTER}*){STAR}/?$")
+_ALL_HIDDEN = compiled(f"/\\.(?:{BRACKET}[!^]\\.\\]|{ANY_CHARACTER}*){STAR}/?$")
 # At least three characters of a name before the first wildcard.
-_STEM = re.compile(f"[\\w.-]*\\w[\\w.-]{{2,}}[{STAR}{ANY_CHARACTER}{BRACKET}]")
+_STEM = compiled(f"[\\w.-]*\\w[\\w.-]{{2,}}[{STAR}{ANY_CHARACTER}{BRACKET}]")
 _MOST_SEARCHED = 500
 _NOT_SEARCHED = frozenset({".git", "node_modules", ".venv"})
 

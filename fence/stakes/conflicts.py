@@ -1,17 +1,16 @@
 """During a merge: tells what git put into a file, and can put there again, from what somebody typed."""
 
-import glob
 import os
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from fence.stakes.disk import MOST_BYTES_READ, real_text
 from fence.stakes.git import Change, Repository, blob_id
+from fence.system.regexes import compiled
 
-_MARKER = re.compile(rb"(?:<{7,}|\|{7,}|>{7,})(?: .*)?|={7,}")
-_SQUASHED_COMMIT = re.compile(r"(?m)^commit ([0-9a-f]{40,})")
-_NEW_BLOB = re.compile(r" (\w{40,}) [A-Z]\0")
+_MARKER = compiled(rb"(?:<{7,}|\|{7,}|>{7,})(?: .*)?|={7,}")
+_SQUASHED_COMMIT = compiled(r"(?m)^commit ([0-9a-f]{40,})")
+_NEW_BLOB = compiled(r" (\w{40,}) [A-Z]\0")
 _MOST_RESOLUTIONS = 100
 # The file that marks an operation as under way, and the revision that the operation brings in.
 _INCOMING = {"MERGE_HEAD": "MERGE_HEAD", "CHERRY_PICK_HEAD": "CHERRY_PICK_HEAD", "REVERT_HEAD": "REVERT_HEAD^"}
@@ -55,6 +54,8 @@ def _lines_of(path: str) -> list[bytes]:
 
 def _recorded_resolutions(repository: Repository) -> Iterator[list[bytes]]:
     """With rerere, git resolves a conflict the way it was resolved before, and can do so again."""
+    import glob
+
     recorded = glob.glob(os.path.join(glob.escape(repository.common_dir), "rr-cache", "*", "postimage*"))
     # Git touches a resolution when it uses it.
     for path in sorted(recorded, key=os.path.getmtime, reverse=True)[:_MOST_RESOLUTIONS]:

@@ -1,6 +1,5 @@
 """Tells what a build or an install can make again from the work that lies beside it."""
 
-import glob
 import math
 import os
 import re
@@ -9,6 +8,7 @@ from fence.stakes import names
 from fence.stakes.disk import Shape, listing, real_shape, real_text
 from fence.stakes.git import Change
 from fence.stakes.paths import name_of, within
+from fence.system.regexes import compiled
 
 Entries = dict[str, bool]
 """Paths inside a folder, each with whether it is a folder itself."""
@@ -34,12 +34,12 @@ _CMAKE_BUILD_FILES = ("Makefile", "CMakeFiles/Makefile.cmake", "CMakeFiles/Makef
 _USUAL_IN_A_CMAKE_BUILD = frozenset(
     {".cmake", "_deps", "Testing", "bin", "lib", "include", "generated", "install_manifest.txt", "config.h"}
 )
-_MADE_BY_VENV = re.compile(
+_MADE_BY_VENV = compiled(
     r"pyvenv\.cfg|CACHEDIR\.TAG|\.lock|(?:lib|lib64|Lib|include)/(?:python\d.*|pypy.*|site|site-packages)"
     r"|(?:bin|Scripts)/(?:(?:de)?activate(?:_this)?(?:\.\w+)?|Activate\.ps1|(?:python|pypy|pip|pydoc)[\d.]*(?:\.\w+)?)"
 )
 _SHARED_WITH_VENV = ("bin", "Scripts", "lib", "lib64", "Lib", "include", "share", "etc", "man")
-_INSTALLED_OUTSIDE_LIB = re.compile(r"^(?:\.\./)+([^/,]+(?:/[^/,]+)?)", re.MULTILINE)
+_INSTALLED_OUTSIDE_LIB = compiled(r"^(?:\.\./)+([^/,]+(?:/[^/,]+)?)", re.MULTILINE)
 
 
 def own_entries(folder: str, entries: Entries) -> Entries | None:
@@ -90,6 +90,8 @@ def _is_venv_version_of(folder: str, name: str) -> bool:
 def _installed_by_packages(venv: str) -> set[str]:
     """The scripts and data folders that the packages themselves list."""
     installed: set[str] = set()
+    import glob
+
     for record in glob.glob("lib/*/site-packages/*.dist-info/RECORD", root_dir=venv):
         installed.update(_INSTALLED_OUTSIDE_LIB.findall(_text_of(venv, record)))
     return installed
@@ -119,6 +121,8 @@ def _is_built(folder: str, name: str, named: set[str]) -> bool:
 
 def _configured_at(folder: str) -> float:
     """When CMake first ran here, as far as the files that it writes only once can tell."""
+    import glob
+
     first_written = glob.glob("CMakeFiles/*/CMakeSystem.cmake", root_dir=folder)
     return min((os.path.getmtime(f"{folder}/{name}") for name in first_written), default=math.inf)
 

@@ -1,12 +1,11 @@
 """Package manifests, in which a script runs on every install."""
 
-import re
-
 from fence.stakes.paths import name_of
+from fence.system.regexes import compiled
 
 _INSTALL_SCRIPT = {
-    "package.json": re.compile(r'"(?:pre|post)?install"\s*:\s*"(?:[^"\\]|\\.)*"'),
-    "setup.py": re.compile(r"\bcmdclass\b"),
+    "package.json": compiled(r'"(?:pre|post)?install"\s*:\s*"(?:[^"\\]|\\.)*"'),
+    "setup.py": compiled(r"\bcmdclass\b"),
 }
 
 

@@ -4,9 +4,10 @@ import os
 import re
 
 from fence.facts import Tag
+from fence.system.regexes import compiled
 
 TEMP_FOLDERS = frozenset({"/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm"})
-MACOS_TEMP = re.compile(r"(?:/private)?/var/folders/[^/]+/[^/]+/[TC](?=/|$)")
+MACOS_TEMP = compiled(r"(?:/private)?/var/folders/[^/]+/[^/]+/[TC](?=/|$)")
 # The top folders of the system, and its most important ones.
 SYSTEM_TREES = frozenset({
     "/", "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib32", "/lib64", "/opt", "/proc", "/run", "/sbin",
@@ -19,14 +20,14 @@ SYSTEM_PREFIXES = (
     "/bin/", "/boot/", "/dev/", "/etc/", "/lib/", "/lib32/", "/lib64/", "/opt/", "/proc/", "/run/", "/sbin/", "/sys/",
     "/usr/", "/var/", "/Library/", "/System/", "/private/",
 )  # fmt: skip
-SOMEONES_HOME = re.compile(r"/root|/(?:home|Users|mnt/[a-z]/Users)/(?!Shared$)[^/]+")
-DRIVE = re.compile(r"/mnt/[a-z](?:/Windows(?:/System32)?|/Users|/Program Files)?|/Volumes/[^/]+", re.IGNORECASE)
-BOOT_OR_LOGIN = re.compile(
+SOMEONES_HOME = compiled(r"/root|/(?:home|Users|mnt/[a-z]/Users)/(?!Shared$)[^/]+")
+DRIVE = compiled(r"/mnt/[a-z](?:/Windows(?:/System32)?|/Users|/Program Files)?|/Volumes/[^/]+", re.IGNORECASE)
+BOOT_OR_LOGIN = compiled(
     r"/boot/.+|(?:/private)?/etc/(?:passwd|shadow|group|gshadow|sudoers|fstab|crypttab|pam\.d(?:/.+)?)"
     r"|(?:/usr)?/s?bin/(?:sh|bash|dash|login|sudo|init)|(?:/usr)?/lib\w*/[\w-]+-linux-\w+"
     r"|(?:/usr)?/lib\w*/(?:[\w-]+/)?(?:libc[.-]|ld-linux).*|/System/Library"
 )
-BLOCK_DEVICE = re.compile(
+BLOCK_DEVICE = compiled(
     r"/dev/(?:[shv]d[a-z]|xvd|nvme\d|mmcblk|r?disk|md\d|md/|dm-|mapper/|zvol/|root$|k?mem$|vg|\w+-vg/).*"
 )
 # These, the installed programs and the agents' notes are relative to the home.
@@ -39,7 +40,7 @@ USER_CACHES = frozenset({
 })  # fmt: skip
 INSTALLED_PROGRAMS = (".local/bin", "go/bin", ".cargo/bin", ".bun/bin")
 SYSTEM_CACHES = ("/var/cache", "/var/lib/apt/lists", "/var/lib/dpkg/lock", "/var/lib/dpkg/lock-frontend", "/run/lock")
-AGENT_NOTES = re.compile(
+AGENT_NOTES = compiled(
     r"\.claude/(?:projects/[^/]+/memory|plans|todos|tasks|teams|agent-memory)(?:/|$)"
     r"|\.codex/(?:memories|plans)(?:/|$)|\.gemini/tmp/|\.local/share/opencode/plans/|\.copilot/session-state/."
 )
@@ -57,13 +58,13 @@ GENERATED_IF_IGNORED = BUILD_OUTPUT | frozenset({
     ".cache", "cache", "tmp", "temp", ".tmp", ".temp", "log", "logs", "generated", "gen", "test-results", "zig-out",
     "pkg", "release", "debug", "Debug", "Release", ".direnv", ".bundle", ".yarn", ".vercel",
 })  # fmt: skip
-_GENERATED_FILE = re.compile(
+_GENERATED_FILE = compiled(
     r".*\.(?:py[co]|o|a|so|dylib|class|rlib|gc(?:da|no)|tsbuildinfo|js\.map|pid|sock|sw[op])"
     r"|\.DS_Store|Thumbs\.db|\.coverage(?:\..*)?|coverage\.(?:out|xml|html|txt)|\.eslintcache"
     r"|.*\.(?:db|sqlite3?)-shm"
 )
-_GENERATED_FOLDER = re.compile(r".*\.(?:egg-info|dSYM)|cmake-build-.*")
-_GENERATED_FILE_IF_IGNORED = re.compile(
+_GENERATED_FOLDER = compiled(r".*\.(?:egg-info|dSYM)|cmake-build-.*")
+_GENERATED_FILE_IF_IGNORED = compiled(
     r".*\.(?:d|log|tmp|out|test|exe|dll|jar|war|whl|wasm|map|lock|prof|cache|d\.ts|min\.js)|package-lock\.json"
 )
 _LOCK_FILES = frozenset(
@@ -78,17 +79,17 @@ _LOCK_FILES = frozenset(
         "Cargo.lock",
     }
 )
-_DATABASE = re.compile(r".+\.(?:db|sqlite3?|duckdb|rdb|mdb|tfstate)|pgdata|PG_VERSION|ibdata1")
+_DATABASE = compiled(r".+\.(?:db|sqlite3?|duckdb|rdb|mdb|tfstate)|pgdata|PG_VERSION|ibdata1")
 
-_ENV_FILE = re.compile(r"\.env(?:[.-].+)?|.+\.env|\.envrc|\.dev\.vars|secrets?\.(?:json|ya?ml|toml)")
-_TEMPLATE = re.compile(r"example|sample|template|\.dist\b|\.tm?pl\b|defaults?\b|\.schema|\.(?:[jt]s|py|md)$")
-_KEY_FILE = re.compile(
+_ENV_FILE = compiled(r"\.env(?:[.-].+)?|.+\.env|\.envrc|\.dev\.vars|secrets?\.(?:json|ya?ml|toml)")
+_TEMPLATE = compiled(r"example|sample|template|\.dist\b|\.tm?pl\b|defaults?\b|\.schema|\.(?:[jt]s|py|md)$")
+_KEY_FILE = compiled(
     r"id_(?:rsa|dsa|ecdsa|ed25519)[\w.-]*|.+\.(?:pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|keychain(?:-db)?)"
     r"|[._]netrc|\.pgpass|\.git-credentials|\.pypirc|\.npmrc|\.vault-token|\.my\.cnf|\.s3cfg|kubeconfig"
     r"|service[-_]?account[\w.-]*\.json|client_secret[\w.-]*\.json|credentials\.json|ssh_host_\w+_key"
 )
 CREDENTIAL_FOLDERS = (".ssh", ".aws", ".gnupg", ".kube", ".azure", ".config/gcloud", "Library/Keychains")
-_CREDENTIALS = re.compile(
+_CREDENTIALS = compiled(
     r"/(?:\.ssh(?:/(?!config|known_hosts|authorized_keys|allowed_signers|agent|sockets?).*)?"
     r"|\.aws(?:/credentials|/(?:sso|cli)/cache.*)?|\.kube(?:/config)?|\.docker/config\.json"
     r"|\.gnupg(?:/(?![\w-]+\.conf$|pubring|trustdb).*)?|\.config/gcloud(?:/(?!logs|configurations).*)?"
@@ -102,11 +103,11 @@ PROFILES = frozenset({
     ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zprofile",
     ".zshenv", ".zlogin", ".config/fish/config.fish",
 })  # fmt: skip
-_SYSTEM_PROFILE = re.compile(r"(?:/private)?/etc/(?:profile|profile\.d/.+|bash\.bashrc|environment|zsh.+)")
+_SYSTEM_PROFILE = compiled(r"(?:/private)?/etc/(?:profile|profile\.d/.+|bash\.bashrc|environment|zsh.+)")
 _POLICIES = frozenset({".fence.yaml", ".fence.yml", "fence-policy.yaml", "agentfence.yaml", "agentshield.json"})
-_GIT_HOOK = re.compile(r"/\.git/hooks/(?!.*\.sample$)")
-_USER_STARTUP = re.compile(r"(?:Library/LaunchAgents|\.config/systemd/user|\.config/autostart)/")
-_SYSTEM_STARTUP = re.compile(
+_GIT_HOOK = compiled(r"/\.git/hooks/(?!.*\.sample$)")
+_USER_STARTUP = compiled(r"(?:Library/LaunchAgents|\.config/systemd/user|\.config/autostart)/")
+_SYSTEM_STARTUP = compiled(
     r"/Library/Launch(?:Agents|Daemons)/|(?:/etc|/usr/lib|/lib)/systemd/(?:system|user)/|/var/spool/cron"
     r"|(?:/private)?/etc/(?:crontab$|cron\.\w+/|rc\.local$|init\.d/|ld\.so\.preload$|sudoers\.d/)"
 )

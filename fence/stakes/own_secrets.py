@@ -6,12 +6,10 @@ They are only ever kept in this process.
 import functools
 import json
 import os
-import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
-from urllib.parse import quote, unquote
 
 from fence.facts import Tag
 from fence.stakes import names, secrets
@@ -19,6 +17,7 @@ from fence.stakes.disk import real_text
 from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of
 from fence.stakes.secrets import Secret
+from fence.system.regexes import compiled
 from fence.text.secrets import finding, values
 from fence.text.secrets.finding import Known, Own
 from fence.text.secrets.found import NAMED, OWN, PRIVATE_KEY, Found
@@ -30,12 +29,13 @@ _IN_THE_HOME = (
     ".local/share/opencode/auth.json", ".my.cnf", ".netrc", ".npmrc", ".pgpass", ".pypirc", ".s3cfg",
     ".ssh/id_ecdsa", ".ssh/id_ed25519", ".ssh/id_rsa", ".terraform.d/credentials.tfrc.json", ".vault-token",
 )  # fmt: skip
-_MAY_HOLD_SECRETS = re.compile(r"env|\.vars|secret|\.npmrc|credentials")
+_MAY_HOLD_SECRETS = compiled(r"env|\.vars|secret|\.npmrc|credentials")
 _TEST_DATA = frozenset({"testdata", "fixtures", "__fixtures__"})
 # What the general search passes over: `password X` in .netrc, docker's `auth`, .pgpass, and a file that is one token.
-_IN_A_CREDENTIAL_FILE = re.compile(
+_IN_A_CREDENTIAL_FILE = compiled(
     r'(?m)(?:\bpassword\s+|"auth":\s*"|^(?:[^:\s]+:){4}|\A(?=\S+\s*\Z))([^\s"=]\S*?)"?,?(?=\s|$)'
 )
+_NEVER_ESCAPED = compiled(r"[A-Za-z0-9_.-]+")
 _MOST_FOLDERS = 300
 _MOST_VALUES = 1000
 _SECONDS_A_SEARCH_HOLDS = 5
@@ -174,7 +174,13 @@ def _of_a_setting(name: str, value: str, line: str, origin: str) -> Iterator[tup
 def _by_value_alone(name: str, value: str, origin: str) -> Iterator[tuple[str, Own]]:
     """Also as it stands in JSON or in a URL."""
     if values.is_distinctive(value) and not values.is_placeholder(value):
-        for spelling in dict.fromkeys(
-            [value, json.dumps(value)[1:-1], quote(value, "", errors="replace"), unquote(value)]
-        ):
+        for spelling in _spellings(value):
             yield spelling, Own(name, origin, spelling)
+
+
+def _spellings(value: str) -> list[str]:
+    if _NEVER_ESCAPED.fullmatch(value):
+        return [value]
+    from urllib.parse import quote, unquote
+
+    return list(dict.fromkeys([value, json.dumps(value)[1:-1], quote(value, "", errors="replace"), unquote(value)]))

@@ -10,18 +10,19 @@ from fence.stakes.disk import Disk, Shape, real_text
 from fence.stakes.generated import has_generated_part
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below, name_of
+from fence.system.regexes import compiled
 from fence.text.secrets import finding, values
 from fence.text.secrets.names import names_a_secret, names_something_public
 
 THE_ENVIRONMENT = "the environment"
-_SETTING = re.compile(r"[\s#]*(?:export\s+)?([\w.-]+)\s*=\s*(.*)")
-_QUOTED = re.compile(r"""(["'`])(.*?)(?<!\\)\1(?:\s+#.*)?""")
+_SETTING = compiled(r"[\s#]*(?:export\s+)?([\w.-]+)\s*=\s*(.*)")
+_QUOTED = compiled(r"""(["'`])(.*?)(?<!\\)\1(?:\s+#.*)?""")
 _SHORTEST_NAMELESS = 20
 _SHORTEST_NUMBER = 8
-_URL_PASSWORD = re.compile(r"://([^/\s:@]*):([^/\s]+)@")
+_URL_PASSWORD = compiled(r"://([^/\s:@]*):([^/\s]+)@")
 _TEMPLATES = (".env.example", ".env.sample", ".env.template")
-_PUBLIC_PEM = re.compile(r"(?:ca|cacert|cert|chain|fullchain|.*[-_.](?:ca|cert|crt|pub|public|bundle))\.(?:pem|key)")
-_TEST_DATA = re.compile(r"/(?:testdata|fixtures|__fixtures__)/")
+_PUBLIC_PEM = compiled(r"(?:ca|cacert|cert|chain|fullchain|.*[-_.](?:ca|cert|crt|pub|public|bundle))\.(?:pem|key)")
+_TEST_DATA = compiled(r"/(?:testdata|fixtures|__fixtures__)/")
 
 
 class Secret(NamedTuple):

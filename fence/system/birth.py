@@ -1,8 +1,6 @@
 """When a file was created, which tells an edited file from one that was deleted and made again."""
 
-import ctypes
 import os
-import struct
 import sys
 
 # From statx(2). Python 3.11 does not expose it.
@@ -19,12 +17,16 @@ def time_of(path: str) -> float | None:
         return None
     if sys.platform != "linux":
         return getattr(os.lstat(path), "st_birthtime", None)
+    import ctypes
+
     statx = getattr(ctypes.CDLL(None), "statx", None)
     if statx is None:
         return None
     result = ctypes.create_string_buffer(_STATX_BYTES)
     if statx(_AT_FDCWD, os.fsencode(path), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, result) != 0:
         return None
+    import struct
+
     (filled_in,) = struct.unpack_from("I", result.raw)
     seconds, nanoseconds = struct.unpack_from("qI", result.raw, _BTIME_OFFSET)
     if not filled_in & _STATX_BTIME or seconds == 0:

@@ -1,7 +1,6 @@
 """Reading a file that this process has open. POSIX drops a process's locks on a file when it closes any copy of it."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -20,6 +19,7 @@ def of_this_process() -> set[tuple[int, int]]:
 @contextmanager
 def copied_by_a_child(path: str, scratch: str) -> Iterator[str]:
     import subprocess
+    import tempfile
 
     with tempfile.NamedTemporaryFile(dir=scratch) as copy:
         done = subprocess.run(["cat", path], stdout=copy, stderr=subprocess.DEVNULL, env={"PATH": os.defpath})

@@ -4,10 +4,12 @@ import json
 import re
 from typing import Any, NamedTuple
 
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"|(?P<comment>//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
+from fence.system.regexes import compiled
+
+_STRING_OR_COMMENT = compiled(r'"(?:[^"\\\n]|\\.)*+"|(?P<comment>//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
 # Group 1 is the token, after any blanks and comments. It is empty at the end of the text.
-_TOKEN = re.compile(r'(?:\s+|//[^\n]*|/\*.*?\*/)*+("(?:[^"\\\n]|\\.)*+"|[\w.+-]+|.|\Z)', re.DOTALL)
-_COMMA = re.compile(r"\s*,")
+_TOKEN = compiled(r'(?:\s+|//[^\n]*|/\*.*?\*/)*+("(?:[^"\\\n]|\\.)*+"|[\w.+-]+|.|\Z)', re.DOTALL)
+_COMMA = compiled(r"\s*,")
 _LONGEST_QUOTED_TOKEN = 20
 
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from fence.calls.arguments import LONGEST_NAME
 from fence.facts import Invocation
+from fence.system.regexes import compiled
 from fence.text.secrets import finding, masks, names, shapes
 from fence.text.secrets.finding import NOTHING_KNOWN, Known, Own
-from fence.text.secrets.found import NAMED, Found, Text, compiled
+from fence.text.secrets.found import NAMED, Found, Text
 
 Cleaner = Callable[[str, Known], str]
 

@@ -6,11 +6,12 @@ from typing import Any
 from fence.action import Action, Kind
 from fence.calls.arguments import as_text
 from fence.facts import Fact, Invocation, Run
+from fence.system.regexes import compiled
 from fence.text.redaction import Cleaner, scrub, scrub_value
 from fence.text.secrets.finding import Known
 from fence.verdict import Finding, Verdict
 
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = compiled("[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MOST_FINDINGS = 4
 _MOST_FINDINGS_IN_JSON = 100
 _MOST_FAILURES = 5

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fence import programs
 from fence.action import Action, Kind
 from fence.facts import CallTool, Fetch
-from fence.shell import file_edits, files
+from fence.shell import files
 from fence.shell.call import Call
 from fence.stakes.paths import at_home
 
@@ -14,6 +14,8 @@ def describe(call: Call, action: Action) -> None:
     if action.tool_name:
         call.emit(CallTool, call.holes.admit(action.tool_name))
     if action.kind is Kind.FILE_WRITE:
+        from fence.shell import file_edits
+
         file_edits.apply(call, _admitted(call, action))
     elif action.kind is Kind.FILE_READ:
         _read(call, as_path(call, action.subject), action.pattern)

@@ -20,25 +20,26 @@ from fence.shell.syntax.tree import (
     literal,
 )
 from fence.shell.syntax.words import TooDeep, Unterminated, WordReader
+from fence.system.regexes import compiled
 
-_BLANKS = re.compile(r"(?:[ \t]+|\\\n)*+(?:#[^\n]*)?")
-_ALL_BLANKS = re.compile(r"(?:[ \t\n]+|\\\n|#[^\n]*)*+")
-_TOKEN = re.compile(
+_BLANKS = compiled(r"(?:[ \t]+|\\\n)*+(?:#[^\n]*)?")
+_ALL_BLANKS = compiled(r"(?:[ \t\n]+|\\\n|#[^\n]*)*+")
+_TOKEN = compiled(
     r"(?P<descriptor>\d*|\{\w+\})(?P<redirect><<<|<<-?|&>>?|>>|>\||<>|[<>]&|[<>](?!\())"
     r"|(?P<operator>;;&?|;&|&&|\|[|&]?|[;&()\n])"
 )
 _ENDS_WORD = r"(?=[ \t\n|&;()<>]|\Z)"
-_KEYWORD = re.compile(
+_KEYWORD = compiled(
     r"(?:if|then|elif|else|fi|while|until|for|select|do|done|case|esac|function|coproc|[{}!]|\[\["
     rf"|time(?: +-p)?(?= *[({{] ?| +(?:for|while|until|if|case|!|\[\[) )){_ENDS_WORD}"
 )
-_IN = re.compile(f"in{_ENDS_WORD}")
-_ESAC = re.compile(f"esac{_ENDS_WORD}")
-_TEST_END = re.compile(rf"\]\]{_ENDS_WORD}")
-_TEST_OPERATOR = re.compile(r"&&|\|\||[|&;()]|[<>](?!\()")
-_ASSIGNMENT = re.compile(r"(?P<name>[A-Za-z_][A-Za-z0-9_]*)(?P<subscript>\[[^\]\s]*\])?(?P<plus>\+?)=")
-_NO_PARAMETERS = re.compile(r"[ \t]*\([ \t]*\)")
-_COUNTER_NAME = re.compile(r"[A-Za-z_]\w*")
+_IN = compiled(f"in{_ENDS_WORD}")
+_ESAC = compiled(f"esac{_ENDS_WORD}")
+_TEST_END = compiled(rf"\]\]{_ENDS_WORD}")
+_TEST_OPERATOR = compiled(r"&&|\|\||[|&;()]|[<>](?!\()")
+_ASSIGNMENT = compiled(r"(?P<name>[A-Za-z_][A-Za-z0-9_]*)(?P<subscript>\[[^\]\s]*\])?(?P<plus>\+?)=")
+_NO_PARAMETERS = compiled(r"[ \t]*\([ \t]*\)")
+_COUNTER_NAME = compiled(r"[A-Za-z_]\w*")
 _OPENERS = frozenset({"(", "{", "if", "while", "until", "for", "case"})
 _CLOSERS = frozenset({")", "}", "fi", "done", "esac"})
 

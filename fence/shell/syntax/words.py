@@ -5,16 +5,17 @@ from abc import ABC, abstractmethod
 from typing import Self
 
 from fence.shell.syntax.tree import MAX_DEPTH, Arithmetic, Node, Parameter, Part, Substitution, Text, Word
+from fence.system.regexes import compiled
 
-_BARE = re.compile(r"""[^ \t\n|&;()<>'"\\$`]+""")
-_IN_QUOTES = re.compile(r'[^"\\$`]+')
-_IN_HEREDOC = re.compile(r"[^\\$`]+")
-_IN_BRACES = re.compile(r"""[^}'"\\$`]+""")
-_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]")
-_BRACED_NAME = re.compile(r"(?P<name>[#!]?(?:[A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*#?$!-]))(?:\[(?P<subscript>[^\]}]*)\])?")
-_OPERATOR = re.compile(r":?[-=?+]|##?|%%?|//?|\^\^?|,,?|[:@]")
-_ANSI_BODY = re.compile(r"((?:[^'\\]|\\.)*+)'", re.DOTALL)
-_ANSI_ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{1,4})|(.))", re.DOTALL)
+_BARE = compiled(r"""[^ \t\n|&;()<>'"\\$`]+""")
+_IN_QUOTES = compiled(r'[^"\\$`]+')
+_IN_HEREDOC = compiled(r"[^\\$`]+")
+_IN_BRACES = compiled(r"""[^}'"\\$`]+""")
+_NAME = compiled(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]")
+_BRACED_NAME = compiled(r"(?P<name>[#!]?(?:[A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*#?$!-]))(?:\[(?P<subscript>[^\]}]*)\])?")
+_OPERATOR = compiled(r":?[-=?+]|##?|%%?|//?|\^\^?|,,?|[:@]")
+_ANSI_BODY = compiled(r"((?:[^'\\]|\\.)*+)'", re.DOTALL)
+_ANSI_ESCAPE = compiled(r"\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{1,4})|(.))", re.DOTALL)
 _ANSI_LETTERS = {
     "a": "\a",
     "b": "\b",
@@ -28,8 +29,8 @@ _ANSI_LETTERS = {
     "'": "'",
     '"': '"',
 }
-_BACKTICKS = re.compile(r"((?:[^`\\]|\\.)*+)`", re.DOTALL)
-_PARENTHESIS = re.compile(r"[()]")
+_BACKTICKS = compiled(r"((?:[^`\\]|\\.)*+)`", re.DOTALL)
+_PARENTHESIS = compiled(r"[()]")
 _CONTINUATION = "\\\n"
 
 

@@ -1,9 +1,10 @@
 """A secret's place in a text."""
 
 import functools
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+from fence.system.regexes import compiled
 
 # The kinds that are no provider's token.
 PRIVATE_KEY = "private-key"
@@ -15,8 +16,6 @@ CUSTOM = "custom"
 """It fits a pattern from the setting `redact`."""
 
 _WORTH_LOADING_RE2 = 2000
-# Patterns are compiled at their first use, because most texts need few of them.
-compiled = functools.cache(re.compile)
 
 
 class Found(NamedTuple):

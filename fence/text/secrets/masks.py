@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
-from fence.text.secrets.found import Found, compiled
+from fence.system.regexes import compiled
+from fence.text.secrets.found import Found
 
 START = "[FENCE-MASKED:"
 _MASK = re.escape(START) + r"[\w.-]+\]"

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from fence.system.regexes import compiled
 from fence.text.secrets import names, values
-from fence.text.secrets.found import NAMED, Found, Text, compiled
+from fence.text.secrets.found import NAMED, Found, Text
 
 Span = tuple[int, int]
 

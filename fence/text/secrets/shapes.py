@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from fence.system.regexes import compiled
 from fence.text.secrets import values
-from fence.text.secrets.found import PRIVATE_KEY, URL_PASSWORD, Found, Text, compiled
+from fence.text.secrets.found import PRIVATE_KEY, URL_PASSWORD, Found, Text
 
 
 class Shape(NamedTuple):

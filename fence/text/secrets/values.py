@@ -2,9 +2,8 @@
 
 import functools
 import re
-import string
 
-from fence.text.secrets.found import compiled
+from fence.system.regexes import compiled
 
 _PLACEHOLDER_WORDS = (
     "change.?in", "change.?me", "change.?this", "dummy", "example", "fake", "insert", "invalid", "masked", "mock",
@@ -38,7 +37,7 @@ def _any_of(words: tuple[str, ...]) -> re.Pattern[str]:
     """As people write them. A random value may hold `fAKe` by chance."""
     plain = [word for word in words if word.isalnum()]
     caseless = [f"(?i:{word})" for word in words if word not in plain or len(word) > _LONGEST_WORD_BY_CHANCE]
-    return re.compile("|".join([*caseless, *plain, *map(str.upper, plain), *map(str.title, plain)]))
+    return compiled("|".join([*caseless, *plain, *map(str.upper, plain), *map(str.title, plain)]))
 
 
 def is_placeholder(value: str) -> bool:
@@ -67,9 +66,9 @@ def is_typed_by_hand(value: str) -> bool:
 
 @functools.cache
 def _sequences() -> re.Pattern[str]:
-    rows = (string.ascii_lowercase, string.digits + "0")
+    rows = ("abcdefghijklmnopqrstuvwxyz", "01234567890")
     runs = [row[start : start + _SEQUENCE_LENGTH] for row in rows for start in range(len(row) - _SEQUENCE_LENGTH + 1)]
-    return re.compile("|".join([*runs, rf"(.)\1{{{_SEQUENCE_LENGTH}}}"]))
+    return compiled("|".join([*runs, rf"(.)\1{{{_SEQUENCE_LENGTH}}}"]))
 
 
 def looks_random(value: str) -> bool:

@@ -6,7 +6,6 @@ Object files never change, so they are hard links. Only across file systems are 
 import hashlib
 import os
 import re
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -141,6 +140,8 @@ class Mirror:
 
 def _copy(source: str, target: str) -> None:
     partial = f"{target}.{os.urandom(4).hex()}.partial"
+    import shutil
+
     try:
         shutil.copy(source, partial)
         os.replace(partial, target)

@@ -1,7 +1,6 @@
 """Reads the files that a scan has found changed, and copies those that git does not hold."""
 
 import os
-import shutil
 import stat
 import time
 from contextlib import suppress
@@ -201,6 +200,8 @@ class Reader:
 
     def _leaves_room_on_the_disk(self, found: Found) -> bool:
         """A copy may take half of what is free, so that it never is what fills the disk."""
+        import shutil
+
         return found.status.st_size * 2 <= shutil.disk_usage(self._store.folder).free
 
     def _enter(self, found: Found, blob: str | None, digest: str | None, size: int) -> None:
