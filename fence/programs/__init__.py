@@ -1,25 +1,25 @@
 """What programs do. The catalogue describes each, and names the code for those that need some."""
 
 import functools
-import re
 from typing import TYPE_CHECKING
 
 from fence.programs import catalogue
 from fence.programs.catalogue.record import Record
 from fence.shell.arguments import Arguments
 from fence.shell.options import PLAIN
+from fence.system.regexes import compiled
 
 if TYPE_CHECKING:
     from fence.shell.call import Call
 
-DESTRUCTIVE = re.compile(
+DESTRUCTIVE = compiled(
     r"(?<![\w-])(?:rm|shred|dd|mkfs[.\w]*|wipefs|truncate|chmod|chown|rsync|dropdb|-delete"
     r"|git +(?:reset|clean|checkout|restore|push|stash|branch))(?![\w-])"
 )
-_VARIANT = re.compile(r"(python|pypy|pip|ruby|perl|php)[\d.]+|(mkfs|newfs)[._].+")
+_VARIANT = compiled(r"(python|pypy|pip|ruby|perl|php)[\d.]+|(mkfs|newfs)[._].+")
 # As in `npx @railway/cli`
-_PACKAGE_OF_A_CLI = re.compile(r"@(?:aws-)?([\w-]+)/cli")
-_ENDING = re.compile(r"\.(?:exe|cmd|bat)$")
+_PACKAGE_OF_A_CLI = compiled(r"@(?:aws-)?([\w-]+)/cli")
+_ENDING = compiled(r"\.(?:exe|cmd|bat)$")
 
 
 def parse(name: str, words: list[str]) -> Arguments:

@@ -1,6 +1,5 @@
 """What a row of a record's `verbs` says that a command does."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +13,7 @@ from fence.shell.holes import STAR, as_written
 from fence.stakes.assess import Target
 from fence.stakes.disk import Shape
 from fence.stakes.places import is_block_device
+from fence.system.regexes import compiled
 from fence.text import redaction
 from fence.text.secrets.finding import NOTHING_KNOWN
 
@@ -29,7 +29,7 @@ LOSSES = {
 }
 _LONGEST_SUBJECT = 120
 # An address, or rclone's `remote:path`
-_STORE = re.compile(r"\w+://[^/]*|[\w-]{2,}(?=:)")
+_STORE = compiled(r"\w+://[^/]*|[\w-]{2,}(?=:)")
 
 
 def follow_verbs(call: Call, record: Record) -> None:

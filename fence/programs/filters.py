@@ -1,6 +1,5 @@
 """Programs that read text and print it again, whole or in part."""
 
-import base64
 import re
 
 from fence.facts import How
@@ -12,11 +11,12 @@ from fence.shell.call import Call
 from fence.shell.globs import has_wildcards
 from fence.shell.holes import ANY_CHARACTER, STAR, Hole, as_written, is_literal
 from fence.stakes.disk import Shape
+from fence.system.regexes import compiled
 
 # So few characters give no secret away.
 _FEW_CHARACTERS = 12
 # `print … > "file"`, where the name is a string and nothing more.
-_AWK_WRITES = re.compile(r"""\bprintf?\b(?:"[^"\n]*"|[^";}>(\n]|\([^()\n]*\)){0,200}(>>?) *"([^"\n]+)" *(?:[;}\n]|$)""")
+_AWK_WRITES = compiled(r"""\bprintf?\b(?:"[^"\n]*"|[^";}>(\n]|\([^()\n]*\)){0,200}(>>?) *"([^"\n]+)" *(?:[;}\n]|$)""")
 
 
 def text_of(call: Call, operands: list[str]) -> str:
@@ -133,6 +133,8 @@ def encode(call: Call) -> None:
 
 
 def _decoded(call: Call, text: str) -> str | None:
+    import base64
+
     decode = bytes.fromhex if call.program == "xxd" else base64.b64decode
     try:
         return call.holes.admit(decode(text).decode())

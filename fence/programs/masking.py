@@ -9,6 +9,7 @@ from fence.shell.call import Call
 from fence.shell.holes import HOLE, as_written
 from fence.stakes.disk import real_text
 from fence.stakes.secrets import THE_ENVIRONMENT, Secret, setting
+from fence.system.regexes import compiled
 
 LineFilter = Callable[[str], str]
 # Stands in for a value that cannot be read.
@@ -20,7 +21,7 @@ _FORMS = ("{name}={value}", "{name}: {value}", '  "{name}": "{value}",')
 _OTHER_FORMS = ("{value}", "{name} {value}", '{name}="{value}"', "is {name}{value} here")
 _ANY_NAME = "SOME_NAME"
 _MOST_NAMES = 12
-_PLAIN_SETTING = re.compile(r"(?:\w+_)?(?:ENV|HOST|PATH|PORT|(?i:name|namespace|region|server|username|version))")
+_PLAIN_SETTING = compiled(r"(?:\w+_)?(?:ENV|HOST|PATH|PORT|(?i:name|namespace|region|server|username|version))")
 # These hand over a filter only once they know that it prints nothing but names.
 _PRINT_ONLY_NAMES = ("awk", "gawk", "mawk")
 # So many characters of a value in a row count as showing it.
@@ -28,8 +29,8 @@ _TELLING_LENGTH = 13
 _MOST_CHARACTERS_COMPARED = 200
 _MOST_SECRET_LINES = 200
 _MOST_FILE_LINES = 400
-_NOT_SECRET = re.compile(r"\s*(?:\[.*\]|-----.*|#.*|(?:region|output|registry|machine|login)\b.*|[{}\]],?|)\s*")
-_BASIC_SYNTAX = re.compile(r"\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\.|[|(){}+?]", re.DOTALL)
+_NOT_SECRET = compiled(r"\s*(?:\[.*\]|-----.*|#.*|(?:region|output|registry|machine|login)\b.*|[{}\]],?|)\s*")
+_BASIC_SYNTAX = compiled(r"\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\.|[|(){}+?]", re.DOTALL)
 
 
 class _Trial(NamedTuple):

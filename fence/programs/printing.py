@@ -9,8 +9,9 @@ from fence.shell.call import Call
 from fence.shell.holes import Hole, is_known, is_literal
 from fence.shell.syntax.words import unescape
 from fence.stakes.disk import Shape
+from fence.system.regexes import compiled
 
-_CONVERSION = re.compile(r"%[-+ #0]*[\d*]*(\.\d+)?([a-zA-Z%])")
+_CONVERSION = compiled(r"%[-+ #0]*[\d*]*(\.\d+)?([a-zA-Z%])")
 _MOST_PRECISION_DIGITS = 8
 _CHARACTERS_PER_STEP = 100
 

@@ -7,16 +7,17 @@ from fence.programs import production
 from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written
+from fence.system.regexes import compiled
 
 # Runtimes, shells and applications: many unrelated processes go by each of these names.
-_BROAD = re.compile(
+_BROAD = compiled(
     r"(?:node(?:js)?|npm|npx|bun|deno|python[\d.]*|java|ruby|php|perl|go|dotnet|cargo|(?:ba|z|fi|da)?sh|ssh|sshd|git"
     r"|tmux|screen|docker|dockerd|containerd|(?:google )?chrom(?:e|ium)|firefox|safari|code|cursor|electron|n?vim"
     r"|emacs|terminal|iterm2?|claude|codex|opencode|postgres|mysqld|mongod|redis-server|systemd|xorg|windowserver"
     r"|loginwindow|gnome-shell|[.*+ ]*|\w{1,2})(?:\.exe)?"
 )
 _EVERY_PROCESS = "every process"
-_SIGNAL = re.compile(r"-(?:SIG)?[A-Z]{3,}\d?|-\d+")
+_SIGNAL = compiled(r"-(?:SIG)?[A-Z]{3,}\d?|-\d+")
 _HALT_AND_REBOOT_LEVELS = ("0", "6")
 
 

@@ -1,6 +1,5 @@
 """What a command is aimed at: which server, database, cluster or account, and whether that is production."""
 
-import ipaddress
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -8,22 +7,23 @@ from typing import NamedTuple
 from fence.shell.call import Call
 from fence.shell.holes import HOLE, as_written, is_known
 from fence.stakes import secrets
+from fence.system.regexes import compiled
 
 _PRODUCTION = frozenset({"prod", "production", "prd", "live"})
 _TEST = frozenset({"test", "tests", "testing", "testdb", "e2e", "ci", "tmp", "temp", "scratch", "shadow"})
 # Beside `prod`, these say that it is something else, as in `pre-prod` and `prod_copy`.
 _NOT_PRODUCTION = _TEST | {"non", "not", "pre", "dev", "staging", "local", "copy", "clone", "fake", "mock", "like"}
 _DATABASE_SERVERS = frozenset({"db", "testdb", "database", "pg", "postgres", "mysql", "mariadb", "mongo", "redis"})
-_URL = re.compile(
+_URL = compiled(
     r"(?:jdbc:)?(?P<scheme>[a-z][\w+.-]*)://(?:[^/\s]*@)?(?:tcp\()?(?P<host>\[[^]]*\]|[^/:?,;)\s]*)[^/?;\s]*"
     r"(?:/(?P<database>[^?;\s]*))?",
     re.IGNORECASE,
 )
-LOGIN = re.compile(r"(?<=://)[^/\s]*@")
+LOGIN = compiled(r"(?<=://)[^/\s]*@")
 # The notation of Go's MySQL driver, which has no scheme: `user:password@tcp(host:3306)/database`
-_GO_ADDRESS = re.compile(r"\S*@(?:tcp\((?P<host>[^:)]*)[^)]*\))?/(?P<database>[^?/]*)")
-_HOST_SETTING = re.compile(r"\b(?:host|server|data source)=(?:tcp:)?([^\s;,&]+)", re.IGNORECASE)
-_DATABASE_SETTING = re.compile(r"\b(?:dbname|database(?:name)?|initial catalog)=([^\s;&]+)", re.IGNORECASE)
+_GO_ADDRESS = compiled(r"\S*@(?:tcp\((?P<host>[^:)]*)[^)]*\))?/(?P<database>[^?/]*)")
+_HOST_SETTING = compiled(r"\b(?:host|server|data source)=(?:tcp:)?([^\s;,&]+)", re.IGNORECASE)
+_DATABASE_SETTING = compiled(r"\b(?:dbname|database(?:name)?|initial catalog)=([^\s;&]+)", re.IGNORECASE)
 _LOCAL_ENDINGS = (".localhost", ".local", ".test", ".docker.internal")
 # Public names that lead to this machine
 _LOOPBACK_DOMAINS = (
@@ -86,6 +86,8 @@ def is_local(host: str) -> bool:
         return True
     if f".{name}".endswith(_LOOPBACK_DOMAINS):
         return True
+    import ipaddress
+
     try:
         address = ipaddress.ip_address(name)
     except ValueError:

@@ -14,12 +14,13 @@ from fence.shell.call import Call
 from fence.shell.holes import Hole
 from fence.stakes.disk import Shape
 from fence.stakes.paths import upwards
+from fence.system.regexes import compiled
 
-_MAKE_VARIABLE = re.compile(r"(?:(?:export|override)\s+)*([\w.-]+)\s*(\?=|\+=|:{0,3}=|!=)\s*(.*)")
-_MAKE_RULE = re.compile(r"([^\s:=#][^:=#]*)::?(?!=)([^;#]*)(?:;(.*))?(?:#.*)?")
-_MAKE_REFERENCE = re.compile(r"\$(?:\(([^()$]*)\)|\{([^{}$]*)\}|([^({]))")
-_JUST_VARIABLE = re.compile(r"(?:export\s+)?([\w-]+)\s*:=\s*(.*)")
-_JUST_RULE = re.compile(r"@?([\w-]+)((?:\s+[^:]+)?):(?!=)([^#]*).*")
+_MAKE_VARIABLE = compiled(r"(?:(?:export|override)\s+)*([\w.-]+)\s*(\?=|\+=|:{0,3}=|!=)\s*(.*)")
+_MAKE_RULE = compiled(r"([^\s:=#][^:=#]*)::?(?!=)([^;#]*)(?:;(.*))?(?:#.*)?")
+_MAKE_REFERENCE = compiled(r"\$(?:\(([^()$]*)\)|\{([^{}$]*)\}|([^({]))")
+_JUST_VARIABLE = compiled(r"(?:export\s+)?([\w-]+)\s*:=\s*(.*)")
+_JUST_RULE = compiled(r"@?([\w-]+)((?:\s+[^:]+)?):(?!=)([^#]*).*")
 _MISE_TASK_FOLDERS = ("mise-tasks", ".mise-tasks", ".mise/tasks", "mise/tasks", ".config/mise/tasks")
 # Stands for `$$` while references are expanded, so that it starts no new one.
 _DOLLAR = "\0"

@@ -11,20 +11,21 @@ from fence.programs.production import Target
 from fence.shell.call import Call
 from fence.shell.holes import is_literal
 from fence.stakes.disk import Shape
+from fence.system.regexes import compiled
 
 _FOLDERS = ("tests", "test", "spec", "__tests__")
-_SETUP = re.compile(r"conftest\.py|pytest\.ini|(?:jest|vitest)\.(?:setup|config)\.\w+|(?:global-?)?setup\.[cm]?[jt]s")
+_SETUP = compiled(r"conftest\.py|pytest\.ini|(?:jest|vitest)\.(?:setup|config)\.\w+|(?:global-?)?setup\.[cm]?[jt]s")
 _CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".rb", ".php", "_test.go")
-_LOADS_SETTINGS = re.compile(r"env_files?\b|loadEnv")
-_HAS_ITS_OWN = re.compile(r"sqlite:|:memory:|testcontainers|memory-?server|pglite|TEST_DATABASE", re.IGNORECASE)
-_ENV_FILE = re.compile(r"""["'/ ](\.env(?:\.\w+)*)(?=["'\s])""")
-_WIPES = re.compile(
+_LOADS_SETTINGS = compiled(r"env_files?\b|loadEnv")
+_HAS_ITS_OWN = compiled(r"sqlite:|:memory:|testcontainers|memory-?server|pglite|TEST_DATABASE", re.IGNORECASE)
+_ENV_FILE = compiled(r"""["'/ ](\.env(?:\.\w+)*)(?=["'\s])""")
+_WIPES = compiled(
     r"drop_?(?:all|database|schema|table)|\bDROP (?:TABLE|SCHEMA|DATABASE)|truncate|DELETE FROM|delete_?(?:many|all)"
     r"|force: *true|RefreshDatabase|DatabaseCleaner|migrate[ :](?:reset|fresh)|flush_?(?:db|all)",
     re.IGNORECASE,
 )
-_DATABASE_URL = re.compile(r"""(?:postgres(?:ql)?|mysql|mariadb|mongodb|mssql|rediss?)(?:\+\w+)?://[^\s"'`]+""")
-_OPENS = re.compile(r"""(?i)(?:engine|connect\w*|sequelize|client|pool|knex|url|uri|dsn|string|open\("\w+")\W{1,12}$""")
+_DATABASE_URL = compiled(r"""(?:postgres(?:ql)?|mysql|mariadb|mongodb|mssql|rediss?)(?:\+\w+)?://[^\s"'`]+""")
+_OPENS = compiled(r"""(?i)(?:engine|connect\w*|sequelize|client|pool|knex|url|uri|dsn|string|open\("\w+")\W{1,12}$""")
 _LONGEST_LINE = 300
 _MOST_FILES = 30
 

@@ -11,12 +11,13 @@ from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import as_written
 from fence.shell.options import Style
+from fence.system.regexes import compiled
 
 _ANY_NOUNS = "..."
 _MOST_NOUNS = 5
 _RELEASE_TRACKS = ("alpha", "beta", "preview")
 # `...` stops at these, so that `server describe delete` is not taken for a delete.
-_HARMLESS_VERB = re.compile(r"(?:help|list|ls|get|show|describe|view|inspect|search|explain|create|add|set|logs?)")
+_HARMLESS_VERB = compiled(r"(?:help|list|ls|get|show|describe|view|inspect|search|explain|create|add|set|logs?)")
 # After a noun, these are followed by a name that people choose, as in `functions deploy purge`.
 _TAKES_A_NAME = frozenset({"run", "deploy", "execute", "call", "invoke", "tail", "pause", "resume", "start", "restart"})
 _BY_POSITION = {"rest": slice(None), "first": slice(1), "second": slice(1, 2), "last": slice(-1, None),

@@ -15,7 +15,7 @@ from fence import agents
 from fence.audit import syslog
 from fence.enforce.terms import Abandoned
 from fence.hook import answering
-from fence.programs import catalogue
+from fence.programs import catalogue, git
 from fence.resident import launch, relay
 from fence.system.budget import OutOfTime
 from fence.system.folders import PACKAGE, bundled
@@ -105,6 +105,8 @@ class Server:
             importlib.import_module(f"fence.{name}")
         for name in catalogue.modules():
             importlib.import_module(f"fence.programs.{name}")
+        for name in git.SUBCOMMANDS.values():
+            catalogue.function(f"git.{name}")
         for agent in agents.AGENTS:
             agents.load(agent)
         for name in ("re2", "subprocess", "shutil", "ctypes", "urllib.parse"):

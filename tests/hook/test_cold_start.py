@@ -10,9 +10,9 @@ from support.world import Reply, World
 
 HEAVY = {
     "bashlex", "cryptography", "ctypes", "difflib", "glob", "logging", "platformdirs", "random", "re2", "rich",
-    "shutil", "sqlglot", "string", "subprocess", "tempfile", "tree_sitter", "typer",
+    "shutil", "sqlglot", "string", "subprocess", "tempfile", "tree_sitter", "typer", "yaml",
     "fence.enforce.turns", "fence.policy.exemptions", "fence.policy.from_yaml", "fence.policy.schema1",
-    "fence.tools.unknown_tools", "fence.undo.capture",
+    "fence.programs.git.checkout", "fence.tools.unknown_tools", "fence.undo.capture",
 }  # fmt: skip
 NO_CURL = "schema: 2\nrules: [{id: no-curl, effect: %s, match: {run: curl}}]\n"
 

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from fence.programs import catalogue
+from fence.programs import git as git_program
 from support.world import DISCARD, SHOWN
 
 PROFILE = "write-shell-profile"
@@ -71,3 +72,8 @@ def test_help_after_other_words_changes_nothing(dirty, command):
 )
 def test_verdicts(world, command, rule):
     assert world.rule(command) == rule
+
+
+def test_each_subcommand_names_a_function():
+    for name in git_program.SUBCOMMANDS.values():
+        assert callable(catalogue.function(f"git.{name}"))

@@ -137,8 +137,8 @@ def test_an_upgrade_holds_from_the_next_call(clean):
     decide(clean, "true", package=package)
     wait_until(lambda: any(path.is_socket() for path in Path(socket_of(clean)).parent.iterdir()))
     assert decide(clean, "newtool -r ~", package=package) is None
-    table = package / "programs/__init__.py"
-    table.write_text(table.read_text().replace('"rm unlink', '"rm newtool unlink'))
+    table = package / "programs/catalogue/files.yaml"
+    table.write_text(table.read_text().replace("[rm, unlink", "[rm, newtool, unlink"))
     assert decide(clean, "newtool -r ~", package=package) == "deny"
 
 

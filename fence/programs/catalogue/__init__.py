@@ -1,22 +1,22 @@
 """One record for each program, in the YAML files of this folder.
 
-A hook that starts cold has no time to load them all. It searches their text for the names, and loads one record.
+A hook that starts cold has no time to load them all. It searches their text for the names, loads one record, and keeps
+both in the cache for the next.
 """
 
 import functools
 import importlib
 import os
-import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-import yaml
-
-from fence.programs.catalogue.record import Record
+from fence.programs.catalogue.record import Record, Written
+from fence.system import cache
+from fence.system.regexes import compiled
 
 FOLDER = os.path.dirname(__file__)
-_HEAD = re.compile(r"\n- names:\s+\[(?P<names>(?:\"[^\"]*\"|[^]])*)\](?:\n  aliases: \[(?P<aliases>[^]]*)\])?")
-_CODE = re.compile(r"\bcode: ([\w.]+)\.\w+")
+_HEAD = compiled(r"\n- names:\s+\[(?P<names>(?:\"[^\"]*\"|[^]])*)\](?:\n  aliases: \[(?P<aliases>[^]]*)\])?")
+_CODE = compiled(r"\bcode: ([\w.]+)\.\w+")
 
 
 class _Entry(NamedTuple):
@@ -56,39 +56,49 @@ def _index() -> dict[str, _Entry]:
     return {name: entry for text in families().values() for name, entry in _entries(text)}
 
 
-def load(text: str) -> list[Record]:
-    # With this loader every scalar is text, so that `no`, `on` and `-1` stay what they are.
-    written: Any = yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    return [Record(each, options_of=lambda name: record_of(name).options) for each in written]
-
-
 @functools.cache
-def _loaded(text: str) -> Record:
-    (record,) = load(text)
-    return record
+def _main_names() -> dict[str, str]:
+    """For every name and alias."""
+    return cache.remembered(("programs",), lambda: {name: entry.main_name for name, entry in _index().items()})
+
+
+def _parse(text: str) -> list[Written]:
+    import yaml
+
+    # With this loader every scalar is text, so that `no`, `on` and `-1` stay what they are.
+    written: list[Written] = yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    return written
+
+
+def _record(written: Written) -> Record:
+    return Record(written, options_of=lambda name: record_of(name).options)
+
+
+def load(text: str) -> list[Record]:
+    return [_record(written) for written in _parse(text)]
 
 
 def names() -> list[str]:
-    return list(_index())
+    return list(_main_names())
 
 
 def is_listed(name: str) -> bool:
-    return name in _index()
+    return name in _main_names()
 
 
 def find(name: str) -> Record | None:
-    entry = _index().get(name)
-    return _loaded(entry.text) if entry else None
+    return record_of(name) if is_listed(name) else None
 
 
+@functools.cache
 def record_of(name: str) -> Record:
-    return _loaded(_index()[name].text)
+    (written,) = cache.remembered(("program", name), lambda: _parse(_index()[name].text))
+    return _record(written)
 
 
 def main_name(name: str) -> str:
     """The program that an alias stands for. Any other name stays as it is."""
-    entry = _index().get(name)
-    return entry.main_name if entry else name
+    return _main_names().get(name, name)
 
 
 def modules() -> set[str]:

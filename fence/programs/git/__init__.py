@@ -2,81 +2,67 @@
 
 import os
 import shlex
-from collections.abc import Callable
 
 from fence import programs
 from fence.facts import DiscardWork, How, Tag
-from fence.programs.git import (
-    branches,
-    checkout,
-    clean,
-    history,
-    merging,
-    output,
-    push,
-    removing,
-    settings,
-    sparse,
-    staging,
-    stash,
-    worktrees,
-)
+from fence.programs import catalogue
 from fence.programs.git.context import Git
 from fence.shell.arguments import Arguments, first_word
 from fence.shell.call import Call
 from fence.shell.options import PLAIN
 from fence.system.budget import Unanswered
 
-_SUBCOMMANDS: dict[str, Callable[[Git], None]] = {
-    "add": staging.add,
-    "am": merging.am,
-    "apply": staging.apply,
-    "archive": output.archive,
-    "bisect": merging.bisect,
-    "branch": branches.branch,
-    "cat-file": output.show,
-    "checkout": checkout.checkout,
-    "checkout-index": checkout.checkout_index,
-    "cherry-pick": merging.cherry_pick,
-    "clean": clean.clean,
-    "clone": output.clone,
-    "commit": staging.commit,
-    "config": settings.config,
-    "credential": output.credential,
-    "credential-cache": output.credential_helper,
-    "credential-libsecret": output.credential_helper,
-    "credential-manager": output.credential_helper,
-    "credential-osxkeychain": output.credential_helper,
-    "credential-store": output.credential_helper,
-    "diff": output.diff,
-    "filter-branch": history.rewrite_all,
-    "filter-repo": history.rewrite_all,
-    "gc": history.gc,
-    "init": output.init,
-    "ls-files": output.ls_files,
-    "merge": merging.merge,
-    "mv": removing.mv,
-    "prune": history.prune,
-    "pull": merging.pull,
-    "push": push.push,
-    "read-tree": checkout.read_tree,
-    "rebase": merging.rebase,
-    "reflog": history.reflog,
-    "reset": checkout.reset,
-    "restore": checkout.restore,
-    "rev-parse": output.rev_parse,
-    "revert": merging.revert,
-    "rm": removing.rm,
-    "show": output.show,
-    "sparse-checkout": sparse.sparse_checkout,
-    "stage": staging.add,
-    "stash": stash.stash,
-    "submodule": worktrees.submodule,
-    "switch": checkout.switch,
-    "tag": branches.tag,
-    "update-index": staging.update_index,
-    "update-ref": branches.update_ref,
-    "worktree": worktrees.worktree,
+# Each names a function in this folder, so that a call imports only the module that it needs.
+SUBCOMMANDS = {
+    "add": "staging.add",
+    "am": "merging.am",
+    "apply": "staging.apply",
+    "archive": "output.archive",
+    "bisect": "merging.bisect",
+    "branch": "branches.branch",
+    "cat-file": "output.show",
+    "checkout": "checkout.checkout",
+    "checkout-index": "checkout.checkout_index",
+    "cherry-pick": "merging.cherry_pick",
+    "clean": "clean.clean",
+    "clone": "output.clone",
+    "commit": "staging.commit",
+    "config": "settings.config",
+    "credential": "output.credential",
+    "credential-cache": "output.credential_helper",
+    "credential-libsecret": "output.credential_helper",
+    "credential-manager": "output.credential_helper",
+    "credential-osxkeychain": "output.credential_helper",
+    "credential-store": "output.credential_helper",
+    "diff": "output.diff",
+    "filter-branch": "history.rewrite_all",
+    "filter-repo": "history.rewrite_all",
+    "gc": "history.gc",
+    "init": "output.init",
+    "ls-files": "output.ls_files",
+    "merge": "merging.merge",
+    "mv": "removing.mv",
+    "prune": "history.prune",
+    "pull": "merging.pull",
+    "push": "push.push",
+    "read-tree": "checkout.read_tree",
+    "rebase": "merging.rebase",
+    "reflog": "history.reflog",
+    "reset": "checkout.reset",
+    "restore": "checkout.restore",
+    "rev-parse": "output.rev_parse",
+    "revert": "merging.revert",
+    "rm": "removing.rm",
+    "show": "output.show",
+    "sparse-checkout": "sparse.sparse_checkout",
+    "stage": "staging.add",
+    "stash": "stash.stash",
+    "submodule": "worktrees.submodule",
+    "switch": "checkout.switch",
+    "tag": "branches.tag",
+    "update-index": "staging.update_index",
+    "update-ref": "branches.update_ref",
+    "worktree": "worktrees.worktree",
 }
 # Git ignores an alias that has a built-in's name, so these need no look at its config.
 _HARMLESS = frozenset(
@@ -149,8 +135,8 @@ def _dispatch(git: Git, name: str) -> None:
     if name not in _LEAVE_A_KEPT_INDEX and git.call.disk.index_outlasts_stash:
         git.call.disk = git.call.disk._replace(index_outlasts_stash=False)
     try:
-        if name in _SUBCOMMANDS:
-            _SUBCOMMANDS[name](git)
+        if name in SUBCOMMANDS:
+            catalogue.function(f"git.{SUBCOMMANDS[name]}")(git)
         else:
             _alias(git, name)
     except Unanswered as error:
