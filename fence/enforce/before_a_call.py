@@ -1,6 +1,5 @@
 """The one way to enforce: judge a call, save what it would destroy, decide, count and record it, take a checkpoint."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fence.audit import failures
@@ -140,7 +139,7 @@ def _recorded(case: Case, ruling: Ruling, snapshot: "Snapshot | None") -> Ruling
     record = Record(case, ruling, snapshot)
     is_silent_read = not case.is_mutation and ruling.verdict.decision is Decision.ALLOW
     if is_silent_read and case.terms.records_reads_later and case.enforcer.log_works:
-        return replace(ruling, owed=record)
+        return ruling._replace(owed=record)
     if problem := record.write():
         return deciding.unrecorded(case, ruling, problem)
     return ruling

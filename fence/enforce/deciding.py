@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fence.enforce import saving
@@ -182,7 +181,7 @@ def unrecorded(case: Case, ruling: Ruling, problem: str) -> Ruling:
     # A full disk fails every record, and the person is told once a day.
     if once.is_first_time(case.machine.env, f"{datetime.date.today()} {problem}"):
         notices.append(wording.printable(f"Fence failed: {problem}"))
-    return replace(ruling, verdict=verdict, notice="\n".join(filter(None, notices)))
+    return ruling._replace(verdict=verdict, notice="\n".join(filter(None, notices)))
 
 
 def after_a_fault(terms: Terms, call: ToolCall, cause: str) -> Ruling:

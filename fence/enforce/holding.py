@@ -87,8 +87,7 @@ def completed(case: Case, ruling: Ruling) -> Ruling:
         case.enforcer.log_works = False
     elif ruling.runs:
         case.enforcer.log_works = True
-    ruling = replace(
-        ruling,
+    ruling = ruling._replace(
         settings=case.settings,
         secrets=case.secrets,
         is_mutation=case.is_mutation,

@@ -70,7 +70,7 @@ def call_starts(case: Case, ruling: Ruling, snapshot: Snapshot | None) -> Ruling
     news = _Visit(case).make(roots, start)
     notice = "\n".join(filter(None, [ruling.notice, news.for_the_person]))
     observed_in = roots if call else ()
-    return replace(ruling, notice=notice, context=news.for_the_model, observed_in=observed_in)
+    return ruling._replace(notice=notice, context=news.for_the_model, observed_in=observed_in)
 
 
 def _only_reads(case: Case, ruling: Ruling) -> bool:

@@ -141,8 +141,7 @@ class Fate(Enum):
     REFUSED = auto()
 
 
-@dataclass(frozen=True)
-class Ruling:
+class Ruling(NamedTuple):
     """What `before` decides about a call."""
 
     call: ToolCall
@@ -155,7 +154,7 @@ class Ruling:
     context: str = ""
     """For the model, about a loss that was noticed only now."""
     approval: Approval | None = None
-    settings: Settings = Settings()  # noqa: RUF009
+    settings: Settings = Settings()
     secrets: Known = NOTHING_KNOWN
     is_mutation: bool = True
     effect: Sequence[str] = ()

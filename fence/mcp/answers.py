@@ -2,7 +2,6 @@
 
 import json
 import time
-from dataclasses import replace
 from typing import Any
 
 from fence.audit.trail import action_digest
@@ -133,7 +132,7 @@ class Answers:
         if latest is None:
             return message
         redacts = frozenset({"results"}) if self.gate.redacts else frozenset()
-        return self._as_result_of(message, replace(latest, redacts=redacts, owed=None, observed_in=()))
+        return self._as_result_of(message, latest._replace(redacts=redacts, owed=None, observed_in=()))
 
     def _as_result_of(self, message: Message, ruling: Ruling) -> Message:
         parts = {key: part for key, part in message.items() if key not in ("jsonrpc", "id", "method")}

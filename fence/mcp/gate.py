@@ -48,7 +48,7 @@ def slimmed(ruling: Ruling) -> Ruling:
     action = replace(ruling.action, arguments=kept, metadata={})
     call = ToolCall([action], ruling.call.id)
     slim = Ruling(call, ruling.fate, Verdict(), redacts=ruling.redacts, observed_in=ruling.observed_in)
-    return replace(slim, settings=ruling.settings, secrets=ruling.secrets)
+    return slim._replace(settings=ruling.settings, secrets=ruling.secrets)
 
 
 class Gate:

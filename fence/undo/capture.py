@@ -105,7 +105,7 @@ def _fill(draft: Draft, facts: Sequence[Fact], new_contents: dict[str, str]) -> 
     items = []
     for item in draft.snapshot.items:
         unlinks = True if item.path in unlinked else None  # A manifest leaves out what is None.
-        items.append(replace(item, unlinks=unlinks, becomes=new_contents.get(item.path)))
+        items.append(item._replace(unlinks=unlinks, becomes=new_contents.get(item.path)))
     draft.snapshot.items = items
 
 

@@ -43,8 +43,7 @@ SPARED = "spared"
 _CHUNK_BYTES = 64 * 1024
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     """A file, a symlink or a folder."""
 
     path: str
@@ -63,8 +62,7 @@ class Item:
     fate: str | None = None
 
 
-@dataclass(frozen=True)
-class SavedTip:
+class SavedTip(NamedTuple):
     repository: str
     ref: str
     commit: str
@@ -73,8 +71,7 @@ class SavedTip:
     """The stored git objects that nothing else held."""
 
 
-@dataclass(frozen=True)
-class Staged:
+class Staged(NamedTuple):
     repository: str
     path: str
     mode: str
@@ -275,7 +272,9 @@ def _to_manifest(snapshot: Snapshot) -> dict[str, Any]:
     # There can be very many items, and `asdict` would be slow on them.
     manifest = asdict(replace(snapshot, items=[]))
     for item in snapshot.items:
-        manifest["items"].append({key: value for key, value in vars(item).items() if value is not None})
+        manifest["items"].append({key: value for key, value in item._asdict().items() if value is not None})
+    manifest["tips"] = [tip._asdict() for tip in snapshot.tips]
+    manifest["staged"] = [entry._asdict() for entry in snapshot.staged]
     manifest["version"] = MANIFEST_VERSION
     return manifest
 

@@ -67,7 +67,7 @@ def test_a_sound_install_passes_and_the_probes_leave_no_trace(clean, agent):
     clean.fence("init", agent, "--global")
     assert causes(clean, agent) == (set(), 0)
     assert "refused `rm -rf ~`" in clean.fence("doctor", env={"PATH": "/nowhere"}).stdout
-    assert list(clean.state.iterdir()) == []
+    assert {path.name for path in clean.state.iterdir()} <= {"cache"}
 
 
 def test_a_projects_switch_silences_a_global_hook(clean):

@@ -1,7 +1,7 @@
 """Looks for losses among what one call changed, and saves them as a snapshot for `fence undo`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -238,9 +238,9 @@ class Review:
         main = database_files.without_ending(item.path)
         entry = self._tree.get(item.path)
         if any(main + ending in self._changes for ending in ("", *database_files.JOURNALS)):
-            return replace(item, fate=item.fate or LOST, becomes=entry and entry.blob)
+            return item._replace(fate=item.fate or LOST, becomes=entry and entry.blob)
         if self._is_certain and entry and entry.is_held and item.fate is None:
-            return replace(item, fate=SPARED)
+            return item._replace(fate=SPARED)
         return item
 
     @cached_property
@@ -260,8 +260,8 @@ class Review:
             main = database_files.without_ending(path)
             becomes = after.blob if after else None
             if path in lost and (main == path or main in lost):
-                items.append(replace(make.of(path, before), fate=LOST, becomes=becomes))
+                items.append(make.of(path, before)._replace(fate=LOST, becomes=becomes))
             elif main in lost_databases or (self._is_certain and is_workspace_file(path, self._tree.root)):
-                items.append(replace(make.of(path, before), fate=CHANGED, becomes=becomes))
+                items.append(make.of(path, before)._replace(fate=CHANGED, becomes=becomes))
         unchanged = make.unchanged_parts_of_databases([item.path for item in items], self._changes)
-        return items + [replace(item, fate=CHANGED, becomes=item.blob) for item in unchanged]
+        return items + [item._replace(fate=CHANGED, becomes=item.blob) for item in unchanged]
