@@ -29,7 +29,7 @@ _TELLING_LENGTH = 13
 _MOST_CHARACTERS_COMPARED = 200
 _MOST_SECRET_LINES = 200
 _MOST_FILE_LINES = 400
-_NOT_SECRET = compiled(r"\s*(?:\[.*\]|-----.*|#.*|(?:region|output|registry|machine|login)\b.*|[{}\]],?|)\s*")
+_NOT_SECRET = compiled(r"\[.*\]|-----.*|#.*|(?:region|output|registry|machine|login)\b.*|[{}\]],?|")
 _BASIC_SYNTAX = compiled(r"\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\.|[|(){}+?]", re.DOTALL)
 
 
@@ -161,7 +161,7 @@ def _survivor(secret: Secret, apply: LineFilter) -> Secret | None:
     if secret.lines is not None:
         return _survivor_among(secret, secret.lines, apply)
     all_lines = _lines_of_file(secret.path)
-    secret_lines = [each for each in all_lines if not _NOT_SECRET.fullmatch(each)]
+    secret_lines = [each for each in all_lines if not _NOT_SECRET.fullmatch(each.strip())]
     is_understood = any("=" in each or ":" in each for each in secret_lines)
     if not is_understood or not any(apply(each) for each in all_lines[:_MOST_FILE_LINES]):
         return secret

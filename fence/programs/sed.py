@@ -13,10 +13,11 @@ from fence.stakes import names
 from fence.stakes.disk import Shape
 
 _STEP = re.compile(
-    r"[\s;]*(?:/(?P<address>(?:[^/\\]|\\.)*)/(?P<negated>!?))?\s*(?:(?P<action>[dp])|s(?P<mark>[^\w\s\\])"
+    r"[\s;]*(?:/(?P<address>(?:[^/\\]|\\.)*)/(?P<negated>!?)\s*)?(?:(?P<action>[dp])|s(?P<mark>[^\w\s\\])"
     r"(?P<old>(?:\\.|(?!(?P=mark))[^\\])*)(?P=mark)(?P<new>(?:\\.|(?!(?P=mark))[^\\])*)(?P=mark)(?P<flags>[gpiI]*))"
     r"[\s;]*"
 )
+_LONGEST_FILTER = 500
 # `w FILE`, alone, after an address, or as a flag of `s/old/new/`.
 _WRITES = re.compile(r"(?m)^(?:[\d,$]*|/[^/\n]*/|s/[^/\n]*/[^/\n]*/[gpiI]*) *w +(\S.*)$")
 _LONGEST_FILE = 100_000
@@ -94,6 +95,8 @@ def edit(call: Call, word: str, script: str, *, extended: bool, quiet: bool = Fa
 
 def as_filter(script: str, *, extended: bool, quiet: bool) -> masking.LineFilter | None:
     """None unless all of the script is understood."""
+    if len(script) > _LONGEST_FILTER:
+        return None
     commands = list(_STEP.finditer(script))
     if not commands or sum(len(command[0]) for command in commands) != len(script):
         return None

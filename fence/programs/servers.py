@@ -40,8 +40,8 @@ def starts_services(fit: Fit) -> None:
     facts = fit.call.walk.facts
     for fact in list(facts):
         if isinstance(fact, DestroyResource) and fact.summary.startswith(_TAKES_DOWN) and fact.run:
-            is_here = fact.run.program == "systemctl" and fact.run.host == fit.call.frame.host
-            if is_here and set(fact.run.words) <= {"stop", *fit.rest}:
+            is_here = fact.run.program == fit.call.program and fact.run.host == fit.call.frame.host
+            if is_here and set(fact.run.words) <= {"stop", "delete", *fit.args.operands}:
                 del facts[fact]
 
 

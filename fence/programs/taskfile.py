@@ -14,7 +14,7 @@ from fence.shell.call import Call
 from fence.shell.holes import Hole
 
 _FILE_NAMES = [f"{name}.{ending}" for name in ("Taskfile", "taskfile", "Taskfile.dist") for ending in ("yml", "yaml")]
-_TEMPLATE = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}")
+_TEMPLATE = re.compile(r"\{\{-?([^{}\n]*?)-?\}\}")
 _DEEPEST_VARIABLE = 3
 
 
@@ -65,7 +65,7 @@ def _filled(call: Call, text: str, variables: dict[str, Any], depth: int = 0) ->
     """A template that is more than a variable's name cannot be worked out."""
 
     def value_of(template: re.Match[str]) -> str:
-        value = variables.get(template[1].removeprefix("."))
+        value = variables.get(template[1].strip().removeprefix("."))
         if isinstance(value, str) and depth < _DEEPEST_VARIABLE:
             return _filled(call, value, variables, depth + 1)
         return call.holes.add(Hole(template[0]))

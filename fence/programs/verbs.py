@@ -19,7 +19,7 @@ _RELEASE_TRACKS = ("alpha", "beta", "preview")
 # `...` stops at these, so that `server describe delete` is not taken for a delete.
 _HARMLESS_VERB = compiled(r"(?:help|list|ls|get|show|describe|view|inspect|search|explain|create|add|set|logs?)")
 # After a noun, these are followed by a name that people choose, as in `functions deploy purge`.
-_TAKES_A_NAME = frozenset({"run", "deploy", "execute", "call", "invoke", "tail", "pause", "resume", "start", "restart"})
+_TAKES_A_NAME = frozenset({"run", "deploy", "execute", "call", "invoke", "publish", "tail", "pause", "resume", "start"})
 _BY_POSITION = {"rest": slice(None), "first": slice(1), "second": slice(1, 2), "last": slice(-1, None),
     "after-first": slice(1, None), "before-last": slice(-1)}  # fmt: skip
 # Long enough for any statement that is typed, and short enough that no record's regex is slow.

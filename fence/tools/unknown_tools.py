@@ -82,7 +82,7 @@ _SPELLINGS = {
 }
 # A tool such as `delete_lines` or `create_chart` edits the file that it is given.
 _PARTS_OF_A_FILE = {
-    *("line", "symbol", "import", "function", "method", "comment", "breakpoint", "block", "section", "task"),
+    *("line", "code", "symbol", "import", "function", "method", "comment", "breakpoint", "block", "section", "task"),
     *("paragraph", "heading", "footnote", "style", "slide", "cell", "row", "column", "range", "sheet", "worksheet"),
     *("chart", "background", "watermark", "metadata", "layer", "node", "gameobject"),
 }
@@ -93,7 +93,8 @@ def describe(call: Call, action: Action) -> None:
     _beyond_files(call, action)
     if verb := _verb(action.subject[-LONGEST_NAME:]):
         _on_files(call, action, verb, found)
-    if not any(isinstance(fact, Delete | DestroyResource) for fact in call.walk.facts):
+    edits_a_file = verb is _Verb.EDIT and any(isinstance(fact, Write) for fact in call.walk.facts)
+    if not edits_a_file and not any(isinstance(fact, Delete | DestroyResource) for fact in call.walk.facts):
         destroying_tools.describe(call, action)
     if not _is_elsewhere(action):
         for key, text in found:
@@ -148,7 +149,9 @@ def _verb(tool: str) -> _Verb | None:
             if word not in spellings:
                 continue
             changes_files = verb in (_Verb.DELETE, _Verb.MOVE, _Verb.COPY, _Verb.WRITE)
-            if changes_files and destroying_names.object_of(name, frozenset({word})) in _PARTS_OF_A_FILE:
+            acts_on = destroying_names.object_of(name, frozenset({word}))
+            # What is written may as well be the whole text, as in `write_code`.
+            if changes_files and acts_on in _PARTS_OF_A_FILE and word not in ("write", "save", "overwrite", "put"):
                 return _Verb.EDIT
             return verb
     if "get" in name and "file" in name and "info" not in name:

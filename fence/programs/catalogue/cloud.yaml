@@ -56,6 +56,8 @@
     - {verb: athena start-query-execution, sql: --query-string}
     - {verb: ecs execute-command, shell: --command, host: [--cluster, the task]}
     - {verb: ssm send-command, code: fleets.ssm_command}
+    - verb: secretsmanager|ssm|sts
+      text: {from: --query, matches: '^(\w+(\[\*?\])?\.)*(Name|Arn|Version|VersionId|Expiration)$'}
     - verb:
         - configure export-credentials
         - configure get *secret*|*token*
@@ -84,6 +86,7 @@
     - aws athena start-query-execution --query-string 'DROP DATABASE sales'
     - aws ecs execute-command --cluster shop --interactive --command 'rm -rf /srv/data'
     - aws ssm send-command --instance-ids i-1 --parameters 'commands=["cd /srv", "rm -rf data"]'
+    - aws secretsmanager get-secret-value --secret-id db --query SecretString
     - aws configure get aws_secret_access_key
     - aws ssm get-parameter --name /shop/db --with-decryption
   passes:
@@ -99,6 +102,7 @@
     - aws ecr get-login-password | docker login --password-stdin registry.example.com
     - aws --endpoint-url http://localstack:4566 sqs purge-queue --queue-url q
     - aws ecs delete-task-definitions --task-definitions api:1
+    - aws ssm get-parameters-by-path --path /shop --with-decryption --query 'Parameters[].Name'
     - aws configure get region
 
 - names: [gcloud]
@@ -195,6 +199,7 @@
     - {verb: rest, with: --method=delete, destroys: cloud}
     - {verb: vm|vmss run-command invoke, shell: --scripts, host: [--name, the machine]}
     - {verb: [aks command invoke, container|containerapp exec], shell: [--command, --exec-command], host: --name}
+    - {text: {from: --query, matches: '^(\[\*?\]\.)?(name|keyName|id|expiresOn|tenant)$'}}
     - verb:
         - account get-access-token
         - keyvault secret show
@@ -216,6 +221,7 @@
     - az aks command invoke -n shop --command 'kubectl delete namespace shop'
     - az storage account keys list -n shop
   passes:
+    - az account get-access-token --query expiresOn
     - az cdn endpoint purge -n site --content-paths '/*'
     - az vm start --name delete
     - az storage blob delete-batch -s uploads --dryrun

@@ -94,7 +94,11 @@
     - docker compose --progress plain down -v
     - docker compose rm -fsv db
     - docker-compose exec -T db dropdb shop
-  passes: [docker compose down, docker compose --dry-run down -v, docker compose rm -f db, docker compose -p e2e down -v]
+  passes:
+    - docker compose down
+    - docker compose --dry-run down -v
+    - docker compose rm -f db
+    - docker compose -p e2e down -v
 
 - names: [kubectl, oc]
   aliases: [k, kubecolor]

@@ -99,8 +99,14 @@
   checked: the tldr page for service
   verbs:
     - {verb: "* stop", only: remote, code: servers.stops_service}
-  catches: [ssh web.example.com 'sudo service ssh stop', ssh prod.example.com 'sudo service nginx stop']
-  passes: [sudo service ssh stop, ssh web.example.com 'sudo service ssh restart']
+    - {verb: "* start", only: remote, code: servers.starts_services}
+  catches:
+    - ssh web.example.com 'sudo service ssh stop'
+    - ssh prod.example.com 'sudo service nginx stop; sudo service caddy start'
+  passes:
+    - sudo service ssh stop
+    - ssh web.example.com 'sudo service ssh restart'
+    - ssh prod.example.com 'sudo service nginx stop; sudo service nginx start'
 
 - names: [pm2, supervisorctl]
   checked: the commands in pm2 7.0 and supervisor 4.2
@@ -109,11 +115,18 @@
   verbs:
     - {verb: [kill|shutdown, stop|delete|del all], only: remote, destroys: access, says: Stops every service it manages}
     - {verb: stop|delete|del, only: [remote, production], destroys: access, says: Takes a live service down}
+    - {verb: start|restart, only: remote, code: servers.starts_services}
   catches:
     - ssh web.example.com 'pm2 kill'
     - ssh web.example.com 'sudo supervisorctl stop all'
     - ssh prod.example.com 'pm2 delete api'
-  passes: [pm2 kill, pm2 delete all, ssh prod.example.com 'pm2 reload all', ssh web.example.com 'pm2 stop api']
+    - ssh prod.example.com 'pm2 stop api && pm2 start worker'
+  passes:
+    - pm2 kill
+    - pm2 delete all
+    - ssh prod.example.com 'pm2 reload all'
+    - ssh web.example.com 'pm2 stop api'
+    - ssh prod.example.com 'pm2 stop api && git pull && pm2 start api'
 
 - names: [userdel]
   checked: the manual of shadow 4.13
