@@ -137,7 +137,7 @@ def _manner(
         is_folder = call.disk.shape(source) is Shape.FOLDER
         if call.disk.shape(landing) is Shape.MISSING or (is_folder and merges):
             return False
-        if not copies_content and (call.disk.shape(source) is not Shape.LINK or call.args.has("--link")):
+        if not copies_content and call.disk.shape(source) is not Shape.LINK:
             return True
         if writes_through_links and call.disk.shape(source) is Shape.FILE:
             landing = call.path(landing)
@@ -170,7 +170,7 @@ def cp(call: Call) -> None:
     follows_all = links == "--dereference" or (not links and (not is_recursive or args.has("--link")))
     makes_links = args.has("--link --symbolic-link")
     removes_first = args.has("--remove-destination") or backup_suffix(args) is not None
-    leaves_content = args.has("--attributes-only") or (makes_links and not args.has("--force --interactive"))
+    leaves_content = not args.has("--force --interactive") if makes_links else args.has("--attributes-only")
     manner = _manner(
         call,
         copies_content=removes_first or not leaves_content,

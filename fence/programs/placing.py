@@ -47,20 +47,19 @@ def place(call: Call, source: str, destination: str, manner: Manner) -> None:
         return
     root = call.path(destination, follow=False)
     copies_before = call.disk.copies
-    _merge(call, source, root, manner)
-    if below(root, source) and not manner.moves:
-        # A copy of a folder into itself breaks off somewhere, and so is no backup.
-        call.disk = call.disk._replace(copies=copies_before)
-
-
-def _merge(call: Call, source: str, root: str, manner: Manner) -> None:
     pending = deque([(source, root)])
     for _ in range(_MOST_MERGED):
         if not pending:
-            return
-        entries = _place_one(call, *pending.popleft(), manner)
+            break
+        inner, landing = pending.popleft()
+        if below(landing, source) and not manner.moves:
+            # Whether a file is copied before it is overwritten is a matter of order, so no copy counts as a backup.
+            call.disk = call.disk._replace(copies=copies_before)
         # A folder that is copied into itself leaves out its own copy.
-        pending.extend((inner, landing) for inner, landing in entries if inner != root.rstrip("/"))
+        if inner == source or inner != root:
+            pending.extend(_place_one(call, inner, landing, manner))
+    if below(root, source) and not manner.moves:
+        call.disk = call.disk._replace(copies=copies_before)
     if pending and manner.backup_suffix is None:
         _overwrite_the_rest(call, source, call.path(root), manner)
 

@@ -267,7 +267,7 @@ class _Transfer:
             name = source.name
             if path != source.path:
                 name = os.path.relpath(landing, self._top)
-            offer = next((each for each in self._offers(name) if each.path == path), None)
+            offer = next((each for each in self._offers(name) if (each.path, each.rank) == (path, source.rank)), None)
             if offer is None or self._is_declined(offer, landing):
                 return True
             if self._shape(offer) is Shape.FOLDER:

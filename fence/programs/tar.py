@@ -71,6 +71,8 @@ class _Named(NamedTuple):
     pattern: _Pattern
     folder: str
     excluded: tuple[_Pattern, ...]
+    tags: tuple[str, ...]
+    """The names of files that keep their folder out of the archive."""
 
 
 class _Selection:
@@ -80,6 +82,8 @@ class _Selection:
         self.named: list[_Named] = []
         self.folder = ""
         self.excluded: tuple[_Pattern, ...] = ()
+        self.starting_folder: str | None = None
+        self._tags: tuple[str, ...] = ()
         self._call = call
         self._matching = _Matching()
         self._ends_with_nul = False
@@ -98,7 +102,7 @@ class _Selection:
         elif flag == "--directory":
             self.folder = os.path.join(self.folder, value)
         elif flag == "--add-file":
-            self.named.append(_Named(_Pattern(value, self._matching), self.folder, self.excluded))
+            self.named.append(_Named(_Pattern(value, self._matching), self.folder, self.excluded, self._tags))
         elif flag == "--files-from":
             for name in lists.entries(self._call, value, ends_with_nul=self._ends_with_nul):
                 self._read("--add-file", name)
@@ -106,6 +110,10 @@ class _Selection:
             self.excluded += (_Pattern(value, self._matching),)
         elif flag == "--exclude-from":
             self.excluded += tuple(_Pattern(text, self._matching) for text in lists.entries(self._call, value))
+        elif flag.startswith("--exclude-tag"):
+            self._tags += (value,)
+        elif flag == "--starting-file":
+            self.starting_folder = self.folder
         elif flag in _USUAL_EXCLUDES:
             self.excluded += tuple(_Pattern(text, _Matching()) for text in _USUAL_EXCLUDES[flag])
 
@@ -177,8 +185,9 @@ def _remove(call: Call, args: Arguments, named: _Named) -> None:
     word = named.pattern.text.rstrip("/") or "/"
     if args.has("--dereference") and call.shape(os.path.join(named.folder, word)) is Shape.FOLDER:
         word += "/"
-    tags = args.values("--exclude-tag --exclude-tag-all --exclude-tag-under")
-    descends = named.pattern.matching.descends
+    # An update goes through a folder that the archive has, whatever it is told.
+    tags = () if args.has("--update") else named.tags
+    descends = named.pattern.matching.descends or args.has("--update")
     top = call.path(os.path.join(named.folder, word))
     if not named.excluded and not tags:
         deleting.delete(call, os.path.join(named.folder, word), recursive=descends)
@@ -221,7 +230,7 @@ def _chosen(call: Call, args: Arguments, archive: str, selection: _Selection) ->
         if any(pattern.fits(member.name, is_anchored=False) for pattern in selection.excluded):
             continue
         if not selection.named:
-            yield member, selection.folder
+            yield member, selection.folder if selection.starting_folder is None else selection.starting_folder
         for named in selection.named:
             pattern = named.pattern._replace(text=os.path.normpath(named.pattern.text))
             if not is_known(pattern.text) or any(pattern.fits(name, is_anchored=True) for name in names):

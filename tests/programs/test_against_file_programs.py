@@ -27,6 +27,8 @@ CAUTIOUS = [
     r"\bcp .*(-n|--no-c|-i|--int).* (-f|--f)",
     # The answer depends on the order in which find goes, or differs between systems.
     r"^find .*(-quit|-used|-f(print|ls).*newer| , |-i\w+ '\[\[:upper)",
+    # So does the fate of a file in a folder that is emptied into the one above it.
+    r"\bcp(?=.*(a/\.|-T|--no-t)).* \.( |$)",
     # An update passes over some files, and a starting file over some members.
     r"\btar (-?uf|fuv) .*--remove-f",
     r"\btar .* (-K|--starting-f)",
