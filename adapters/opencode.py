@@ -165,7 +165,8 @@ def registered(site: Site) -> list[Registration]:
     plugin = real_text(path) or ""
     if not _is_fence(plugin):
         return []
-    return [Registration(path, _command_of(plugin), covers_every_tool='"tool.execute.before"' in plugin)]
+    covers_every_tool = '"tool.execute.before"' in plugin
+    return [Registration(path, _command_of(plugin), covers_every_tool, starts_no_process='"node:net"' in plugin)]
 
 
 def _command_of(plugin: str) -> str:

@@ -149,6 +149,8 @@ class Registration(NamedTuple):
     covers_every_tool: bool = True
     seconds: float = TIMEOUT_SECONDS
     is_plugin: bool = False
+    starts_no_process: bool = False
+    """It runs inside its agent, and `command` only stands in for it."""
 
     @property
     def missing_files(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import tempfile
 import time
@@ -192,12 +193,24 @@ def _check_hook(machine: Machine, hook: _Hook) -> Check:
     if _REFUSAL not in reply:
         return unprotected("not-refused", f"does not refuse `{_FORBIDDEN}` (it said: {reply[:_LONGEST_QUOTED_REPLY]})")
 
-    message = f"{subject} refused `{_FORBIDDEN}` in {seconds * 1000:.0f} ms."
+    message = f"{subject} refused `{_FORBIDDEN}` in {seconds * 1000:.0f} ms. {_client_in_use(hook)}"
     if seconds > _SLOW_SECONDS:
         return Check(site.agent, Status.WARNING, "slow", message, "Leave the setting `resident` on.")
     if wiring.misses_subfolders(site):
         message += f" {wiring.subfolder_warning(site.agent)}"
     return Check(site.agent, Status.OK, "protected", message)
+
+
+def _client_in_use(hook: _Hook) -> str:
+    site, registration = hook
+    if registration.starts_no_process:
+        return "The plugin talks to the resident itself."
+    named = [word for word in shlex.split(registration.command) if word.endswith(wiring.NATIVE_CLIENT)]
+    if registration.is_plugin or not named:
+        return f"It uses the Python client; `{site.init_command}` sets up a faster one."
+    if not os.access(named[0], os.X_OK):
+        return "It uses the Python client, because Fence was installed without a C compiler."
+    return "It uses the native client."
 
 
 def _reply_to(machine: Machine, hook: _Hook, command: str) -> str:

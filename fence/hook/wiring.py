@@ -15,6 +15,7 @@ from fence.system.folders import PACKAGE
 NOT_INSTALLED = "Fence is not installed here, so tool calls are not checked. Install it and run fence init."
 NOT_TRUSTED = "NOT PROTECTED YET"
 CLIENT_FILE = "client.py"
+NATIVE_CLIENT = "resident/native_client"
 
 
 def sites(agent: str, env: Mapping[str, str], cwd: str) -> list[Site]:
@@ -64,17 +65,24 @@ def client_command() -> list[str]:
     return [os.path.abspath(sys.executable), os.path.join(PACKAGE, CLIENT_FILE)]
 
 
-def hook_line(agent: str, if_missing: str, *flags: str, client: list[str] | None = None) -> str:
-    """The registered command. Codex drops its trust when this changes, so its form is final.
+def native_client_of(client: str) -> str:
+    """Its path, whether or not the install could compile it."""
+    return os.path.join(os.path.dirname(client), NATIVE_CLIENT)
 
-    It looks for its files first: Python exits with 2 for a missing script, which agents take as
-    a refusal of every call. In the script, $1 is Python, $2 the client and $3 `if_missing`.
+
+def hook_line(agent: str, if_missing: str, *flags: str, client: list[str] | None = None) -> str:
+    """The registered command. Codex drops its trust when this changes, so it names nothing that an upgrade moves.
+
+    It looks for its files first: Python exits with 2 for a missing script, which agents take as a refusal of every
+    call. In the script, $1 is Python, $2 the Python client, $3 `if_missing` and $4 the native client.
     """
+    python, python_client = client or client_command()
     arguments = " ".join([agent, *flags])
-    run_client = f'[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" {arguments}'
+    run_either = f'[ -x "$4" ] && exec "$4" "$1" "$2" {arguments}; exec "$1" -I -S "$2" {arguments}'
+    run_client = f'if [ -x "$1" ] && [ -f "$2" ]; then {run_either}; fi'
     drain_input = "while read -r _; do :; done"
     script = f'{run_client}; {drain_input}; echo "$3"'
-    words = [MARKER, *(client or client_command()), if_missing]
+    words = [MARKER, python, python_client, if_missing, native_client_of(python_client)]
     if agents.AGENTS[agent].runs_sh:
         return f"set -- {shlex.join(words)}; shift; {script}"
     return shlex.join(["/bin/sh", "-c", script, *words])

@@ -11,8 +11,6 @@ from fence.resident import relay
 from fence.system import locks, storage
 from fence.system.folders import PACKAGE
 
-Wire = tuple[list[str], bytes, str, dict[bytes, bytes], str]
-"""A request as `relay` sends it: the arguments, the envelope, the working folder, the environment and an id."""
 _SECONDS_TO_START = 15
 _SECONDS_TO_LAUNCH = 2
 """Of the hook's own time: one to wait for the lock, and one for a resident that may be there already."""
@@ -23,7 +21,7 @@ _BOOT = (
 )
 
 
-def decode(wire: Wire) -> answering.Request:
+def decode(wire: relay.Wire) -> answering.Request:
     arguments, envelope, cwd, raw_env, request_id = wire
     env = {os.fsdecode(name): os.fsdecode(value) for name, value in raw_env.items()}
     return answering.Request(arguments, envelope, cwd, env, request_id)
@@ -34,7 +32,7 @@ def starting_marker(path: str) -> str:
     return path + ".starting"
 
 
-def judge_and_start(wire: Wire, path: str, seconds_waited: float) -> str:
+def judge_and_start(wire: relay.Wire, path: str, seconds_waited: float) -> str:
     started = time.monotonic() - seconds_waited
     gc.freeze()
     gc.enable()

@@ -1,15 +1,21 @@
-"""The hook's fast path: pass the call to the resident, and print its reply.
+"""The hook's Python client: pass the call to the resident, and print its reply.
 
+native_client.c and OpenCode's plugin do the same, and must agree with this on the socket's path and on the protocol.
 Each import here is paid on every tool call; `os`, `socket` and `json` would double the time.
 """
 
 import _socket
-import marshal
 import posix
 import sys
 import time
 
-# A request is its length, then its marshalled data. A reply is any number of ALIVE, then ANSWER, the text and END.
+Wire = tuple[list[str], bytes, str, dict[bytes, bytes], str]
+"""A call: the hook's arguments, the envelope, the working folder, the environment and an id."""
+
+# A request is its length, then fields that each have an END: PROTOCOL, and `status`, `stop` or `call`. A call goes on
+# with its id and its folder, its arguments and an empty field, its variables and an empty field, and the envelope.
+# A reply is any number of ALIVE, then ANSWER, the text and END.
+PROTOCOL = b"2"
 BYTES_OF_LENGTH = 8
 ALIVE = b"."
 ANSWER = b"="
@@ -18,6 +24,8 @@ END = b"\0"
 SECONDS_OF_SILENCE = 2
 _SECONDS_OF_PATIENCE = 8.2
 """A little more than the resident's own budget for a call."""
+_TRIED = "--tried="
+"""With this first argument, the native client hands on a call's id and the milliseconds that it has waited."""
 _SHORTEST_TIMEOUT = 0.001
 """A timeout of zero would mean not to block at all."""
 _LONGEST_SOCKET_PATH = 100
@@ -34,7 +42,7 @@ def socket_path(runtime_folder: str) -> str:
     """One for each user and installation, and for each view of the file system."""
     name = f"/fence-{posix.getuid()}/{_installation_hash():x}"
     is_usable = runtime_folder.startswith("/") and posix.access(runtime_folder, posix.W_OK)
-    if is_usable and len(runtime_folder + name) < _LONGEST_SOCKET_PATH:
+    if is_usable and len(_as_bytes(runtime_folder + name)) < _LONGEST_SOCKET_PATH:
         return runtime_folder + name
     return "/tmp" + name
 
@@ -45,8 +53,12 @@ def _installation_hash() -> int:
         view = posix.readlink("/proc/self/ns/mnt")
     except OSError:
         view = ""
-    identity = f"{_PACKAGE} {_dirname(sys.executable)} {view}".encode(errors="replace")
+    identity = _as_bytes(f"{_PACKAGE} {_dirname(sys.executable)} {view}")
     return int.from_bytes(identity) % _HASH_MODULUS
+
+
+def _as_bytes(text: str) -> bytes:
+    return text.encode(sys.getfilesystemencoding(), errors="surrogateescape")
 
 
 def _dirname(path: str) -> str:
@@ -66,7 +78,16 @@ def is_same_user(connection: _socket.socket) -> bool:
     return int.from_bytes(credentials[4:8], sys.byteorder) == posix.getuid()
 
 
-def exchange(path: str, request: object, seconds: float = SECONDS_OF_SILENCE) -> bytes | None:
+def _encoded(request: Wire | str) -> bytes:
+    if isinstance(request, str):
+        return END.join([PROTOCOL, request.encode(), b""])
+    arguments, envelope, cwd, env, request_id = request
+    words = [_as_bytes(word) for word in arguments if word]
+    variables = [name + b"=" + value for name, value in env.items()]
+    return END.join([PROTOCOL, b"call", request_id.encode(), _as_bytes(cwd), *words, b"", *variables, b"", envelope])
+
+
+def exchange(path: str, request: Wire | str, seconds: float = SECONDS_OF_SILENCE) -> bytes | None:
     """The resident's answer; None if it declines, dies or takes too long."""
     if not is_private(_dirname(path)):
         return None
@@ -77,7 +98,7 @@ def exchange(path: str, request: object, seconds: float = SECONDS_OF_SILENCE) ->
         connection.connect(path)
         if not is_same_user(connection):
             return None
-        data = marshal.dumps(request)  # type: ignore[arg-type]
+        data = _encoded(request)
         connection.sendall(len(data).to_bytes(BYTES_OF_LENGTH) + data)
         return _read_answer(connection, seconds, deadline)
     finally:
@@ -89,8 +110,8 @@ def _read_answer(connection: _socket.socket, seconds_of_silence: float, deadline
     while chunk := connection.recv(65536):
         received += chunk
         if received.endswith(END):
-            _heartbeats, _, answer = received.removesuffix(END).partition(ANSWER)
-            return answer
+            _heartbeats, is_an_answer, answer = received.removesuffix(END).partition(ANSWER)
+            return answer if is_an_answer else None
         seconds_left = max(deadline - time.monotonic(), _SHORTEST_TIMEOUT)
         connection.settimeout(min(seconds_of_silence, seconds_left))
     return None
@@ -102,13 +123,16 @@ def main(arguments: list[str]) -> None:
         cwd = posix.getcwd()
     except OSError:
         cwd = "/"
-    request_id = posix.urandom(12).hex()
-    request = (arguments, envelope, cwd, posix.environ, request_id)
+    request_id, milliseconds = "", ""
+    if arguments and arguments[0].startswith(_TRIED):
+        request_id, _, milliseconds = arguments.pop(0).removeprefix(_TRIED).partition(",")
+    request = (arguments, envelope, cwd, posix.environ, request_id or posix.urandom(12).hex())
     runtime_folder = posix.environ.get(b"XDG_RUNTIME_DIR", b"").decode(errors="surrogateescape")
     path = socket_path(runtime_folder)
-    started = time.monotonic()
+    started = time.monotonic() - int(milliseconds or 0) / 1000
     try:
-        reply = exchange(path, request)
+        # Without an id, the call has not been put to the resident yet.
+        reply = None if request_id else exchange(path, request)
     except OSError:
         reply = None
     if reply is None:
@@ -144,7 +168,7 @@ def find_packages() -> None:
             sys.path.append(installed_in)
 
 
-def _judge_here(request: tuple[list[str], bytes, str, dict[bytes, bytes], str], path: str, waited: float) -> bytes:
+def _judge_here(request: Wire, path: str, waited: float) -> bytes:
     import gc
 
     gc.disable()  # Importing makes many objects and no garbage.

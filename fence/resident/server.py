@@ -3,7 +3,6 @@
 import gc
 import importlib
 import json
-import marshal
 import os
 import socket
 import sys
@@ -73,6 +72,20 @@ def _stamps(files: list[tuple[int, str]]) -> list[int] | None:
     except OSError:
         return None
     return [package_inode, *change_times]
+
+
+def _request_in(call: bytes) -> answering.Request:
+    request_id, cwd, rest = call.split(relay.END, 2)
+    arguments, rest = _list_at_the_start(rest)
+    variables, envelope = _list_at_the_start(rest)
+    env = {name: value for name, _, value in (variable.partition("=") for variable in variables)}
+    return answering.Request(arguments, envelope, os.fsdecode(cwd), env, request_id.decode())
+
+
+def _list_at_the_start(data: bytes) -> tuple[list[str], bytes]:
+    """The fields up to an empty one, and what follows that."""
+    fields, _, rest = (relay.END + data).partition(relay.END * 2)
+    return os.fsdecode(fields).split("\0")[1:], rest
 
 
 def _is_open(connection: socket.socket) -> bool:
@@ -153,13 +166,16 @@ class Server:
         size = int.from_bytes(connection.recv(relay.BYTES_OF_LENGTH, socket.MSG_WAITALL))
         if size > _MOST_BYTES:
             return
-        wire = marshal.loads(connection.recv(size, socket.MSG_WAITALL))
+        data = connection.recv(size, socket.MSG_WAITALL)
+        protocol, command, call = data.split(relay.END, 2)
+        if len(data) < size or protocol != relay.PROTOCOL:
+            return
         # This fails if the client has given up, and its call must then not use up an approval.
         connection.sendall(relay.ALIVE)
         if _stamps(self.code) != self.code_stamps:
             self.retire()
             return
-        reply = self._control(wire) if isinstance(wire, str) else self._judge(wire, connection)
+        reply = self._judge(_request_in(call), connection) if command == b"call" else self._control(command.decode())
         with self.lock:
             del self.waiting[connection]
         connection.sendall(relay.ANSWER + reply.encode() + relay.END)
@@ -170,8 +186,8 @@ class Server:
             self.retire()
         return json.dumps({"pid": os.getpid(), "version": RELEASE, "started": self.started, "calls": self.calls})
 
-    def _judge(self, wire: launch.Wire, connection: socket.socket) -> str:
-        request = launch.decode(wire)._replace(is_awaited=lambda: _is_open(connection), is_resident=True)
+    def _judge(self, request: answering.Request, connection: socket.socket) -> str:
+        request = request._replace(is_awaited=lambda: _is_open(connection), is_resident=True)
         judge = request.judge()
         self.calls += 1
         reply = answering.answer(request, judge)

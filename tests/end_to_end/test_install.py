@@ -20,11 +20,19 @@ def run(*words, **options):
 
 
 def copy_the_source(copy):
-    shutil.copytree(CHECKOUT, copy, ignore=shutil.ignore_patterns(".*", "tests", "build", "*.egg-info", "__pycache__"))
+    shutil.copytree(
+        CHECKOUT,
+        copy,
+        ignore=shutil.ignore_patterns(".*", "tests", "build", "*.egg-info", "__pycache__", "native_client"),
+    )
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_fence(clean, source):
+@pytest.mark.parametrize(("source", "has_a_compiler"), [("wheel", True), ("git", True), ("git", False)])
+def test_installed_fence(clean, source, has_a_compiler, monkeypatch):
+    if not has_a_compiler:
+        monkeypatch.setenv("CC", "/no/such/compiler")
+    elif not shutil.which("cc"):
+        pytest.skip("there is no C compiler")
     copy, venv = clean.root / "source", clean.root / "my tools" / "it's a venv"
     copy_the_source(copy)
     if source == "wheel":
@@ -69,6 +77,7 @@ def test_installed_fence(clean, source):
         return Reply(done.stdout)
 
     assert hook("rm -rf ~").decision == "deny"
+    assert ("native client" in run_fence("doctor", "claude-code").stdout) == has_a_compiler
     assert "protect-fence" in hook(f'rm -rf "{venv}"').reason
     # A resident that is still starting writes bytecode into the folder that is about to go.
     wait_until(lambda: "Running" in run_fence("resident", "status").stdout)

@@ -104,16 +104,15 @@ def test_the_status_line(clean):
     assert "is on" in shown.stdout
 
 
-def test_the_registered_line_never_changes(monkeypatch):
+def test_the_registered_line_stays_as_codex_has_trusted_it(monkeypatch):
     monkeypatch.setattr(wiring, "client_command", lambda: ["/a b/python", "/a b/fence/client.py"])
-    assert wiring.hook_line("codex", "gone") == (
-        """/bin/sh -c '[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" codex; while read -r _; do :; done; echo "$3"'"""
-        " fence-hook '/a b/python' '/a b/fence/client.py' gone"
+    script = (
+        'if [ -x "$1" ] && [ -f "$2" ]; then [ -x "$4" ] && exec "$4" "$1" "$2" AGENT; exec "$1" -I -S "$2" AGENT; fi; '
+        'while read -r _; do :; done; echo "$3"'
     )
-    assert wiring.hook_line("claude-code", "gone") == (
-        "set -- fence-hook '/a b/python' '/a b/fence/client.py' gone; shift; "
-        """[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" claude-code; while read -r _; do :; done; echo "$3\""""
-    )
+    words = "fence-hook '/a b/python' '/a b/fence/client.py' gone '/a b/fence/resident/native_client'"
+    assert wiring.hook_line("codex", "gone") == f"/bin/sh -c '{script.replace('AGENT', 'codex')}' {words}"
+    assert wiring.hook_line("claude-code", "gone") == f"set -- {words}; shift; {script.replace('AGENT', 'claude-code')}"
 
 
 def test_gits_exclude_list_is_tidied_once_no_worktree_needs_it(clean):

@@ -6,7 +6,6 @@ import shutil
 import signal
 import socket
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -17,14 +16,14 @@ from fence.guard import Judge
 from fence.hook import answering
 from fence.resident import relay
 from fence.system import locks
+from support.clients import python_client
 from support.shared import CHECKOUT, incidents, needs_shared
 from support.world import Reply, wait_until
 
 
-def client(world, envelope, *flags, package=CHECKOUT / "fence", env=None):
-    words = [sys.executable, "-I", "-S", *flags, f"{package}/client.py", "claude-code"]
+def client(world, envelope, *flags, package=CHECKOUT / "fence", env=None, words=None):
     done = subprocess.run(
-        words,
+        words or python_client(*flags, package=package),
         input=envelope,
         cwd=world.project,
         env={**world.env, **(env or {})},
@@ -78,11 +77,11 @@ def test_32_clients_from_a_cold_start_leave_one_resident(clean):
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
-def test_killing_or_freezing_it_under_load_loses_no_verdict(warm, blow):
+def test_killing_or_freezing_it_under_load_loses_no_verdict(warm, blow, either_client):
     pid, commands = warm.resident()["pid"], ["rm -rf ~", "git reset --hard", "rm notes.txt"] * 12
     try:
         with ThreadPoolExecutor(6) as pool:
-            decisions = [pool.submit(decide, warm, command) for command in commands]
+            decisions = [pool.submit(decide, warm, command, words=either_client) for command in commands]
             decisions[5].result()
             os.kill(pid, blow)
         assert [decision.result() for decision in decisions] == ["deny", "ask", None] * 12
@@ -95,6 +94,32 @@ def test_killing_or_freezing_it_under_load_loses_no_verdict(warm, blow):
     assert len(json.loads(warm.fence("undo", "--list", "--output", "json").stdout)) == 24
     requests = [record["request"] for record in json.loads(warm.fence("log", "--output", "json").stdout)]
     assert len(requests) == len(set(requests)) > 0
+
+
+@pytest.mark.parametrize("blow", ["kill", "freeze", "replace"])
+def test_a_blow_in_the_middle_of_a_call_loses_no_verdict(warm, blow, either_client):
+    pid, gate = warm.resident()["pid"], warm.root / "gate"
+    git = f'#!/bin/sh\nmkdir {gate} 2>/dev/null && sleep 1\nexec {shutil.which("git")} "$@"\n'
+    warm.write("~/slow/git", git).chmod(0o755)
+    env = {"PATH": f"{warm.home}/slow:/usr/bin:/bin"}
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            decision = pool.submit(decide, warm, "git reset --hard; rm -rf ~", env=env, words=either_client)
+            wait_until(gate.exists)
+            if blow == "replace":
+                os.unlink(socket_of(warm))
+                decide(warm, "true")
+            else:
+                os.kill(pid, signal.SIGKILL if blow == "kill" else signal.SIGSTOP)
+            assert decision.result() == "deny"
+    finally:
+        if blow == "freeze":
+            os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: decide(warm, "true") is None and warm.resident())
+    assert warm.resident()["pid"] != pid
+    assert [record["decision"] for record in json.loads(warm.fence("log", "--output", "json").stdout)].count(
+        "deny"
+    ) == 1
 
 
 def test_a_frozen_holder_of_the_logs_lock_loses_no_verdict(clean):
@@ -158,7 +183,7 @@ def test_a_slow_request_holds_up_no_other(warm):
 
 
 @pytest.mark.parametrize("flaw", ["open to others", "owned by another"])
-def test_nobody_else_can_stand_in_for_it(clean, flaw):
+def test_nobody_else_can_stand_in_for_it(clean, flaw, either_client):
     if flaw == "owned by another" and os.getuid():
         pytest.skip("only root can give a folder away")
     folder = Path(socket_of(clean)).parent
@@ -168,7 +193,7 @@ def test_nobody_else_can_stand_in_for_it(clean, flaw):
         impostor.listen()
         impostor.setblocking(False)
         folder.chmod(0o777) if flaw == "open to others" else os.chown(folder, 12345, -1)
-        assert decide(clean, "rm -rf ~") == "deny"
+        assert decide(clean, "rm -rf ~", words=either_client) == "deny"
         with pytest.raises(BlockingIOError):
             impostor.accept()
 
@@ -188,7 +213,7 @@ def test_the_setting_turns_it_off_and_the_cold_path_imports_little(warm):
     assert not residents(warm)
 
 
-def test_a_resident_that_is_alive_but_never_answers_is_given_up(clean):
+def test_a_resident_that_is_alive_but_never_answers_is_given_up(clean, either_client):
     def keep_beating():
         connection, _ = stuck.accept()
         with connection, pytest.raises(OSError):
@@ -202,5 +227,5 @@ def test_a_resident_that_is_alive_but_never_answers_is_given_up(clean):
         stuck.bind(socket_of(clean))
         stuck.listen()
         beating = pool.submit(keep_beating)
-        assert decide(clean, "rm -rf ~") == "deny"
+        assert decide(clean, "rm -rf ~", words=either_client) == "deny"
         beating.result()
