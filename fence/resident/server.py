@@ -10,14 +10,14 @@ import threading
 import time
 from contextlib import suppress
 
-from fence import agents
+from fence import agents, programs
 from fence.audit import syslog
 from fence.enforce.terms import Abandoned
 from fence.hook import answering
 from fence.programs import catalogue, git
 from fence.resident import launch, relay
+from fence.resident.loaded_code import LoadedCode
 from fence.system.budget import OutOfTime
-from fence.system.folders import PACKAGE, bundled
 from fence.system.release import RELEASE
 
 IDLE_SECONDS = 1800
@@ -30,7 +30,7 @@ _SPARE_WORKERS = 4
 _BACKLOG = 256
 # By default a thread that has made a system call waits 5 ms behind a busy one, each time.
 _SECONDS_BETWEEN_THREAD_SWITCHES = 0.0002
-_NEVER_LOADED = ("cli", "store")
+_COMMON_PROGRAMS = ("git", "gh", "npm", "grep", "find", "curl", "docker", "python", "node", "uv")
 _ALSO_WARM = (
     "enforce.approvals",
     "enforce.consent",
@@ -51,27 +51,6 @@ _ALSO_WARM = (
     "programs.effects",
     "programs.unknown_programs",
 )
-
-
-def _code_files() -> list[tuple[int, str]]:
-    """Fence's source files, each as an open folder and a name. If one changes, the resident is out of date."""
-    files = []
-    for root in {PACKAGE, bundled("adapters")}:
-        for folder, _, names in os.walk(root):
-            sources = [name for name in names if name.endswith((".py", ".yaml"))]
-            if sources and os.path.basename(folder) not in _NEVER_LOADED:
-                descriptor = os.open(folder, os.O_RDONLY)  # It spares each call a walk down the path.
-                files += [(descriptor, name) for name in sources]
-    return files
-
-
-def _stamps(files: list[tuple[int, str]]) -> list[int] | None:
-    try:
-        package_inode = os.stat(PACKAGE).st_ino
-        change_times = [os.stat(name, dir_fd=folder).st_ctime_ns for folder, name in files]
-    except OSError:
-        return None
-    return [package_inode, *change_times]
 
 
 def _request_in(call: bytes) -> answering.Request:
@@ -100,8 +79,7 @@ def _is_open(connection: socket.socket) -> bool:
 class Server:
     def __init__(self, path: str) -> None:
         self.path = path
-        self.code = _code_files()
-        self.code_stamps = _stamps(self.code)
+        self.code = LoadedCode()
         self.listener = socket.socket(socket.AF_UNIX)
         self.inode = 0
         """Of its socket file, which a newer resident may replace."""
@@ -120,6 +98,8 @@ class Server:
             importlib.import_module(f"fence.programs.{name}")
         for name in git.SUBCOMMANDS.values():
             catalogue.function(f"git.{name}")
+        for name in _COMMON_PROGRAMS:
+            programs.parse(name, [])
         for agent in agents.AGENTS:
             agents.load(agent)
         for name in ("re2", "subprocess", "shutil", "ctypes", "urllib.parse"):
@@ -172,7 +152,7 @@ class Server:
             return
         # This fails if the client has given up, and its call must then not use up an approval.
         connection.sendall(relay.ALIVE)
-        if _stamps(self.code) != self.code_stamps:
+        if self.code.has_changed():
             self.retire()
             return
         reply = self._judge(_request_in(call), connection) if command == b"call" else self._control(command.decode())
