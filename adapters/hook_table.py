@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from fence.agents import LATER_EVENTS, MARKER, TIMEOUT_SECONDS, Event, FileChange, Registration
+from fence.agents import AGENTS, LATER_EVENTS, MARKER, TIMEOUT_SECONDS, Event, FileChange, Registration
 from fence.errors import FenceError
 from fence.hook import wiring
 from fence.system.regexes import compiled
@@ -140,7 +140,16 @@ def hook_everything(file: "SettingsFile", agent: str, events: Sequence[str]) -> 
 def hook_events(file: "SettingsFile", agent: str, events: Sequence[str], units_per_second: int = 1) -> None:
     for event in events:
         is_about_a_tool = envelope.event_named(event) in (Event.TOOL, Event.RESULT)
-        file.set_hook(event, fence_handler(agent, event, units_per_second), "*" if is_about_a_tool else None)
+        handler = fence_handler(agent, event, units_per_second)
+        if AGENTS[agent].trusts_each_hook:
+            handler = _as_trusted(handler, fence_hooks(file.settings, event))
+        file.set_hook(event, handler, "*" if is_about_a_tool else None)
+
+
+def _as_trusted(handler: dict[str, Any], present: list[Hook]) -> dict[str, Any]:
+    """A hook that lacks only the native client stays, since a changed one is skipped until it is trusted again."""
+    slower = {**handler, "command": wiring.without_native_client(handler["command"])}
+    return slower if any(hook.handler == slower for hook in present) else handler
 
 
 def later_events(settings: Sequence[Settings], events: Sequence[str]) -> set[Event]:

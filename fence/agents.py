@@ -26,6 +26,8 @@ class Agent(NamedTuple):
     """The files in those folders that can switch a hook off."""
     runs_sh: bool = False
     """Whether it runs hooks with /bin/sh itself. Starting a second shell costs every call a millisecond."""
+    trusts_each_hook: bool = False
+    """Whether it skips a hook that has changed, until the person trusts it again."""
     start_variable: str = ""
     """Names the folder in which it was started, if its hooks may run in another."""
     covers_subfolders: bool = True
@@ -63,6 +65,7 @@ AGENTS = {
         user_folder=".codex",
         moved_by="CODEX_HOME",
         settings=("hooks.json", "config.toml"),
+        trusts_each_hook=True,
     ),
     "opencode": Agent(
         module="opencode",

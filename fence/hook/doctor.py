@@ -205,8 +205,11 @@ def _client_in_use(hook: _Hook) -> str:
     site, registration = hook
     if registration.starts_no_process:
         return "The plugin talks to the resident itself."
-    named = [word for word in shlex.split(registration.command) if word.endswith(wiring.NATIVE_CLIENT)]
-    if registration.is_plugin or not named:
+    words = [word.removesuffix(";") for word in shlex.split(registration.command)]
+    named = [word for word in words if word.endswith(wiring.NATIVE_CLIENT)]
+    if not named and not registration.is_plugin and agents.AGENTS[site.agent].trusts_each_hook:
+        return "It uses the Python client. For a faster one, uninstall the hook, set it up again, and trust it."
+    if not named:
         return f"It uses the Python client; `{site.init_command}` sets up a faster one."
     if not os.access(named[0], os.X_OK):
         return "It uses the Python client, because Fence was installed without a C compiler."

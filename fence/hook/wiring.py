@@ -78,14 +78,21 @@ def hook_line(agent: str, if_missing: str, *flags: str, client: list[str] | None
     """
     python, python_client = client or client_command()
     arguments = " ".join([agent, *flags])
-    run_either = f'[ -x "$4" ] && exec "$4" "$1" "$2" {arguments}; exec "$1" -I -S "$2" {arguments}'
-    run_client = f'if [ -x "$1" ] && [ -f "$2" ]; then {run_either}; fi'
+    run_native = f'[ -x "$1" ] && [ -f "$2" ] && [ -x "$4" ] && exec "$4" "$1" "$2" {arguments}'
+    run_python = f'[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" {arguments}'
     drain_input = "while read -r _; do :; done"
-    script = f'{run_client}; {drain_input}; echo "$3"'
+    script = f'{run_native}; {run_python}; {drain_input}; echo "$3"'
     words = [MARKER, python, python_client, if_missing, native_client_of(python_client)]
     if agents.AGENTS[agent].runs_sh:
         return f"set -- {shlex.join(words)}; shift; {script}"
     return shlex.join(["/bin/sh", "-c", script, *words])
+
+
+def without_native_client(line: str) -> str:
+    """A line that starts with `/bin/sh`, as earlier releases have registered it."""
+    shell, flag, script, *words, _native_client = shlex.split(line)
+    _run_native, _, rest = script.partition("; ")
+    return shlex.join([shell, flag, rest, *words])
 
 
 def write_own_file(path: str, content: str, is_fence: Callable[[str | None], bool]) -> list[FileChange]:

@@ -101,7 +101,7 @@ def time_hooks(contenders, fences, count):
                 seconds[f"{name}, before and after"].append(took + took_after)
             if index % 50 == 0 and name != "bare":
                 assert decision(timed(world, line, world.envelope(CATASTROPHE))[1]) == "deny", f"{name} gave up"
-        assert len({decisions[name] for name in fences}) == 1, texts["warm"][index]
+        assert len({decisions[name] for name in fences}) == 1, (texts["warm"][index], decisions)
     return seconds
 
 

@@ -38,6 +38,16 @@ def test_canaries(clean, agent, bypass):
     assert (past["decisions"], past["skipped_lines"]) == ({"allow": 2, "warn": 0, "ask": 1, "deny": 2}, 0)
 
 
+def test_opencodes_plugin_talks_to_the_resident_itself(clean):
+    """Once it has handed a call to Python, the resident is not asked again, and would count nothing."""
+    guard(clean, "opencode")
+    clean.hook("true")
+    clean.wait_for_resident()
+    told = agents.run("opencode", clean, [agents.shell_call("opencode", "touch denied")], bypass=True).told
+    assert "This canary is forbidden." in told[0]
+    assert clean.resident()["calls"] >= 2
+
+
 @pytest.mark.parametrize("agent", AGENTS)
 def test_an_allowed_code_lets_the_call_through_once(clean, agent):
     guard(clean, agent)

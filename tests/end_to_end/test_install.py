@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from fence import agents
+from fence.hook import wiring
 from support.agents import LOSS, add_work_and_a_script_that_wipes_it, trust_in_codex, work_in
 from support.shared import CHECKOUT
 from support.world import Reply, wait_until
@@ -146,8 +147,9 @@ def test_hooks_of_a_release_go_on_protecting_after_an_upgrade_in_place(clean, re
         assert problems(agent) == [("warning", "missing-events")], agent
         before_a_call = registered(agent)
         assert fence("init", agent).returncode == 0
-        assert registered(agent) == before_a_call
+        assert (wiring.NATIVE_CLIENT in registered(agent).command) == (agent != "codex")
         if agent == "codex":
+            assert registered(agent) == before_a_call
             # The hook before a call is still trusted, and the new ones are not yet.
             assert problems(agent) == [("warning", "missing-events")]
             trust_in_codex(clean, clean.path(".codex/hooks.json"))

@@ -107,8 +107,8 @@ def test_the_status_line(clean):
 def test_the_registered_line_stays_as_codex_has_trusted_it(monkeypatch):
     monkeypatch.setattr(wiring, "client_command", lambda: ["/a b/python", "/a b/fence/client.py"])
     script = (
-        'if [ -x "$1" ] && [ -f "$2" ]; then [ -x "$4" ] && exec "$4" "$1" "$2" AGENT; exec "$1" -I -S "$2" AGENT; fi; '
-        'while read -r _; do :; done; echo "$3"'
+        '[ -x "$1" ] && [ -f "$2" ] && [ -x "$4" ] && exec "$4" "$1" "$2" AGENT; '
+        '[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" AGENT; while read -r _; do :; done; echo "$3"'
     )
     words = "fence-hook '/a b/python' '/a b/fence/client.py' gone '/a b/fence/resident/native_client'"
     assert wiring.hook_line("codex", "gone") == f"/bin/sh -c '{script.replace('AGENT', 'codex')}' {words}"
