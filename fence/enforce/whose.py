@@ -21,7 +21,6 @@ from fence.undo.authorship import THE_PERSON, Authorship, Hand
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.activity import Activity
 from fence.undo.checkpoints.journal import Journal
-from fence.undo.checkpoints.steps import History
 from fence.undo.checkpoints.tree import FILE, LINK, Entry, stamp_of
 from fence.undo.store import Store
 
@@ -72,7 +71,7 @@ class Whose:
         by_root: dict[str, list[str]] = {}
         for path in paths:
             tree = self._machine.work_tree(os.path.dirname(path))
-            if tree and any(path in authorship.by_path for authorship in self._around(path)):
+            if tree and any(authorship.has_seen(path) for authorship in self._around(path)):
                 by_root.setdefault(tree.root, []).append(path)
         blobs: dict[str, str] = {}
         for root, inside in by_root.items():
@@ -87,15 +86,14 @@ class Whose:
                 journal = Journal.of(self._store, folder)
                 self._authorships[folder] = None
                 if journal.exists:
-                    self._authorships[folder] = Authorship(self._history_in(journal), self._store)
+                    self._authorships[folder] = Authorship(journal, self._store, running=self._others_in(journal))
             if authorship := self._authorships[folder]:
                 yield authorship
 
-    def _history_in(self, journal: Journal) -> History:
+    def _others_in(self, journal: Journal) -> list[str]:
         """A command that another session is still running may have made any change since it started."""
         running = [call for call in Activity(journal.folder).calls if not (call.is_asked or call.has_returned)]
-        of_others = [call.id for call in running if call.caller.session != self._memory.session]
-        return History(journal.steps(), running=of_others)
+        return [call.id for call in running if call.caller.session != self._memory.session]
 
     def _of_a_path(self, path: str, committed: str | None) -> Claim:
         if name_of(path) == ".git":
@@ -109,9 +107,9 @@ class Whose:
     def _of_a_file(self, path: str, committed: str | None) -> Claim:
         claims = []
         for authorship in self._around(os.path.dirname(path)):
-            if links := authorship.by_path.get(path):
+            if last := authorship.last_change(path):
                 hands = list(authorship.of_a_file(path, [committed]))
-                if not _is_as_left(path, links[-1].change.after):
+                if not _is_as_left(path, last.change.after):
                     hands.append(THE_PERSON)
                 claims.append(self._of_hands(hands))
         return _best_informed(claims) or self._by_its_times(path)

@@ -3,14 +3,15 @@
 import bisect
 import math
 import os
-from collections.abc import Callable, Container, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fence.stakes.git import Repository, blob_id
-from fence.undo.checkpoints import git_state
+from fence.undo.checkpoints import git_state, index
 from fence.undo.checkpoints.git_state import GitState
-from fence.undo.checkpoints.steps import Caller, History, Step
+from fence.undo.checkpoints.index import Conclusion
+from fence.undo.checkpoints.journal import Journal
+from fence.undo.checkpoints.steps import Caller, Step
 from fence.undo.checkpoints.tree import FILE, Change, Entry, GitRecord, has_same_content
 from fence.undo.store import STASH, Store
 
@@ -25,42 +26,96 @@ class Link(NamedTuple):
 
 
 class Authorship:
-    def __init__(self, history: History, store: Store, up_to: float = math.inf) -> None:
-        """It goes by the steps up to that number."""
-        self._history = history
+    def __init__(self, journal: Journal, store: Store, up_to: float = math.inf, running: Iterable[str] = ()) -> None:
+        """It goes by the steps up to that number. The calls that are `running` count as authors too."""
+        self._index = index.of(journal)
+        self._endings = self._index.endings.with_running(running)
         self._store = store
-        self._steps = [step for step in history.steps if step.number <= up_to]
+        self._up_to = min(up_to, self._index.last_number)
+        self._steps: dict[int, Step] = {}
+        self._links: dict[int, dict[str, Link]] = {}
+        self._gone: dict[int, dict[str, list[Link]]] = {}
         self._states: dict[str | None, GitState | None] = {}
 
-    @cached_property
-    def by_path(self) -> dict[str, list[Link]]:
-        by_path: dict[str, list[Link]] = {}
-        for step in self._steps:
-            for change in step.changes:
-                by_path.setdefault(change.path, []).append(Link(step, change))
-        return by_path
+    def _step(self, number: int) -> Step:
+        if number not in self._steps:
+            self._steps[number] = self._index.step(number)
+        return self._steps[number]
 
-    @cached_property
-    def _by_blob_before(self) -> dict[str, list[Link]]:
-        by_blob: dict[str, list[Link]] = {}
-        for step in self._steps:
+    def _link(self, number: int, path: str) -> Link:
+        if number not in self._links:
+            step = self._step(number)
+            self._links[number] = {change.path: Link(step, change) for change in step.changes}
+        return self._links[number][path]
+
+    def _links_that_took(self, number: int, blob: str) -> list[Link]:
+        if number not in self._gone:
+            step = self._step(number)
+            self._gone[number] = {}
             for change in step.changes:
                 if change.before and change.before.blob and change.before.stored_bytes:
-                    by_blob.setdefault(change.before.blob, []).append(Link(step, change))
-        return by_blob
+                    self._gone[number].setdefault(change.before.blob, []).append(Link(step, change))
+        return self._gone[number][blob]
+
+    @property
+    def paths(self) -> list[str]:
+        """All that have changed."""
+        return [path for path in list(self._index.by_path) if self.has_seen(path)]
+
+    def has_seen(self, path: str) -> bool:
+        numbers = self._index.by_path.get(path)
+        return numbers is not None and numbers[0] <= self._up_to
+
+    def last_change(self, path: str, before: float = math.inf) -> Link | None:
+        numbers = self._index.by_path.get(path, [])
+        earlier = bisect.bisect_left(numbers, min(before, self._up_to + 1))
+        return self._link(numbers[earlier - 1], path) if earlier else None
 
     def hand_in(self, step: Step, path: str) -> Hand:
-        return self._history.authors(step, path)
+        return self._endings.authors(step, path)
 
     def of_a_file(self, path: str, committed: Container[str | None] = (), before: float = math.inf) -> Iterator[Hand]:
         """Each change since the file was made, or was last as `committed`. The newest comes first."""
+        for link in self._trail_of(path, committed, before):
+            yield self.hand_in(link.step, link.change.path) if link else THE_PERSON
+
+    def is_all_by(self, session: str, path: str, committed: Sequence[str | None]) -> bool:
+        """Has the session had a hand in each change of `of_a_file`? Only those since the last answer are followed.
+
+        The caller holds the workspace's lock, and has named no calls as running.
+        """
+        question = (session, path, *committed)
+        known = self._index.conclusions.get(question)
+        answer = True
+        bystanders: set[str] = set()
+        for link in self._trail_of(path, committed, math.inf):
+            if link is None:
+                answer = False
+                break
+            step, change = link
+            if known and (known.number, path) == (step.number, change.path):
+                known.bystanders.update(bystanders)
+                answer, bystanders = known.answer, known.bystanders
+                break
+            bystanders.update(
+                call.id for call in step.calls if not self._endings.may_have_changed(call, step, change.path)
+            )
+            if not any(call.session == session for call in self.hand_in(step, change.path)):
+                answer = False
+                break
+        if newest := self.last_change(path):
+            self._index.conclude(question, Conclusion(newest.step.number, answer, bystanders))
+        return answer
+
+    def _trail_of(self, path: str, committed: Container[str | None], before: float) -> Iterator[Link | None]:
+        """It ends with None if it leads to content that the steps do not explain."""
         left: Entry | None = None
-        while link := self._last_change(path, before):
+        while link := self.last_change(path, before):
             step, change = link
             if left and not (change.after and has_same_content(change.after, left)):
                 break  # It changed while no checkpoints were taken.
-            yield self.hand_in(step, path)
-            if origin := self.origin_of(link):
+            yield link
+            if origin := self._origin_of(link):
                 path, before, left = origin.change.path, origin.step.number, origin.change.before
             elif path in step.brought_in or self._takes_from_a_stash(step):
                 break
@@ -68,23 +123,19 @@ class Authorship:
                 return
             else:
                 before, left = step.number, change.before
-        yield THE_PERSON
+        yield None
 
-    def _last_change(self, path: str, before: float) -> Link | None:
-        links = self.by_path.get(path, [])
-        earlier = bisect.bisect_left(links, before, key=lambda link: link.step.number)
-        return links[earlier - 1] if earlier else None
-
-    def origin_of(self, link: Link) -> Link | None:
+    def _origin_of(self, link: Link) -> Link | None:
         """Where the new content last went away, if it was moved here, or was stashed and has come back."""
         step, change = link
         if change.after is None or change.after.blob is None:
             return None
-        went_away = self._by_blob_before.get(change.after.blob, [])
-        up_to_here = bisect.bisect(went_away, step.number, key=lambda earlier: earlier.step.number)
-        for earlier in reversed(went_away[max(up_to_here - 2, 0) : up_to_here]):
-            if earlier.change is not change:
-                return earlier
+        numbers = self._index.by_blob_before.get(change.after.blob, [])
+        up_to_here = bisect.bisect(numbers, step.number)
+        for number in reversed(numbers[max(up_to_here - 2, 0) : up_to_here]):
+            for earlier in reversed(self._links_that_took(number, change.after.blob)):
+                if earlier.change is not change:
+                    return earlier
         return None
 
     def _takes_from_a_stash(self, step: Step) -> bool:
@@ -155,18 +206,20 @@ class Authorship:
     def _of_a_file_put_away(
         self, path: str, committed: list[str], since: Step, *, is_checked_out: bool
     ) -> Iterator[Hand]:
-        for step, change in self.by_path.get(path, ()):
-            if step.number >= since.number:
-                if change.before and not _is_committed(change.before, committed):
-                    yield from self.of_a_file(path, committed, before=step.number)
+        for number in self._index.by_path.get(path, ()):
+            if since.number <= number <= self._up_to:
+                before = self._link(number, path).change.before
+                if before and not _is_committed(before, committed):
+                    yield from self.of_a_file(path, committed, before=number)
                 return
         if is_checked_out:
             yield from self.of_a_file(path, committed)
 
     def _states_of(self, root: str) -> Iterator[tuple[Step, GitState | None, GitState | None]]:
         """Before and after each change to a repository, the newest first."""
-        for step in reversed(self._steps):
-            if root in step.repositories:
+        for number in self._index.by_repository.get(root, [])[::-1]:
+            if number <= self._up_to:
+                step = self._step(number)
                 old, new = (self._state(record) for record in step.repositories[root])
                 yield step, old, new
 

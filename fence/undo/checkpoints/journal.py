@@ -40,8 +40,8 @@ class Journal:
         self.folder = folder
         self.root = root
         self._tree_file = os.path.join(folder, _TREE)
-        self._recent = os.path.join(folder, "recent.jsonl")
-        self._older = os.path.join(folder, "older.jsonl")
+        self.recent_file = os.path.join(folder, "recent.jsonl")
+        self.older_file = os.path.join(folder, "older.jsonl")
         self.tree = Tree(root)
         self.last_number = 0
         self._loaded_from: tuple[int, int] | None = None
@@ -60,7 +60,7 @@ class Journal:
 
     @property
     def size(self) -> int:
-        return sum(map(_size_of, (self._tree_file, self._recent, self._older)))
+        return sum(map(_size_of, (self._tree_file, self.recent_file, self.older_file)))
 
     def forget(self) -> None:
         self._loaded_from = None
@@ -69,7 +69,7 @@ class Journal:
     def catch_up(self) -> bool:
         """Takes in what other processes have written. False if the tree had to be loaded anew."""
         identity = _identity_of(self._tree_file)
-        recent_bytes = _size_of(self._recent)
+        recent_bytes = _size_of(self.recent_file)
         is_current = identity is not None and identity == self._loaded_from and recent_bytes >= self._bytes_read
         if not is_current:
             self._load_tree()
@@ -96,7 +96,7 @@ class Journal:
             self.last_number = max((step.number for step in self.steps()), default=0)
 
     def _replay(self) -> None:
-        with open(self._recent, "rb") as file:
+        with open(self.recent_file, "rb") as file:
             file.seek(self._bytes_read)
             lines = file.read()
         self._bytes_read += len(lines)
@@ -125,7 +125,7 @@ class Journal:
             record["notes"] = notes
         # The line break in front ends a line that a crash has cut short.
         line = b"\n" + _COMPACT.encode(record).encode()
-        storage.append(self._recent, line)
+        storage.append(self.recent_file, line)
         self._bytes_read += len(line)
         self.bytes_written += len(line)
         self.last_number = step.number
@@ -133,8 +133,8 @@ class Journal:
             self.compact()
 
     def compact(self) -> None:
-        steps = [step for step in _steps_in(self._recent, 0) if step.has_changes or step.ran or step.lost]
-        storage.append(self._older, _lines_of(steps))
+        steps = [step for step in _steps_in(self.recent_file, 0) if not step.is_empty]
+        storage.append(self.older_file, _lines_of(steps))
         head = {
             "version": VERSION,
             "root": self.root,
@@ -147,25 +147,25 @@ class Journal:
         storage.write_atomically(self._tree_file, lines, durable=False)
         self.bytes_written += _size_of(self._tree_file) - size_before
         with suppress(FileNotFoundError):
-            os.unlink(self._recent)
+            os.unlink(self.recent_file)
         self._loaded_from = _identity_of(self._tree_file)
         self._bytes_read = 0
-        if _size_of(self._older) > _MOST_OLDER_BYTES:
+        if _size_of(self.older_file) > _MOST_OLDER_BYTES:
             steps = self.steps()
             self.replace_steps(without_the_first(steps, (len(steps) + 1) // 2))
 
     def steps(self, after: int = 0) -> list[Step]:
         """Those with a higher number, the oldest first."""
-        steps = _steps_in(self._recent, after)
+        steps = _steps_in(self.recent_file, after)
         if not steps or steps[0].number > after + 1:
-            steps = _steps_in(self._older, after) + steps
+            steps = _steps_in(self.older_file, after) + steps
         # A crash while compacting leaves a step in both files.
         by_number = {step.number: step for step in steps}
         return [by_number[number] for number in sorted(by_number)]
 
     def replace_steps(self, steps: Sequence[Step]) -> None:
         """Call it only after `compact`."""
-        storage.write_atomically(self._older, (_lines_of([step]) for step in steps), durable=False)
+        storage.write_atomically(self.older_file, (_lines_of([step]) for step in steps), durable=False)
 
 
 def all_in(store: Store) -> Iterator[tuple[str, Journal | None]]:
@@ -209,31 +209,37 @@ def _records(lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
         yield record
 
 
+def step_in(line: bytes) -> Step | None:
+    """None if the line is damaged."""
+    for record in _records([line]):
+        with suppress(*_DAMAGE):
+            step = Step.from_json(record)
+            if step.number > 0:
+                return step
+    return None
+
+
 def _steps_in(path: str, after: int) -> list[Step]:
     steps = []
-    # From the end, since most questions are about the last few steps.
-    for record in _records(_lines_from_the_end(path)):
-        with suppress(*_DAMAGE):
-            if record["number"] <= after:
-                break
-            steps.append(Step.from_json(record))
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        # From the end, since most questions are about the last few steps.
+        for _, line in lines_from_the_end(file.fileno(), 0, os.fstat(file.fileno()).st_size):
+            if step := step_in(line):
+                if step.number <= after:
+                    break
+                steps.append(step)
     return steps[::-1]
 
 
-def _lines_from_the_end(path: str) -> Iterator[bytes]:
-    """The file is mapped and not read, since the resident would never give that much memory back."""
-    if not _size_of(path):
+def lines_from_the_end(descriptor: int, start: int, end: int) -> Iterator[tuple[int, bytes]]:
+    """Each with its offset. The file is mapped and not read, since the resident would never give that memory back."""
+    if end <= start:
         return
-    with (
-        suppress(FileNotFoundError),
-        open(path, "rb") as file,
-        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
-    ):
-        end = len(content)
-        while end > 0:
-            line_break = content.rfind(b"\n", 0, end)
-            yield content[line_break + 1 : end]
-            end = line_break
+    with mmap.mmap(descriptor, end, access=mmap.ACCESS_READ) as content:
+        while end > start:
+            line_start = max(content.rfind(b"\n", start, end) + 1, start)
+            yield line_start, content[line_start:end]
+            end = line_start - 1
 
 
 def _size_of(path: str) -> int:

@@ -68,6 +68,11 @@ class Step:
         return bool(self.changes or self.repositories)
 
     @property
+    def is_empty(self) -> bool:
+        """It says nothing of any change or call."""
+        return not (self.has_changes or self.ran or self.lost)
+
+    @property
     def objects(self) -> set[str]:
         """The digests of all the stored content that it needs."""
         entries = [entry for change in self.changes for entry in (change.before, change.after) if entry]
@@ -129,36 +134,57 @@ def net_repositories(steps: Iterable[Step]) -> dict[str, RepositoryChange]:
     return net
 
 
-class History:
-    """Steps, the oldest first, with who made each change."""
+class Endings:
+    """Which calls have run and what was laid to them, and so who made each change."""
 
-    def __init__(self, steps: Sequence[Step], running: Iterable[str] = ()) -> None:
-        """The calls that are `running` count as authors, though their end has not been reported."""
-        self.steps = steps
-        self._ended_at = dict.fromkeys(running, sys.maxsize)
-        self._ended_at.update((call_id, step.number) for step in steps for call_id in step.ran)
+    def __init__(self) -> None:
+        self._ended_at: dict[str, int] = {}
         self._lost: dict[str, set[str]] = {}
-        for step in steps:
-            for call_id, paths in step.lost.items():
-                self._lost.setdefault(call_id, set()).update(paths)
+        self._running: Set[str] = frozenset()
+
+    def note(self, step: Step) -> None:
+        for call_id in step.ran:
+            self._ended_at[call_id] = max(step.number, self._ended_at.get(call_id, 0))
+        for call_id, paths in step.lost.items():
+            self._lost.setdefault(call_id, set()).update(paths)
+
+    def with_running(self, call_ids: Iterable[str]) -> "Endings":
+        """These calls count as authors, though their end has not been reported."""
+        view = Endings()
+        view._ended_at = self._ended_at
+        view._lost = self._lost
+        view._running = frozenset(call_ids)
+        return view
 
     def authors(self, step: Step, path: str) -> list[Caller]:
         """None made a change of the person's. Calls that ran side by side cannot be told apart."""
-        possible = [call for call in step.calls if self._may_have_changed(call, step, path)]
+        possible = [call for call in step.calls if self.may_have_changed(call, step, path)]
         naming_it = [call for call in possible if call.paths is not None]
         return naming_it or possible
 
-    def _may_have_changed(self, call: Caller, step: Step, path: str) -> bool:
+    def may_have_changed(self, call: Caller, step: Step, path: str) -> bool:
         if self.has_lost(call, path):
             return True
         return self.has_run(call, step) and call.reaches(path) and path not in call.too_late
 
     def has_run(self, call: Caller, step: Step) -> bool:
         """Is it known to have run during this step? What it has left in the background does not count."""
-        return step.number <= self._ended_at.get(call.id, 0)
+        if call.id not in self._ended_at:
+            return call.id in self._running
+        return step.number <= self._ended_at[call.id]
 
     def has_lost(self, call: Caller, path: str) -> bool:
         return path in self._lost.get(call.id, ())
+
+
+class History(Endings):
+    """Steps, the oldest first, with who made each change."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        super().__init__()
+        self.steps = steps
+        for step in steps:
+            self.note(step)
 
     def calls(self) -> dict[str, Caller]:
         return {call.id: call for step in self.steps for call in step.calls}

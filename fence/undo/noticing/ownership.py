@@ -1,13 +1,12 @@
 """Whether what a call has destroyed was its own agent session's."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from fence.stakes.git import Repository
 from fence.undo.authorship import Authorship, Hand
 from fence.undo.checkpoints.git_state import IndexLine
 from fence.undo.checkpoints.journal import Journal
-from fence.undo.checkpoints.steps import History
 from fence.undo.store import SavedTip, Store
 
 
@@ -21,13 +20,13 @@ class Ownership:
 
     @cached_property
     def _authorship(self) -> Authorship:
-        return Authorship(History(self._journal.steps()), self._store, self._up_to)
+        return Authorship(self._journal, self._store, self._up_to)
 
     def _is_the_sessions(self, hands: Iterable[Hand]) -> bool:
         return all(any(call.session == self._session for call in hand) for hand in hands)
 
-    def is_own(self, path: str, committed: Container[str | None] = ()) -> bool:
-        return self._is_the_sessions(self._authorship.of_a_file(path, committed))
+    def is_own(self, path: str, committed: Sequence[str | None] = ()) -> bool:
+        return self._authorship.is_all_by(self._session, path, committed)
 
     def owns_a_tip(self, repository: Repository | None, tip: SavedTip) -> bool:
         if repository is None:
@@ -46,13 +45,17 @@ class Ownership:
 
     def has_a_copy(self, path: str, blob: str) -> bool:
         """Has the session put this content into another file, which still has it?"""
-        return any(other != path for other in self._written_by_blob.get(blob, ()))
+        return any(other != path and self._has_written(other) for other in self._changed_by_blob.get(blob, ()))
+
+    def _has_written(self, path: str) -> bool:
+        link = self._authorship.last_change(path)
+        return link is not None and self._is_the_sessions([self._authorship.hand_in(link.step, path)])
 
     @cached_property
-    def _written_by_blob(self) -> dict[str, list[str]]:
-        written: dict[str, list[str]] = {}
-        for path, links in self._authorship.by_path.items():
+    def _changed_by_blob(self) -> dict[str, list[str]]:
+        changed: dict[str, list[str]] = {}
+        for path in self._authorship.paths:
             entry = self._journal.tree.get(path)
-            if entry and entry.blob and self._is_the_sessions([self._authorship.hand_in(links[-1].step, path)]):
-                written.setdefault(entry.blob, []).append(path)
-        return written
+            if entry and entry.blob:
+                changed.setdefault(entry.blob, []).append(path)
+        return changed
