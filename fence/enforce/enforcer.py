@@ -89,6 +89,7 @@ class Case:
         self.terms = enforcer.terms
         self.call = call
         self.machine = enforcer.judge.machine(call.action)
+        self.machine.remembers_git = self.terms.stays
         self.policy = enforcer.judge.policy(self.machine)
         self.settings = enforcer.judge.settings(self.machine)
         if self.terms.taint and self.settings.taint == "off":

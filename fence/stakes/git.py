@@ -6,10 +6,13 @@ import time
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fence.stakes.disk import Shape, real_shape, real_text
 from fence.system.budget import Unanswered, has_passed
+
+if TYPE_CHECKING:
+    from fence.stakes.git_memory import GitMemory
 
 _PASSED_ON = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 _ENVIRONMENT = {
@@ -21,6 +24,7 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
 }
 _BLANKED = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "log.showSignature": "false"}
+_FROM_THE_TOP = ":(top,literal)"
 _MOST_PATHSPECS = 200
 # After this many questions about single paths, one about the whole tree is cheaper.
 _MOST_NARROW_QUESTIONS = 8
@@ -144,7 +148,10 @@ class Repository:
         self.git_dir = git_dir
         self._env = env
         self._deadline = deadline
+        self.remembers = False
+        """Answers from earlier calls may be used, as far as they still hold."""
         self._answers: dict[tuple[str, ...], bytes | None] = {}
+        self._recalled: dict[tuple[str, bool], list[Change]] = {}
         self._changes: dict[tuple[object, ...], list[Change]] = {}
 
     @classmethod
@@ -267,7 +274,18 @@ class Repository:
         return answer.split("\0")[:-1]
 
     @cached_property
+    def _memory(self) -> "GitMemory | None":
+        if not self.remembers:
+            return None
+        from fence.stakes import git_memory
+
+        env = tuple((name, self._env[name]) for name in (*_PASSED_ON, "PATH") if name in self._env)
+        return git_memory.of(self.root, self.git_dir, env)
+
+    @cached_property
     def config(self) -> dict[str, str]:
+        if self._memory:
+            return self._memory.config(self)
         pairs = (record.partition("\n") for record in self.records("config", "--list", "-z"))
         return {key: value for key, _, value in pairs}
 
@@ -280,7 +298,7 @@ class Repository:
         return config
 
     def pathspec(self, path: str) -> str:
-        return ":(top,literal)" + path[len(self.root) :].lstrip("/")
+        return _FROM_THE_TOP + path[len(self.root) :].lstrip("/")
 
     def changes_at(self, paths: Sequence[str], *, untracked: bool, hidden: bool = True) -> list[Change]:
         """The changes at or around these paths, and possibly others."""
@@ -298,7 +316,7 @@ class Repository:
         """An untracked or ignored folder is one entry, however much it holds."""
         key = (*pathspecs, untracked, hidden)
         if key not in self._changes:
-            found = self._status(pathspecs, untracked=untracked)
+            found = self._recalled_status(pathspecs, untracked=untracked)
             if hidden:
                 found = self._with_hidden_edits(found, pathspecs)
             if untracked:
@@ -308,7 +326,17 @@ class Repository:
             self._changes[key] = found
         return self._changes[key]
 
-    def _status(self, pathspecs: Sequence[str], *, untracked: bool) -> list[Change]:
+    def _recalled_status(self, pathspecs: Sequence[str], *, untracked: bool) -> list[Change]:
+        if len(pathspecs) != 1 or not pathspecs[0].startswith(_FROM_THE_TOP) or self._memory is None:
+            return self.status(pathspecs, untracked=untracked)
+        path = f"{self.root}/{pathspecs[0].removeprefix(_FROM_THE_TOP)}"
+        if path != os.path.normpath(path):
+            return self.status(pathspecs, untracked=untracked)
+        if (path, untracked) not in self._recalled:
+            self._recalled[path, untracked] = self._memory.status(self, path, untracked=untracked)
+        return list(self._recalled[path, untracked])
+
+    def status(self, pathspecs: Sequence[str], *, untracked: bool) -> list[Change]:
         # Git would enter a submodule with that repository's own filters switched on.
         flags = ["--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=all"]
         if untracked:

@@ -35,6 +35,8 @@ class Machine:
         self.budget = budget or Budget(seconds)
         self.memory: Memory | None = None
         """Of the agent session that makes the call."""
+        self.remembers_git = False
+        """It pays only in a process that will see more calls."""
         self._repositories: dict[str, Repository | None] = {}
         self._listings: dict[object, list[Any]] = {}
 
@@ -91,7 +93,10 @@ class Machine:
     def _repository_at(self, folder: str) -> Repository | None:
         if not os.path.lexists(os.path.join(folder, ".git")):
             return None
-        return Repository.at(folder, self.env, self.deadline)
+        repository = Repository.at(folder, self.env, self.deadline)
+        if repository:
+            repository.remembers = self.remembers_git
+        return repository
 
     def work_tree(self, path: str) -> Repository | None:
         """Like `repository`, but dotfiles kept in git do not make the whole home a project."""

@@ -34,10 +34,8 @@ class Watcher:
     @classmethod
     def start(cls, root: str) -> "Watcher | None":
         """None where changes could go unheard."""
-        if sys.platform != "linux":
-            return None
         try:
-            return cls(root) if _is_on_local_disks(root) else None
+            return cls(root) if can_watch(root) else None
         except (OSError, ImportError):
             return None
 
@@ -75,6 +73,13 @@ class Watcher:
 
     def close(self) -> None:
         self._inotify.close()
+
+
+def can_watch(root: str) -> bool:
+    try:
+        return sys.platform == "linux" and _is_on_local_disks(root)
+    except OSError:
+        return False
 
 
 def _inode(path: str) -> int | None:

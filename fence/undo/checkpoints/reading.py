@@ -12,6 +12,7 @@ from fence.stakes.git import blob_id, blob_of_bytes
 from fence.stakes.paths import below
 from fence.system import open_files, storage
 from fence.system.budget import Unanswered, has_passed
+from fence.system.stamps import is_older
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.limits import LARGE_FILE
 from fence.undo.checkpoints.occasion import Occasion
@@ -23,10 +24,6 @@ from fence.undo.checkpoints.updates import Updates
 
 # Copying this many files takes less time than asking git which of them it holds.
 _MOST_FILES_COPIED_UNASKED = 64
-# A file can be written twice within one tick of the disk's clock, and then keeps its stamp.
-_NANOSECONDS_OF_A_TICK = 20_000_000
-_NANOSECONDS_OF_A_COARSE_TICK = 2_000_000_000
-_NANOSECONDS_A_SECOND = 1_000_000_000
 _SECONDS_FOR_A_BUSY_DATABASE = 1
 _MOST_PATHS_NAMED = 200
 _SHARED_MODES: dict[int, int] = {}
@@ -99,7 +96,7 @@ class Reader:
                 continue
             # A rule for line endings makes the bytes differ from the blob, though git sees no edit.
             has_its_size = found.status.st_size == committed.size
-            if has_its_size and path not in doubted and _is_older(found.status, self._started):
+            if has_its_size and path not in doubted and is_older(found.status, self._started):
                 self._enter(found, committed.blob, None, committed.size)
             else:
                 self._committed[path] = committed.blob
@@ -205,7 +202,7 @@ class Reader:
         return found.status.st_size * 2 <= shutil.disk_usage(self._store.folder).free
 
     def _enter(self, found: Found, blob: str | None, digest: str | None, size: int) -> None:
-        stamp = stamp_of(found.status) if _is_older(found.status, self._started) else NO_STAMP
+        stamp = stamp_of(found.status) if is_older(found.status, self._started) else NO_STAMP
         entry = Entry(FILE, _mode_of(found.status), size, blob, digest, stamp)
         self._updates.put(found.path, entry, is_discovery=found.is_discovery)
 
@@ -262,11 +259,3 @@ def _has_changed_since(found: Found) -> bool:
         return stamp_of(os.lstat(found.path)) != stamp_of(found.status)
     except OSError:
         return True
-
-
-def _is_older(status: os.stat_result, nanoseconds: int) -> bool:
-    """Was the file surely last changed before that moment?"""
-    tick = _NANOSECONDS_OF_A_TICK
-    if status.st_ctime_ns % _NANOSECONDS_A_SECOND == 0:
-        tick = _NANOSECONDS_OF_A_COARSE_TICK
-    return status.st_ctime_ns + tick < nanoseconds
