@@ -9,7 +9,7 @@ import io
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
 from fence.errors import FenceError
@@ -156,14 +156,21 @@ class Store:
 
     def put(self, source: IO[bytes]) -> str:
         """Stores the content, and returns its digest."""
-        digest = hashlib.sha256()
+        chunk = source.read(_CHUNK_BYTES)
+        digest = hashlib.sha256(chunk)
+        # A checkpoint has mostly stored a small file already.
+        next_chunk = source.read(_CHUNK_BYTES)
+        if not next_chunk and self._holds(digest.hexdigest(), chunk):
+            return digest.hexdigest()
         self._make_folder(self.objects)
         partial = os.path.join(self.objects, f"{os.urandom(8).hex()}.partial")
         try:
             with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as copy:
-                while chunk := source.read(_CHUNK_BYTES):
-                    digest.update(chunk)
-                    copy.write(chunk)
+                copy.write(chunk)
+                while next_chunk:
+                    digest.update(next_chunk)
+                    copy.write(next_chunk)
+                    next_chunk = source.read(_CHUNK_BYTES)
                 size = copy.tell()
             path = self.object_path(digest.hexdigest())
             if not os.path.exists(path):
@@ -175,6 +182,14 @@ class Store:
                 os.unlink(partial)
             raise
         return digest.hexdigest()
+
+    def _holds(self, digest: str, content: bytes) -> bool:
+        """A damaged copy does not count, and so is written again."""
+        try:
+            with open(self.object_path(digest), "rb", buffering=0) as file:
+                return file.read(len(content) + 1) == content
+        except OSError:
+            return False
 
     def put_bytes(self, content: bytes) -> str:
         """Like `put`, and quicker for small content, which is written straight to its place."""
@@ -250,8 +265,17 @@ class Store:
         return sorted(found, key=lambda snapshot: -snapshot.time)
 
     def save_summary(self, summary: Summary) -> None:
-        record = {"bytes": summary.size, "oldest": summary.oldest, "swept": summary.swept}
-        storage.write_record(self._summary_file, VERSION, record, durable=False)
+        """The caller holds the lock on `manifests`.
+
+        It is rewritten in place, since ext4 sends a file that replaces another to the disk at once. If a crash garbles
+        it, the next sweep works it out again.
+        """
+        record = {"bytes": summary.size, "oldest": summary.oldest, "swept": summary.swept, "version": VERSION}
+        descriptor = os.open(self._summary_file, os.O_WRONLY | os.O_CREAT, 0o600)
+        try:
+            os.write(descriptor, json.dumps(record).encode().ljust(os.fstat(descriptor).st_size))
+        finally:
+            os.close(descriptor)
 
 
 def _create(path: str) -> int:
@@ -269,8 +293,11 @@ def id_of(request_id: str) -> str:
 
 
 def _to_manifest(snapshot: Snapshot) -> dict[str, Any]:
-    # There can be very many items, and `asdict` would be slow on them.
-    manifest = asdict(replace(snapshot, items=[]))
+    # `asdict` would be slow, since it copies every value.
+    manifest = {**vars(snapshot), "items": []}
+    manifest["tips"] = [vars(tip) for tip in snapshot.tips]
+    manifest["staged"] = [vars(entry) for entry in snapshot.staged]
+    manifest["repositories"] = [vars(saved) for saved in snapshot.repositories]
     for item in snapshot.items:
         manifest["items"].append({key: value for key, value in item._asdict().items() if value is not None})
     manifest["tips"] = [tip._asdict() for tip in snapshot.tips]
