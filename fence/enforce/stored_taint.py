@@ -42,10 +42,13 @@ def remember(case: Case, texts: Iterable[str]) -> None:
     """One line for each result of a fetch or of an MCP tool: its source, a tab, and the digests."""
     action = case.call.action
     file = _file_of(case)
-    if file is None or patterns.fits(action.tool_name, list(case.settings.taint_trusted)) or not _is_from_outside(case):
+    if file is None or patterns.fits(action.tool_name, list(case.settings.taint_trusted)):
         return
-    own = {piece for text in _said_by(action) for _, piece in taint.pieces(text, case.settings, is_result=True)}
     text = "\n".join(texts)[:_MOST_CHARACTERS_OF_A_RESULT]
+    # A command that printed nothing is not worth following again.
+    if not text.strip() or not _is_from_outside(case):
+        return
+    own = {piece for said in _said_by(action) for _, piece in taint.pieces(said, case.settings, is_result=True)}
     pieces = {piece for _, piece in taint.pieces(text, case.settings, is_result=True)} - own
     source = action.tool_name if action.kind is Kind.TOOL_CALL else f"{action.tool_name} {action.subject}"
     name = printable(redact(source, case.secrets), _LONGEST_QUOTE)
