@@ -270,7 +270,7 @@ class Store:
         It is rewritten in place, since ext4 sends a file that replaces another to the disk at once. If a crash garbles
         it, the next sweep works it out again.
         """
-        record = {"bytes": summary.size, "oldest": summary.oldest, "swept": summary.swept, "version": VERSION}
+        record = {"version": VERSION, "bytes": summary.size, "oldest": summary.oldest, "swept": summary.swept}
         descriptor = os.open(self._summary_file, os.O_WRONLY | os.O_CREAT, 0o600)
         try:
             os.write(descriptor, json.dumps(record).encode().ljust(os.fstat(descriptor).st_size))
