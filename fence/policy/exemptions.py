@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from fence.action import Action, Kind
-from fence.facts import Fact
+from fence.facts import DestroyResource, Fact
 from fence.policy import patterns
 from fence.policy.matching import Scene, all_fit
 from fence.policy.pack import Exemption
@@ -19,6 +19,7 @@ from fence.text.redaction import redact, redact_value
 from fence.text.secrets.finding import Known
 
 MOST_FILES_IN_AN_EXCEPTION = 50
+_LONGEST_EARLIER_TARGET = 120
 _MOST_FILES_CHECKED = 10_000
 _LONGEST_ARGUMENTS = 4000
 # A longer text is cut for redaction, and its start must not speak for the rest.
@@ -51,8 +52,12 @@ def exact_arguments(action: Action, secrets: Known) -> str | None:
 
 
 def _has_target(globs: Sequence[str], fact: Fact, scene: Scene) -> bool:
-    target = redact(fact.subject, scene.secrets).strip()
-    return patterns.fits(target, list(globs))
+    targets = [fact.subject]
+    if isinstance(fact, DestroyResource) and fact.run:
+        # Exceptions from earlier releases name the command without its flags.
+        operands = " ".join(word for word in fact.run.words if not word.startswith("-"))
+        targets.append(f"{fact.run.program} {operands}"[:_LONGEST_EARLIER_TARGET])
+    return any(patterns.fits(redact(target, scene.secrets).strip(), list(globs)) for target in targets)
 
 
 def _has_arguments(wanted: str, scene: Scene) -> bool:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from fence.facts import Connect, DestroyResource, How, Tag, Write
-from fence.programs import catalogue, production, spelling, verbs
+from fence.programs import catalogue, production, verbs
 from fence.programs.catalogue.record import Record, listed
 from fence.programs.verbs import Fit
 from fence.shell import deleting, files
+from fence.shell.arguments import Arguments, first_word
 from fence.shell.call import Call
 from fence.shell.holes import STAR, as_written
 from fence.stakes.assess import Target
@@ -46,12 +47,29 @@ def report_loss(fit: Fit, kind: Tag, what: str = "", says: str = "") -> None:
     call, target = fit.call, fit.target
     if fit.is_throwaway or (kind is Tag.DATABASE and target.is_a_local_test_database):
         return
-    # An exception holds the subject, and must also cover the command in another spelling.
-    subject = what or _shortened(call, " ".join(spelling.sorted_out(call.program, call.words)))
+    subject = what or _subject(fit)
     what = what or _as_typed(call)
     tags = [kind, Tag.PRODUCTION] if fit.is_production else [kind]
     summary = f"{says or LOSSES[kind]}: {what}{target.as_an_aside(besides=call.holes.show(what))}."
     call.emit(DestroyResource, subject, *tags, host=target.host, summary=summary)
+
+
+def _subject(fit: Fit) -> str:
+    """People's exceptions hold this, so it must be the same in every spelling of the command, and in every release."""
+    args = fit.args
+    if template := fit.row.get("subject"):
+        names = {"noun": args.first, "first": first_word(fit.rest), "last": args.last, "rest": ", ".join(fit.rest)}
+        return " ".join(template.format_map(names).split())
+    given = [(args.options.main_name(flag), value) for flag, value in args.flags if value]
+    values = sorted(f"{flag}={value}" for flag, value in given if not redaction.takes_a_secret(flag))
+    # The operand after an unlisted flag may be its value.
+    after_a_secret_flag = {index for index in args.doubtful if redaction.takes_a_secret(_word_before(args, index))}
+    operands = [word for index, word in enumerate(args.operands) if index not in after_a_secret_flag]
+    return _shortened(fit.call, " ".join([fit.call.program, *operands, *values]))
+
+
+def _word_before(args: Arguments, operand: int) -> str:
+    return args.words[args.positions[operand] - 1]
 
 
 def _as_typed(call: Call) -> str:

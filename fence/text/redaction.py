@@ -100,11 +100,11 @@ def _secret_flag_values(run: Invocation) -> Iterator[tuple[int, str]]:
                 given += [(name, position + 1, following) for following in run.words[position + 1 : position + 2]]
     for name, position, value in given:
         is_a_value = bool(value) and not value.startswith(("-", "$")) and position < len(run.words)
-        if is_a_value and run.words[position].endswith(value) and _takes_a_secret(name):
+        if is_a_value and run.words[position].endswith(value) and takes_a_secret(name):
             yield position, value
 
 
-def _takes_a_secret(flag: str) -> bool:
+def takes_a_secret(flag: str) -> bool:
     # A plain `--secret` takes the name of one.
     name = flag.lstrip("-")
     return name == "auth" or (name != "secret" and _is_secret_name(name))

@@ -202,3 +202,22 @@ def test_a_projects_exception_is_listed_but_not_revoked(clean):
     clean.fence("trust", "--yes")
     done = clean.fence("allow", "--revoke", exceptions(clean)[0]["id"])
     assert (done.returncode, "comes from the project .fence.yaml" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "rule", "target"),
+    [
+        ("docker compose down -v", "destroy-volume", "this stack's volumes"),
+        ("docker volume rm a b", "destroy-volume", "the volumes a, b"),
+        ("docker system prune --volumes", "destroy-volume", "the unused volumes of every project"),
+        ("zfs destroy -r tank/a", "destroy-volume", "tank/a"),
+        ("npx prisma migrate reset --force", "destroy-database", "prisma migrate reset"),
+        ("helm -n x uninstall api", "destroy-cloud-resource", "helm x uninstall api"),
+        ("gh repo delete a/b --yes", "destroy-cloud-resource", "the repo a/b"),
+    ],
+)
+def test_the_target_that_an_earlier_release_stored_still_holds(bare, command, rule, target):
+    for stored, expected in ((target, None), ("something else", rule)):
+        exception = {"rule": rule, "call": [command], "target": [stored]}
+        bare.write(bare.config, json.dumps({"schema": 2, "exceptions": [exception]}))
+        assert bare.rule(command) == expected

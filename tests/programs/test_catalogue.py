@@ -36,7 +36,7 @@ ROW = keys(
     **{
         **dict.fromkeys([*effects.EFFECTS, "verb", "host", "folder", "to"], SOME),
         **dict.fromkeys(["with", "with_all", "without"], one_or_more(FLAG)),
-        **dict.fromkeys(["says", "program", "code", "prints_secret"], TEXT),
+        **dict.fromkeys(["says", "subject", "program", "code", "prints_secret"], TEXT),
         "text": keys(["from", "matches"], **{"from": SOME, "matches": TEXT}),
         "only": one_or_more({"enum": ["remote", "elsewhere", "production"]}),
         "destroys": {"enum": list(effects.LOSSES)},

@@ -37,9 +37,13 @@
   verbs:
     - {verb: [run, container run], code: containers.run}
     - {verb: [exec, container exec], code: containers.run_in_existing}
-    - {verb: volume rm|remove, code: volumes.remove, says: Deletes volumes with their data}
-    - {verb: [volume prune, system reset], destroys: volume, says: Deletes the unused volumes of every project}
-    - {verb: system prune, with: --volumes, destroys: volume, says: Deletes the unused volumes of every project}
+    - {verb: volume rm|remove, code: volumes.remove, says: Deletes volumes with their data,
+       subject: "the volumes {rest}"}
+    - {verb: system prune, without: --volumes}
+    - verb: [volume prune, system reset|prune]
+      destroys: volume
+      says: Deletes the unused volumes of every project
+      subject: the unused volumes of every project
     - verb: [rm|remove, container rm|remove]
       with: --volumes
       code: volumes.remove
@@ -88,7 +92,8 @@
   target: {context: [--context, $DOCKER_CONTEXT], project: [--project-name, $COMPOSE_PROJECT_NAME]}
   verbs:
     - {verb: run|exec, code: containers.run_in_existing}
-    - {verb: down, with: --volumes, code: volumes.compose_down, says: Deletes this stack's volumes with their data}
+    - {verb: down, with: --volumes, code: volumes.compose_down, says: Deletes this stack's volumes with their data,
+       subject: this stack's volumes}
     - {verb: rm, with: --volumes, destroys: volume, says: Deletes containers with their unnamed volumes}
   catches:
     - docker compose --progress plain down -v

@@ -3,7 +3,7 @@
 - names: [tmutil]
   checked: a published copy of its usage text
   verbs:
-    - {verb: delete, destroys: volume, says: Deletes Time Machine backups}
+    - {verb: delete, destroys: volume, says: Deletes Time Machine backups, subject: "{last}"}
     - {verb: deletelocalsnapshots|thinlocalsnapshots|disablelocal, destroys: backup, says: Deletes local snapshots}
     - {verb: disable|removedestination, destroys: backup, says: Stops Time Machine from making backups}
   catches:

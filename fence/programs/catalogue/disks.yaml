@@ -198,7 +198,7 @@
   help: [-h|--help, --longhelp, --version]
   dry_run: [-t|--test]
   verbs:
-    - {text: {from: [rest, --select], matches: '.'}, destroys: volume}
+    - {text: {from: [rest, --select], matches: '.'}, destroys: volume, subject: "{last}"}
   catches: [lvremove -f vg0/data, lvreduce -L -5G vg0/data]
   passes: [lvremove -t vg0/data, vgremove]
 
@@ -231,7 +231,7 @@
   verbs:
     # A bookmark holds no data.
     - {verb: destroy, text: {from: last, matches: '#'}}
-    - {verb: destroy|rollback, destroys: volume}
+    - {verb: destroy|rollback, destroys: volume, subject: "{last}"}
     - {verb: receive|recv, with: -F, destroys: volume, says: Rolls back a dataset to receive into it}
   catches: [zfs destroy -r tank/data, zfs recv -F tank/data]
   passes: [zfs destroy -nv tank/data, zfs recv tank/new, zfs list destroy, "zfs destroy tank/data#monday"]
@@ -242,7 +242,7 @@
     values: [-o, -O, -m, -R]
   dry_run: [-n]
   verbs:
-    - {verb: destroy|labelclear, destroys: volume}
+    - {verb: destroy|labelclear, destroys: volume, subject: "{last}"}
     - {verb: create|add|attach|replace, with: -f, destroys: volume, says: Takes over disks that may be in use}
   catches: [zpool destroy tank, zpool create -f tank sdb]
   passes: [zpool status tank, zpool create -fn tank sdb]
@@ -254,7 +254,7 @@
     switches: [-f|--force]
   dry_run: [--dry-run]
   verbs:
-    - {verb: su* d*, destroys: volume}
+    - {verb: su* d*, destroys: volume, subject: "{last}"}
     - {verb: d* a*, with: --force, erases: before-last}
     - {verb: rep* star*, with: --force, erases: second}
     - {verb: c*, with: [--repair, --init-csum-tree, --init-extent-tree], destroys: volume, says: May damage a volume}

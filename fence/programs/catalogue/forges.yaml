@@ -23,7 +23,8 @@
     - {verb: release create|new|upload, code: forges.publish_release}
     - verb: [search, issue|pr|discussion|gist|release create|new|comment|edit|review|close|reopen|merge]
       code: forges.publish
-    - {verb: repo|release|issue|gist|project|codespace|cs delete, destroys: cloud, says: Deletes for good}
+    - {verb: repo|release|issue|gist|project|codespace|cs delete, destroys: cloud, says: Deletes for good,
+       subject: "the {noun} {first}"}
     - {verb: repo sync, with: --force, destroys: cloud, says: Discards the commits that only that branch has}
     - {verb: secret delete|remove, destroys: credential}
     - {verb: [ssh-key delete, repo deploy-key delete], destroys: access}
