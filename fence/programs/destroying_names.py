@@ -21,7 +21,7 @@ _LASTING = {
             *("bucket", "cluster", "namespace", "instance", "server", "droplet", "stack", "infrastructure"),
             *("project", "repository", "repo", "branch", "release", "app", "application", "service", "site"),
             *("environment", "deployment", "function", "worker", "queue", "topic", "zone", "domain", "resource"),
-            *("organization", "org", "workspace", "tenant", "account", "user", "customer", "team", "space"),
+            *("organization", "org", "workspace", "tenant", "account", "user", "customer", "space"),
             *("issue", "document", "channel", "board", "base", "dashboard", "workflow", "pipeline"),
             *("terraform", "pulumi", "helm"),
         }

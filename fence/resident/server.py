@@ -102,7 +102,7 @@ class Server:
             programs.parse(name, [])
         for agent in agents.AGENTS:
             agents.load(agent)
-        for name in ("re2", "subprocess", "shutil", "ctypes", "urllib.parse"):
+        for name in ("re2", "platformdirs", "subprocess", "shutil", "ctypes", "urllib.parse"):
             importlib.import_module(name)
         syslog.in_background = True
         gc.freeze()

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import sys
 import threading
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -19,7 +18,7 @@ class Folders(NamedTuple):
 
     @staticmethod
     def of(env: Mapping[str, str]) -> "Folders":
-        return _folders(tuple(env.get(name) for name in _FOLDER_VARIABLES))
+        return _ask_platformdirs(tuple(env.get(name) for name in _FOLDER_VARIABLES))
 
     @property
     def user_config(self) -> str:
@@ -60,22 +59,6 @@ def bundled(package: str) -> str:
 
 
 @functools.lru_cache(maxsize=16)
-def _folders(values: tuple[str | None, ...]) -> Folders:
-    """Importing platformdirs is slow, so it is asked only where the answer is not plain."""
-    home, config, data, state = values
-    if sys.platform != "linux" or home is None or not all(value is None or _is_plain(value) for value in values):
-        return _ask_platformdirs(values)
-    return Folders(
-        os.path.join(config or f"{home}/.config", "fence"),
-        os.path.join(data or f"{home}/.local/share", "fence"),
-        os.path.join(state or f"{home}/.local/state", "fence"),
-    )
-
-
-def _is_plain(path: str) -> bool:
-    return path != "/" and path.startswith("/") and path == os.path.normpath(path).strip()
-
-
 def _ask_platformdirs(values: tuple[str | None, ...]) -> Folders:
     import platformdirs
 

@@ -50,6 +50,7 @@ def timed(world, line, stdin):
 def guarded_world(folder, files, config="schema: 2\n"):
     """A project of so many files, and the line that `fence init` has registered in it."""
     world = repository(folder, files)
+    world.sh("git remote add origin https://example.com/shop.git; git update-ref refs/remotes/origin/main HEAD")
     world.write(world.config, config)
     assert world.fence("init", "claude-code").returncode == 0
     settings = json.loads(world.path(".claude/settings.local.json").read_text())

@@ -9,7 +9,7 @@ from support.shared import CHECKOUT
 from support.world import Reply, World
 
 HEAVY = {
-    "bashlex", "cryptography", "ctypes", "difflib", "glob", "logging", "platformdirs", "random", "re2", "rich",
+    "bashlex", "cryptography", "ctypes", "difflib", "glob", "logging", "random", "re2", "rich",
     "shutil", "sqlglot", "string", "subprocess", "tempfile", "tree_sitter", "typer", "yaml",
     "fence.enforce.turns", "fence.policy.exemptions", "fence.policy.from_yaml", "fence.policy.schema1",
     "fence.programs.git.checkout", "fence.tools.unknown_tools", "fence.undo.capture",

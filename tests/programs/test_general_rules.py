@@ -81,6 +81,7 @@ def test_requests(world, command, rule):
         ("uninstall_helm_chart", {"name": "db"}, CLOUD),
         ("remove_user_from_channel", {}, None),
         ("drag_and_drop", {}, None),
+        ("TeamDelete", {}, None),
         ("terminate_app", {"bundle_id": "com.example.shop"}, None),
         ("terminate_instance", {"id": "7"}, CLOUD),
         ("delete_lines", {"path": "src/app.py", "start": 1}, None),
