@@ -295,8 +295,6 @@ def id_of(request_id: str) -> str:
 def _to_manifest(snapshot: Snapshot) -> dict[str, Any]:
     # `asdict` would be slow, since it copies every value.
     manifest = {**vars(snapshot), "items": []}
-    manifest["tips"] = [vars(tip) for tip in snapshot.tips]
-    manifest["staged"] = [vars(entry) for entry in snapshot.staged]
     manifest["repositories"] = [vars(saved) for saved in snapshot.repositories]
     for item in snapshot.items:
         manifest["items"].append({key: value for key, value in item._asdict().items() if value is not None})

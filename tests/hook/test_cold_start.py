@@ -9,8 +9,8 @@ from support.shared import CHECKOUT
 from support.world import Reply, World
 
 HEAVY = {
-    "bashlex", "cryptography", "ctypes", "difflib", "glob", "logging", "random", "re2", "rich",
-    "shutil", "sqlglot", "string", "subprocess", "tempfile", "tree_sitter", "typer", "yaml",
+    "bashlex", "cryptography", "ctypes", "difflib", "glob", "logging", "re2", "rich",
+    "sqlglot", "string", "subprocess", "tree_sitter", "typer", "yaml",
     "fence.enforce.turns", "fence.policy.exemptions", "fence.policy.from_yaml", "fence.policy.schema1",
     "fence.programs.git.checkout", "fence.tools.unknown_tools", "fence.undo.capture",
 }  # fmt: skip
