@@ -20,7 +20,9 @@ def has_namespaces():
     ("mode", "file", "percent"),
     [
         ("cases", "cases/incidents.jsonl", 100),
-        ("quiet", "corpus/agent-commands.jsonl.gz", 99.6),
+        ("cases", "cases/programs.jsonl", 97),
+        ("cases", "cases/reports.jsonl", 97),
+        ("quiet", "corpus/agent-commands.jsonl.gz", 99.8),
         ("buried", "corpus/agent-commands.jsonl.gz", 100),
     ],
 )
