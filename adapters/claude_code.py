@@ -8,22 +8,22 @@ from fence.action import Action, Kind
 from fence.agents import AGENTS, Dialect, Event, FileChange, Labels, Masking, Progress, Registration, Site, ToolResult
 from fence.hook import wiring
 
-from . import envelope, hook_table, transcript
+from . import envelope, hook_table, tool_table, transcript
 
 NAME = "claude-code"
 HONOURS_ASK = True
-_EDIT = envelope.edit("file_path", "old_string", "new_string", "replace_all")
+_EDIT = tool_table.edit("file_path", "old_string", "new_string", "replace_all")
 TOOLS = {
-    "Bash": envelope.shell(),
-    "Monitor": envelope.shell(),
-    "PowerShell": envelope.powershell,
-    "Write": envelope.write(["file_path"], ["content"]),
+    "Bash": tool_table.shell(),
+    "Monitor": tool_table.shell(),
+    "PowerShell": tool_table.powershell,
+    "Write": tool_table.write(["file_path"], ["content"]),
     "Edit": _EDIT,
     "MultiEdit": _EDIT,
-    "NotebookEdit": envelope.edit("notebook_path"),
-    "Read": envelope.plain(Kind.FILE_READ, "file_path"),
-    "Grep": envelope.search("path", "glob"),
-    "WebFetch": envelope.plain(Kind.NET_FETCH, "url"),
+    "NotebookEdit": tool_table.edit("notebook_path"),
+    "Read": tool_table.plain(Kind.FILE_READ, "file_path"),
+    "Grep": tool_table.search("path", "glob"),
+    "WebFetch": tool_table.plain(Kind.NET_FETCH, "url"),
 }
 # Not Skill: a skill's file can hold commands, which are not hooked.
 INERT_TOOLS = frozenset({
@@ -107,7 +107,7 @@ def started_in(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> str:
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    return envelope.actions(
+    return tool_table.actions(
         NAME,
         TOOLS,
         given.get("tool_name"),
@@ -170,7 +170,7 @@ def past_calls(path: str, progress: Progress) -> transcript.Calls:
             return
         for part in record["message"]["content"]:
             if isinstance(part, dict) and part.get("type") == "tool_use":
-                yield envelope.actions(
+                yield tool_table.actions(
                     NAME, TOOLS, part["name"], part["input"], cwd=record["cwd"], started_in=session["started_in"]
                 )
 

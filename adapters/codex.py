@@ -10,19 +10,19 @@ from fence.agents import AGENTS, Event, FileChange, Labels, Masking, Progress, R
 from fence.hook import wiring
 from fence.stakes.disk import real_text
 
-from . import envelope, hook_table, transcript
+from . import envelope, hook_table, tool_table, transcript
 
 NAME = "codex"
 HONOURS_ASK = False
-_SHELL = envelope.shell("workdir", ["command", "cmd"])
+_SHELL = tool_table.shell("workdir", ["command", "cmd"])
 TOOLS = {
     # A hook sees `Bash`; a transcript has the model's own names.
     "Bash": _SHELL,
     "exec_command": _SHELL,
     "shell": _SHELL,
     "shell_command": _SHELL,
-    "apply_patch": envelope.patch("command", "input"),
-    "view_image": envelope.plain(Kind.FILE_READ, "path"),
+    "apply_patch": tool_table.patch("command", "input"),
+    "view_image": tool_table.plain(Kind.FILE_READ, "path"),
 }
 _INERT_BY_NAMESPACE = {
     "": ("list_agent_models", "request_user_input", "request_user_input_async", "spawn_agent", "update_plan"),
@@ -67,7 +67,7 @@ def started_in(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> str:
 
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-    return envelope.actions(
+    return tool_table.actions(
         NAME,
         TOOLS,
         given.get("tool_name"),
@@ -113,11 +113,11 @@ def past_calls(path: str, progress: Progress) -> transcript.Calls:
         if record["type"] in ("session_meta", "turn_context"):
             cwd = payload.get("cwd") or cwd
         elif payload.get("type") in ("function_call", "custom_tool_call") and payload["name"] != "exec":
-            yield envelope.actions(NAME, TOOLS, payload["name"], _arguments_in(payload), cwd=cwd, started_in=cwd)
+            yield tool_table.actions(NAME, TOOLS, payload["name"], _arguments_in(payload), cwd=cwd, started_in=cwd)
         # A command that the JavaScript tool `exec` ran appears only as this event.
         elif item.get("type") == "CommandExecution" and item["id"].startswith("exec-"):
             folder = unquote(item["cwd"].removeprefix("file://"))
-            yield envelope.actions(NAME, TOOLS, "Bash", {"command": item["command"][-1]}, cwd=folder, started_in=cwd)
+            yield tool_table.actions(NAME, TOOLS, "Bash", {"command": item["command"][-1]}, cwd=folder, started_in=cwd)
 
     markers = (b'_call"', b'"session_meta"', b'"turn_context"', b'"CommandExecution"')
     return transcript.read_lines(path, markers, calls_in, progress)

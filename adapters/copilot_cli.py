@@ -27,45 +27,38 @@ from fence.stakes.paths import within
 from fence.text import jsonc
 from fence.verdict import Decision
 
-from . import envelope, transcript
+from . import envelope, tool_table, transcript
 
 NAME = "copilot-cli"
 HONOURS_ASK = True
 _HOOKS = "hooks/fence.json"
 _DEFAULT_TIMEOUT_SECONDS = 30
 _STILL_RUNNING = re.compile(r"<command with shellId: \S+ is still running")
-_PATCH = envelope.patch("input")
-_EDIT = envelope.edit("path", "old_str", "new_str")
-_SEARCH = envelope.search("path", "glob")
+_PATCH = tool_table.patch("input")
+_EDIT = tool_table.edit("path", "old_str", "new_str")
+_SEARCH = tool_table.search("paths", "glob")
 
 
 def _edit_or_patch(call: Action) -> list[Action]:
     if "input" in call.arguments:
-        return _PATCH(call)
-    return _EDIT(call)
+        return _PATCH.describe(call)
+    return _EDIT.describe(call)
 
 
-def _searches(call: Action) -> list[Action]:
-    """`paths` is one path or a list of them."""
-    paths = call.arguments.get("paths")
-    if not paths:
-        return _SEARCH(call)
-    if not isinstance(paths, list):
-        paths = [paths]
-    reads = []
-    for path in paths:
-        reads += _SEARCH(replace(call, arguments={**call.arguments, "path": path}))
-    return reads
+def _search(call: Action) -> list[Action]:
+    """Earlier versions name one `path`."""
+    paths = call.arguments.get("paths") or call.arguments.get("path")
+    return _SEARCH.describe(replace(call, arguments={**call.arguments, "paths": paths}))
 
 
 TOOLS = {
-    **dict.fromkeys(("bash", "Bash"), envelope.shell()),
-    "powershell": envelope.powershell,
-    **dict.fromkeys(("create", "Write"), envelope.write(["path"], ["file_text"])),
-    **dict.fromkeys(("edit", "Edit", "apply_patch"), _edit_or_patch),
-    **dict.fromkeys(("view", "Read"), envelope.plain(Kind.FILE_READ, "path")),
-    **dict.fromkeys(("grep", "rg", "Grep"), _searches),
-    **dict.fromkeys(("web_fetch", "WebFetch"), envelope.plain(Kind.NET_FETCH, "url")),
+    **dict.fromkeys(("bash", "Bash"), tool_table.shell()),
+    "powershell": tool_table.powershell,
+    **dict.fromkeys(("create", "Write"), tool_table.write(["path"], ["file_text"])),
+    **dict.fromkeys(("edit", "Edit", "apply_patch"), tool_table.Tool(_edit_or_patch, _PATCH.reads + _EDIT.reads)),
+    **dict.fromkeys(("view", "Read"), tool_table.plain(Kind.FILE_READ, "path")),
+    **dict.fromkeys(("grep", "rg", "Grep"), tool_table.Tool(_search, _SEARCH.reads, is_inert=True)),
+    **dict.fromkeys(("web_fetch", "WebFetch"), tool_table.plain(Kind.NET_FETCH, "url")),
 }
 INERT_TOOLS = frozenset({
     "Agent", "AskUserQuestion", "Glob", "Grep", "ask_user", "fetch_copilot_cli_documentation", "glob", "grep",
@@ -136,7 +129,7 @@ def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Act
     tool, arguments = _tool_and_arguments(given)
     folder = started_in(given, env, cwd)
     session = given.get("sessionId", given.get("session_id"))
-    return envelope.actions(NAME, TOOLS, tool, arguments, cwd=folder, started_in=folder, session=session)
+    return tool_table.actions(NAME, TOOLS, tool, arguments, cwd=folder, started_in=folder, session=session)
 
 
 def _progress(notice: str) -> str:
@@ -205,7 +198,7 @@ def past_calls(path: str, progress: Progress) -> transcript.Calls:
         if record["type"] == "session.start":
             cwd = data["context"]["cwd"]
         elif record["type"] == "tool.execution_start":
-            yield envelope.actions(NAME, TOOLS, data["toolName"], data["arguments"], cwd=cwd, started_in=cwd)
+            yield tool_table.actions(NAME, TOOLS, data["toolName"], data["arguments"], cwd=cwd, started_in=cwd)
 
     return transcript.read_lines(path, (b'"session.start"', b'"tool.execution_start"'), calls_in, progress)
 

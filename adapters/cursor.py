@@ -7,15 +7,15 @@ from fence.action import Action, Kind
 from fence.agents import Event, Labels
 from fence.verdict import Decision
 
-from . import envelope
+from . import envelope, tool_table
 
 HONOURS_ASK = False
 TOOLS = {
-    "Shell": envelope.shell("working_directory"),
-    "Write": envelope.write(["file_path", "path"], ["content", "contents"]),
-    "Delete": envelope.plain(Kind.FILE_WRITE, "file_path", "path", removes=True),
-    "Read": envelope.plain(Kind.FILE_READ, "file_path", "path"),
-    "Grep": envelope.search("path", "glob"),
+    "Shell": tool_table.shell("working_directory"),
+    "Write": tool_table.write(["file_path", "path"], ["content", "contents"]),
+    "Delete": tool_table.plain(Kind.FILE_WRITE, "file_path", "path", removes=True),
+    "Read": tool_table.plain(Kind.FILE_READ, "file_path", "path"),
+    "Grep": tool_table.search("path", "glob"),
 }
 
 
@@ -41,7 +41,7 @@ def tell(given: dict[str, Any], notice: str, context: str) -> str:
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
     root = started_in(given, env, cwd)
-    return envelope.actions(
+    return tool_table.actions(
         "cursor",
         TOOLS,
         given.get("tool_name"),

@@ -11,7 +11,7 @@ from fence.action import Action, Kind
 from fence.agents import AGENTS, MARKER, Event, FileChange, Labels, Masking, Progress, Registration, Site, ToolResult
 from fence.stakes.disk import real_text
 
-from . import envelope, hook_table, transcript
+from . import envelope, hook_table, tool_table, transcript
 
 NAME = "gemini-cli"
 HONOURS_ASK = False
@@ -21,7 +21,7 @@ _MOST_IDS_REMEMBERED = 500
 
 
 def _fetches(call: Action) -> list[Action]:
-    urls = re.findall(r"\w+://[^\s\"'<>]+", envelope.text(call, "prompt", "url"))
+    urls = re.findall(r"\w+://[^\s\"'<>]+", tool_table.text(call, "prompt", "url"))
     return [replace(call, kind=Kind.NET_FETCH, subject=url.rstrip(".,;)")) for url in urls]
 
 
@@ -33,13 +33,13 @@ def _reads(call: Action) -> list[Action]:
 
 
 TOOLS = {
-    "run_shell_command": envelope.shell("dir_path"),
-    "write_file": envelope.write(["file_path"], ["content"]),
-    "replace": envelope.edit("file_path", "old_string", "new_string", "allow_multiple"),
-    "read_file": envelope.plain(Kind.FILE_READ, "file_path", "absolute_path"),
-    "read_many_files": _reads,
-    "grep_search": envelope.search("dir_path", "include_pattern"),
-    "web_fetch": _fetches,
+    "run_shell_command": tool_table.shell("dir_path"),
+    "write_file": tool_table.write(["file_path"], ["content"]),
+    "replace": tool_table.edit("file_path", "old_string", "new_string", "allow_multiple"),
+    "read_file": tool_table.plain(Kind.FILE_READ, "file_path", "absolute_path"),
+    "read_many_files": tool_table.Tool(_reads, ("include", "paths")),
+    "grep_search": tool_table.search("dir_path", "include_pattern"),
+    "web_fetch": tool_table.Tool(_fetches, ("prompt", "url")),
 }
 INERT_TOOLS = frozenset({
     "activate_skill", "ask_user", "enter_plan_mode", "exit_plan_mode", "glob", "google_web_search", "invoke_agent",
@@ -59,7 +59,7 @@ def labels(given: dict[str, Any]) -> Labels:
 
 def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
     folder = given.get("cwd") or cwd
-    return envelope.actions(
+    return tool_table.actions(
         NAME,
         TOOLS,
         given.get("tool_name"),
@@ -106,7 +106,7 @@ def past_calls(path: str, progress: Progress) -> transcript.Calls:
         for call in record.get("toolCalls", ()):
             if call["id"] not in recent:
                 recent.append(call["id"])
-                yield envelope.actions(NAME, TOOLS, call["name"], call["args"], cwd=folder, started_in=folder)
+                yield tool_table.actions(NAME, TOOLS, call["name"], call["args"], cwd=folder, started_in=folder)
 
     return transcript.read_lines(path, (b'"toolCalls"',), calls_in, progress)
 

@@ -44,6 +44,8 @@ class Action:
     """Set when a read shows only the lines that match this regex."""
     metadata: Mapping[str, object] = field(default_factory=dict)
     """What travels to the tool beside its arguments."""
+    stays_in_the_agent: bool = False
+    """Set for a tool of the agent's own, such as its to-do list, whose arguments say nothing of the machine."""
 
     def __post_init__(self) -> None:
         # Kinds are compared by identity, so a plain string would match no rule.

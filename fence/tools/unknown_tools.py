@@ -108,6 +108,8 @@ def describe(call: Call, action: Action) -> None:
 
 def is_inert(action: Action, machine: Machine, *, follows_reads: bool) -> bool:
     """A quick, certain yes for the commonest calls, of which `describe` would find nothing to say."""
+    if action.stays_in_the_agent:
+        return True
     verb = _verb(action.subject[-LONGEST_NAME:])
     workspace = machine.workspace
     is_unwatched_read = verb is _Verb.READ and not follows_reads and workspace is not None
