@@ -28,6 +28,8 @@ def _packs_in(folder: str) -> dict[str, str]:
 
 def chain_of(top: Pack, folders: Folders) -> list[Pack]:
     """The pack, after everything that it extends."""
+    if "extends" not in top.fields:
+        return [top]
     chain: dict[str, Pack] = {}
 
     def visit(pack: Pack, extending: tuple[str, ...]) -> None:

@@ -352,7 +352,7 @@ _stacked: dict[object, Policy] = {}
 
 
 def assemble(machine: Machine, extra_files: Sequence[str] = (), policy_file: str | None = None) -> Policy:
-    """The policy in force. Its files are read every time, and stacked again only if they differ."""
+    """The policy in force. Its files are looked at every time, and stacked again only if they differ."""
     return _stack_once(_sources(machine, extra_files, policy_file))
 
 

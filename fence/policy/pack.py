@@ -12,10 +12,12 @@ from fence.policy.document import Node, Problem, Unreadable
 from fence.policy.matching import Match
 from fence.policy.shapes import Located, Shape
 from fence.system import cache
+from fence.system.stamps import Stamps
 from fence.verdict import Decision, Finding
 
 _READABLE_VERSIONS = ("0", "1", "2")
 _LONGEST_VERSION_SHOWN = 20
+_MOST_KEPT = 128
 _LENGTH_WITHOUT_A_ZONE = len("2030-01-31T13:00:00")
 _SAME_BY_ANOTHER_TOOL = {"read-credential-files": "secret-read-into-context"}
 
@@ -116,11 +118,23 @@ class Pack(NamedTuple):
     imported: tuple[str, ...] = ()
 
 
+_loaded: dict[str, tuple[Stamps, Pack]] = {}
+
+
 def load(path: str) -> Pack:
+    """A file is read again only if it may have changed."""
+    known = _loaded.get(path)
+    if known and known[0].hold():
+        return known[1]
+    stamps = Stamps([path])
     try:
-        return parse(document.read_bytes(path), path)
+        pack = parse(document.read_bytes(path), path)
     except Unreadable as error:
         return unreadable(path, b"", error)
+    if len(_loaded) >= _MOST_KEPT:
+        _loaded.clear()
+    _loaded[path] = stamps, pack
+    return pack
 
 
 def unreadable(file: str, data: bytes, error: Unreadable) -> Pack:
@@ -128,7 +142,7 @@ def unreadable(file: str, data: bytes, error: Unreadable) -> Pack:
     return Pack(file, data, schema.VERSION, fields=Located(), rules=(), exemptions=(), problems=(problem,))
 
 
-@functools.lru_cache(maxsize=128)
+@functools.lru_cache(maxsize=_MOST_KEPT)
 def parse(data: bytes, file: str) -> Pack:
     try:
         if cache.is_in_use() and (checked := cache.remembered(("pack", data), lambda: _for_the_cache(data))):

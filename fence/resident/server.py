@@ -30,6 +30,8 @@ _SPARE_WORKERS = 4
 _BACKLOG = 256
 # By default a thread that has made a system call waits 5 ms behind a busy one, each time.
 _SECONDS_BETWEEN_THREAD_SWITCHES = 0.0002
+# A call frees nearly all that it makes, so by default it would be stopped several times to collect nothing.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _COMMON_PROGRAMS = ("git", "gh", "npm", "grep", "find", "curl", "docker", "python", "node", "uv")
 _ALSO_WARM = (
     "enforce.approvals",
@@ -50,6 +52,8 @@ _ALSO_WARM = (
     "programs.sql",
     "programs.effects",
     "programs.unknown_programs",
+    "stakes.git_memory",
+    "system.processes",
 )
 
 
@@ -102,10 +106,11 @@ class Server:
             programs.parse(name, [])
         for agent in agents.AGENTS:
             agents.load(agent)
-        for name in ("re2", "platformdirs", "subprocess", "shutil", "ctypes", "urllib.parse"):
+        for name in ("re2", "platformdirs", "shutil", "ctypes", "urllib.parse"):
             importlib.import_module(name)
         syslog.in_background = True
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         sys.setswitchinterval(_SECONDS_BETWEEN_THREAD_SWITCHES)
 
     def listen(self) -> None:

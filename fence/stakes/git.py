@@ -215,28 +215,20 @@ class Repository:
         self, *arguments: str, stdin: bytes = b"", config: Mapping[str, str] = _BLANKED, folder: str | None = None
     ) -> bytes | None:
         """What git prints, or None if it fails. It runs at the top of the tree, or in `folder`."""
-        import subprocess
+        from fence.system import processes
 
         command = ["git", "-c", "core.fsmonitor=false", f"--git-dir={self.git_dir}", f"--work-tree={self.root}"]
         remaining = self._deadline - time.monotonic()
         if remaining <= 0:
             raise Unanswered("the time for looking ran out")
         try:
-            done = subprocess.run(
-                [*command, *arguments],
-                input=stdin,
-                cwd=folder or self.root,
-                env=self._environment(config),
-                capture_output=True,
-                timeout=remaining,
+            return processes.output_of(
+                [*command, *arguments], stdin, folder or self.root, self._environment(config), seconds=remaining
             )
-        except subprocess.TimeoutExpired as error:
+        except TimeoutError as error:
             raise Unanswered("git took too long") from error
         except (OSError, ValueError) as error:
             raise Unanswered(str(error)) from error
-        if done.returncode != 0:
-            return None
-        return done.stdout
 
     def _environment(self, config: Mapping[str, str]) -> dict[str, str]:
         env = {name: self._env[name] for name in _PASSED_ON if name in self._env}

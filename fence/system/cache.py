@@ -1,4 +1,4 @@
-"""Keeps, on disk, what every hook that starts cold would otherwise work out again: parsed YAML and compiled regexes.
+"""Keeps, on disk, what every hook that starts cold would otherwise parse and check again: packs and records.
 
 Only such a hook uses it. The file holds plain data, and losing it costs only time.
 """

@@ -39,9 +39,9 @@ _BY_POSITION = (
         r"\b(?:(?:sshpass|login)\b[^\n;|]{0,200}? -p|redis-cli\b[^\n;|]{0,200}? -a) ?" + _VALUE,
     ),
 )
-_NAMED = r"""(?<![\w-])(?:--(?P<flag>[\w-]{1,60})[ =](?!-)|(?P<name>[\w-]{1,60})["']?(?:=|: *| = ))"""
-_REFERENCE = r"""["']?\$[({A-Z_]"""
-_CUT_KEY = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,50}-----|\Z)"
+_NAMED = compiled(r"""(?<![\w-])(?:--(?P<flag>[\w-]{1,60})[ =](?!-)|(?P<name>[\w-]{1,60})["']?(?:=|: *| = ))""")
+_REFERENCE = compiled(r"""["']?\$[({A-Z_]""")
+_CUT_KEY = compiled(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,50}-----|\Z)")
 
 
 def _marked(text: str, found: list[Found]) -> str:
@@ -56,7 +56,7 @@ def redact(text: str, known: Known = NOTHING_KNOWN) -> str:
     found = [*finding.by_shape_or_value(searched, known, in_doubt=True), *_on_a_command_line(searched)]
     if any(map(searched.lowered.__contains__, names.CLUES)):
         found += finding.find(text, in_doubt=True)
-        found += (Found(*key.span(), NAMED, "") for key in compiled(_CUT_KEY).finditer(text))
+        found += (Found(*key.span(), NAMED, "") for key in _CUT_KEY.finditer(text))
     return _marked(text, found) if found else text
 
 
@@ -66,13 +66,13 @@ def _on_a_command_line(text: Text) -> Iterator[Found]:
         if any(map(text.lowered.__contains__, clues)):
             matches += compiled(pattern).finditer(text.text)
     if any(map(text.lowered.__contains__, names.CLUES)):
-        for named in compiled(_NAMED).finditer(text.text):
+        for named in _NAMED.finditer(text.text):
             is_secret = _is_secret_name(named["flag"] or named["name"])
             if is_secret and (value := compiled(_VALUE).match(text.text, named.end())):
                 matches.append(value)
     for match in matches:
         # A reference such as `$TOKEN` gives nothing away, and says more than a mark would.
-        if not compiled(_REFERENCE).match(match["secret"]):
+        if not _REFERENCE.match(match["secret"]):
             yield Found(*match.span("secret"), NAMED, "")
 
 

@@ -77,9 +77,10 @@ def _is_path(git: Git, word: str) -> bool:
     repository = git.repository
     if repository is None or word in ("", "-", "HEAD"):
         return False
+    if repository.commit(word):
+        return False
     # A tracked file may have been deleted.
-    is_file = git.call.shape(word) is not Shape.MISSING or git.is_tracked(word)
-    return is_file and repository.commit(word) is None
+    return git.call.shape(word) is not Shape.MISSING or git.is_tracked(word)
 
 
 def checkout(git: Git) -> None:

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fence.facts import How, Send, Tag
+from fence.programs.git import moving
 from fence.programs.git.context import Git, as_far_as_seen
+from fence.shell.holes import is_literal
 from fence.stakes import names, own_secrets
-from fence.stakes.disk import Saved
+from fence.stakes.disk import Saved, Shape, real_shape
 from fence.stakes.git import Repository
 from fence.stakes.paths import within
 from fence.text.secrets import finding
@@ -15,6 +17,7 @@ from fence.text.secrets.found import OWN, Found
 
 _AS_A_PATCH = ("-p", "-U0", "-M", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
 _FOR_TESTS = re.compile(r"/(?:tests?|testdata|fixtures|__\w+__|spec|examples?|mocks?)/|[._-](?:test|spec)\.|/test_")
+_PATTERN_OR_MAGIC = re.compile(r"[*?[\\:]")
 _MOST_COMMITS = 200
 _MOST_FILES = 1000
 _MOST_CHARACTERS = 10_000_000
@@ -30,7 +33,7 @@ def check_commit(git: Git, added: Sequence[Saved], message: str, *, takes_the_in
     for secret in git.call.secrets_in(message):
         git.call.emit(Send, secret.name, How.TO_GIT, Tag.SECRET, summary=f"Puts {secret.name} into a commit message.")
     found = list(_in_added_files(git, repository, added))
-    if takes_the_index:
+    if takes_the_index and moving.has_staged_changes(repository):
         staged = _in_a_patch(git, repository, repository.text("diff", "--cached", *_AS_A_PATCH) or "")
         found += [(path, secret) for path, secret in staged if not any(within(path, each.path) for each in added)]
     _report(git, "Commits", found)
@@ -67,10 +70,9 @@ def _in_added_files(git: Git, repository: Repository, added: Sequence[Saved]) ->
 
 def _added_files(git: Git, repository: Repository, added: Sequence[Saved]) -> list[str]:
     paths = []
+    doubtful = [each for each in added if within(each.path, repository.root) and not _is_a_clean_file(git, each.path)]
     for takes_untracked in (True, False):
-        roots = [
-            each.path for each in added if each.untracked == takes_untracked and within(each.path, repository.root)
-        ]
+        roots = [each.path for each in doubtful if each.untracked == takes_untracked]
         if roots:
             others = ["--others", "--exclude-standard"] if takes_untracked else []
             listing = ("ls-files", "-z", "--modified", *others, "--", *git.pathspecs(roots))
@@ -81,6 +83,13 @@ def _added_files(git: Git, repository: Repository, added: Sequence[Saved]) -> li
         if is_added and entry.text and _real_secrets(git, path, entry.text) and not _is_ignored(repository, path):
             paths.append(path)
     return list(dict.fromkeys(paths))
+
+
+def _is_a_clean_file(git: Git, path: str) -> bool:
+    """Most commits name their files, and git need not be asked about one that holds no secret."""
+    if not is_literal(path) or _PATTERN_OR_MAGIC.search(path) or real_shape(path) is Shape.FOLDER:
+        return False
+    return not _real_secrets(git, path, git.call.disk.read(path) or "")
 
 
 def _is_ignored(repository: Repository, path: str) -> bool:

@@ -7,7 +7,7 @@ from fence.system.regexes import compiled
 from fence.text.secrets.found import Found
 
 START = "[FENCE-MASKED:"
-_MASK = re.escape(START) + r"[\w.-]+\]"
+_MASK = compiled(re.escape(START) + r"[\w.-]+\]")
 _LONGEST_NAME = 60
 
 
@@ -20,7 +20,7 @@ def of(found: Found) -> str:
 def all_in(text: str) -> set[str]:
     if START not in text:
         return set()
-    return set(compiled(_MASK).findall(text))
+    return set(_MASK.findall(text))
 
 
 def replaced(text: str, secrets: Iterable[Found], mark: Callable[[Found], str] = of) -> str:

@@ -18,7 +18,7 @@ _BY_POSITION = (
     ("curl ", r"curl[^\n]{0,500}?\s(?:-u|--user)[ =]?[\"']?[^\s:\"']{1,100}:(?!\$)([^\s\"';|&]+)"),
 )
 _ANY_POSITION = r"""(?i)(?:authorization|cookie)\\?["']?:|bearer |identified by|curl """
-_AFTER_A_FLAG = r"(?=\S{0,100}?\d)[\w.~+/=!@#-]+"
+_AFTER_A_FLAG = compiled(r"(?=\S{0,100}?\d)[\w.~+/=!@#-]+")
 # The rest of a name after its clue, perhaps a type, and whatever a language puts before the value.
 # `name: API_TOKEN` and then `value: ` stand in a list of variables for a container.
 _AFTER_A_CLUE = (
@@ -26,27 +26,27 @@ _AFTER_A_CLUE = (
     r"""[ \t]{0,40}+(?:: ?(?:str|string) ?= ?|:=|=>|=(?!=)|:(?!:))[ \t]{0,40}|>|,?\s{1,40}+["']?value["']?: *| )"""
 )
 _ANY_CLUE = f"(?i:{'|'.join(names.CLUES)})"
-_CLUE_AND_SIGN = f"(?:{'|'.join(names.CLUES)}){_AFTER_A_CLUE}"
+_CLUE_AND_SIGN = compiled(f"(?:{'|'.join(names.CLUES)}){_AFTER_A_CLUE}")
 # Most names are followed by prose or code, and a value has a digit. One quick pass rules the others out.
 _CLUE_BEFORE_A_VALUE = (
     _ANY_CLUE + r"""[\w-]*\\?["']?\]?(?:[ \t]*(?:: ?(?i:str|string) ?)?[:=>]+[ \t]*|,?\s+["']?(?i:value)["']?: *| )"""
     r"""\\?["']?[^\s"'\d]*\d"""
 )
-_START_OF_A_NAME = r"[\w-]*"
-_MAY_BE_PLAUSIBLE = r"""\\?["']?(?=[^\s"']{0,60}?\d)[^\s"']{8}"""
-_ONE_WORD = r"(?!.*(?:::|->|\w\(.*\)))[!-~]+"
+_START_OF_A_NAME = compiled(r"[\w-]*")
+_MAY_BE_PLAUSIBLE = compiled(r"""\\?["']?(?=[^\s"']{0,60}?\d)[^\s"']{8}""")
+_ONE_WORD = compiled(r"(?!.*(?:::|->|\w\(.*\)))[!-~]+")
 _NAMES_BY_CLUE = {"authorization": "authorization", "bearer ": "bearer-token", "cookie": "cookie"}
 _LONGEST_NAME = 60
 _SHORTEST_ISSUED = 16
 _SHORTEST_CHOSEN = 8
-_QUOTED = r"""(\\?["'])(?!\$|\{\{|<|%[s(])((?:(?!\1|\$\(|`)[^\n]){1,4000})\1"""
-_BARE = r"""[^\s"'`;&|\\]{1,4000}"""
-_ELEMENT_TEXT = r"[^<\s$][^<\n]{0,4000}(?=</)"
-_IDENTIFIER = r"[A-Za-z_][\w.]*(?:[(\[<].*)?"
+_QUOTED = compiled(r"""(\\?["'])(?!\$|\{\{|<|%[s(])((?:(?!\1|\$\(|`)[^\n]){1,4000})\1""")
+_BARE = compiled(r"""[^\s"'`;&|\\]{1,4000}""")
+_ELEMENT_TEXT = compiled(r"[^<\s$][^<\n]{0,4000}(?=</)")
+_IDENTIFIER = compiled(r"[A-Za-z_][\w.]*(?:[(\[<].*)?")
 # An attribute, a call, snake_case, a CONSTANT, or a name such as `accessToken`.
-_SIGN_OF_CODE = r"[.(\[<]|^[a-z_]+_\w*$|^[A-Z_]+$|^[A-Za-z]*(?i:token|secret|password|key|id)$"
-_CALL_OR_INDEX = r"[\w.]+[(\[].*[)\]]$|.*\($"
-_END_OF_EXPRESSION = r"[,)\]}]"
+_SIGN_OF_CODE = compiled(r"[.(\[<]|^[a-z_]+_\w*$|^[A-Z_]+$|^[A-Za-z]*(?i:token|secret|password|key|id)$")
+_CALL_OR_INDEX = compiled(r"[\w.]+[(\[].*[)\]]$|.*\($")
+_END_OF_EXPRESSION = compiled(r"[,)\]}]")
 # A reference, a placeholder or a nested structure begins with one of these.
 _NOT_A_LITERAL = ("$", "<", "{", "[", "(", "%", "*", "!")
 # A backslash counts, because it may begin an escaped line break.
@@ -66,17 +66,17 @@ def beside_a_name(text: Text, *, in_doubt: bool) -> Iterator[Found]:
         return
     done = 0
     for at in text.places_of(_ANY_CLUE if in_doubt else _CLUE_BEFORE_A_VALUE):
-        after = compiled(_CLUE_AND_SIGN).match(text.lowered, at)
+        after = _CLUE_AND_SIGN.match(text.lowered, at)
         if after and at >= done and (found := _after_a_clue(text.text, after, in_doubt=in_doubt)):
             done = found.end
             yield found
 
 
 def _after_a_clue(text: str, after: re.Match[str], *, in_doubt: bool) -> Found | None:
-    if not in_doubt and not compiled(_MAY_BE_PLAUSIBLE).match(text, after.end()):
+    if not in_doubt and not _MAY_BE_PLAUSIBLE.match(text, after.end()):
         return None
     backwards = text[max(after.start() - _LONGEST_NAME, 0) : after.start()][::-1]
-    start = after.start() - len(compiled(_START_OF_A_NAME).findall(backwards)[0])
+    start = after.start() - len(_START_OF_A_NAME.findall(backwards)[0])
     # The `n` of an escaped line break is no part of the name.
     is_after_break = text.startswith("\\n", max(start - 1, 0))
     name = text[start + is_after_break : after.end("rest")]
@@ -93,10 +93,10 @@ def _after_a_clue(text: str, after: re.Match[str], *, in_doubt: bool) -> Found |
 def _value_after(text: str, after: re.Match[str], name: str, margin: str, *, starts_line: bool) -> Span | None:
     sign = after["sign"]
     if sign == ">":
-        element = compiled(_ELEMENT_TEXT).match(text, after.end())
+        element = _ELEMENT_TEXT.match(text, after.end())
         return element.span() if element and margin.endswith("<") else None
     if sign == " ":
-        argument = compiled(_AFTER_A_FLAG).match(text, after.end())
+        argument = _AFTER_A_FLAG.match(text, after.end())
         return argument.span() if argument and name.startswith("--") else None
     if "value" in sign:
         return _value_at(text, after.end(), ": ", starts_line=True) if "name" in margin else None
@@ -107,7 +107,7 @@ def is_plausible(name: str, value: str) -> bool:
     """A mask on anything else would only break the agent's edits."""
     if len(value) < _SHORTEST_CHOSEN or values.is_made_up(value) or values.is_location(value):
         return False
-    if not compiled(_ONE_WORD).fullmatch(value) or values.is_typed_by_hand(value):
+    if not _ONE_WORD.fullmatch(value) or values.is_typed_by_hand(value):
         return False
     if values.is_uuid(value):
         return name.isupper() or "key" in name.lower() or "secret" in name.lower()
@@ -129,19 +129,19 @@ def by_position(text: Text, *, in_doubt: bool) -> Iterator[Found]:
 
 def _value_at(text: str, at: int, sign: str, *, starts_line: bool, is_variable: bool = False) -> Span | None:
     """Where the secret lies that begins at `at`. None if what stands there is code or a placeholder."""
-    if quoted := compiled(_QUOTED).match(text, at):
+    if quoted := _QUOTED.match(text, at):
         # In `"password: " + typed + "!"`, the quote closes a string.
         if quoted[2].startswith((" ", ",", ")", "+")):
             return None
         return quoted.span(2)
-    bare = compiled(_BARE).match(text, at)
+    bare = _BARE.match(text, at)
     if bare is None or bare[0].startswith(_NOT_A_LITERAL):
         return None
     # `NAME=value` as in a shell or an .env file, where the value may hold any character.
     is_setting = sign == "=" and (starts_line or is_variable)
     value = bare[0]
     if not is_setting or value.endswith((",", ")")):
-        value = compiled(_END_OF_EXPRESSION).split(value)[0]
+        value = _END_OF_EXPRESSION.split(value)[0]
     end = at + len(value)
     ends_line = end == len(text) or text.startswith(_LINE_ENDS, end)
     is_yaml = sign.strip() == ":" and starts_line and ends_line
@@ -154,12 +154,12 @@ def _is_bare_secret(value: str, *, is_setting: bool, is_yaml: bool, is_in_expres
     """Tells a secret without quotes from code. A value is in an expression if a comma or a bracket ended it."""
     if not value or value.lower().rstrip(":") in _KEYWORDS:
         return False
-    is_identifier = compiled(_IDENTIFIER).fullmatch(value) is not None
+    is_identifier = _IDENTIFIER.fullmatch(value) is not None
     if is_in_expression and is_identifier and not value.isalnum():
         return False
-    if is_setting and not is_in_expression and not compiled(_CALL_OR_INDEX).match(value):
+    if is_setting and not is_in_expression and not _CALL_OR_INDEX.match(value):
         return True
-    if is_identifier and compiled(_SIGN_OF_CODE).search(value):
+    if is_identifier and _SIGN_OF_CODE.search(value):
         return False
     if _looks_generated(value):
         return True

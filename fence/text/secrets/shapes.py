@@ -56,22 +56,22 @@ SHAPES = (
     Shape("jwt", ("eyJ",), r"[\w-]{10,2000}+\.eyJ[\w-]{10,20000}+\.[\w-]{40,}"),
 )
 # Where a secret must not stay even if it is cut short or garbled, this much after a known start will do.
-_ANY_REST = r"(?=[\w./-]{0,40}\d)[\w./-]{14,}"
+_ANY_REST = compiled(r"(?=[\w./-]{0,40}\d)[\w./-]{14,}")
 _STARTS = [(start, shape) for shape in SHAPES for start in shape.starts]
 _ANY_START = "(?:" + "|".join(re.escape(start) for start, _ in _STARTS) + r")[\w./+-]{8}"
 
 _KEY_HEADER = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-_WHOLE_KEY = (
+_WHOLE_KEY = compiled(
     _KEY_HEADER + r"(?=[^\"'`]{0,200}?[A-Za-z0-9+/]{16}|[\s\w+/=\\]{1,200}-----END)"
     r"(?:[\w\s+/=:,]|\\[nr]|-(?!----))*+(?:-----END [A-Z ]{0,50}-----)?"
 )
 # A viewer may put a number or a file's name before each line, and JSON escapes the line breaks.
-_LINE_OF_A_KEY = r"(?<!\\)[A-Za-z0-9+/]{40,}+={0,2}"
+_LINE_OF_A_KEY = compiled(r"(?<!\\)[A-Za-z0-9+/]{40,}+={0,2}")
 _BREAK = r"(?:\\r|\r)?(?:\\n|\n)"
-_REST_OF_A_KEY = rf"{_BREAK}[^\n\\]{{0,200}}?([A-Za-z0-9+/]{{4,39}}={{0,2}}){_BREAK}[^\n]{{0,200}}?-----END"
+_REST_OF_A_KEY = compiled(rf"{_BREAK}[^\n\\]{{0,200}}?([A-Za-z0-9+/]{{4,39}}={{0,2}}){_BREAK}[^\n]{{0,200}}?-----END")
 _LONGEST_GAP_IN_A_KEY = 300
-_URL = r"://([^\s/:@]{0,200}):([^\s/\"'`;|]{1,500})@([\w.-]*)"
-_HOSTS_OF_EXAMPLES = r"localhost|127\.0\.0\.1|(?:.*\.)?(?:example(?:\.\w+)?|test|invalid)|host(?:name)?"
+_URL = compiled(r"://([^\s/:@]{0,200}):([^\s/\"'`;|]{1,500})@([\w.-]*)")
+_HOSTS_OF_EXAMPLES = compiled(r"localhost|127\.0\.0\.1|(?:.*\.)?(?:example(?:\.\w+)?|test|invalid)|host(?:name)?")
 _SHORTEST_PASSWORD = 6
 _CHARACTERS_OF_A_SAMPLE = 36
 
@@ -94,7 +94,7 @@ def _token_at(text: str, at: int, *, in_doubt: bool) -> Found | None:
         if text.startswith(start, at):
             rest = compiled(shape.rest).match(text, at + len(start))
             if rest is None and in_doubt:
-                rest = compiled(_ANY_REST).match(text, at + len(start))
+                rest = _ANY_REST.match(text, at + len(start))
             if rest:
                 return Found(at, rest.end(), shape.kind, shape.kind)
     return None
@@ -114,7 +114,7 @@ def _is_issued(token: str) -> bool:
 
 def whole_private_keys(text: Text) -> Iterator[Found]:
     if "PRIVATE KEY" in text.text:
-        for key in compiled(_WHOLE_KEY).finditer(text.text):
+        for key in _WHOLE_KEY.finditer(text.text):
             yield Found(key.start(), key.end(), PRIVATE_KEY, PRIVATE_KEY)
 
 
@@ -128,22 +128,22 @@ def lines_of_private_keys(text: Text) -> Iterator[Found]:
         while (line := _next_line_of_a_key(text.text, at)) and not values.is_placeholder(line[0][:8]):
             yield Found(line.start(), line.end(), PRIVATE_KEY, PRIVATE_KEY)
             at = line.end()
-        last = compiled(_REST_OF_A_KEY).match(text.text, at)
+        last = _REST_OF_A_KEY.match(text.text, at)
         if last and at > header.end():
             yield Found(last.start(1), last.end(1), PRIVATE_KEY, PRIVATE_KEY)
 
 
 def _next_line_of_a_key(text: str, at: int) -> re.Match[str] | None:
-    near = compiled(_LINE_OF_A_KEY).search(text, at, at + _LONGEST_GAP_IN_A_KEY)
+    near = _LINE_OF_A_KEY.search(text, at, at + _LONGEST_GAP_IN_A_KEY)
     if near is None or "-----" in text[at : near.start()]:
         return None
-    return compiled(_LINE_OF_A_KEY).match(text, near.start())
+    return _LINE_OF_A_KEY.match(text, near.start())
 
 
 def url_passwords(text: Text, *, in_doubt: bool) -> Iterator[Found]:
     if "@" not in text.text:
         return
-    for url in compiled(_URL).finditer(text.text):
+    for url in _URL.finditer(text.text):
         user, password, host = url.groups()
         if password.startswith(("$", "<", "{", "%", "*", "[")):
             continue
@@ -158,5 +158,5 @@ def _is_a_real_password(user: str, password: str, host: str) -> bool:
         return False
     if not values.is_distinctive(password) or values.is_typed_by_hand(password):
         return False
-    is_an_example = compiled(_HOSTS_OF_EXAMPLES).fullmatch(host) is not None
+    is_an_example = _HOSTS_OF_EXAMPLES.fullmatch(host) is not None
     return values.looks_random(password) or (values.has_letters_and_digits(password) and not is_an_example)

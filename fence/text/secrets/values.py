@@ -9,19 +9,19 @@ _PLACEHOLDER_WORDS = (
     "change.?in", "change.?me", "change.?this", "dummy", "example", "fake", "insert", "invalid", "masked", "mock",
     "not.?a?.?real", "placeholder", "redacted", "replace", "sample", "xxxx", "your[-_ ]", "[-_]here", r"\btodo",
 )  # fmt: skip
-_PLACEHOLDER_SIGNS = r"\*\*\*|\.\.\.|…|<.*>|\$[{(]|\{\{|%[s(]"
+_PLACEHOLDER_SIGNS = compiled(r"\*\*\*|\.\.\.|…|<.*>|\$[{(]|\{\{|%[s(]")
 _COMMON = frozenset({
     "admin", "default", "dev", "development", "disabled", "enabled", "false", "guest", "local", "minioadmin", "mysql",
     "no", "none", "null", "off", "on", "pass", "password", "postgres", "redis", "root", "secret", "test", "token",
     "true", "user", "yes",
 })  # fmt: skip
 _MADE_UP_WORDS = ("abc123", "deadbeef", "demo", "foobar", "passw", "secret", "test", "token")
-_UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_LOCATION = r"[/~]|\.{1,2}/|[A-Za-z]:\\|[a-z][\w+.-]*://|file:|arn:"
-_LETTERS = r"[A-Z]?[a-z]{3,}|[A-Z]{4,}"
-_RUN = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
+_UUID = compiled(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_LOCATION = compiled(r"[/~]|\.{1,2}/|[A-Za-z]:\\|[a-z][\w+.-]*://|file:|arn:")
+_LETTERS = compiled(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
+_RUN = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _MOST_RUNS_IN_A_CHARACTER = 0.36
-_UNSPEAKABLE = r"(?i)[^aeiouy]{4}|[aeiouy]{3}|^[^aeiouy]+$|[jqx]|^[a-f]+$"
+_UNSPEAKABLE = compiled(r"(?i)[^aeiouy]{4}|[aeiouy]{3}|^[^aeiouy]+$|[jqx]|^[a-f]+$")
 _SEQUENCE_LENGTH = 8
 _LONGEST_WORD_BY_CHANCE = 5
 _MOST_CHARACTERS_LOOKED_AT = 200
@@ -44,18 +44,18 @@ def is_placeholder(value: str) -> bool:
     value = value[:_MOST_CHARACTERS_LOOKED_AT]
     if not value or value.startswith("$") or value.lower() in _COMMON:
         return True
-    return bool(_any_of(_PLACEHOLDER_WORDS).search(value) or compiled(_PLACEHOLDER_SIGNS).search(value))
+    return bool(_any_of(_PLACEHOLDER_WORDS).search(value) or _PLACEHOLDER_SIGNS.search(value))
 
 
 def is_location(value: str) -> bool:
     """Base64 may start with a slash too."""
     if value.startswith("/") and compiled(r"[A-Za-z0-9+/]{32,}={0,2}").fullmatch(value):
         return not looks_random(value)
-    return compiled(_LOCATION).match(value) is not None
+    return _LOCATION.match(value) is not None
 
 
 def is_uuid(value: str) -> bool:
-    return compiled(_UUID).fullmatch(value) is not None
+    return _UUID.fullmatch(value) is not None
 
 
 def is_typed_by_hand(value: str) -> bool:
@@ -76,9 +76,9 @@ def looks_random(value: str) -> bool:
     if not value.isascii() or " " in value or value.isdigit() or is_typed_by_hand(value):
         return False
     # People do not change case and put digits in every few characters.
-    if len(compiled(_RUN).findall(value)) > len(value) * _MOST_RUNS_IN_A_CHARACTER:
+    if len(_RUN.findall(value)) > len(value) * _MOST_RUNS_IN_A_CHARACTER:
         return True
-    words = [run for run in compiled(_LETTERS).findall(value) if not compiled(_UNSPEAKABLE).search(run)]
+    words = [run for run in _LETTERS.findall(value) if not _UNSPEAKABLE.search(run)]
     return sum(map(len, words)) < len(value) * _MOST_SHARE_OF_WORDS
 
 

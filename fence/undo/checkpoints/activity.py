@@ -75,18 +75,30 @@ class Activity:
     def __init__(self, folder: str) -> None:
         self._file = os.path.join(folder, FILE)
         self._stored = b""
+        self._forget()
+        self.read()
+
+    def _forget(self) -> None:
         self.calls: list[OpenCall] = []
         self.sessions: dict[str, Session] = {}
         """The one with the latest turn comes last."""
         self.paused_until = 0.0
+
+    def read(self) -> None:
+        """Takes in what another process has written since the last `save`."""
+        stored = b""
         with suppress(FileNotFoundError), open(self._file, "rb", buffering=0) as file:
-            self._stored = file.read()
+            stored = file.read()
+        if stored == self._stored:
+            return
+        self._forget()
         # It is rewritten in place, for speed. If a crash garbles it, only the open calls are forgotten.
         with suppress(ValueError, KeyError, TypeError):
-            self._parse()
+            self._parse(stored)
+        self._stored = stored
 
-    def _parse(self) -> None:
-        record = json.loads(self._stored)
+    def _parse(self, stored: bytes) -> None:
+        record = json.loads(stored)
         if record["version"] > VERSION:
             raise FenceError(f"{self._file} was written by a newer Fence; upgrade Fence")
         self.sessions = {name: Session(**fields) for name, fields in record["sessions"].items()}
@@ -94,10 +106,12 @@ class Activity:
         self.paused_until = record["paused_until"]
 
     def save(self) -> None:
+        self.sessions = dict(list(self.sessions.items())[-_MOST_SESSIONS:])
+        self.calls = self.calls[-_MOST_OPEN_CALLS:]
         record = {
             "version": VERSION,
-            "sessions": {name: vars(self.sessions[name]) for name in list(self.sessions)[-_MOST_SESSIONS:]},
-            "calls": [call.as_json() for call in self.calls[-_MOST_OPEN_CALLS:]],
+            "sessions": {name: vars(session) for name, session in self.sessions.items()},
+            "calls": [call.as_json() for call in self.calls],
             "paused_until": self.paused_until,
         }
         # Padding spares cutting the file, and keeps its size the same from one call to the next.

@@ -12,6 +12,7 @@ from fence.system import locks
 from fence.system.budget import seconds_until
 from fence.system.watching import Watcher
 from fence.undo.checkpoints import coverage
+from fence.undo.checkpoints.activity import Activity
 from fence.undo.checkpoints.journal import Journal
 from fence.undo.checkpoints.limits import MOST_ENTRIES
 from fence.undo.checkpoints.occasion import Occasion
@@ -34,6 +35,7 @@ class Keeper:
     def __init__(self, store: Store, root: str) -> None:
         self.root = root
         self.journal = Journal.of(store, root)
+        self._activity: Activity | None = None
         self._watcher: Watcher | None = None
         self._can_watch = True
         self._polled = Polled()
@@ -46,6 +48,14 @@ class Keeper:
     @property
     def tree(self) -> Tree:
         return self.journal.tree
+
+    def activity(self) -> Activity:
+        """As it is on the disk. Whoever changes it must save it before letting go of the lock."""
+        if self._activity is None:
+            self._activity = Activity(self.journal.folder)
+        else:
+            self._activity.read()
+        return self._activity
 
     @contextmanager
     def locked(self, occasion: Occasion) -> Iterator[None]:
@@ -63,6 +73,7 @@ class Keeper:
 
     def forget(self) -> None:
         self.journal.forget()
+        self._activity = None
         self._stop_watching()
 
     def _stop_watching(self) -> None:

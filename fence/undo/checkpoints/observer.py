@@ -257,7 +257,7 @@ class Observer:
 def observing(root: str, occasion: Occasion) -> Iterator[Observer]:
     workspace = keeper.of(occasion.store, root)
     with workspace.locked(occasion):
-        activity = Activity(workspace.journal.folder)
+        activity = workspace.activity()
         try:
             yield Observer(workspace, activity, occasion)
         except (OutOfTime, Unanswered):
