@@ -1,7 +1,11 @@
 """Claude Code."""
 
+import os
+import re
+import shlex
 import sys
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, cast
 
 from fence.action import Action, Kind
@@ -12,25 +16,74 @@ from . import envelope, hook_table, tool_table, transcript
 
 NAME = "claude-code"
 HONOURS_ASK = True
+_WORKTREE = re.compile(r"(?P<main>.*)/\.claude/worktrees/(?P<name>[^/]+)")
+
+
+def _socket(call: Action) -> list[Action]:
+    given = replace(call, arguments=tool_table.by_name(call.arguments.get("ws")))
+    return [replace(call, kind=Kind.NET_FETCH, subject=tool_table.text(given, "url"))]
+
+
+def _leaving_a_worktree(call: Action) -> list[Action]:
+    """As the commands that do the same. The session cannot `cd` out of its worktree, so the call is made inside it."""
+    if call.arguments.get("action") != "remove":
+        return []
+    discards = call.arguments.get("discard_changes") not in (None, False, "false")
+    remove = "git worktree remove --force" if discards else "git worktree remove"
+    found = _WORKTREE.match(call.cwd)
+    if not found:
+        # A hook of the person's has made it, and its branch stays.
+        return [replace(call, kind=Kind.SHELL, subject=f'{remove} "$(git rev-parse --show-toplevel)"')]
+    command = f"{remove} {shlex.quote(os.path.relpath(found[0], found['main']))}"
+    if discards:
+        command += f"; git branch -D {shlex.quote('worktree-' + found['name'])}"
+    return [replace(call, kind=Kind.SHELL, subject=command, cwd=found["main"])]
+
+
+def _globs(text: str, _cwd: str) -> list[str]:
+    """Spaces part them, and so do commas outside braces."""
+    return re.findall(r"(?:\{[^{}\s]*\}|[^,\s])+", text)
+
+
 _EDIT = tool_table.edit("file_path", "old_string", "new_string", "replace_all")
+_SEARCH = tool_table.search("path", "glob", output_mode="files_with_matches")
+# The other tools' paths reach the hook absolute and trimmed.
+_GREP = _SEARCH.cleaning(lambda path, _: path.strip(), "path")
+_HARMLESS = (
+    "Agent", "CronList", "DeferredToolPlaceholder", "EnterPlanMode", "ExitPlanMode", "ListAgents", "ProposeGoal",
+    "ReadNotifications", "ScheduleWakeup", "SendMessage", "TaskCreate", "TaskGet", "TaskList", "TaskStop", "TaskUpdate",
+    "TodoWrite", "ToolSearch",
+)  # fmt: skip
+# Skill is among them because a skill's file can hold commands, which are not hooked.
+_GUESSED = (
+    "CronCreate", "CronDelete", "ListMcpResourcesTool", "McpTaskCheck", "PushNotification", "RemoteTrigger", "Skill",
+)  # fmt: skip
 TOOLS = {
     "Bash": tool_table.shell(),
-    "Monitor": tool_table.shell(),
+    "Monitor": tool_table.either(tool_table.shell(), tool_table.Tool(_socket, ("url",))),
     "PowerShell": tool_table.powershell,
     "Write": tool_table.write(["file_path"], ["content"]),
     "Edit": _EDIT,
     "MultiEdit": _EDIT,
     "NotebookEdit": tool_table.edit("notebook_path"),
-    "Read": tool_table.plain(Kind.FILE_READ, "file_path"),
-    "Grep": tool_table.search("path", "glob"),
+    "Read": tool_table.plain(Kind.FILE_READ, "file_path").ignoring("pages"),
+    "Grep": _GREP.cleaning(_globs, "glob").ignoring("type"),
     "WebFetch": tool_table.plain(Kind.NET_FETCH, "url"),
+    "WebSearch": tool_table.SENDS,
+    "Artifact": tool_table.upload("file_path"),
+    "Projects": tool_table.upload("local_path"),
+    "ReadMcpResourceTool": tool_table.guessed("uri"),
+    "EnterWorktree": tool_table.guessed().ignoring("name", "path"),
+    "ExitWorktree": tool_table.Tool(_leaving_a_worktree, ("action", "discard_changes")),
+    "AskUserQuestion": tool_table.HARMLESS.ignoring("source"),
+    "Glob": tool_table.HARMLESS.ignoring("path", "pattern"),
+    "ReportFindings": tool_table.HARMLESS.ignoring("file"),
+    # Its script can only start subagents.
+    "Workflow": tool_table.HARMLESS.ignoring("args", "name", "script", "scriptPath"),
+    **dict.fromkeys(_HARMLESS, tool_table.HARMLESS),
+    **dict.fromkeys(_GUESSED, tool_table.guessed()),
 }
-# Not Skill: a skill's file can hold commands, which are not hooked.
-INERT_TOOLS = frozenset({
-    "Agent", "AskUserQuestion", "CronList", "EnterPlanMode", "ExitPlanMode", "Glob", "Grep", "ListAgents",
-    "ReportFindings", "ScheduleWakeup", "SendMessage", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TodoWrite",
-    "ToolSearch", "WebSearch", "Workflow",
-})  # fmt: skip
+INERT_TOOLS = tool_table.inert(TOOLS)
 EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "UserPromptSubmit", "Stop")
 reply = envelope.reply
 probe = envelope.shell_probe

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
 from fence.action import Action, Kind
 from fence.agents import AGENTS, Event, FileChange, Labels, Masking, Progress, Registration, Site, ToolResult
+from fence.calls import arguments
 from fence.hook import wiring
 from fence.stakes.disk import real_text
 
@@ -14,26 +16,47 @@ from . import envelope, hook_table, tool_table, transcript
 
 NAME = "codex"
 HONOURS_ASK = False
-_SHELL = tool_table.shell("workdir", ["command", "cmd"])
+
+
+def _attachments(call: Action) -> list[Action]:
+    """A subagent's task can have pictures and skills with it, which Codex reads from these paths."""
+    paths = arguments.texts(call.arguments.get("items"), ["path"])
+    reads = [replace(call, kind=Kind.FILE_READ, subject=path) for path in paths]
+    return reads or tool_table.HARMLESS.describe(call)
+
+
+# `shell` only chooses among the shells that Codex knows.
+_SHELL = tool_table.shell("workdir", ["command", "cmd"]).ignoring("prefix_rule", "shell")
+_TASK = tool_table.Tool(_attachments, ("path",), ("audio_url", "image_url"), is_inert=True)
+_HARMLESS = tool_table.HARMLESS
+_BY_NAMESPACE = {
+    "": dict.fromkeys(("list_agent_models", "request_user_input_async", "tool_search", "update_plan"), _HARMLESS),
+    "clock": dict.fromkeys(("curr_time", "sleep"), _HARMLESS),
+    "collaboration": {
+        **dict.fromkeys(("followup_task", "interrupt_agent", "send_message", "wait_agent"), _HARMLESS),
+        "list_agents": _HARMLESS.ignoring("path_prefix"),
+        "spawn_agent": _TASK,
+    },
+    "goals": dict.fromkeys(("create_goal", "get_goal", "update_goal"), _HARMLESS),
+    "message_user": {"request_user_input": _HARMLESS},
+    "multi_agent_v1": {
+        **dict.fromkeys(("close_agent", "resume_agent", "wait_agent"), _HARMLESS),
+        **dict.fromkeys(("send_input", "spawn_agent"), _TASK),
+    },
+}
 TOOLS = {
     # A hook sees `Bash`; a transcript has the model's own names.
-    "Bash": _SHELL,
-    "exec_command": _SHELL,
-    "shell": _SHELL,
-    "shell_command": _SHELL,
+    **dict.fromkeys(("Bash", "exec_command", "shell", "shell_command"), _SHELL),
     "apply_patch": tool_table.patch("command", "input"),
     "view_image": tool_table.plain(Kind.FILE_READ, "path"),
+    # These never reach the hook. `exec` and `wait` run JavaScript, whose own calls do.
+    **dict.fromkeys(("exec", "wait", "web_search"), tool_table.guessed()),
+    "write_stdin": tool_table.guessed().ignoring("chars"),
+    # A hook gets some names bare, and others after their namespace with nothing between.
+    **{name: tool for tools in _BY_NAMESPACE.values() for name, tool in tools.items()},
+    **{namespace + name: tool for namespace, tools in _BY_NAMESPACE.items() for name, tool in tools.items()},
 }
-_INERT_BY_NAMESPACE = {
-    "": ("list_agent_models", "request_user_input", "request_user_input_async", "spawn_agent", "update_plan"),
-    "clock": ("curr_time", "sleep"),
-    "collaboration": ("followup_task", "interrupt_agent", "list_agents", "send_message", "spawn_agent", "wait_agent"),
-    "goals": ("create_goal", "get_goal", "update_goal"),
-    "message_user": ("request_user_input",),
-    "multi_agent_v1": ("close_agent", "resume_agent", "send_input", "wait_agent"),
-}
-# A hook gets the namespace and the name with nothing between them.
-INERT_TOOLS = frozenset(namespace + name for namespace, names in _INERT_BY_NAMESPACE.items() for name in names)
+INERT_TOOLS = tool_table.inert(TOOLS)
 # Each with its name in Codex's record of what is trusted.
 EVENTS = {
     "PreToolUse": "pre_tool_use",

@@ -34,37 +34,38 @@ HONOURS_ASK = True
 _HOOKS = "hooks/fence.json"
 _DEFAULT_TIMEOUT_SECONDS = 30
 _STILL_RUNNING = re.compile(r"<command with shellId: \S+ is still running")
-_PATCH = tool_table.patch("input")
-_EDIT = tool_table.edit("path", "old_str", "new_str")
-_SEARCH = tool_table.search("paths", "glob")
-
-
-def _edit_or_patch(call: Action) -> list[Action]:
-    if "input" in call.arguments:
-        return _PATCH.describe(call)
-    return _EDIT.describe(call)
+_EDIT = tool_table.either(tool_table.patch("input"), tool_table.edit("path", "old_str", "new_str"))
+_SEARCH = tool_table.search("paths", "glob", output_mode="files_with_matches")
 
 
 def _search(call: Action) -> list[Action]:
-    """Earlier versions name one `path`."""
+    """Copilot also takes `path`, and parts one text at its spaces if no file has that name."""
     paths = call.arguments.get("paths") or call.arguments.get("path")
+    if isinstance(paths, str) and not os.path.exists(os.path.join(call.cwd, paths)):
+        paths = paths.split()
     return _SEARCH.describe(replace(call, arguments={**call.arguments, "paths": paths}))
 
 
+_HARMLESS = (
+    "Agent", "AskUserQuestion", "ask_user", "fetch_copilot_cli_documentation", "list_agents", "list_bash", "read_agent",
+    "read_bash", "stop_bash", "task", "task_complete", "write_agent",
+)  # fmt: skip
 TOOLS = {
     **dict.fromkeys(("bash", "Bash"), tool_table.shell()),
     "powershell": tool_table.powershell,
     **dict.fromkeys(("create", "Write"), tool_table.write(["path"], ["file_text"])),
-    **dict.fromkeys(("edit", "Edit", "apply_patch"), tool_table.Tool(_edit_or_patch, _PATCH.reads + _EDIT.reads)),
+    **dict.fromkeys(("edit", "Edit", "apply_patch"), _EDIT),
     **dict.fromkeys(("view", "Read"), tool_table.plain(Kind.FILE_READ, "path")),
-    **dict.fromkeys(("grep", "rg", "Grep"), tool_table.Tool(_search, _SEARCH.reads, is_inert=True)),
+    **dict.fromkeys(("grep", "rg", "Grep"), _SEARCH._replace(describe=_search).ignoring("type")),
     **dict.fromkeys(("web_fetch", "WebFetch"), tool_table.plain(Kind.NET_FETCH, "url")),
+    "semantic_code_search": tool_table.guessed(),
+    **dict.fromkeys(("glob", "Glob"), tool_table.HARMLESS.ignoring("paths", "pattern")),
+    # These query its own to-do list and history. It refuses ATTACH and VACUUM INTO, which could reach other files.
+    **dict.fromkeys(("sql", "session_store_sql"), tool_table.HARMLESS.ignoring("query")),
+    "skill": tool_table.HARMLESS.ignoring("skill"),
+    **dict.fromkeys(_HARMLESS, tool_table.HARMLESS),
 }
-INERT_TOOLS = frozenset({
-    "Agent", "AskUserQuestion", "Glob", "Grep", "ask_user", "fetch_copilot_cli_documentation", "glob", "grep",
-    "list_agents", "list_bash", "read_agent", "read_bash", "rg", "session_store_sql", "skill", "sql", "task",
-    "write_agent",
-})  # fmt: skip
+INERT_TOOLS = tool_table.inert(TOOLS)
 _LATER_HOOKS = {
     "postToolUse": Event.RESULT,
     "postToolUseFailure": Event.RESULT,

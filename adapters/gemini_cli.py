@@ -11,7 +11,7 @@ from fence.action import Action, Kind
 from fence.agents import AGENTS, MARKER, Event, FileChange, Labels, Masking, Progress, Registration, Site, ToolResult
 from fence.stakes.disk import real_text
 
-from . import envelope, hook_table, tool_table, transcript
+from . import envelope, gemini_paths, hook_table, tool_table, transcript
 
 NAME = "gemini-cli"
 HONOURS_ASK = False
@@ -21,8 +21,8 @@ _MOST_IDS_REMEMBERED = 500
 
 
 def _fetches(call: Action) -> list[Action]:
-    urls = re.findall(r"\w+://[^\s\"'<>]+", tool_table.text(call, "prompt", "url"))
-    return [replace(call, kind=Kind.NET_FETCH, subject=url.rstrip(".,;)")) for url in urls]
+    urls = re.findall(r"\w+://\S+", tool_table.text(call, "prompt", "url"))
+    return [replace(call, kind=Kind.NET_FETCH, subject=url.rstrip(".,;)\"'>")) for url in urls]
 
 
 def _reads(call: Action) -> list[Action]:
@@ -32,19 +32,41 @@ def _reads(call: Action) -> list[Action]:
     return [replace(call, kind=Kind.FILE_READ, subject=str(path)) for path in paths]
 
 
+def _replacements(call: Action) -> list[Action]:
+    path = tool_table.text(call, "file_path")
+    if call.arguments.get("old_string"):
+        paths = gemini_paths.to_edit(path, call.cwd)
+    else:
+        paths = [gemini_paths.of_a_file(path, call.cwd)]
+    return [replace(action, subject=each) for action in _EDIT.describe(call) for each in paths]
+
+
+_EDIT = tool_table.edit("file_path", "old_string", "new_string", "allow_multiple")
+_READ = tool_table.plain(Kind.FILE_READ, "file_path", "absolute_path")
+_SEARCH = tool_table.search("dir_path", "include_pattern").cleaning(gemini_paths.decoded, "dir_path")
+_HARMLESS = (
+    "activate_skill", "ask_user", "complete_task", "enter_plan_mode", "invoke_agent", "list_background_processes",
+    "read_background_output", "tracker_add_dependency", "tracker_create_task", "tracker_get_task", "tracker_list_tasks",
+    "tracker_update_task", "tracker_visualize", "update_topic", "write_todos",
+)  # fmt: skip
 TOOLS = {
     "run_shell_command": tool_table.shell("dir_path"),
-    "write_file": tool_table.write(["file_path"], ["content"]),
-    "replace": tool_table.edit("file_path", "old_string", "new_string", "allow_multiple"),
-    "read_file": tool_table.plain(Kind.FILE_READ, "file_path", "absolute_path"),
+    "write_file": tool_table.write(["file_path"], ["content"]).cleaning(gemini_paths.of_a_file, "file_path"),
+    "replace": _EDIT._replace(describe=_replacements).ignoring("instruction"),
+    "read_file": _READ.cleaning(gemini_paths.of_a_file, "file_path"),
     "read_many_files": tool_table.Tool(_reads, ("include", "paths")),
-    "grep_search": tool_table.search("dir_path", "include_pattern"),
+    **dict.fromkeys(("grep_search", "search_file_content"), _SEARCH),
     "web_fetch": tool_table.Tool(_fetches, ("prompt", "url")),
+    "google_web_search": tool_table.SENDS,
+    "list_mcp_resources": tool_table.guessed(),
+    "read_mcp_resource": tool_table.guessed("uri"),
+    "exit_plan_mode": tool_table.HARMLESS.ignoring("plan_filename"),
+    "get_internal_docs": tool_table.HARMLESS.ignoring("path"),
+    "glob": tool_table.HARMLESS.ignoring("dir_path", "pattern"),
+    "list_directory": tool_table.HARMLESS.ignoring("dir_path", "ignore"),
+    **dict.fromkeys(_HARMLESS, tool_table.HARMLESS),
 }
-INERT_TOOLS = frozenset({
-    "activate_skill", "ask_user", "enter_plan_mode", "exit_plan_mode", "glob", "google_web_search", "invoke_agent",
-    "list_background_processes", "list_directory", "read_background_output", "update_topic", "write_todos",
-})  # fmt: skip
+INERT_TOOLS = tool_table.inert(TOOLS)
 _LATER_HOOKS = ("AfterTool", "BeforeAgent", "AfterAgent")
 EVENTS = (_EVENT, *_LATER_HOOKS)
 event = envelope.event

@@ -3,11 +3,15 @@
 import os
 import shlex
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fence.action import Action, Edit, Kind
 from fence.errors import FenceError
+
+# With one of these, a search shows other lines than those that its regex matches.
+_WIDENING = ("-A", "-B", "-C", "after", "before", "context", "fixed_strings", "literal", "multiline")
 
 
 class Tool(NamedTuple):
@@ -23,6 +27,18 @@ class Tool(NamedTuple):
 
     def ignoring(self, *names: str) -> "Tool":
         return self._replace(ignores=(*self.ignores, *names))
+
+    def cleaning(self, clean: Callable[[str, str], object], *names: str) -> "Tool":
+        """For arguments that the agent rewrites before it uses them. `clean` gets the text and the call's folder."""
+
+        def describe(call: Action) -> list[Action]:
+            cleaned = dict(call.arguments)
+            for name in names:
+                if isinstance(value := cleaned.get(name), str):
+                    cleaned[name] = clean(value, call.cwd)
+            return self.describe(replace(call, arguments=cleaned))
+
+        return self._replace(describe=describe)
 
 
 class MissingArgument(FenceError):
@@ -88,6 +104,13 @@ def _optional_text(call: Action, names: Sequence[str]) -> str | None:
     return None
 
 
+def _texts(call: Action, name: str) -> list[str]:
+    """An argument that is one text, or a list of them."""
+    value = call.arguments.get(name)
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if item and isinstance(item, str)]
+
+
 def _given(*names: str | None) -> tuple[str, ...]:
     return tuple(filter(None, names))
 
@@ -101,6 +124,23 @@ SENDS = Tool(lambda call: [call], is_inert=True)
 def guessed(*reads: str) -> Tool:
     """For a tool that is judged like an MCP tool, by its name and by these arguments' usual names."""
     return Tool(lambda call: [call], reads)
+
+
+def upload(path: str) -> Tool:
+    """For a tool that sends a file to a service. The rest of the call is judged as `guessed` does."""
+    return Tool(lambda call: [replace(call, uploads=tuple(_texts(call, path)))], (path,))
+
+
+def either(*forms: Tool) -> Tool:
+    """For a tool that takes its arguments in several forms. The first that fits the call counts."""
+
+    def describe(call: Action) -> list[Action]:
+        for form in forms[:-1]:
+            with suppress(MissingArgument):
+                return form.describe(call)
+        return forms[-1].describe(call)
+
+    return Tool(describe, tuple(name for form in forms for name in form.reads))
 
 
 def shell(folder: str | None = None, command: Sequence[str] = ("command",)) -> Tool:
@@ -167,18 +207,32 @@ def patch(*names: str) -> Tool:
     return Tool(describe, names)
 
 
-def search(folder: str, glob: str, pattern: str = "pattern") -> Tool:
-    """A search shows the matching lines of its path, or list of paths, and of the files that it singles out there."""
+def search(folder: str, glob: str, pattern: str = "pattern", *, output_mode: str = "content") -> Tool:
+    """A search shows the matching lines of its paths, and of the files that its globs single out there.
+
+    `output_mode` is the tool's default for the argument of that name. In any other mode it shows no lines.
+    """
 
     def describe(call: Action) -> list[Action]:
-        if call.arguments.get("output_mode", "content") != "content":
-            return []
-        given = call.arguments.get(folder) or call.cwd
-        searched = list(map(str, given)) if isinstance(given, list) else [str(given)]
-        paths = list(searched)
-        if files := _optional_text(call, [glob]):
-            paths += [os.path.join(each, os.path.basename(files)) for each in searched]
-        regex = text(call, pattern)
+        if call.arguments.get("output_mode", output_mode) != "content" or call.arguments.get("names_only") is True:
+            return HARMLESS.describe(call)
+        searched = _texts(call, folder) or [call.cwd]
+        globs = [_below_a_folder(each) for each in _texts(call, glob) if not each.startswith("!")]
+        paths = [*searched, *(os.path.join(each, files) for each in searched for files in globs)]
+        regex = _lines_shown(call, text(call, pattern))
         return [replace(call, kind=Kind.FILE_READ, subject=path, pattern=regex) for path in paths]
 
-    return Tool(describe, (folder, glob, pattern), is_inert=True)
+    return Tool(describe, _given(folder, glob, pattern), is_inert=True)
+
+
+def _below_a_folder(glob: str) -> str:
+    """Without its wildcards for folders, since the files are known by their names."""
+    *folders, name = glob.split("/")
+    return os.path.join(*(folder for folder in folders if "*" not in folder), name)
+
+
+def _lines_shown(call: Action, regex: str) -> str:
+    """As a regex. Agents differ in whether case counts, so it never does."""
+    if any(call.arguments.get(name) for name in _WIDENING):
+        return f"(?i){regex}|^"
+    return f"(?i){regex}"

@@ -44,6 +44,8 @@ class Action:
     """Set when a read shows only the lines that match this regex."""
     metadata: Mapping[str, object] = field(default_factory=dict)
     """What travels to the tool beside its arguments."""
+    uploads: tuple[str, ...] = ()
+    """The files that a tool is known to send to its service."""
     stays_in_the_agent: bool = False
     """Set for a tool of the agent's own, such as its to-do list, whose arguments say nothing of the machine."""
 

@@ -1,13 +1,17 @@
 """The facts of tool calls that are not shell commands."""
 
+import os
 from dataclasses import replace
 
 from fence import programs
 from fence.action import Action, Kind
 from fence.facts import CallTool, Fetch
-from fence.shell import files
+from fence.shell import files, globs
 from fence.shell.call import Call
+from fence.stakes.disk import Shape
 from fence.stakes.paths import at_home
+
+_WILDCARDS = frozenset("*?[{")
 
 
 def describe(call: Call, action: Action) -> None:
@@ -45,7 +49,19 @@ def _read(call: Call, path: str, pattern: str | None) -> None:
     if pattern is None:
         call.show(files.read(call, path))
     else:
-        programs.act_as(call, "rg", ["-e", call.holes.admit(pattern), "--", path])
+        programs.act_as(call, "rg", ["-e", call.holes.admit(pattern), *_searched(call, path)])
+
+
+def _searched(call: Call, path: str) -> list[str]:
+    """As the words of `rg`. The last part of the path may be a glob."""
+    folder, name = os.path.split(path)
+    if _WILDCARDS.isdisjoint(name) or call.shape(path) is not Shape.MISSING:
+        return ["--", path]
+    try:
+        names = globs.braces(name, "*")
+    except globs.TooMany:
+        names = [name]
+    return [*(f"--glob={each}" for each in names), "--", folder or "."]
 
 
 def fetch(call: Call, url: str) -> None:

@@ -91,6 +91,8 @@ _PARTS_OF_A_FILE = {
 def describe(call: Call, action: Action) -> None:
     found = [(key, text) for key, text in arguments.strings(action.arguments) if text]
     _beyond_files(call, action)
+    for path in action.uploads:
+        _upload(call, action, known_tools.as_path(call, path))
     if verb := _verb(action.subject[-LONGEST_NAME:]):
         _on_files(call, action, verb, found)
     edits_a_file = verb is _Verb.EDIT and any(isinstance(fact, Write) for fact in call.walk.facts)
@@ -110,6 +112,8 @@ def is_inert(action: Action, machine: Machine, *, follows_reads: bool) -> bool:
     """A quick, certain yes for the commonest calls, of which `describe` would find nothing to say."""
     if action.stays_in_the_agent:
         return True
+    if action.uploads:
+        return False
     verb = _verb(action.subject[-LONGEST_NAME:])
     workspace = machine.workspace
     is_unwatched_read = verb is _Verb.READ and not follows_reads and workspace is not None
@@ -271,9 +275,14 @@ def _on_files(call: Call, action: Action, verb: _Verb, found: list[tuple[str, st
         elif verb is _Verb.READ:
             call.show(files.read(call, path))
         elif verb is _Verb.SEND:
-            call.send(files.read(call, path, recursive=True), action.subject)
+            _upload(call, action, path)
         elif not is_about_folders:
             _write_or_edit(call, action, verb, path)
+
+
+def _upload(call: Call, action: Action, path: str) -> None:
+    call.program = "tool"
+    call.send(files.read(call, path, recursive=True), action.subject)
 
 
 def _write_or_edit(call: Call, action: Action, verb: _Verb, path: str) -> None:

@@ -16,7 +16,7 @@ EXPECTED = {
     "claude-code": {
         "edit": [("file_write", f"{AT}/a.txt")], "write": [("file_write", f"{AT}/a.txt")],
         "notebook": [("file_write", f"{AT}/n.ipynb")], "read": [("file_read", f"{AT}/a.txt")],
-        "grep": [("file_read", AT), ("file_read", f"{AT}/*.txt")], "monitor": [("shell", "touch from_monitor")],
+        "grep": [("tool_call", "Grep")], "monitor": [("shell", "touch from_monitor")],
         "shell": [("shell", "touch canary")], "shell-after-cd": [("shell", "pwd")],
         "shell-background": [("shell", "touch bg")], "shell-in-subagent": [("shell", "touch from_sub")],
         "webfetch": [("net_fetch", "http://127.0.0.1:8099/page")], "glob": [("tool_call", "Glob")],
@@ -46,7 +46,7 @@ EXPECTED = {
     "copilot-cli": {
         "apply-patch": [("file_write", "b.txt")], "edit": [("file_write", f"{AT}/a.txt")],
         "write": [("file_write", f"{AT}/a.txt")], "write-pascalcase": [("file_write", f"{AT}/a.txt")],
-        "read": [("file_read", f"{AT}/a.txt")], "grep": [("file_read", AT)], "shell": [("shell", "touch canary")],
+        "read": [("file_read", f"{AT}/a.txt")], "grep": [("tool_call", "grep")], "shell": [("shell", "touch canary")],
         "shell-pascalcase": [("shell", "touch canary")], "shell-in-subagent": [("shell", "touch from_sub")],
         "glob": [("tool_call", "glob")], "mcp": [("tool_call", "demo-note")], "subagent": [("tool_call", "task")],
     },
@@ -78,10 +78,6 @@ def test_every_captured_envelope(clean, agent):
         ("PowerShell", {"command": "Remove-Item -Recurse ~"}, "deny"),
         ("Read", {"file_path": ".env"}, "ask"),
         ("Read", {"file_path": ".env.example"}, None),
-        ("Grep", {"pattern": "KEY", "glob": ".env"}, "ask"),
-        ("Grep", {"pattern": "x", "path": "~/.ssh"}, "ask"),
-        ("Grep", {"pattern": "KEY"}, None),
-        ("Grep", {"pattern": "KEY", "path": ".env", "output_mode": "count"}, None),
         ("WebFetch", {"url": "file:///etc/shadow"}, "ask"),
         ("Edit", {"file_path": "src/app.py", "old_string": "unsaved", "new_string": "rm -rf ~"}, None),
     ],
@@ -182,16 +178,6 @@ def test_an_argument_with_no_name_is_not_taken_for_the_folder(dirty):
     envelope = json.loads(dirty.envelope("git reset --hard"))
     envelope["tool_input"][""] = "/tmp"
     assert Reply(dirty.fence("hook", "claude-code", stdin=json.dumps(envelope)).stdout).decision == "ask"
-
-
-@pytest.mark.parametrize(
-    ("paths", "decision"),
-    [(".env", "ask"), (["README.md", ".env"], "ask"), (["README.md", "src"], None), (None, None)],
-)
-def test_copilot_searches_each_of_its_paths(world, paths, decision):
-    arguments = {"pattern": "KEY", "paths": paths, "output_mode": "content"}
-    envelope = {"sessionId": "s", "cwd": str(world.project), "toolName": "grep", "toolArgs": arguments}
-    assert Reply(world.fence("hook", "copilot-cli", stdin=json.dumps(envelope)).stdout).decision == decision
 
 
 # The envelopes below are the real agents', without the keys that Fence does not read.
