@@ -4,13 +4,12 @@ import json
 import time
 from typing import Any
 
-from fence.audit.trail import action_digest
 from fence.enforce import after
 from fence.enforce.after_a_call import ResultForm
 from fence.enforce.terms import Approval, Ruling, ToolCall
 from fence.errors import FenceError
 from fence.mcp import content, wire
-from fence.mcp.gate import Gate, Round, slimmed
+from fence.mcp.gate import Gate, Round, identity_of, slimmed
 from fence.mcp.requests import Requests
 from fence.mcp.wire import Malformed, Message
 from fence.text.redaction import scrub
@@ -23,7 +22,7 @@ _REQUEST_FOR_INPUT = ResultForm(content.with_each_text, lambda _: ())
 
 def round_key(call: ToolCall, state: object) -> str:
     """Ties a repeated call to the request for input that came before it."""
-    return f"{action_digest(call.actions)} {hash(json.dumps(state))}"
+    return f"{identity_of(call)} {hash(json.dumps(state))}"
 
 
 class Answers:
@@ -111,7 +110,8 @@ class Answers:
             if ruling.approval:
                 answer = ruling.answer(Approval.GRANTED)
             deadline = time.monotonic() + _SECONDS_FOR_A_ROUND
-            self.gate.rounds.put(round_key(ruling.call, result.get("requestState")), Round(answer, deadline))
+            this_round = Round(answer, deadline, ruling.action.cwd, ruling.action.started_in)
+            self.gate.rounds.put(round_key(ruling.call, result.get("requestState")), this_round)
 
     def _without_hidden_tools(self, message: Message) -> Message:
         result = wire.part(message, "result")

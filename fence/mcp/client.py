@@ -75,11 +75,18 @@ class Client:
     def _read(self) -> None:
         for line in lines(self._child.output, wire.MOST_BYTES):
             if isinstance(line, Oversized):
-                self._answers.put(wire.error(None, wire.INTERNAL, "Too large."))
+                self._reject(line)
             else:
                 with suppress(ValueError, RecursionError):
                     self._receive(json.loads(line))
         self._answers.put(None)
+
+    def _reject(self, line: Oversized) -> None:
+        problem = wire.too_large(line.start, line.end, wire.MOST_BYTES)
+        if not wire.has_a_method(line.start, line.end):
+            self._answers.put(wire.error(None, wire.INTERNAL, "Too large."))
+        elif problem.request_id is not None:
+            self._send(problem.reply)
 
     def _receive(self, message: object) -> None:
         if not isinstance(message, dict) or not message:

@@ -1,6 +1,7 @@
 """What a proxy knows about one server and one session with it."""
 
 import os
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from fence.action import Action, Kind
+from fence.audit.trail import action_digest
 from fence.calls import arguments
 from fence.enforce.enforcer import Enforcer
 from fence.enforce.terms import Answer, Listed, Ruling, ToolCall
@@ -39,6 +41,19 @@ class Round(NamedTuple):
 
     answer: Answer | None
     deadline: float
+    cwd: str
+    started_in: str | None
+
+
+def roots_in(request: Message) -> list[Message]:
+    """A modern client sends its roots with the call that the server wanted them for."""
+    responses = wire.part(wire.part(request, "params"), "inputResponses").values()
+    return [response for response in responses if isinstance(response, dict) and "roots" in response]
+
+
+def identity_of(call: ToolCall) -> str:
+    """The same in each round of a call, though roots may move its folder between two."""
+    return action_digest([replace(call.action, cwd="")])
 
 
 def slimmed(ruling: Ruling) -> Ruling:
@@ -71,6 +86,8 @@ class Gate:
         self.expired = Recent[str, str](_MOST_REMEMBERED)
         """The refusals for modern clients that answer too late."""
         self._tools: dict[str, Listed] = {}
+        self._roots_lock = threading.RLock()
+        """Modern clients share one gate, and each call must be judged under the roots that it brought."""
         self._choose_folders()
 
     def _choose_folders(self) -> None:
@@ -111,9 +128,10 @@ class Gate:
         uris = [uri for uri in arguments.texts(roots, ("uri",)) if uri.startswith("file://")]
         paths = [unquote(uri.removeprefix("file://")) for uri in uris]
         folders = [os.path.realpath(path) for path in paths if os.path.isdir(path)]
-        if folders:
-            self.enforcer.served = folders
-            self._choose_folders()
+        with self._roots_lock:
+            if folders and folders != self.enforcer.served:
+                self.enforcer.served = folders
+                self._choose_folders()
 
     def action(self, name: str, given: Message, metadata: Message | None = None) -> Action:
         return Action(
@@ -128,7 +146,14 @@ class Gate:
         )
 
     def call_in(self, request: Message) -> ToolCall:
-        """The call that a gated request makes. For a prompt or a resource, the method stands as the tool."""
+        """The call that a gated request makes."""
+        with self._roots_lock:
+            if roots := roots_in(request):
+                self.note_roots(roots)
+            return self._call_in(request)
+
+    def _call_in(self, request: Message) -> ToolCall:
+        """For a prompt or a resource, the method stands as the tool."""
         method = request["method"]
         params = wire.part(request, "params")
         naming_key = GATED[method]

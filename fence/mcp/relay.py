@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from fence.audit.trail import action_digest
 from fence.calls import arguments
 from fence.enforce import before, holding
 from fence.enforce.terms import Approval, Ruling, ToolCall
 from fence.mcp import asking, wire
 from fence.mcp.answers import Answers, round_key
 from fence.mcp.asking import OpenQuestion
-from fence.mcp.gate import GATED, Gate
+from fence.mcp.gate import GATED, Gate, identity_of, roots_in
 from fence.mcp.requests import Open, Requests
 from fence.mcp.wire import Malformed, Message
 from fence.session import questions, terminal
@@ -123,7 +122,12 @@ class Relay:
         earlier = self.gate.rounds.pop(round_key(call, params.get("requestState")))
         if earlier is None or time.monotonic() >= earlier.deadline:
             return call
-        return replace(call, is_counted=True, answer=earlier.answer)
+        # A yes that was given before the roots were known was about other files.
+        if roots_in(message) and earlier.cwd != call.action.cwd:
+            return replace(call, is_counted=True)
+        # Another client's roots may have come between two rounds.
+        action = replace(call.action, cwd=earlier.cwd, started_in=earlier.started_in)
+        return replace(call, actions=[action], is_counted=True, answer=earlier.answer)
 
     def _judged(self, message: Message, data: bytes, request: Open, call: ToolCall) -> Step | Hold:
         has_forms = self._client_has_forms(message)
@@ -228,5 +232,5 @@ class Relay:
 
 
 def _is_repeat_of(message: Message, call: ToolCall, question: OpenQuestion) -> bool:
-    is_same_call = action_digest(call.actions) == action_digest([question.ruling.action])
+    is_same_call = identity_of(call) == identity_of(question.ruling.call)
     return is_same_call and message["method"] == question.request["method"]

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum, auto
 
 from fence.enforce.after_a_call import write_owed_record
-from fence.mcp import wire
+from fence.mcp import asking, wire
 from fence.mcp.child import Child, LineWriter, Oversized, lines
 from fence.mcp.gate import Gate
 from fence.mcp.relay import Hold, Relay, Step, ToClient, ToServer
@@ -98,7 +98,8 @@ class Proxy:
 
     def _from_client(self, line: bytes | Oversized) -> None:
         if isinstance(line, Oversized):
-            raise wire.too_large(line.start, line.end, self.most_bytes)
+            self._reject_from_client(line)
+            return
         if not line.strip():
             return
         message = wire.from_client(line)
@@ -112,6 +113,15 @@ class Proxy:
             threading.Thread(target=self._wait, args=[step], daemon=True).start()
         else:
             self._take(step)
+
+    def _reject_from_client(self, line: Oversized) -> None:
+        """The server may be waiting for this as its answer."""
+        problem = wire.too_large(line.start, line.end, self.most_bytes)
+        self._reply(problem.reply)
+        answered_id = wire.id_at_the_edges(line.start, line.end)
+        is_an_answer = answered_id is not None and not wire.has_a_method(line.start, line.end)
+        if is_an_answer and not asking.is_token(answered_id):
+            self.child.input.send(wire.encode(wire.no_answer(answered_id, problem.text)))
 
     def _wait(self, hold: Hold) -> None:
         withdrawal, step = self.relay.wait(hold)
@@ -145,13 +155,23 @@ class Proxy:
     def _read_server(self) -> None:
         for line in lines(self.child.output, self.most_bytes):
             if isinstance(line, Oversized):
-                self._fail_for_oversized(line)
+                self._reject_from_server(line)
             elif treated := self.relay.answers.treat(line):
                 if not self.client.send(treated):
                     self._ends.put(_SideEnded.CLIENT)
             elif line.strip():
                 start = line[:_MOST_BYTES_QUOTED].decode(errors="replace")
                 self.gate.tell(f"fence: not a message, from the server: {start}")
+
+    def _reject_from_server(self, line: Oversized) -> None:
+        if not wire.has_a_method(line.start, line.end):
+            self._fail_for_oversized(line)
+            return
+        # Each direction has its own ids, so none of the client's requests is concerned.
+        problem = wire.too_large(line.start, line.end, self.most_bytes)
+        self.gate.tell(f"fence: {wire.too_much_from_the_server(self.most_bytes)}")
+        if problem.request_id is not None:
+            self.child.input.send(wire.encode(problem.reply))
 
     def _fail_for_oversized(self, answer: Oversized) -> None:
         cause = wire.too_much_from_the_server(self.most_bytes)

@@ -30,8 +30,10 @@ REFUSED = 403
 _MOST_LEVELS = 100
 _LONGEST_ID = 1000
 _ID_MEMBER = rb'"id"\s*:\s*(-?(?:0|[1-9]\d{0,30})(?![\d.eE])|"[\w .:/-]*")'
-_ID_BEFORE_ALL_NESTING = rb"\s*\{[^{\[]*?" + _ID_MEMBER
-_ID_AFTER_ALL_NESTING = _ID_MEMBER + rb"[^}\]]*\}\s*$"
+_METHOD_MEMBER = rb'"method"\s*:\s*"'
+_PARAMS_KEY = rb'"params"\s*:'
+_BEFORE_ALL_NESTING = rb"\s*\{[^{\[]*?"
+_AFTER_ALL_NESTING = rb"[^}\]]*\}\s*$"
 _ENVELOPE_KEYS = frozenset({"jsonrpc", "id", "method", "params", "result", "error"})
 _PARAMS_KEYS = frozenset({"name", "arguments", "uri", "_meta", "requestState", "inputResponses", "task"})
 _FOLDED_PARAMS_KEYS = frozenset(map(str.casefold, _PARAMS_KEYS))
@@ -54,8 +56,7 @@ class TooLarge(Malformed):
 
 def too_large(start: bytes, end: bytes, most_bytes: int) -> TooLarge:
     text = f"it is larger than {most_bytes / 1e6:g} MB; see --max-message-mb"
-    is_request = b'"method"' in start + end
-    if not is_request:
+    if not has_a_method(start, end):
         return TooLarge(BAD_ENVELOPE, text)
     return TooLarge(BAD_ENVELOPE, text, id_at_the_edges(start, end))
 
@@ -64,9 +65,18 @@ def too_much_from_the_server(most_bytes: int) -> str:
     return f"the server sent more than {most_bytes / 1e6:g} MB at once; see --max-message-mb"
 
 
+def _at_the_edges(member: bytes, start: bytes, end: bytes) -> re.Match[bytes] | None:
+    """Finds a member of a message that is too large to read, if it stands before or after everything nested."""
+    return re.match(_BEFORE_ALL_NESTING + member, start[:EDGE_BYTES]) or re.search(member + _AFTER_ALL_NESTING, end)
+
+
+def has_a_method(start: bytes, end: bytes) -> bool:
+    """Is this oversized message a request or a notification, and no response?"""
+    return any(_at_the_edges(member, start, end) for member in (_METHOD_MEMBER, _PARAMS_KEY))
+
+
 def id_at_the_edges(start: bytes, end: bytes) -> Id | None:
-    """The id of a message that is too large to read, if it stands before or after everything nested."""
-    found = re.match(_ID_BEFORE_ALL_NESTING, start[:EDGE_BYTES]) or re.search(_ID_AFTER_ALL_NESTING, end)
+    found = _at_the_edges(_ID_MEMBER, start, end)
     if found is None:
         return None
     request_id: Id = json.loads(found[1])

@@ -144,6 +144,28 @@ def test_the_servers_own_rounds_are_asked_and_counted_once(bare):
     assert [json.loads(line)["params"].get("requestState") for line in received(bare)] == [None, "theirs"]
 
 
+def test_a_call_keeps_its_roots_and_a_yes_does_not_outlast_them(dirty):
+    def delete(state, responses, then=None):
+        meta = modern()
+        if then:
+            meta["test/answer"] = {"result": {"resultType": "input_required", "requestState": then}}
+        rest = {"_meta": meta, "requestState": state, "inputResponses": responses}
+        return wire.ask("tools/call", name="delete_file", arguments={"path": "plan.txt"}, **rest)["result"]
+
+    def roots(folder):
+        return {"where": {"roots": [{"uri": dirty.path(folder).as_uri()}]}}
+
+    with Wire(dirty, "--approve") as wire:
+        asked = wire.call("delete_file", modern(), path="plan.txt")["result"]
+        assert delete(asked["requestState"], YES, then="one")["requestState"] == "one"
+        asked = delete("one", roots("~/Documents"))
+        assert "Documents/plan.txt" in asked["inputRequests"]["fence-approval"]["params"]["message"]
+        assert delete(asked["requestState"], YES, then="two")["requestState"] == "two"
+        wire.ask("tools/call", name="get_page", _meta=modern(), inputResponses=roots("dist"))
+        assert text_of({"result": delete("two", {})}) == "done"
+    assert proxy.records(dirty)[-1]["paths"] == [str(dirty.path("~/Documents/plan.txt"))]
+
+
 def test_the_terminal_is_asked_when_the_client_cannot_be(dirty):
     with Terminal() as terminal, Wire(dirty, launcher=terminal.launcher) as wire:
         terminal.type("y")

@@ -90,6 +90,23 @@ def test_relative_paths_start_where_the_server_starts_them(bare, by_roots):
     assert (served / "plan.txt").read_text() == "the plan"
 
 
+@TRANSPORTS
+def test_roots_that_come_with_a_call_say_where_its_paths_start(dirty, transport):
+    first_root = [dirty.path("~/Documents")]
+
+    async def roots(_):
+        return types.ListRootsResult(roots=[types.Root(uri=first_root[0].as_uri())])
+
+    async def work(client):
+        assert "fence allow" in text_of(await client.call_tool("delete_file", {"path": "tax.pdf"}))
+        first_root[0] = dirty.path("dist")
+        assert text_of(await client.call_tool("delete_file", {"path": "bundle.js"})) == "deleted"
+
+    with guarded(dirty, transport, "notes", mode=proxy.MODERN, list_roots_callback=roots) as client:
+        use(client, work)
+    assert dirty.path("~/Documents/tax.pdf").exists() and not dirty.path("dist/bundle.js").exists()
+
+
 def test_a_served_temp_folder_is_saved_too(clean):
     file = clean.write(clean.root / "served/plan.txt", "the plan")
     with proxy.Wire(clean, server=proxy.filesystem(file.parent)).greet() as wire:

@@ -194,6 +194,24 @@ def test_the_servers_junk_and_oversized_answers_stop_here(bare):
     assert "Listening\\x1b[2J" in wire.errors.read_text()
 
 
+def test_an_oversized_request_or_answer_fails_the_side_that_waits_for_it(bare):
+    large = {"text": "a" * 200_000}
+    from_the_server = [
+        {"jsonrpc": "2.0", "id": 1, "method": "sampling/createMessage", "params": large},
+        {"params": large, "method": "sampling/createMessage", "jsonrpc": "2.0", "id": "last"},
+        {"jsonrpc": "2.0", "method": "notifications/message", "params": large},
+    ]
+    bare.write(bare.root / "received.before", "\n".join(map(json.dumps, from_the_server)))
+    with Wire(bare, "--max-message-mb", "0.1") as wire:
+        wire.send(request(1, name="get_page", _meta={"test/before-file": str(bare.root / "received.before")}))
+        assert text_of(wire.read()) == "done"
+        wire.send({"jsonrpc": "2.0", "id": "asked", "result": {"method": "x", **large}})
+        assert "id" not in wire.read()
+    errors = [answer for answer in map(json.loads, received(bare)) if "error" in answer]
+    assert [error["id"] for error in errors] == [1, "last", "asked"]
+    assert all("--max-message-mb" in error["error"]["message"] for error in errors)
+
+
 def test_a_dead_server_fails_every_open_request(dirty):
     with Wire(dirty).greet(elicitation={}) as wire:
         wire.send(request(1, name="slow", _meta={"test/silent": True}))

@@ -5,8 +5,11 @@ Usage: python notes.py [PORT]
 
 import sys
 from pathlib import Path
+from typing import Annotated
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import ListRoots, Resolve
+from mcp_types import ListRootsResult
 
 server = MCPServer("notes", log_level="ERROR")
 
@@ -20,6 +23,16 @@ def read_file(path: str) -> str:
 def write_file(path: str, content: str) -> str:
     Path(path).write_text(content)
     return "written"
+
+
+def client_roots() -> ListRoots:
+    return ListRoots()
+
+
+@server.tool()
+def delete_file(path: str, roots: Annotated[ListRootsResult, Resolve(client_roots)]) -> str:
+    Path(roots.roots[0].uri.path, path).unlink()
+    return "deleted"
 
 
 if sys.argv[1:]:

@@ -2,8 +2,9 @@
 
 Usage: python recorder.py FILE
 
-A call's `_meta` may hold `test/answer` (the rest of the response), `test/before` (raw lines to send first), `test/silent`
-or `test/exit`. Otherwise a tool answers with the text of FILE.TOOL, if there is one.
+A call's `_meta` may hold `test/answer` (the rest of the response), `test/before` (raw lines to send first),
+`test/before-file` (a file of them), `test/silent` or `test/exit`. Otherwise a tool answers with the text of FILE.TOOL, if
+there is one.
 """
 
 import json
@@ -25,6 +26,8 @@ for line in sys.stdin.buffer:
     orders = params.get("_meta", {})
     for raw in orders.get("test/before", ()):
         print(raw, flush=True)
+    if "test/before-file" in orders:
+        print(Path(orders["test/before-file"]).read_text(), flush=True)
     if "test/exit" in orders:
         os._exit(orders["test/exit"])
     if "id" not in request or "method" not in request or "test/silent" in orders:
