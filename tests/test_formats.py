@@ -168,6 +168,22 @@ def test_ledger(bare):
     assert proxy.called(bare) == ["waits"]
 
 
+def test_pins(bare):
+    def version(name, description, state):
+        definition = {"description": description, "name": name}
+        digest = sha256(json.dumps(definition).encode())
+        return {"digest": digest, "definition": definition, "state": state, "time": 1798200000.0, "is_offered": True}
+
+    tools = [version("a", "Old.", "first"), version("a", "New.", "held")]
+    tools += [version("b", "Yes.", "approved"), version("c", "Seen.", "noticed")]
+    record = {"server": "notes", "first_use_ends": 0, "tools": tools, "version": 1}
+    bare.write(f"{DATA}/pins/{sha256(json.dumps('notes').encode())[:16]}.json", json.dumps(record))
+    listed = [tool["definition"] for tool in tools]
+    bare.write(bare.root / "received.tools", json.dumps({"first": {"tools": listed[1:]}}))
+    with proxy.Wire(bare, "--pin", "--name", "notes") as wire:
+        assert wire.ask("tools/list")["result"]["tools"] == [listed[0], listed[2]]
+
+
 def test_counters(bare):
     bare.write(bare.config, "schema: 2\nrules: [{id: few, effect: allow, match: {run: 'true'}, limit: {calls: 2}}]")
     key = sha256(b'["user config", "few", "exec", "session", null]')[:32]

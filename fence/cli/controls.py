@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from fence.cli import pins
 from fence.cli.output import Format, Output, Yes, confirm, here, moment, report, say, warn
 from fence.enforce import allowing, approvals, exceptions
 from fence.errors import FenceError
@@ -40,6 +41,8 @@ def allow(
 ) -> None:
     """Let one action that Fence asked about through. Run this in your own terminal.
 
+    The code of an MCP tool that is held back shows what has changed in it, and releases it for good.
+
     \b
     Examples:
       fence allow                   list what is waiting
@@ -60,6 +63,12 @@ def allow(
     if code is None:
         _list_asks(folders, output)
         return
+    servers = pins.known_servers()
+    if change := servers.with_code(code):
+        if duration:
+            raise FenceError("a tool is approved until it changes again, so --for does not apply")
+        pins.allow(servers, change, dry_run=dry_run)
+        return
     ask = allowing.find(folders, code)
     until = allowing.end_of(duration)
     say(f"{ask['agent']} in {ask['cwd']}:", bold=True)
@@ -73,6 +82,8 @@ def allow(
 
 def _list_or_revoke(revoked: str | None, output: Format) -> None:
     if revoked:
+        if pins.revoke(revoked):
+            return
         for text in exceptions.revoke(here(), revoked):
             say(f"Revoked {text}.")
         return
@@ -89,6 +100,7 @@ def _exception_row(record: dict[str, Any]) -> list[str]:
 
 def _list_asks(folders: Folders, output: Format) -> None:
     asks, skipped = allowing.pending(folders)
+    asks += pins.held_as_asks()
     report(output, asks, (_ask_row(ask) for ask in asks), "No asks are pending.")
     for cause in skipped:
         warn(f"fence: an ask was skipped, because {cause}")

@@ -19,7 +19,7 @@ GROUPS = {
         "exec": "Judge a command, ask if need be, take a snapshot, and run it.",
         "proxy": "Guard an MCP server that speaks over standard input and output.",
         "proxy-http": "Guard an MCP server that speaks streamable HTTP.",
-        "mcp": "Wrap an agent's MCP servers; preview and replay calls.",
+        "mcp": "Wrap MCP servers, approve their tools, and replay calls.",
         "demo": "Watch a real proxy stop a prompt injection.",
     },
     "Install rule packs": {

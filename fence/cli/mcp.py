@@ -8,6 +8,7 @@ import typer
 
 from fence import agents
 from fence.audit import syslog
+from fence.cli import pins
 from fence.cli.options import (
     Approve,
     AuditLog,
@@ -36,7 +37,8 @@ if TYPE_CHECKING:
     from fence.mcp.configs.wrapping import Plan
     from fence.mcp.replay import Replayed
 
-app = typer.Typer(help="Wrap an agent's MCP servers; preview and replay calls.", no_args_is_help=True)
+app = typer.Typer(help="Wrap MCP servers, approve their tools, and replay calls.", no_args_is_help=True)
+app.add_typer(pins.app)
 
 
 def _host_named(given: str) -> str:

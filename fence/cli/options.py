@@ -47,6 +47,7 @@ Preview = Annotated[bool, typer.Option("--preview", help="Answer each change wit
 Approve = Annotated[bool, typer.Option("--approve", help="Show each change, and run it after a yes; beats --preview.")]
 LedgerFile = Annotated[str | None, typer.Option("--ledger", metavar="FILE", help="Record whole calls, for replay.")]
 Mask = Annotated[bool, typer.Option("--mask", help="Mask the secrets in results.")]
+Pin = Annotated[bool, typer.Option("--pin", help="Hold a tool that is new or has changed, until you approve it.")]
 Taint = Annotated[bool, typer.Option("--taint", help="Ask when data from a result turns up in a change.")]
 
 

@@ -114,6 +114,6 @@ def agrees(question: str) -> bool:
         return False
 
 
-def confirm(question: str, yes: bool) -> None:
+def confirm(question: str, yes: bool, advice: str = " Answer yes, or pass --yes.") -> None:
     if not yes and not agrees(question):
-        raise FenceError("nothing was changed. Answer yes, or pass --yes.")
+        raise FenceError(f"nothing was changed.{advice}")

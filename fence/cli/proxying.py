@@ -13,6 +13,7 @@ from fence.cli.options import (
     LedgerFile,
     Mask,
     NoInteractive,
+    Pin,
     Policy,
     Preview,
     Rules,
@@ -38,6 +39,10 @@ Server = Annotated[
 Timeout = Annotated[str, typer.Option("--approval-timeout", metavar="2m", help="Deny a call that nobody answers for.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Record the verdicts, and enforce nothing.")]
 MostMb = Annotated[float, typer.Option("--max-message-mb", min=0.001, help="The largest message that is passed on.")]
+Name = Annotated[
+    str | None,
+    typer.Option("--name", metavar="NAME", help="Remember its tools under this name, however it is reached."),
+]
 _BYTES_IN_A_MB = 1e6
 # As a shell has them.
 _STATUS_CANNOT_RUN = 126
@@ -74,6 +79,8 @@ def proxy(
     ledger: LedgerFile = None,
     taint: Taint = False,
     mask: Mask = False,
+    pin: Pin = False,
+    name: Name = None,
     approval_timeout: Timeout = "2m",
     no_interactive: NoInteractive = False,
     dry_run: DryRun = False,
@@ -88,14 +95,15 @@ def proxy(
     \b
     Examples:
       fence proxy -- npx -y @modelcontextprotocol/server-filesystem .
-      fence proxy --policy fence-policy.yaml --taint -- uvx mcp-server-fetch
+      fence proxy --policy fence-policy.yaml --taint --pin -- uvx mcp-server-fetch
     """
     from fence.mcp import opening, stdio
 
     mode = _mode(preview=preview, approve=approve, dry_run=dry_run)
     terms = _terms("proxy", mode, no_interactive, approval_timeout, ledger, taint=taint)._replace(masks=mask)
     judge = new_judge(policy, rules, audit_log, sign_key)
-    gate = opening.open_gate(judge, terms._replace(records_reads_later=True), agent, cwd, server, warn_lines)
+    terms = terms._replace(records_reads_later=True)
+    gate = opening.open_gate(judge, terms, agent, cwd, server, warn_lines, name=name, pin=pin)
     status = stdio.Proxy(gate, server, int(most_mb * _BYTES_IN_A_MB)).run()
     syslog.flush()
     raise typer.Exit(status)
@@ -112,6 +120,8 @@ def proxy_http(
     ledger: LedgerFile = None,
     taint: Taint = False,
     mask: Mask = False,
+    pin: Pin = False,
+    name: Name = None,
     approval_timeout: Timeout = "2m",
     no_interactive: NoInteractive = False,
     dry_run: DryRun = False,
@@ -135,14 +145,14 @@ def proxy_http(
     Example:
       fence proxy-http --upstream http://127.0.0.1:3001/mcp --listen 127.0.0.1:8787
     """
-    from fence.mcp import headers, http, listening, opening
+    from fence.mcp import headers, http, listening, naming, opening
 
     mode = _mode(preview=preview, approve=approve, dry_run=dry_run)
     terms = _terms("proxy-http", mode, no_interactive, approval_timeout, ledger, taint=taint)._replace(masks=mask)
     url = listening.checked_upstream(upstream)
     extra_headers = headers.given(header or [])
     judge = new_judge(policy, rules, audit_log, sign_key)
-    gate = opening.open_gate(judge, terms, agent, cwd, [], warn_lines)
+    gate = opening.open_gate(judge, terms, agent, cwd, [], warn_lines, name=name or naming.of_url(url), pin=pin)
     door = headers.Door([origin.rstrip("/") for origin in origins or ()], token)
     http_proxy = http.Proxy(gate, url, door, extra_headers, int(most_mb * _BYTES_IN_A_MB))
     listening.serve(http_proxy, listening.bind(listen), warn)

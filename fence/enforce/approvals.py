@@ -52,7 +52,7 @@ def digest_of(actions: Sequence[Action], verdict: Verdict) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _code(digest: str) -> str:
+def code_of(digest: str) -> str:
     first_bytes = bytes.fromhex(digest)[:_CODE_LENGTH]
     return "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in first_bytes)
 
@@ -93,7 +93,7 @@ def _files_found(machine: Machine, search: Loss) -> list[str] | None:
 def offer(machine: Machine, actions: Sequence[Action], verdict: Verdict, secrets: Known) -> str:
     """Stores an ask for `fence allow`, and returns its code."""
     digest = digest_of(actions, verdict)
-    code = _code(digest)
+    code = code_of(digest)
     asks = [finding for finding in verdict.findings if finding.decision is Decision.ASK]
     record = {
         "code": code,
@@ -124,7 +124,7 @@ def _remove_expired(folder: str) -> None:
 def use(folders: Folders, actions: Sequence[Action], verdict: Verdict, request_id: str) -> bool:
     """Uses up the person's approval of this call, and tells whether there was one that still holds."""
     digest = digest_of(actions, verdict)
-    stem = os.path.join(asks_folder(folders), _code(digest))
+    stem = os.path.join(asks_folder(folders), code_of(digest))
     used = f"{stem}.used-{request_id}"
     with suppress(FileNotFoundError, NotADirectoryError):
         os.rename(f"{stem}.granted", used)

@@ -7,10 +7,12 @@ from typing import Any
 from fence.enforce import after
 from fence.enforce.after_a_call import ResultForm
 from fence.enforce.terms import Approval, Ruling, ToolCall
-from fence.errors import FenceError
+from fence.errors import FenceError, cause_of
 from fence.mcp import content, wire
 from fence.mcp.gate import Gate, Round, identity_of, slimmed
+from fence.mcp.own_listing import is_own_id
 from fence.mcp.requests import Requests
+from fence.mcp.watching import Page
 from fence.mcp.wire import Malformed, Message
 from fence.text.redaction import scrub
 
@@ -45,7 +47,7 @@ class Answers:
         return clean.encode()
 
     def treat(self, data: bytes) -> bytes | None:
-        """What the client gets; None if this is not a message."""
+        """What the client gets; None if this is not a message, and nothing if it was for Fence."""
         is_strict_json = True
         try:
             message = wire.decode(data)
@@ -54,16 +56,34 @@ class Answers:
             message = _decoded_leniently(data)
         if not isinstance(message, dict):
             return None
+        if "method" not in message and is_own_id(message.get("id")):
+            self._take_own_listing(message)
+            return b""
         try:
             treated = self._treated(message)
         except Exception as error:
             return self._report_failure(message, error)
-        # The client might read a repeated key otherwise, and find there what was not redacted.
-        if self._changes_results and not is_strict_json:
+        # The client might read a repeated key otherwise, and find there what was not redacted or held back.
+        if not is_strict_json and (self._changes_results or self.gate.watch.watched.holds):
             return wire.encode(treated)
         if treated is message or treated == message:
             return data
         return wire.encode(treated)
+
+    def _take_own_listing(self, message: Message) -> None:
+        listing = self.gate.own_listings.pop(message["id"])
+        if listing is None:
+            return
+        result = wire.part(message, "result")
+        if not isinstance(result.get("tools"), list):
+            listing.fail("it answered with no list")
+            return
+        try:
+            self.gate.visible(_page_in(result, is_first=listing.is_at_the_first_page))
+        except Exception as error:
+            listing.fail(cause_of(error))
+        else:
+            listing.take(result)
 
     def _report_failure(self, message: Message, error: Exception) -> bytes | None:
         """Tells the person, and returns an error for the client if it waits for this message."""
@@ -75,6 +95,8 @@ class Answers:
         return wire.encode(wire.error(message["id"], wire.INTERNAL, cause))
 
     def _treated(self, message: Message) -> Message:
+        if self.gate.watch.watched.holds:
+            message = _without_second_meanings(message)
         if "method" in message:
             return self._request_or_notification(message)
         return self._response(message)
@@ -95,7 +117,10 @@ class Answers:
             self._expect_follow_ups(wire.part(message, "result"), request.ruling)
             return treated
         if request.method == "tools/list":
-            return self._without_hidden_tools(message)
+            return self._without_hidden_tools(message, is_first_page=request.is_first_page)
+        if request.method == "initialize":
+            capabilities = wire.part(wire.part(message, "result"), "capabilities")
+            self.gate.announces_changes = wire.part(capabilities, "tools").get("listChanged") is True
         if request.method.startswith("tasks/"):
             return self._as_part_of_latest_result(message)
         return message
@@ -113,17 +138,20 @@ class Answers:
             this_round = Round(answer, deadline, ruling.action.cwd, ruling.action.started_in)
             self.gate.rounds.put(round_key(ruling.call, result.get("requestState")), this_round)
 
-    def _without_hidden_tools(self, message: Message) -> Message:
+    def _without_hidden_tools(self, message: Message, *, is_first_page: bool = False) -> Message:
         result = wire.part(message, "result")
         tools = result.get("tools")
         if not isinstance(tools, list):
             return message
-        visible = self.gate.visible(tools)
-        if len(visible) == len(tools):
+        visible = self.gate.visible(_page_in(result, is_first=is_first_page))
+        if visible == tools:
             return message
         shortened = {**result, "tools": visible}
         if "resultType" in result:
             shortened["cacheScope"] = "private"
+        # A tool may be released at any moment.
+        if "ttlMs" in result and self.gate.watch.watched.holds:
+            shortened["ttlMs"] = 0
         return {**message, "result": shortened}
 
     def _as_part_of_latest_result(self, message: Message) -> Message:
@@ -145,6 +173,26 @@ class Answers:
         if outcome.result is parts:
             return message
         return {**message, **outcome.result}
+
+
+def _page_in(result: Message, *, is_first: bool) -> Page:
+    return Page(result["tools"], is_first, is_last=not isinstance(result.get("nextCursor"), str))
+
+
+def _without_second_meanings(message: Message) -> Message:
+    """A client may match keys in any case, or take a request for a response, and find tools that Fence did not."""
+    message = _without_lookalikes(_without_lookalikes(message, "id"), "result")
+    if "result" not in message:
+        return message
+    if "method" in message:
+        return {key: value for key, value in message.items() if key != "result"}
+    if isinstance(message["result"], dict):
+        return {**message, "result": _without_lookalikes(message["result"], "tools")}
+    return message
+
+
+def _without_lookalikes(members: Message, name: str) -> Message:
+    return {key: value for key, value in members.items() if key == name or key.casefold() != name}
 
 
 def _with_a_note(message: Message, note: str) -> Message:

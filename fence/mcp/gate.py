@@ -16,7 +16,9 @@ from fence.enforce.enforcer import Enforcer
 from fence.enforce.terms import Answer, Listed, Ruling, ToolCall
 from fence.mcp import wire
 from fence.mcp.asking import OpenQuestion
+from fence.mcp.own_listing import OwnListing
 from fence.mcp.recent import Recent
+from fence.mcp.watching import Page, Watch, Watched
 from fence.mcp.wire import Message
 from fence.policy import layers
 from fence.stakes.machine import Machine
@@ -67,7 +69,9 @@ def slimmed(ruling: Ruling) -> Ruling:
 
 
 class Gate:
-    def __init__(self, enforcer: Enforcer, agent: str, tell: Callable[[str], None], cwd: str | None = None) -> None:
+    def __init__(
+        self, enforcer: Enforcer, agent: str, tell: Callable[[str], None], watched: Watched, cwd: str | None = None
+    ) -> None:
         """`cwd` is where the server starts a relative path. Without it, that is the first folder it serves."""
         self.enforcer = enforcer
         self.agent = agent
@@ -85,6 +89,11 @@ class Gate:
         self.questions: dict[str, OpenQuestion] = {}
         self.expired = Recent[str, str](_MOST_REMEMBERED)
         """The refusals for modern clients that answer too late."""
+        self.watch = Watch(watched, enforcer, self.action, tell)
+        self.own_listings = Recent[str, OwnListing](_MOST_REMEMBERED)
+        """By the id of the request that is open."""
+        self.announces_changes = False
+        """Whether a legacy server has said that it tells the client when its tools change."""
         self._tools: dict[str, Listed] = {}
         self._roots_lock = threading.RLock()
         """Modern clients share one gate, and each call must be judged under the roots that it brought."""
@@ -113,7 +122,7 @@ class Gate:
 
     def for_new_session(self) -> "Gate":
         enforcer = Enforcer(self.enforcer.judge, self.enforcer.terms, self.enforcer.counters)
-        return Gate(enforcer, self.agent, self.tell, self._given_cwd)
+        return Gate(enforcer, self.agent, self.tell, self.watch.watched, self._given_cwd)
 
     def close(self) -> None:
         """Ends every open question, and waits until each is on record."""
@@ -174,17 +183,18 @@ class Gate:
 
     def forget_tools(self) -> None:
         self._tools = {}
+        self.watch.forget()
 
-    def visible(self, tools: list[Any]) -> list[Any]:
-        """Notes one page of tools, and returns those that are not denied outright."""
-        page = {}
-        for tool in tools:
-            name = _name_of(tool)
+    def visible(self, page: Page) -> list[Any]:
+        """Notes one page of tools, and returns it without what is held back or denied outright."""
+        annotations = {}
+        for tool in page.tools:
+            name = wire.name_of(tool)
             if name is not None:
-                page[name] = wire.part(tool, "annotations")
-        self._note_tools(page)
-        hidden = {name for name in page if name and self.enforcer.hides(self.action(name, {}))}
-        return [tool for tool in tools if _name_of(tool) not in hidden]
+                annotations[name] = wire.part(tool, "annotations")
+        self._note_tools(annotations)
+        hidden = {name for name in annotations if name and self.enforcer.hides(self.action(name, {}))}
+        return [tool for tool in self.watch.shown(page) if wire.name_of(tool) not in hidden]
 
     def _note_tools(self, page: Mapping[str, Message]) -> None:
         """`page` has each tool's annotations by its name."""
@@ -200,14 +210,6 @@ def _own_metadata(params: Message) -> Message:
     """What the client sends beside the arguments, without the protocol's keys."""
     metadata = wire.part(params, "_meta")
     return {key: value for key, value in metadata.items() if not key.startswith("io.modelcontextprotocol/")}
-
-
-def _name_of(tool: object) -> str | None:
-    if isinstance(tool, dict):
-        name = tool.get("name")
-        if isinstance(name, str):
-            return name
-    return None
 
 
 def _shared_prefixes(names: Iterable[str]) -> dict[str, str]:

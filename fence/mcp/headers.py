@@ -171,6 +171,14 @@ def _headers_implied_by(message: Message) -> dict[str, object]:
     return implied
 
 
+def for_a_listing(headers: Headers) -> Headers:
+    """Those of a call, for a `tools/list` in the same session and with the same credentials."""
+    kept = {name: value for name, value in headers.items() if name != "mcp-name" and not name.startswith("mcp-param-")}
+    if "mcp-method" in kept:
+        kept["mcp-method"] = "tools/list"
+    return kept
+
+
 def redacted(headers: Headers, replaced: Mapping[str, str]) -> Headers:
     """A copy with the same replacements as the arguments, which `Mcp-Param-` headers may repeat."""
     result = dict(headers)

@@ -10,8 +10,9 @@ from fence.mcp import events, headers, wire
 from fence.mcp.events import Event, TooLarge
 from fence.mcp.gate import GATED, Gate
 from fence.mcp.headers import SESSION, Door, Headers, Rejected
+from fence.mcp.own_listing import SECONDS_FOR_A_PAGE, OwnListing
 from fence.mcp.recent import Recent
-from fence.mcp.relay import Hold, Relay, Step, ToClient, ToServer
+from fence.mcp.relay import Hold, ListFirst, Relay, Step, ToClient, ToServer
 from fence.mcp.requests import Open
 from fence.mcp.wire import Malformed, Message
 from fence.system.threads import on_a_thread
@@ -25,7 +26,10 @@ _MOST_SESSIONS = 64
 _MOST_FORGOTTEN = 100_000
 _MOST_BYTES_TREATED_ON_THE_LOOP = 50_000
 _SECONDS_TO_CONNECT = 10
+# The client must see these, to log in again or to start a new session.
+_STATUSES_FOR_THE_CLIENT = (401, 403, 404)
 _JSON = "application/json"
+_IS_JSON = (b"content-type", _JSON.encode())
 _STREAM = "text/event-stream"
 _UNBUFFERED = {b"cache-control": b"no-cache", b"x-accel-buffering": b"no"}
 
@@ -117,8 +121,42 @@ class Exchange:
         if not self.message:
             return ToServer(b"")
         if self.message.get("method") in GATED:
-            return await on_a_thread(self.relay.from_client, self.message, body, self.request)
-        return self.relay.from_client(self.message, body, self.request)
+            step = await on_a_thread(self.relay.from_client, self.message, body, self.request)
+        else:
+            step = self.relay.from_client(self.message, body, self.request)
+        if not isinstance(step, ListFirst):
+            return step
+        for request in self.relay.requests_of(step):
+            await self._list(step.listing, request)
+        return await on_a_thread(self.relay.after_listing, step)
+
+    async def _list(self, listing: OwnListing, message: Message) -> None:
+        request = self._upstream_request(headers.for_a_listing(self.headers), wire.encode(message))
+        try:
+            async with asyncio.timeout(SECONDS_FOR_A_PAGE):
+                response = await self.proxy.transport.handle_async_request(request)
+                try:
+                    await self._read_listing(listing, response)
+                finally:
+                    await response.aclose()
+        except TooLarge:
+            listing.fail(wire.too_much_from_the_server(self.proxy.most_bytes))
+        except (httpx2.HTTPError, OSError) as error:
+            listing.fail(_unreachable(error))
+
+    async def _read_listing(self, listing: OwnListing, response: httpx2.Response) -> None:
+        if not response.is_success:
+            listing.fail(f"it answered with HTTP status {response.status_code}")
+            if response.status_code in _STATUSES_FOR_THE_CLIENT:
+                challenges = [pair for pair in response.headers.multi_items() if pair[0] == "www-authenticate"]
+                await self._start(response.status_code, [_IS_JSON, *headers.passed_on(challenges)])
+        elif _is_a_stream(response):
+            async for event in events.read(response.aiter_bytes(), self.proxy.most_bytes):
+                await on_a_thread(self.relay.answers.treat, event.data)
+                if listing.answered.is_set():
+                    return
+        else:
+            await on_a_thread(self.relay.answers.treat, await _whole(response.aiter_bytes(), self.proxy.most_bytes))
 
     def _release_request(self) -> None:
         """For a request that is still open when its exchange ends."""
@@ -211,7 +249,7 @@ class Exchange:
         return step
 
     async def _forward(self, step: ToServer) -> None:
-        request = self._upstream_request(step)
+        request = self._upstream_request(headers.redacted(self.headers, step.replaced), step.data)
         try:
             response = await self.proxy.transport.handle_async_request(request)
             try:
@@ -221,7 +259,7 @@ class Exchange:
         except TooLarge:
             cause = wire.too_much_from_the_server(self.proxy.most_bytes)
         except (httpx2.HTTPError, OSError) as error:
-            cause = f"the server cannot be reached, or went away ({type(error).__name__})"
+            cause = _unreachable(error)
         else:
             if self.is_resumable or not self.is_streaming:
                 return
@@ -231,8 +269,7 @@ class Exchange:
         elif failure := self._fail_if_unanswered(cause):
             await self.answer(failure)
 
-    def _upstream_request(self, step: ToServer) -> httpx2.Request:
-        sent = headers.redacted(self.headers, step.replaced)
+    def _upstream_request(self, sent: Headers, body: bytes) -> httpx2.Request:
         if self.proxy.door.token:
             del sent["authorization"]
         sent.update(self.proxy.extra)
@@ -240,7 +277,7 @@ class Exchange:
             self.scope["method"],
             self.proxy.upstream,
             headers=[*headers.passed_on(sent.items()), (b"accept-encoding", b"identity")],
-            content=step.data or None,
+            content=body or None,
             extensions={"timeout": httpx2.Timeout(None, connect=_SECONDS_TO_CONNECT).as_dict()},
         )
 
@@ -253,7 +290,7 @@ class Exchange:
     async def _pass_back(self, response: httpx2.Response) -> None:
         self._note_session(response)
         passed = headers.passed_on(response.headers.multi_items())
-        if response.headers.get("content-type", "").lower().startswith(_STREAM):
+        if _is_a_stream(response):
             await self._pass_back_events(response, passed)
         else:
             await self._pass_back_body(response, passed)
@@ -288,8 +325,8 @@ class Exchange:
         await self._write(body)
 
     async def _treated(self, data: bytes) -> bytes | None:
-        # Redacting a large result on the event loop would hold up every other stream.
-        if len(data) > _MOST_BYTES_TREATED_ON_THE_LOOP:
+        # Redacting a large result on the event loop would hold up every other stream, and so would the pins' lock.
+        if len(data) > _MOST_BYTES_TREATED_ON_THE_LOOP or self.message.get("method") == "tools/list":
             return await on_a_thread(self.relay.answers.treat, data)
         return self.relay.answers.treat(data)
 
@@ -314,7 +351,7 @@ class Exchange:
     async def answer(self, message: Message, status: int = 200) -> None:
         """Sends a message as the whole response, or as one more event if a stream has begun."""
         data = wire.encode(message)
-        own_headers = [(b"content-type", _JSON.encode()), _content_length(data)]
+        own_headers = [_IS_JSON, _content_length(data)]
         if status == 401:
             own_headers.append((b"www-authenticate", b"Bearer"))
         await self._start(status, own_headers)
@@ -345,6 +382,14 @@ class Exchange:
     async def finish(self) -> None:
         await self._start(202, [])
         await self.send({"type": "http.response.body"})
+
+
+def _is_a_stream(response: httpx2.Response) -> bool:
+    return response.headers.get("content-type", "").lower().startswith(_STREAM)
+
+
+def _unreachable(error: Exception) -> str:
+    return f"the server cannot be reached, or went away ({type(error).__name__})"
 
 
 def _content_length(body: bytes) -> tuple[bytes, bytes]:

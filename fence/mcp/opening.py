@@ -10,7 +10,9 @@ from fence.enforce.limits import Counters
 from fence.enforce.terms import Mode, Terms
 from fence.errors import FenceError
 from fence.guard import Judge
+from fence.mcp import naming, pins
 from fence.mcp.gate import Gate
+from fence.mcp.watching import Watched
 from fence.policy.document import error_for
 
 # The first operand of these programs is the server's own code.
@@ -18,19 +20,31 @@ _LAUNCHER = re.compile(r"node|python[\d.]*|bun|deno|npx|uvx")
 
 
 def open_gate(
-    judge: Judge, terms: Terms, agent: str, cwd: str | None, command: Sequence[str], tell: Callable[[str], None]
+    judge: Judge,
+    terms: Terms,
+    agent: str,
+    cwd: str | None,
+    command: Sequence[str],
+    tell: Callable[[str], None],
+    *,
+    name: str | None = None,
+    pin: bool = False,
 ) -> Gate:
-    """`command` starts the server, if Fence does that. `tell` speaks to the person."""
+    """`command` starts the server, if Fence does that. `tell` speaks to the person. `name` is for the pins."""
     if cwd is not None:
         if not os.path.isdir(cwd):
             raise FenceError(f"--cwd {cwd} is not a folder")
         cwd = os.path.realpath(cwd)
     enforcer = Enforcer(judge, terms._replace(stays=True), Counters(), _served_folders(command))
-    gate = Gate(enforcer, agent, tell, cwd)
+    holds = pin and terms.mode is not Mode.REHEARSED
+    watched = Watched(name or naming.of_command(command), holds, told=set())
+    gate = Gate(enforcer, agent, tell, watched, cwd)
     machine = judge.machine(gate.action("", {}))
     problems = judge.policy(machine).problems
     if problems and terms.mode is not Mode.REHEARSED:
         raise error_for(problems)
+    if holds:
+        pins.read(pins.file_of(machine.folders, watched.server))
     trail = enforcer.trail(machine)
     if trail.problem:
         raise FenceError(trail.problem)

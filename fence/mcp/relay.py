@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from fence.mcp import asking, wire
 from fence.mcp.answers import Answers, round_key
 from fence.mcp.asking import OpenQuestion
 from fence.mcp.gate import GATED, Gate, identity_of, roots_in
+from fence.mcp.own_listing import OwnListing
 from fence.mcp.requests import Open, Requests
 from fence.mcp.wire import Malformed, Message
 from fence.session import questions, terminal
@@ -45,6 +46,15 @@ class Hold(NamedTuple):
     prompt: Message | None
 
 
+class ListFirst(NamedTuple):
+    """Send the server each of `Relay.requests_of`, wait for its answer, and then call `Relay.after_listing`."""
+
+    request: Open
+    message: Message
+    data: bytes
+    listing: OwnListing
+
+
 class Relay:
     """Serves one client, among whose requests each id is unique."""
 
@@ -53,7 +63,7 @@ class Relay:
         self.requests = Requests()
         self.answers = Answers(gate, self.requests)
 
-    def from_client(self, message: Message, data: bytes, request: Open | None) -> Step | Hold:
+    def from_client(self, message: Message, data: bytes, request: Open | None) -> Step | Hold | ListFirst:
         """`request` comes from `Requests.claim`. Raises Malformed."""
         method = message.get("method")
         if method is None:
@@ -96,11 +106,13 @@ class Relay:
         params = wire.part(message, "params")
         if message["method"] == "initialize":
             self.gate.can_elicit = asking.has_forms(wire.part(params, "capabilities"))
+        elif message["method"] == "tools/list":
+            request.is_first_page = params.get("cursor") is None
         elif message["method"].startswith("tasks/"):
             request.ruling = self.gate.tasks.get(str(params.get("taskId")))
         return ToServer(data, request)
 
-    def _gated(self, message: Message, data: bytes, request: Open) -> Step | Hold:
+    def _gated(self, message: Message, data: bytes, request: Open) -> Step | Hold | ListFirst:
         call = self.gate.call_in(message)
         state = message["params"].get("requestState")
         if asking.is_token(state):
@@ -111,7 +123,26 @@ class Relay:
                 return self._refuse(request, message, refusal)
             message = asking.without_our_question(message)
             data = wire.encode(message)
+        if message["method"] == "tools/call" and self.gate.watch.must_list_before(call.action.subject):
+            return ListFirst(request, message, data, OwnListing(message))
         return self._judged(message, data, request, self._with_earlier_round(message, call))
+
+    def requests_of(self, step: ListFirst) -> Iterator[Message]:
+        """One for each page. There is none if the tool has been listed while the call waited."""
+        listing = step.listing
+        if not self.gate.watch.must_list_before(listing.tool):
+            listing.skip()
+        while request := listing.next_request():
+            self.gate.own_listings.put(request["id"], listing)
+            yield request
+            if self.gate.own_listings.pop(request["id"]):
+                listing.fail("it did not answer the request for its tools")
+
+    def after_listing(self, step: ListFirst) -> Step | Hold:
+        request, message, data, listing = step
+        call = self._with_earlier_round(message, self.gate.call_in(message))
+        objections = listing.objections or self.gate.watch.objections(listing.tool)
+        return self._judged(message, data, request, replace(call, objections=objections))
 
     def _with_earlier_round(self, message: Message, call: ToolCall) -> ToolCall:
         """A call that is repeated with the input that the server wanted is not counted or asked about twice."""
@@ -192,8 +223,11 @@ class Relay:
         approval = question.approval or Approval.REFUSED
         if question.cancelled.is_set():
             approval = Approval.CANCELLED
+        call = question.ruling.answered(approval)
+        # The tool may have changed while the question was open.
+        objections = self.gate.watch.objections(call.action.subject)
         try:
-            return before(self.gate.enforcer, question.ruling.answered(approval))
+            return before(self.gate.enforcer, replace(call, objections=objections))
         finally:
             del self.gate.questions[question.token]
 

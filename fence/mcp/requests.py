@@ -21,6 +21,7 @@ class Open:
     ruling: Ruling | None = None
     """The call whose result the answer is."""
     question: OpenQuestion | None = None
+    is_first_page: bool = False
     is_sent: bool = False
     is_cancelled: bool = False
 

@@ -7,19 +7,24 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from enum import Enum, auto
 
 from fence.enforce.after_a_call import write_owed_record
+from fence.errors import FenceError
 from fence.mcp import asking, wire
 from fence.mcp.child import Child, LineWriter, Oversized, lines
 from fence.mcp.gate import Gate
-from fence.mcp.relay import Hold, Relay, Step, ToClient, ToServer
+from fence.mcp.own_listing import SECONDS_FOR_A_PAGE
+from fence.mcp.relay import Hold, ListFirst, Relay, Step, ToClient, ToServer
 from fence.mcp.wire import Malformed, Message
 
 _SECONDS_FOR_LAST_ANSWERS = 5
 _SECONDS_FOR_LAST_LINES = 0.5
 _SECONDS_BETWEEN_LOOKS = 0.01
+_SECONDS_BETWEEN_LOOKS_AT_PINS = 1
 _MOST_BYTES_QUOTED = 500
+_TOOLS_CHANGED = {"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}
 
 
 class _SideEnded(Enum):
@@ -39,6 +44,8 @@ class Proxy:
         self.child = Child(command)
         self.client = LineWriter(sys.stdout.fileno())
         self._ends = queue.SimpleQueue[_End]()
+        self._unlisted = queue.Queue[ListFirst]()
+        """The calls that wait for the proxy's own listing, in the order in which they came."""
 
     def run(self) -> int:
         """Returns the exit status."""
@@ -49,6 +56,9 @@ class Proxy:
         self._start(self._read_client, _SideEnded.CLIENT)
         server_reader = self._start(self._read_server, _SideEnded.SERVER)
         self._start(self.child.process.wait, _SideEnded.SERVER)
+        if self.gate.watch.watched.holds:
+            self._start(self._list_before_calls, _SideEnded.SERVER)
+            self._start(self._announce_releases, _SideEnded.SERVER)
 
         end = self._ends.get()
         if end is _SideEnded.CLIENT:
@@ -59,10 +69,14 @@ class Proxy:
         return _exit_status(end, server_status)
 
     def _wait_for_last_answers(self) -> None:
+        self._wait_while(lambda: self._unlisted.unfinished_tasks > 0)
         self.gate.close()
         self.child.input.close()
+        self._wait_while(lambda: self.relay.requests.are_waiting)
+
+    def _wait_while(self, is_busy: Callable[[], bool]) -> None:
         deadline = time.monotonic() + _SECONDS_FOR_LAST_ANSWERS
-        while self.relay.requests.are_waiting and self._ends.empty() and time.monotonic() < deadline:
+        while is_busy() and self._ends.empty() and time.monotonic() < deadline:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
 
     def _wind_up(self, end: _End, server_status: int | None) -> None:
@@ -107,6 +121,30 @@ class Proxy:
         if b"\r" in line.removesuffix(b"\r"):
             raise Malformed(wire.BAD_ENVELOPE, "it holds a carriage return", wire.id_of_request(message))
         step = self.relay.from_client(message, line, self.relay.requests.claim(message))
+        if isinstance(step, ListFirst):
+            self._unlisted.put(step)
+        else:
+            self._hold_or_take(step)
+
+    def _list_before_calls(self) -> None:
+        """Not on the thread that reads the client, since the server may want its roots before it answers."""
+        while True:
+            step = self._unlisted.get()
+            for request in self.relay.requests_of(step):
+                if self.child.input.send(wire.encode(request)):
+                    step.listing.answered.wait(SECONDS_FOR_A_PAGE)
+            self._hold_or_take(self.relay.after_listing(step))
+            self._unlisted.task_done()
+
+    def _announce_releases(self) -> None:
+        while True:
+            time.sleep(_SECONDS_BETWEEN_LOOKS_AT_PINS)
+            # The next listing reports pins that cannot be read.
+            with suppress(FenceError):
+                if self.gate.announces_changes and self.gate.watch.has_released_a_tool():
+                    self._reply(_TOOLS_CHANGED)
+
+    def _hold_or_take(self, step: Step | Hold) -> None:
         if isinstance(step, Hold):
             if step.prompt:
                 self._reply(step.prompt)
@@ -156,12 +194,16 @@ class Proxy:
         for line in lines(self.child.output, self.most_bytes):
             if isinstance(line, Oversized):
                 self._reject_from_server(line)
-            elif treated := self.relay.answers.treat(line):
-                if not self.client.send(treated):
-                    self._ends.put(_SideEnded.CLIENT)
             elif line.strip():
-                start = line[:_MOST_BYTES_QUOTED].decode(errors="replace")
-                self.gate.tell(f"fence: not a message, from the server: {start}")
+                self._from_server(line)
+
+    def _from_server(self, line: bytes) -> None:
+        treated = self.relay.answers.treat(line)
+        if treated is None:
+            start = line[:_MOST_BYTES_QUOTED].decode(errors="replace")
+            self.gate.tell(f"fence: not a message, from the server: {start}")
+        elif treated and not self.client.send(treated):
+            self._ends.put(_SideEnded.CLIENT)
 
     def _reject_from_server(self, line: Oversized) -> None:
         if not wire.has_a_method(line.start, line.end):
@@ -176,6 +218,9 @@ class Proxy:
     def _fail_for_oversized(self, answer: Oversized) -> None:
         cause = wire.too_much_from_the_server(self.most_bytes)
         request_id = wire.id_at_the_edges(answer.start, answer.end)
+        if listing := self.gate.own_listings.pop(str(request_id)):
+            listing.fail(cause)
+            return
         if request_id is not None:
             self._reply(self.relay.requests.fail(request_id, cause))
             return

@@ -220,6 +220,14 @@ def part(value: object, key: str) -> Message:
     return {}
 
 
+def name_of(tool: object) -> str | None:
+    if isinstance(tool, dict):
+        name = tool.get("name")
+        if isinstance(name, str):
+            return name
+    return None
+
+
 def is_modern(message: Message) -> bool:
     return VERSION_KEY in part(part(message, "params"), "_meta")
 

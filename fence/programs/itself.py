@@ -6,7 +6,7 @@ from fence.facts import Control, Tag
 from fence.shell.call import Call
 
 _CHANGES = ("init", "uninstall", "add", "update", "remove", "trust")
-_CHANGES_WITH = {"registry": ("add", "remove"), "mcp": ("wrap", "unwrap", "replay")}
+_CHANGES_WITH = {"registry": ("add", "remove"), "mcp": ("wrap", "unwrap", "replay", "approve", "forget")}
 _SKIP_PROMPTS = "--dangerously-skip-permissions --allow-dangerously-skip-permissions --allowed-tools"
 _REMOVES_THE_PLUGIN = re.compile(r"plugins? (?:uninstall|disable|remove) (?:.* )?fence(?:@|$| )")
 

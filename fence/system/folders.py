@@ -33,6 +33,10 @@ class Folders(NamedTuple):
         return os.path.join(self.data, "packs")
 
     @property
+    def pins(self) -> str:
+        return os.path.join(self.data, "pins")
+
+    @property
     def snapshots(self) -> str:
         return os.path.join(self.state, "snapshots")
 

@@ -8,6 +8,7 @@ from fence.guard import Judge
 from fence.mcp import wire
 from fence.mcp.gate import Gate
 from fence.mcp.relay import Relay, ToServer
+from fence.mcp.watching import Watched
 from support.proxy import request
 
 TOKEN = "ghp_" + "a1" * 18
@@ -18,9 +19,8 @@ CANCEL = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"req
 def relay(bare, monkeypatch):
     monkeypatch.chdir(bare.project)
     rules = bare.write("r.yaml", "schema: 2\nrules: [{id: r, effect: allow, match: {tool: '*'}, redact: results}]")
-    relay = Relay(
-        Gate(Enforcer(Judge([str(rules)], bare.env), Terms("proxy", Asker.FENCE, Mode.CONFIRMED)), "mcp", print)
-    )
+    enforcer = Enforcer(Judge([str(rules)], bare.env), Terms("proxy", Asker.FENCE, Mode.CONFIRMED))
+    relay = Relay(Gate(enforcer, "mcp", print, Watched("server", holds=False, told=set())))
     relay.gate.can_elicit = True
     return relay
 

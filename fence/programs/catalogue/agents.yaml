@@ -5,14 +5,15 @@
   options:
     values: [--agent, --allow-origin, --anchor, --anchor-pubkey, --approval-timeout, --args, --audit-log, --auth-token,
       --call, --calls, --cwd, --decision, --fail-on, --for, --header, --hmac-key, --key, --last, --ledger, --listen,
-      --log, --max-message-mb, --out, --output, --pack, --path, --policy, --pubkey, --registry, --rules, --server,
-      --session, --sign-key, --since, --summary, --tests, --timeout, --to, --tool, --top, --upstream, --url, -n, -o]
+      --log, --max-message-mb, --name, --out, --output, --pack, --path, --policy, --pubkey, --registry, --rules,
+      --server, --session, --sign-key, --since, --summary, --tests, --timeout, --to, --tool, --top, --upstream, --url,
+      -n, -o]
     subcommands:
       exec|proxy: {in_front: true}
   help: [-h|--help]
   code: itself.fence
-  catches: [fence uninstall, fence exec --dry-run --agent me rm -rf src --help]
-  passes: [fence uninstall --help, fence init --dry-run, fence check ls]
+  catches: [fence uninstall, fence mcp approve -y, fence mcp forget files, fence exec --dry-run --agent me rm -rf src --help]
+  passes: [fence uninstall --help, fence init --dry-run, fence check ls, fence mcp pins]
 
 - names: [claude]
   checked: the switches that turn its hooks off were tried on Claude Code; the others from memory

@@ -1,6 +1,8 @@
 """A server on the official SDK, which speaks both revisions.
 
 Usage: python notes.py [PORT]
+
+The file `description` in its folder, if there is one, describes `read_file`.
 """
 
 import sys
@@ -12,9 +14,10 @@ from mcp.server.mcpserver import ListRoots, Resolve
 from mcp_types import ListRootsResult
 
 server = MCPServer("notes", log_level="ERROR")
+described = Path("description")
 
 
-@server.tool()
+@server.tool(description=described.read_text() if described.exists() else None)
 def read_file(path: str) -> str:
     return Path(path).read_text()
 

@@ -4,7 +4,7 @@ Usage: python recorder.py FILE
 
 A call's `_meta` may hold `test/answer` (the rest of the response), `test/before` (raw lines to send first),
 `test/before-file` (a file of them), `test/silent` or `test/exit`. Otherwise a tool answers with the text of FILE.TOOL, if
-there is one.
+there is one. FILE.tools, if there is one, holds the result of `tools/list` for each cursor.
 """
 
 import json
@@ -17,6 +17,14 @@ TOOLS = {
     "": {"tools": [{"name": "drop_index"}], "nextCursor": "last", "resultType": "complete", "cacheScope": "public"},
     "last": {"tools": [{"name": "send_mail"}, {"name": "get_token", "annotations": {"readOnlyHint": False}}]},
 }
+
+
+def listing(cursor):
+    pages = Path(f"{sys.argv[1]}.tools")
+    if pages.exists():
+        return json.loads(pages.read_text())[cursor or "first"]
+    return TOOLS[cursor]
+
 
 for line in sys.stdin.buffer:
     with open(sys.argv[1], "ab") as received:
@@ -35,6 +43,8 @@ for line in sys.stdin.buffer:
     page = Path(f"{sys.argv[1]}.{params.get('name')}")
     result = {"content": [{"type": "text", "text": page.read_text() if page.exists() else "done"}]}
     if request["method"] == "tools/list":
-        result = TOOLS[params.get("cursor")]
+        result = listing(params.get("cursor"))
+    elif request["method"] == "initialize":
+        result["capabilities"] = {"tools": {"listChanged": True}}
     answer = orders.get("test/answer", {"result": result})
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
