@@ -1,6 +1,5 @@
 """What in the workspace a call can change: nothing, the files that it names, or anything."""
 
-import os
 from collections.abc import Sequence
 
 from fence.action import Action, Kind
@@ -8,6 +7,7 @@ from fence.facts import CallTool, Connect, Delete, Fact, Fetch, How, Invocation,
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.places import is_scratch_clone
+from fence.system.spelling import real_path
 
 # Whatever their arguments, these write no file and start no other program.
 _READING_PROGRAMS = frozenset({
@@ -81,7 +81,7 @@ def workspaces(action: Action, facts: Sequence[Fact], machine: Machine) -> list[
     for place in sorted(places):
         if not place.startswith("/") or any(within(place, root) for root in roots):
             continue
-        tree = machine.work_tree(os.path.realpath(place))
+        tree = machine.work_tree(real_path(place))
         if tree and not is_scratch_clone(machine, tree) and not any(within(tree.root, root) for root in roots):
             roots.append(tree.root)
     return roots[: 1 + _MOST_OTHER_WORK_TREES]

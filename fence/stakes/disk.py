@@ -1,5 +1,6 @@
 """The disk as a command would find it: today's files, overlaid with its own earlier effects."""
 
+import functools
 import os
 import stat
 from contextlib import suppress
@@ -7,13 +8,18 @@ from enum import Enum, auto
 from itertools import chain, islice
 from typing import NamedTuple
 
+from fence.agents import AGENTS
+from fence.stakes import names
 from fence.stakes.forkable import ForkableMap
 from fence.stakes.paths import below, rebased, upwards, within
+from fence.system import spelling
 from fence.system.budget import Budget, Look
 
 MOST_BYTES_READ = 1_000_000
 _MOST_LINKS = 40
 _ENTRIES_PER_BATCH = 256
+_MOST_COPIES_COMPARED = 16
+_OTHER_TELLING_PATHS = (".env", ".fence.yaml", ".fence.yml", ".git/hooks", "authorized_keys", "Library/LaunchAgents")
 
 
 class Shape(Enum):
@@ -135,7 +141,7 @@ class Disk(NamedTuple):
                 resolved = resolved.rpartition("/")[0]
                 continue
 
-            here = f"{resolved}/{name}"
+            here = f"{resolved}/{self._spelled(resolved, name)}"
             target = None
             if (pending or follow) and links_followed < _MOST_LINKS:
                 target = self._link_target(here)
@@ -148,6 +154,24 @@ class Disk(NamedTuple):
             if target.startswith("/"):
                 resolved = ""
         return resolved or "/"
+
+    def _spelled(self, folder: str, name: str) -> str:
+        """Where a disk ignores case, all spellings of a name must lead to the same entry and the same rules."""
+        stored = spelling.stored_name(folder, name)
+        if stored != name:
+            return stored
+        usual = self._name_of_a_copy(folder, name) or _telling_names().get(name.lower(), name)
+        if usual != name and not os.path.lexists(f"{folder}/{name}") and spelling.ignores_case(folder):
+            return usual
+        return name
+
+    def _name_of_a_copy(self, folder: str, name: str) -> str | None:
+        """Of a file that the command has put in this folder, under this name in any case."""
+        for copy, _ in reversed(self.copies[-_MOST_COPIES_COMPARED:]):
+            its_folder, _, its_name = copy.rpartition("/")
+            if its_folder == folder and spelling.folded(its_name) == spelling.folded(name):
+                return its_name
+        return None
 
     def _link_target(self, path: str) -> str | None:
         if path.startswith(("/proc/self", "/dev/fd", "/dev/std")):
@@ -256,6 +280,15 @@ class Disk(NamedTuple):
             branch=self.branch or other.branch,
             mounts=self.mounts,
         )
+
+
+@functools.cache
+def _telling_names() -> dict[str, str]:
+    """Those that a program looks for, by their small letters. It would also find a new `.ZSHRC`."""
+    paths = [*names.PROFILES, *names.CREDENTIAL_FOLDERS, *_OTHER_TELLING_PATHS]
+    for agent in AGENTS.values():
+        paths += [agent.project_folder, agent.user_folder, *agent.settings]
+    return {name.lower(): name for path in paths for name in path.split("/")}
 
 
 def _either(_path: str, one: Entry | None, other: Entry | None) -> Entry:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from fence.stakes.disk import Shape, real_shape, real_text
+from fence.system import spelling
 from fence.system.budget import Unanswered, has_passed
 
 if TYPE_CHECKING:
@@ -158,7 +159,7 @@ class Repository:
     def at(cls, root: str, env: Mapping[str, str], deadline: float) -> "Repository | None":
         git_dir = os.path.join(root, ".git")
         if pointer := real_text(git_dir):
-            git_dir = os.path.realpath(os.path.join(root, pointer.removeprefix("gitdir:").strip()))
+            git_dir = spelling.real_path(os.path.join(root, pointer.removeprefix("gitdir:").strip()))
         if not os.path.lexists(os.path.join(git_dir, "HEAD")):
             return None
         return cls(root, git_dir, env, deadline)
@@ -167,7 +168,7 @@ class Repository:
     def common_dir(self) -> str:
         """The folder that all worktrees of the repository share."""
         pointer = self._file("commondir") or "."
-        return os.path.realpath(os.path.join(self.git_dir, pointer.strip()))
+        return spelling.real_path(os.path.join(self.git_dir, pointer.strip()))
 
     @property
     def is_linked_worktree(self) -> bool:
@@ -201,7 +202,7 @@ class Repository:
         for name in sorted(os.listdir(folder)):
             # This file holds the path of the worktree's `.git`, which may be relative.
             if pointer := real_text(os.path.join(folder, name, "gitdir")):
-                roots.append(os.path.realpath(os.path.join(folder, name, pointer.strip(), "..")))
+                roots.append(spelling.real_path(os.path.join(folder, name, pointer.strip(), "..")))
         return roots
 
     def has_mark(self, *names: str) -> bool:
@@ -335,8 +336,14 @@ class Repository:
             flags += ["--untracked-files=normal", "--ignored=matching"]
         else:
             flags += ["--untracked-files=no"]
-        records = self.records("status", *flags, "--", *pathspecs, reads_files=True)
-        return [self._change(record) for record in records if not record.startswith("#")]
+        # After a rename that changed only the case, the index has another spelling than the disk.
+        ignores_case = self.config.get("core.ignorecase") == "true"
+        options = ["--icase-pathspecs"] if ignores_case else []
+        records = self.records(*options, "status", *flags, "--", *pathspecs, reads_files=True)
+        changes = [self._change(record) for record in records if not record.startswith("#")]
+        if ignores_case or self.config.get("core.precomposeunicode") == "true":
+            return [change._replace(path=spelling.stored_path(change.path)) for change in changes]
+        return changes
 
     def _change(self, record: str) -> Change:
         """Reads one record of `git status --porcelain=v2`."""

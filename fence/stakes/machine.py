@@ -11,6 +11,7 @@ from fence.stakes.names import SYSTEM_TREES, TEMP_FOLDERS
 from fence.stakes.paths import upwards, within
 from fence.system.budget import SECONDS_TO_LOOK, Budget
 from fence.system.folders import Folders, home_of
+from fence.system.spelling import real_path
 
 if TYPE_CHECKING:
     from fence.stakes.owners import Memory
@@ -30,8 +31,8 @@ class Machine:
     ) -> None:
         self.env = env
         self.agent = agent
-        self.started_in = os.path.realpath(started_in)
-        self.home = os.path.realpath(home_of(env))
+        self.started_in = real_path(started_in)
+        self.home = real_path(home_of(env))
         self.budget = budget or Budget(seconds)
         self.memory: Memory | None = None
         """Of the agent session that makes the call."""
@@ -58,7 +59,7 @@ class Machine:
 
     @cached_property
     def temp_folders(self) -> frozenset[str]:
-        own = os.path.realpath(self.env.get("TMPDIR") or "/tmp")
+        own = real_path(self.env.get("TMPDIR") or "/tmp")
         if within(self.home, own):
             return TEMP_FOLDERS
         return TEMP_FOLDERS | {own}
