@@ -57,7 +57,7 @@ def fence_handler(agent: str, event: str, units_per_second: int = 1) -> dict[str
     }
 
 
-def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> Settings:
+def without_repeated_keys(pairs: list[tuple[str, Any]]) -> Settings:
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
             raise ValueError(f"the key {key!r} is given twice")
@@ -75,7 +75,7 @@ def parse(text: str, *, comments: bool = False) -> Settings:
         raise ValueError("it has comments, which this agent does not accept in its settings")
     if not bare.strip():
         return {}
-    settings = json.loads(bare, object_pairs_hook=_without_repeated_keys)
+    settings = json.loads(bare, object_pairs_hook=without_repeated_keys)
     if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
         raise ValueError("it must be a JSON object, and so must its `hooks`")
     for event, groups in settings.get("hooks", {}).items():
@@ -171,13 +171,18 @@ class SettingsFile:
         """`comments` tells whether the agent accepts them."""
         self.path = path
         self._original = ""
+        self._accepts_comments = comments
         try:
             if os.path.exists(path):
                 with open(path, "rb") as file:
                     self._original = _decoded(file.read())
-            self.settings = parse(self._original, comments=comments)
+            self.settings = self.parsed(self._original)
         except (OSError, ValueError, RecursionError) as error:
             raise FenceError(f"{path} cannot be read, so it was left as it is: {error}") from error
+
+    def parsed(self, text: str) -> Settings:
+        """An agent with another layout of its `hooks` has its own."""
+        return parse(text, comments=self._accepts_comments)
 
     def set_hook(self, event: str, handler: dict[str, Any], matcher: str | None = None) -> None:
         """Leaves exactly this one Fence handler for the event."""
@@ -208,7 +213,7 @@ class SettingsFile:
         self.remove_status_line()
 
     def changes(self, description: str) -> list[FileChange]:
-        if self.settings == parse(self._original, comments=True):
+        if self.settings == self.parsed(self._original):
             return []
         return [FileChange(self.path, self._new_content(), description)]
 

@@ -2,45 +2,37 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from typing import Any
 from urllib.parse import quote
 
 from fence.action import Action, Kind
-from fence.agents import (
-    LATER_EVENTS,
-    TIMEOUT_SECONDS,
-    Event,
-    FileChange,
-    Labels,
-    Masking,
-    Progress,
-    Registration,
-    Site,
-    ToolResult,
-)
-from fence.hook import wiring
-from fence.stakes.disk import real_text
+from fence.agents import LATER_EVENTS, Event, Labels, Masking, Progress, Site, ToolResult
 from fence.system.folders import home_of
 from fence.verdict import Decision
 
-from . import envelope, transcript
+from . import envelope, tool_table, transcript
+from .plugin_file import PluginFile
 
 NAME = "opencode"
 HONOURS_ASK = False
 TOOLS = {
-    "bash": envelope.shell("workdir"),
-    "write": envelope.write(["filePath"], ["content"]),
-    "edit": envelope.edit("filePath", "oldString", "newString", "replaceAll"),
-    "apply_patch": envelope.patch("patchText"),
-    "patch": envelope.patch("patchText"),
-    "read": envelope.plain(Kind.FILE_READ, "filePath"),
-    "grep": envelope.search("path", "include"),
-    "webfetch": envelope.plain(Kind.NET_FETCH, "url"),
+    "bash": tool_table.shell("workdir"),
+    "write": tool_table.write(["filePath"], ["content"]),
+    "edit": tool_table.edit("filePath", "oldString", "newString", "replaceAll"),
+    **dict.fromkeys(("apply_patch", "patch"), tool_table.patch("patchText")),
+    "read": tool_table.plain(Kind.FILE_READ, "filePath"),
+    "grep": tool_table.search("path", "include"),
+    "webfetch": tool_table.plain(Kind.NET_FETCH, "url"),
+    "websearch": tool_table.SENDS,
+    "glob": tool_table.HARMLESS.ignoring("path", "pattern"),
+    "lsp": tool_table.HARMLESS.ignoring("filePath"),
+    # `command` names the slash command that started the task.
+    "task": tool_table.HARMLESS.ignoring("command"),
+    **dict.fromkeys(("plan_exit", "question", "skill", "todowrite"), tool_table.HARMLESS),
 }
-INERT_TOOLS = ("glob", "question", "skill", "task", "todowrite", "websearch")
+INERT_TOOLS = tool_table.inert(TOOLS)
 _EVENTS = {
     "session.created": Event.START,
     "chat.message": Event.PROMPT,
@@ -48,7 +40,13 @@ _EVENTS = {
     "tool.execute.after": Event.RESULT,
     "session.idle": Event.STOP,
 }
-_PLUGIN = "plugins/fence.js"
+# The plugin that hoophq/fence leaves has these words too.
+PLUGIN = PluginFile(
+    NAME, "plugins/fence.js", "opencode_plugin.js", ("fence", "hook", "opencode"), '"tool.execute.before"'
+)
+install = PLUGIN.install
+uninstall = PLUGIN.uninstall
+registered = PLUGIN.registered
 _PARTS = "SELECT part.data, session.directory FROM part JOIN session ON session.id = part.session_id"
 
 
@@ -100,7 +98,7 @@ def replace_result(given: dict[str, Any], value: Any, notice: str, context: str)
 
 
 def later_events(site: Site) -> set[Event]:
-    plugin = real_text(site.file(_PLUGIN)) or ""
+    plugin = PLUGIN.text(site)
     events = {event for name, event in _EVENTS.items() if event in LATER_EVENTS and f'"{name}"' in plugin}
     if "masks: true" not in plugin:
         events.discard(Event.RESULT)
@@ -111,7 +109,7 @@ def actions(given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Act
     folder = started_in(given, env, cwd)
     about = given.get("input", {})
     arguments = given.get("output", {}).get("args") or about.get("args")
-    return envelope.actions(
+    return tool_table.actions(
         NAME, TOOLS, about.get("tool"), arguments, cwd=folder, started_in=folder, session=about.get("sessionID")
     )
 
@@ -155,42 +153,9 @@ def _calls_in(data: str, folder: str) -> transcript.Calls:
     try:
         part = json.loads(data)
         if part["type"] == "tool":
-            yield envelope.actions(NAME, TOOLS, part["tool"], part["state"]["input"], cwd=folder, started_in=folder)
+            yield tool_table.actions(NAME, TOOLS, part["tool"], part["state"]["input"], cwd=folder, started_in=folder)
     except transcript.UNREADABLE:
         yield None
-
-
-def registered(site: Site) -> list[Registration]:
-    path = site.file(_PLUGIN)
-    plugin = real_text(path) or ""
-    if not _is_fence(plugin):
-        return []
-    covers_every_tool = '"tool.execute.before"' in plugin
-    return [Registration(path, _command_of(plugin), covers_every_tool, starts_no_process='"node:net"' in plugin)]
-
-
-def _command_of(plugin: str) -> str:
-    """A command line that does what the plugin does."""
-    if found := re.search(r"(?m)^const settings = (.*)$", plugin):
-        with suppress(IndexError, KeyError, TypeError, ValueError):
-            return wiring.hook_line(NAME, "{}", client=json.loads(found[1])["command"])
-    return f"fence hook {NAME}"
-
-
-def _is_fence(plugin: str | None) -> bool:
-    """Ours, or the one that hoophq/fence leaves."""
-    return plugin is not None and all(word in plugin for word in ("fence", "hook", "opencode"))
-
-
-def install(site: Site) -> list[FileChange]:
-    settings = {"command": wiring.client_command(), "seconds": TIMEOUT_SECONDS, "missing": wiring.NOT_INSTALLED}
-    with open(os.path.join(os.path.dirname(__file__), "opencode_plugin.js")) as template:
-        plugin = template.read().replace("__SETTINGS__", json.dumps(settings))
-    return wiring.write_own_file(site.file(_PLUGIN), plugin, _is_fence)
-
-
-def uninstall(site: Site) -> list[FileChange]:
-    return wiring.remove_own_file(site.file(_PLUGIN), _is_fence)
 
 
 def steps_left(site: Site) -> list[str]:
@@ -198,4 +163,4 @@ def steps_left(site: Site) -> list[str]:
 
 
 def switches_off(path: str, before: str | None, after: str | None) -> bool:
-    return _is_fence(before) and after != before
+    return PLUGIN.is_changed(before, after)

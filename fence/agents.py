@@ -101,6 +101,55 @@ AGENTS = {
             "config.json",
         ),
     ),
+    "qwen-code": Agent(
+        module="qwen_code",
+        title="Qwen Code",
+        program="qwen",
+        project_folder=".qwen",
+        user_folder=".qwen",
+        moved_by="QWEN_HOME",
+        settings=("settings.json", "trustedFolders.json", ".env"),
+        covers_subfolders=False,
+    ),
+    "pi": Agent(
+        module="pi",
+        title="Pi",
+        program="pi",
+        project_folder=".pi",
+        user_folder=".pi/agent",
+        moved_by="PI_CODING_AGENT_DIR",
+        settings=(
+            "extensions/fence.js",
+            "extensions/index.js",
+            "extensions/index.ts",
+            "extensions/package.json",
+            "extensions/.gitignore",
+            "extensions/.ignore",
+            "extensions/.fdignore",
+            "settings.json",
+            "trust.json",
+        ),
+        covers_subfolders=False,
+    ),
+    "kimi-code": Agent(
+        module="kimi_code",
+        title="Kimi Code",
+        program="kimi",
+        project_folder=".kimi-code",
+        user_folder=".kimi-code",
+        moved_by="KIMI_CODE_HOME",
+        settings=("config.toml",),
+        runs_sh=True,
+    ),
+    "cline": Agent(
+        module="cline",
+        title="Cline",
+        program="cline",
+        project_folder=".cline",
+        user_folder=".cline",
+        moved_by="CLINE_DIR",
+        settings=("plugins/fence.js", "data/settings/global-settings.json"),
+    ),
 }
 
 
@@ -288,9 +337,11 @@ def full_name(given: str, names: Collection[str] = AGENTS) -> str:
 
 
 def load(name: str) -> Adapter:
+    """The object that the agent's module calls `ADAPTER`, or else that module itself."""
     if name not in AGENTS:
         raise FenceError(f"unknown agent {name!r}; Fence supports {', '.join(AGENTS)}")
-    return cast(Adapter, importlib.import_module(f"fence.adapters.{AGENTS[name].module}"))
+    module = importlib.import_module(f"fence.adapters.{AGENTS[name].module}")
+    return cast(Adapter, getattr(module, "ADAPTER", module))
 
 
 def speaker(name: str, envelope: dict[str, Any], env: Mapping[str, str]) -> Dialect | None:

@@ -8,7 +8,7 @@ from fence.agents import FileChange
 from fence.stakes.machine import Machine
 from fence.system import storage
 
-_SUBFOLDERS_FOR_HOOKS = ("plugins", "hooks")
+_SUBFOLDERS_FOR_HOOKS = ("plugins", "hooks", "extensions")
 
 
 def carry_out(changes: Iterable[FileChange], machine: Machine, *, dry_run: bool) -> Iterator[str]:

@@ -16,6 +16,7 @@ from fence.hook.wiring import CLIENT_FILE
 from fence.stakes.disk import real_text
 from fence.stakes.git import Repository
 from fence.stakes.machine import Machine
+from fence.stakes.paths import within
 
 _EXCLUDE_COMMENT = "# Fence's hook names paths on this machine"
 
@@ -98,7 +99,8 @@ def _keep_out_of_git(machine: Machine, changes: list[FileChange]) -> list[FileCh
     before = real_text(path) or ""
     after = before
     for change in changes:
-        after = _updated_exclusions(after, tree, change)
+        if within(change.path, tree.root):
+            after = _updated_exclusions(after, tree, change)
     if after == before:
         return []
     if len(after) > len(before):

@@ -95,14 +95,17 @@ def without_native_client(line: str) -> str:
     return shlex.join([shell, flag, rest, *words])
 
 
-def write_own_file(path: str, content: str, is_fence: Callable[[str | None], bool]) -> list[FileChange]:
+def write_own_file(
+    path: str, content: str, is_fence: Callable[[str | None], bool], *, has_a_banner: bool = True
+) -> list[FileChange]:
     """For an agent in which Fence's hook has a file to itself."""
     current = real_text(path)
     if os.path.exists(path) and not is_fence(current):
         raise FenceError(f"{path} is not Fence's, so it was left as it is. Rename it and try again.")
     if current == content:
         return []
-    return [FileChange(path, content.encode(), "hooked every tool, with a banner at start")]
+    description = "hooked every tool, with a banner at start" if has_a_banner else "hooked every tool"
+    return [FileChange(path, content.encode(), description)]
 
 
 def remove_own_file(path: str, is_fence: Callable[[str | None], bool]) -> list[FileChange]:

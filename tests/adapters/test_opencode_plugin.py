@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support.shared import CHECKOUT
+from fence.adapters import opencode
 
 ECHO = """
 import json, sys
@@ -36,9 +36,7 @@ ENDED = "tool.execute.after in main"
 @pytest.fixture
 def play(bare):
     echo = bare.write("echo.py", ECHO)
-    settings = {"command": [sys.executable, str(echo)], "seconds": 60, "missing": "missing"}
-    plugin = (CHECKOUT / "adapters/opencode_plugin.js").read_text()
-    bare.write("plugin.mjs", plugin.replace("__SETTINGS__", json.dumps(settings)))
+    bare.write("plugin.mjs", opencode.PLUGIN.source([sys.executable, str(echo)]))
     bare.write("driver.mjs", DRIVER)
 
     def run(*steps):
