@@ -524,7 +524,7 @@ rules:
 
   - id: change-fence-policy
     effect: ask
-    description: Changing a policy file or a hook setting whose result is unknown, unwrapping an MCP server, `fence undo`, or starting an unguarded agent.
+    description: Changing a policy file or a hook setting whose result is unknown, unwrapping an MCP server or editing a pinned one, `fence undo`, or starting an unguarded agent.
     match:
       - {does: [write, delete, discard-work], stake: [policy, hook-settings]}
       - {does: control, without_stake: fence}

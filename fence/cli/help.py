@@ -43,7 +43,7 @@ GROUPS = {
         "report": "Write report.md and report.json, as evidence for CI.",
     },
     "Manage Fence itself": {
-        "uninstall": "Take Fence's hook out of an agent, or out of all.",
+        "uninstall": "Take Fence's hook and proxies out of an agent, or out of all.",
         "resident": "Show or stop the background process that keeps the hook fast.",
         "hook": "Answer one hook call. Agents run this.",
         "version": "Print the version.",

@@ -25,7 +25,9 @@ _MOST_REDRAWS_OF_THE_BAR = 200
 @app.command()
 def doctor(agent: HookedAgent = None, output: Output = Format.TEXT) -> None:
     """Prove that each installed agent is protected here. The exit status is 1 if one is not."""
-    checks = examination.examine(here(), agent)
+    from fence.mcp import checkup
+
+    checks = [*examination.examine(here(), agent), *checkup.examine(here(), agent)]
     is_protected = examination.is_protected(checks)
     if output is Format.TEXT:
         for check in checks:

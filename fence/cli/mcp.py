@@ -16,6 +16,7 @@ from fence.cli.options import (
     Cwd,
     LedgerFile,
     NoInteractive,
+    Pin,
     Policy,
     Preview,
     Rules,
@@ -67,28 +68,44 @@ def wrap(
     approve: Approve = False,
     ledger: LedgerFile = None,
     taint: Taint = False,
+    pin: Pin = False,
     no_interactive: NoInteractive = False,
+    portable: Annotated[
+        bool, typer.Option("--portable", help="Only the project's files, in a form that a team can commit.")
+    ] = False,
     dry_run: WriteNothing = False,
 ) -> None:
     """Put `fence proxy` in front of each local server that an agent uses here.
 
     \b
-    Example:
-      fence mcp wrap claude-code --taint
+    Examples:
+      fence mcp wrap claude-code --taint --pin
+      fence mcp wrap claude-code --portable --policy fence-policy.yaml
     """
     from fence.mcp.configs import wrapping
 
     machine = here()
+    if portable and (only_global or machine.workspace is None):
+        raise FenceError("--portable is for a project's files. Run this in a project, and without --global.")
     new_judge(policy, None).policy(machine)  # With a broken policy, no wrapped server would start.
     flags = file_flags({"--policy": policy, "--ledger": ledger})
-    switches = {"--preview": preview, "--approve": approve, "--taint": taint, "--no-interactive": no_interactive}
+    switches = {
+        "--preview": preview,
+        "--approve": approve,
+        "--taint": taint,
+        "--pin": pin,
+        "--no-interactive": no_interactive,
+    }
     flags += [switch for switch, is_on in switches.items() if is_on]
 
     selection = wrapping.Selection(agent, names or (), only_global, only_project)
-    planned = wrapping.plan(machine, selection, wrapping.Wrap(flags))
+    if portable:
+        selection = selection._replace(only_in=machine.workspace)
+    goal = wrapping.Wrap(flags, machine.workspace, portable)
+    planned = wrapping.plan(machine, selection, goal)
     for line in carry_out(planned.changes, machine, dry_run=dry_run):
         say(f"{agent}: {line}")
-    for warning in planned.warnings(machine):
+    for warning in planned.warnings(machine, goal):
         warn(warning)
     already_done = f"already wrapped, with: {'; '.join(planned.proxy_commands)}. To drop the flags, unwrap first."
     _say_outcome(planned, machine, already_done, dry_run=dry_run)

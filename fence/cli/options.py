@@ -9,9 +9,10 @@ from typing import Annotated
 import typer
 
 from fence import agents
+from fence.cli.output import here, warn
 from fence.errors import FenceError
 from fence.guard import Judge
-from fence.policy import user_config
+from fence.policy import user_config, validation
 from fence.verdict import Decision
 
 ONE_OF_THE_AGENTS = f"One of: {', '.join(agents.AGENTS)}."
@@ -86,6 +87,11 @@ def file_flags(files: Mapping[str, str | None]) -> list[str]:
     return words
 
 
+def warn_if_it_denies_everything(policy: str | None) -> None:
+    if policy and (warning := validation.of_denying_everything(here(), policy)):
+        warn(f"fence: {warning}")
+
+
 def new_judge(
     policy: str | None,
     rules: list[str] | None,
@@ -93,6 +99,7 @@ def new_judge(
     sign_key: str | None = None,
     hmac_key: str | None = None,
 ) -> Judge:
+    warn_if_it_denies_everything(policy)
     return Judge(
         rule_files=rules or (),
         policy_file=policy,

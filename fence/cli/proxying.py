@@ -22,7 +22,7 @@ from fence.cli.options import (
     new_judge,
     seconds,
 )
-from fence.cli.output import Format, Output, emit_json, say, warn, warn_lines
+from fence.cli.output import Format, Output, emit_json, here, say, warn, warn_lines
 from fence.enforce.enforcer import Enforcer
 from fence.enforce.ledger import Ledger
 from fence.enforce.terms import Approval, Asker, Mode, Terms
@@ -73,6 +73,9 @@ def _terms(
 def proxy(
     server: Server,
     policy: Policy = None,
+    project_policy: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Like --policy, with a path from the top of the project.")
+    ] = None,
     rules: Rules = None,
     preview: Preview = False,
     approve: Approve = False,
@@ -98,7 +101,12 @@ def proxy(
       fence proxy --policy fence-policy.yaml --taint --pin -- uvx mcp-server-fetch
     """
     from fence.mcp import opening, stdio
+    from fence.mcp.configs import portable
 
+    if policy and project_policy:
+        raise FenceError("give --policy or --project-policy, not both")
+    if project_policy:
+        policy = portable.policy_file(here(), project_policy)
     mode = _mode(preview=preview, approve=approve, dry_run=dry_run)
     terms = _terms("proxy", mode, no_interactive, approval_timeout, ledger, taint=taint)._replace(masks=mask)
     judge = new_judge(policy, rules, audit_log, sign_key)

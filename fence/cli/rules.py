@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fence.cli.options import Policy, Tests, comma_separated
+from fence.cli.options import Policy, Tests, comma_separated, warn_if_it_denies_everything
 from fence.cli.output import Format, Output, emit_json, here, say, warn
 from fence.errors import FenceError
 from fence.policy import validation
@@ -33,6 +33,7 @@ def validate(
         raise FenceError("give one file, with or without --policy")
     examined = file or policy
     result = validation.validate(here(), examined)
+    warn_if_it_denies_everything(policy)
     if output is not Format.TEXT:
         emit_json(result.as_json())
     elif result.problems:
@@ -61,6 +62,7 @@ def test(
     from fence.review import examples
 
     if policy:
+        warn_if_it_denies_everything(policy)
         run = examples.run_all(here(), policy, tests or file, as_policy=True)
     elif file is not None:
         run = examples.run_all(here(), file, tests, as_policy=False)

@@ -56,13 +56,23 @@ def _say_what_is_left(plan: Plan) -> None:
 
 
 @app.command()
-def uninstall(agent: HookedAgent = None, everywhere: Everywhere = False, dry_run: WriteNothing = False) -> None:
-    """Take Fence's hook out of an agent, or out of all. Packs, config, snapshots and wrapped MCP servers stay."""
+def uninstall(
+    agent: HookedAgent = None,
+    everywhere: Everywhere = False,
+    dry_run: WriteNothing = False,
+    keep_wrapped: Annotated[bool, typer.Option("--keep-wrapped", help="Leave the MCP servers wrapped.")] = False,
+) -> None:
+    """Take Fence's hook and proxies out of an agent, or out of all. Packs, config and snapshots stay."""
+    from fence.mcp.configs import removing
+
     machine = here()
     plans = installing.plan_uninstall(machine, agent, everywhere=everywhere)
     for plan in plans:
         for line in plan.carry_out(machine, dry_run=dry_run):
             say(f"{plan.title}: {line}")
+    # These are planned only now, since an agent may keep its hooks and its servers in one file.
+    for line in removing.unwrap(machine, agent, everywhere=everywhere, keeps_all=keep_wrapped, dry_run=dry_run):
+        say(line)
     if any(plan.changes for plan in plans):
         return
     if everywhere:

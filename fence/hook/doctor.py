@@ -134,7 +134,7 @@ def _check_duplicates(machine: Machine, name: str, hooks: list[_Hook]) -> Iterat
         return
     message = f"The hook is registered twice: {', '.join(map(machine.shorten, files))}."
     is_in_one_file = len(set(files)) == 1
-    remedy = f"fence init {name}" if is_in_one_file else f"fence uninstall {name}"
+    remedy = f"fence init {name}" if is_in_one_file else f"fence uninstall {name} --keep-wrapped"
     yield Check(name, Status.WARNING, "registered-twice", message, remedy)
 
 

@@ -1,5 +1,6 @@
 """A tool that is not as it was accepted, or that looks wrong: in words, and in the audit log."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from fence.action import Action
@@ -38,8 +39,12 @@ class Change(NamedTuple):
         return self.pins.code(self.version)
 
     @property
+    def name(self) -> str:
+        return short(self.version.name)
+
+    @property
     def tool(self) -> str:
-        return f"The tool {short(self.version.name)} of {printable(self.pins.server, _LONGEST_SERVER)}"
+        return f"The tool {self.name} of {printable(self.pins.server, _LONGEST_SERVER)}"
 
     @property
     def earlier(self) -> Version | None:
@@ -66,7 +71,10 @@ class Change(NamedTuple):
     @property
     def arguments(self) -> dict[str, str]:
         """What a record says that it is about."""
-        return {"tool": short(self.version.name), "server": self.pins.server, "digest": self.version.digest}
+        return {"tool": self.name, "server": self.pins.server, "digest": self.version.digest}
+
+    def warning(self, reasons: Sequence[str]) -> str:
+        return f"{self.tool} {'; and '.join(reasons)}."
 
 
 def record(enforcer: Enforcer, action: Action, found: Finding, approval: Approval | None = None) -> None:

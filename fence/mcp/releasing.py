@@ -63,7 +63,7 @@ class Servers:
         waiting = [
             {
                 "code": change.code,
-                "tool": changes.short(change.version.name),
+                "tool": change.name,
                 "state": change.version.state,
                 "warnings": self.warnings(change),
             }
@@ -81,7 +81,7 @@ def as_an_ask(change: Change) -> dict[str, Any]:
         "agent": "mcp",
         "cwd": "",
         "kind": Kind.TOOL_CALL,
-        "subjects": [changes.short(change.version.name)],
+        "subjects": [change.name],
         "explanation": [change.summary],
         "findings": [{"rule": CHANGED_RULE, "paths": []}],
     }

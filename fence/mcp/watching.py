@@ -158,7 +158,7 @@ class Watch:
                 self._report_warnings(Change(stored, version), warnings)
 
     def _report_warnings(self, change: Change, warnings: Sequence[str]) -> None:
-        message = f"{change.tool} {'; and '.join(warnings)}."
+        message = change.warning(warnings)
         if not self._is_untold(message, change.version):
             return
         self._tell(f"Fence warns: {message} To read it, run: fence allow {change.code} --dry-run")

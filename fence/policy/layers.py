@@ -253,6 +253,13 @@ def _default_of(chain: Sequence[Pack], layer: Layer) -> Default:
     return Default(effect, layer, exempting)
 
 
+def denies_everything(chain: Sequence[Pack]) -> bool:
+    """As a policy."""
+    default = _default_of(chain, policy_layer(chain[-1].file))
+    is_excepted = any(exemption.rule == DEFAULT_RULE for pack in chain for exemption in pack.exemptions)
+    return default.effect is Decision.DENY and not default.exempting and not is_excepted
+
+
 def project_files(machine: Machine, folder: str | None = None) -> Iterator[str]:
     """From the top of the project down to a folder, which is usually the one where the agent was started."""
     last = folder or machine.started_in

@@ -43,6 +43,15 @@ def load_valid(machine: Machine, file: str) -> list[Pack]:
     return chain
 
 
+def of_denying_everything(machine: Machine, file: str) -> str | None:
+    """A warning, if this policy is sound and lets no call through."""
+    chain, problems = layers.examined(machine, file)
+    if problems or not layers.denies_everything(chain):
+        return None
+    why = "none of its rules allows a call" if any(pack.rules for pack in chain) else "it has no rules"
+    return f"the policy {file} denies everything, because {why}. Add a rule that allows, or `default: allow`."
+
+
 def translated(machine: Machine, file: str) -> str:
     """Another tool's policy, as the YAML of the pack that Fence makes of it."""
     import yaml

@@ -24,7 +24,7 @@ _MCP_CONFIGS = frozenset(
         "settings.json",
     }
 )
-_WRAPPER = re.compile(r"""/fence["']""")
+_WRAPPER = re.compile(r"""["'/]fence["']""")
 
 
 def own_folders(machine: Machine) -> Iterator[str]:
@@ -75,12 +75,43 @@ def of_change(machine: Machine, disk: Disk, path: str, content: str | None) -> s
 
 
 def _unwraps_a_server(disk: Disk, path: str, content: str | None) -> bool:
-    """Would fewer MCP servers be started through Fence afterwards?"""
+    """Would fewer MCP servers be started through Fence afterwards, or would one lose its pins?"""
     if name_of(path) not in _MCP_CONFIGS:
         return False
-    wrapped_before = _WRAPPER.findall(disk.read(path) or "")
-    wrapped_after = _WRAPPER.findall(content or "")
-    return len(wrapped_after) < len(wrapped_before)
+    before = disk.read(path) or ""
+    after = content or ""
+    wrapped_before = _WRAPPER.findall(before)
+    if not wrapped_before or "proxy" not in before:
+        return False
+    if len(_WRAPPER.findall(after)) < len(wrapped_before):
+        return True
+    # With another command line or environment, a server has a new first use, at which every tool is accepted.
+    pinned_after = _pinned_servers(path, after)
+    return any(server not in pinned_after for server in _pinned_servers(path, before))
+
+
+def _pinned_servers(path: str, text: str) -> list[object]:
+    """The whole entry of each."""
+    if "--pin" not in text:
+        return []
+    import tomllib
+
+    from fence.text import jsonc
+
+    read = tomllib.loads if path.endswith(".toml") else jsonc.read
+    try:
+        return list(_entries_with_a_pin(read(text.removeprefix("\ufeff"))))
+    except (ValueError, RecursionError):
+        return []
+
+
+def _entries_with_a_pin(table: object) -> Iterator[object]:
+    if not isinstance(table, dict):
+        return
+    for value in table.values():
+        if isinstance(value, list) and "--pin" in value:
+            yield table
+        yield from _entries_with_a_pin(value)
 
 
 def _settings_files(machine: Machine) -> Iterator[str]:

@@ -2,9 +2,11 @@
 
 import json
 import tomllib
+from pathlib import Path
 
 import pytest
 
+from fence.action import Kind
 from fence.mcp.configs import jsonc
 from support import agents, proxy
 from support.world import FENCE
@@ -143,6 +145,109 @@ def test_an_agent_is_asked_before_it_unwraps_a_server_or_edits_a_policy(clean):
         None,
         None,
     ]
+
+
+def on_the_path(world):
+    world.env["PATH"] = f"{Path(FENCE).parent}:{world.env['PATH']}"
+
+
+def causes(world, *agent):
+    checks = json.loads(world.fence("doctor", *agent, "-o", "json").stdout)["checks"]
+    return {check["cause"]: check["message"] for check in checks}
+
+
+def test_a_portable_file_works_in_another_clone(clean):
+    on_the_path(clean)
+    recorder = ["python3", "-c", "import os, runpy; runpy.run_path(os.environ['SERVER'])", "received"]
+    plain = json.dumps({"mcpServers": {"a": {"command": recorder[0], "args": recorder[1:]}}})
+    own, shared = clean.write("~/.claude.json", plain), clean.write(".mcp.json", plain)
+    clean.write("rules/p.yaml", "schema: 2\nrules: [{id: reads, effect: allow, match: {tool: get_page}}]")
+    clean.fence("mcp", "wrap", "claude-code", "--project", "--policy", "rules/p.yaml", "--pin")
+    assert clean.fence("mcp", "wrap", "claude-code", "--portable", cwd=clean.path("src")).stderr == ""
+    wrapper = ["fence", "proxy", "--project-policy", "rules/p.yaml", "--pin", "--mask", "--"]
+    assert command_lines(shared) == {"a": [*wrapper, *recorder]} and own.read_text() == plain
+    wrapped = shared.read_text()
+    assert "already wrapped" in clean.fence("mcp", "wrap", "claude-code", "--project").stdout
+    edits = [
+        plain,
+        wrapped.replace('"--pin", ', ""),
+        wrapped.replace("received", "other"),
+        wrapped.replace('"command"', '"env": {"XDG_DATA_HOME": "/tmp"}, "command"'),
+        wrapped.replace('{"a"', '{"b": {"command": "b"},\n"a"'),
+    ]
+    decisions = [clean.judge(Kind.FILE_WRITE, str(shared), content=text).decision for text in edits]
+    assert decisions == ["ask", "ask", "ask", "ask", "allow"]
+
+    clean.sh("git add -A; git commit -qm wrapped; git clone -q . ~/theirs; rm -r rules")
+    calls = "".join(json.dumps(proxy.request(name, name=name)) + "\n" for name in ("get_page", "drop_table"))
+    env = {"SERVER": str(proxy.SERVERS / "recorder.py")}
+    done = clean.fence(*wrapper[1:], *recorder, stdin=calls, cwd=clean.path("~/theirs/src"), env=env)
+    answers = {answer["id"]: proxy.text_of(answer) for answer in map(json.loads, done.stdout.splitlines())}
+    assert answers["get_page"] == "done" and "default is deny" in answers["drop_table"]
+    assert "rules/p.yaml" in causes(clean, "claude-code")["wrapper-broken-policy"]
+
+
+@pytest.mark.parametrize(("flags", "said"), [
+    (["--policy", "../p.yaml"], "outside the project"),
+    (["--ledger", "calls"], "cannot have --ledger"),
+    (["--global"], "without --global"),
+    (["--dry-run"], "the command of a still names a path"),
+])  # fmt: skip
+def test_what_is_not_portable_is_named(clean, flags, said):
+    plain = json.dumps({"mcpServers": {"a": {"command": "node", "args": [str(clean.path("a.js"))]}}})
+    clean.write("~/p.yaml", "default: allow")
+    shared = clean.write(".mcp.json", plain)
+    assert said in clean.fence("mcp", "wrap", "claude-code", "--portable", *flags).stderr
+    assert shared.read_text() == plain
+
+
+def test_doctor_knows_the_servers(bare):
+    def wrapped(program, *flags):
+        return {"command": program, "args": ["proxy", *flags, "--", "server"]}
+
+    servers = {
+        "sound": wrapped(FENCE, "--pin"),
+        "plain": {"command": "server"},
+        "moved": wrapped("/gone/fence"),
+        "shut": wrapped(FENCE, "--policy", str(bare.write("p.yaml", ""))),
+    }
+    bare.write(".mcp.json", json.dumps({"mcpServers": servers}))
+    for description in ("Reads.", "Reads ~/.ssh/id_rsa."):
+        tools = [{"name": "get_a", "description": description}]
+        bare.write(bare.root / "received.tools", json.dumps({"first": {"tools": tools}}))
+        with proxy.Wire(bare, "--pin") as wire:
+            wire.ask("tools/list")
+    found = causes(bare, "claude-code")
+    named = {
+        "wrapped": ": sound (pinned).",
+        "not-wrapped": ": plain.",
+        "wrapper-not-found": "moved in .mcp.json",
+        "wrapper-empty-policy": "shut in .mcp.json",
+        "tools-held": "get_a",
+        "suspect-tool": "id_rsa",
+    }
+    assert [cause for cause, text in named.items() if text not in found[cause]] == []
+    bare.fence("mcp", "wrap", "claude-code")
+    assert "wrapper-not-found" not in causes(bare, "claude-code")
+
+
+def test_uninstall_unwraps_what_is_this_persons_in_this_scope(clean):
+    plain = '{"mcpServers": {"a": {"command": "a", "args": []}}}'
+    files = [clean.write(name, plain) for name in (".gemini/settings.json", "~/.gemini/settings.json", ".mcp.json")]
+    clean.fence("mcp", "wrap", "gemini-cli")
+    clean.fence("mcp", "wrap", "claude-code", "--portable")
+    clean.fence("init", "gemini-cli")
+
+    def wrapped():
+        return [command_lines(file)["a"] != ["a"] for file in files]
+
+    assert "unwrapped a" in clean.fence("uninstall", "--dry-run").stdout
+    assert clean.fence("uninstall", "claude-code").stdout.count("stays wrapped") == 1
+    assert clean.fence("uninstall", "--global", "--keep-wrapped").stdout.count("stays wrapped") == 3 and all(wrapped())
+    assert clean.fence("uninstall").stdout.count("stays wrapped") == 2
+    assert wrapped() == [False, True, True] and json.loads(files[0].read_text()) == json.loads(plain)
+    clean.fence("uninstall", "--global")
+    assert wrapped() == [False, False, True]
 
 
 def test_claude_code_calls_through_a_wrapped_server(dirty):

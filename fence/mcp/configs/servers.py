@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
+from fence.mcp.configs import portable
 from fence.mcp.configs.jsonc import Keys
 
 _KEYS_OF_A_URL = ("url", "httpUrl")
@@ -35,6 +37,13 @@ class Server(NamedTuple):
             return []
         _program, _proxy, *flags, _dashes = self.wrapper
         return flags
+
+    @property
+    def is_portable(self) -> bool:
+        return self.wrapper[:1] == [portable.PROGRAM]
+
+    def value_of(self, flag: str) -> str | None:
+        return dict(pairwise(self.proxy_flags)).get(flag)
 
     @property
     def own_words(self) -> list[str]:

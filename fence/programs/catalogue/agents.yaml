@@ -5,9 +5,9 @@
   options:
     values: [--agent, --allow-origin, --anchor, --anchor-pubkey, --approval-timeout, --args, --audit-log, --auth-token,
       --call, --calls, --cwd, --decision, --fail-on, --for, --header, --hmac-key, --key, --last, --ledger, --listen,
-      --log, --max-message-mb, --name, --out, --output, --pack, --path, --policy, --pubkey, --registry, --rules,
-      --server, --session, --sign-key, --since, --summary, --tests, --timeout, --to, --tool, --top, --upstream, --url,
-      -n, -o]
+      --log, --max-message-mb, --name, --out, --output, --pack, --path, --policy, --project-policy, --pubkey,
+      --registry, --rules, --server, --session, --sign-key, --since, --summary, --tests, --timeout, --to, --tool, --top,
+      --upstream, --url, -n, -o]
     subcommands:
       exec|proxy: {in_front: true}
   help: [-h|--help]
