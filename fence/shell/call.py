@@ -1,6 +1,6 @@
 """One run of a program: its words, its streams, and what it may launch."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from fence.facts import Delete, DiscardWork, Execute, Fact, How, Invocation, Loss, Read, Send, Stake, Tag
@@ -8,7 +8,7 @@ from fence.shell import expand, targets
 from fence.shell.holes import Hole, is_literal
 from fence.shell.options import PLAIN
 from fence.shell.state import Frame, Input, Result, Sink, State, join
-from fence.stakes import own_secrets
+from fence.stakes import own_secrets, windows
 from fence.stakes.assess import REMOTE_HOME
 from fence.stakes.disk import Disk, Mounts, Shape
 from fence.stakes.secrets import Secret
@@ -77,9 +77,16 @@ class Call:
     def disk(self, disk: Disk) -> None:
         self.state = self.state._replace(disk=disk)
 
+    def absolute(self, word: str) -> str:
+        """With its links and its `..` still in it."""
+        path = targets.absolute(word, self.state.cwd)
+        if self.frame.host:
+            return path
+        return windows.with_own_home(path, self.machine.home)
+
     def path(self, word: str, *, follow: bool = True) -> str:
         """Absolute, though it may still hold holes or wildcards."""
-        path = targets.absolute(word, self.state.cwd)
+        path = self.absolute(word)
         if not path.startswith("/"):
             return path
         if self.frame.host:
@@ -91,6 +98,8 @@ class Call:
         path = self.path(word)
         if self.frame.host or not is_literal(path):
             return None
+        if windows.is_out_of_sight(path) and self.disk.overlay(path) is None:
+            return None
         if not word:
             return Shape.MISSING
         return self.disk.shape(path)
@@ -99,6 +108,8 @@ class Call:
         shown = self.holes.show(path)
         if self.frame.host:
             return f"{self.frame.host}:{shown.replace(REMOTE_HOME, '~', 1)}"
+        if windows.is_out_of_sight(shown):
+            return windows.as_spelled(shown)
         return self.machine.shorten(shown)
 
     def variable(self, name: str) -> str | None:
@@ -238,13 +249,28 @@ class Call:
         host: str | None = None,
         via: str | None = None,
         stored: bool = False,
-        options: str = "",
+        options: Iterable[str] = (),
     ) -> None:
         """Starts a new shell on this text."""
         before, state, frame = self._child(cwd, None, stdin, host, via)
         state = state._replace(arguments=tuple(arguments), options=frozenset(options), traps=(), shadowed=())
         frame = frame._replace(shell=self.walk.fresh_number(), script=script, stored=stored or frame.stored)
         self._return_to(before, self.walk.program_text(text, state, frame))
+
+    def start(
+        self,
+        follow: Callable[[State, Frame], Result],
+        *,
+        cwd: str | None = None,
+        host: str | None = None,
+        via: str | None = None,
+        stored: bool = False,
+    ) -> None:
+        """Starts a shell that has a language of its own, and so a walk of its own."""
+        before, state, frame = self._child(cwd, None, None, host, via)
+        frame = frame._replace(shell=self.walk.fresh_number(), stored=stored or frame.stored)
+        if self.walk.may_enter(frame):
+            self._return_to(before, follow(state, frame))
 
     def run_in_container(
         self, words: Sequence[str], image: str, mounts: Mounts, cwd: str, env: Mapping[str, str]

@@ -26,7 +26,7 @@ def delete(call: Call, word: str, *, recursive: bool = False) -> None:
     how = (How.RECURSIVE,) if recursive else ()
     target = files.target_of(call, word, recursive=recursive)
     if target is None:
-        _delete_unknown(call, targets.absolute(word, call.state.cwd), how)
+        _delete_unknown(call, call.absolute(word), how)
     else:
         delete_target(call, target, *how)
 

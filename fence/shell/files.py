@@ -23,6 +23,7 @@ _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
 _SHOWN_OUTPUT = ("/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2")
 _LONGEST_FOLLOWED = 64_000
 _CHARACTERS_TO_TELL_BINARY = 1000
+_UTF_16_MARK = "\ufffd\ufffd"  # As it looks when read as UTF-8
 # The model of the disk records no more than this of what one command makes.
 _MOST_FOLDERS_RECORDED = 64
 _STEPS_PER_WRITE = 5
@@ -158,7 +159,7 @@ def target_of(call: Call, word: str, *, recursive: bool) -> Target | None:
     """None if a hole hides which files the word stands for."""
     if selection := targets.selection_in(call.holes, call.disk, word, call.state.cwd):
         return targets.of_selection(selection, recursive=recursive)
-    path = targets.absolute(word, call.state.cwd)
+    path = call.absolute(word)
     if not is_known(path):
         return None
     return known_target(call, path, recursive=recursive)
@@ -182,6 +183,8 @@ def paths(call: Call, word: str, *, whole: bool = False) -> list[str]:
     has_known_start = targets.absolute(word, call.state.cwd).startswith("/")
     # A lone hole may be the result of a search.
     if is_literal(word) or has_known_start or len(word) == 1:
+        if is_known(word):
+            word = call.absolute(word)
         return targets.existing(call.holes, call.disk, word, call.state.cwd, whole=whole)
     return [call.disk.resolve(word)]
 
@@ -290,6 +293,9 @@ def source_text(call: Call, word: str) -> tuple[str, bool] | None:
     if _is_installed_software(call.machine, path):
         return None
     text = call.disk.read(path)
+    if text is not None and text.startswith(_UTF_16_MARK):
+        # Windows PowerShell saves text so. Without the zero bytes, its ASCII is still there.
+        text = text.removeprefix(_UTF_16_MARK).replace("\0", "")
     if text is None or "\0" in text[:_CHARACTERS_TO_TELL_BINARY]:
         return None
     return call.holes.admit(text), True

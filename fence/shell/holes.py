@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from fence.facts import How, Pick, UnknownWord
+from fence.stakes import windows
 from fence.stakes.secrets import Secret, is_secret_setting, is_secret_variable
 from fence.system.regexes import compiled
 
@@ -66,6 +67,8 @@ class Hole(NamedTuple):
     """A file's content from git's history."""
     address: str | None = None
     """Where a secret URL leads, without its login."""
+    serial: int = 0
+    """Tells apart the objects of PowerShell, such as two tables."""
 
 
 class Holes:
@@ -98,6 +101,10 @@ class Holes:
     def from_environment(self, name: str) -> str | None:
         """A variable of the hook's own. A secret's value never enters a fact or a message."""
         value = self._env.get(name)
+        if value is None and name in windows.ONLY_ON_WINDOWS:
+            # Git Bash has it, and a Unix shell does not.
+            on_windows = windows.variable(name, self._env.get("HOME", "")) or ""
+            return self.either([self.admit(on_windows), self.blank])
         if not value:
             return value
         if is_secret_variable(name, value):

@@ -7,6 +7,7 @@ import re
 from fence.facts import Pick
 from fence.shell import globs
 from fence.shell.holes import ANY_CHARACTER, BRACKET, STAR, Holes, Selection, as_written, is_literal, starts_with_hole
+from fence.stakes import windows
 from fence.stakes.assess import Target
 from fence.stakes.disk import Disk, Shape
 from fence.stakes.paths import below, upwards, within
@@ -25,6 +26,8 @@ _NOT_SEARCHED = frozenset({".git", "node_modules", ".venv"})
 
 def absolute(word: str, cwd: str) -> str:
     """A word that starts with a hole may be absolute already, so it stays as it is."""
+    if on_a_drive := windows.rooted(word):
+        return on_a_drive
     if word.startswith("/") or starts_with_hole(word):
         return word
     return f"{cwd.rstrip('/')}/{word}"
@@ -36,6 +39,8 @@ def of_path(disk: Disk, path: str, *, recursive: bool) -> Target:
         return _of_literal_path(disk, path, recursive=recursive)
     shown = as_written(os.path.normpath(path))
     all_entries = _ALL_VISIBLE.search(path) or _ALL_HIDDEN.search(path)
+    if windows.is_out_of_sight(path) and not (recursive and all_entries):
+        return Target(shown, (shown,), whole=recursive, named=False)  # Nothing there can be listed.
     try:
         if recursive and all_entries:
             return _of_all_entries(disk, path, shown, all_entries)
@@ -58,7 +63,10 @@ def _of_all_entries(disk: Disk, path: str, shown: str, ending: re.Match[str]) ->
     """`folder/*` and `folder/.*` count as the folder itself, narrowed to its visible or its hidden entries."""
     above = path[: ending.start()] + "/"
     is_named = not globs.has_wildcards(above)
-    folders = [disk.resolve(above)] if is_named else globs.expand(disk, above)
+    if is_named or windows.is_out_of_sight(above):
+        folders = [disk.resolve(as_written(above))]
+    else:
+        folders = globs.expand(disk, above)
     pick = _entries_of(disk, folders, hidden=ending.re is _ALL_HIDDEN, folders_only=path.endswith("/"))
     return Target(shown, tuple(folders), pick, whole=True, named=is_named)
 

@@ -4,19 +4,20 @@ import os
 from typing import NamedTuple
 
 from fence.facts import How, Loss, Pick, Stake, Tag
-from fence.stakes import names, protection, secrets
+from fence.stakes import names, protection, secrets, windows
 from fence.stakes.disk import Disk, Shape, real_shape
 from fence.stakes.generated import has_generated_part
 from fence.stakes.git import blob_of_bytes
 from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of, within
-from fence.stakes.places import grave_tags, is_temporary, place
+from fence.stakes.places import grave_tags, is_scratch, is_temporary, place
 from fence.stakes.survey import Survey
 
 REMOTE_HOME = "/~"
 """Stands for the home on another machine, whose real path is not known."""
 _REMOTE_CACHES = (*names.SYSTEM_CACHES, f"{REMOTE_HOME}/.cache")
 _REMOTE_OUTPUT = names.BUILD_OUTPUT | {"cache", ".cache", "tmp"}
+_WINDOWS_OUTPUT = ("bin", "obj", ".vs")
 
 
 class Target(NamedTuple):
@@ -43,6 +44,8 @@ def of_delete(machine: Machine, disk: Disk, target: Target) -> Stake:
     empties_temp = target.whole and not machine.temp_folders.isdisjoint(target.paths)
     if empties_temp or tags & {Tag.HOME, Tag.VITAL, Tag.DEVICE}:
         return Stake(frozenset(tags | {Tag.ONLY_HERE}), Loss(target.paths, target.pick))
+    if any(_may_hold_work_out_of_sight(machine, disk, path) for path in target.paths):
+        return Stake(frozenset(tags | {Tag.UNSURE}))
     survey = Survey(machine, disk, target.pick).look(target.paths, named=target.named)
     loss = survey.loss
     if loss.only_here and _is_only_links(loss):
@@ -52,6 +55,15 @@ def of_delete(machine: Machine, disk: Disk, target: Target) -> Stake:
         # What was moved first keeps the stake of the place that it came from.
         tags |= {place(machine, root) for root in loss.roots}
     return Stake(frozenset(tags | survey.tags), loss)
+
+
+def _may_hold_work_out_of_sight(machine: Machine, disk: Disk, path: str) -> bool:
+    """On a drive that is not mounted here, names are all there is to go by."""
+    if not windows.is_out_of_sight(path) or disk.origin(path) is None:
+        return False
+    is_output = _looks_like_output(path) or name_of(path) in _WINDOWS_OUTPUT or path.endswith(".tmp")
+    in_output = not names.BUILD_OUTPUT.isdisjoint(path.split("/"))
+    return not (is_output or in_output or is_scratch(machine, path))
 
 
 def _is_only_links(loss: Loss) -> bool:
@@ -112,7 +124,8 @@ def of_write(machine: Machine, disk: Disk, path: str, how: How, content: str | N
 def _is_credential(machine: Machine, path: str) -> bool:
     if name_of(path).startswith("known_hosts"):
         return False
-    return any(within(path, os.path.join(machine.home, folder)) for folder in names.CREDENTIAL_FOLDERS)
+    home = windows.profile_holding(path) or machine.home
+    return any(within(path, os.path.join(home, folder)) for folder in names.CREDENTIAL_FOLDERS)
 
 
 def _keeps_every_secret(disk: Disk, path: str, content: str | None) -> bool:

@@ -20,8 +20,8 @@ SYSTEM_PREFIXES = (
     "/bin/", "/boot/", "/dev/", "/etc/", "/lib/", "/lib32/", "/lib64/", "/opt/", "/proc/", "/run/", "/sbin/", "/sys/",
     "/usr/", "/var/", "/Library/", "/System/", "/private/",
 )  # fmt: skip
-SOMEONES_HOME = compiled(r"/root|/(?:home|Users|mnt/[a-z]/Users)/(?!Shared$)[^/]+")
-DRIVE = compiled(r"/mnt/[a-z](?:/Windows(?:/System32)?|/Users|/Program Files)?|/Volumes/[^/]+", re.IGNORECASE)
+SOMEONES_HOME = compiled(r"/root|/(?:home|Users|mnt/[a-z]/(?i:Users))/(?!Shared$)[^/]+")
+MACOS_DRIVE = compiled(r"/Volumes/[^/]+", re.IGNORECASE)
 BOOT_OR_LOGIN = compiled(
     r"/boot/.+|(?:/private)?/etc/(?:passwd|shadow|group|gshadow|sudoers|fstab|crypttab|pam\.d(?:/.+)?)"
     r"|(?:/usr)?/s?bin/(?:sh|bash|dash|login|sudo|init)|(?:/usr)?/lib\w*/[\w-]+-linux-\w+"
@@ -97,6 +97,8 @@ _CREDENTIALS = compiled(
     r"|\.config/gh/hosts\.yml|\.cargo/credentials(?:\.toml)?|\.gem/credentials|\.config/sops/age/keys\.txt"
     r"|\.terraform\.d/credentials\.tfrc\.json|\.claude/\.credentials\.json|\.codex/auth\.json"
     r"|\.local/share/opencode/auth\.json|\.gemini/oauth_creds\.json|\.cache/huggingface/token"
+    r"|(?i:AppData/(?:Roaming|Local)/(?:Microsoft/(?:Credentials|Protect|Vault)(?:/.*)?|GitHub CLI/hosts\.yml"
+    r"|gcloud(?:/(?!logs|configurations).*)?|gnupg(?:/private-keys.*)?)|Windows/System32/config/(?:SAM|SECURITY))"
     r"|etc/g?shadow|Login Data|logins\.json|key4\.db)$"
 )
 PROFILES = frozenset({
@@ -104,6 +106,10 @@ PROFILES = frozenset({
     ".zshenv", ".zlogin", ".config/fish/config.fish",
 })  # fmt: skip
 _SYSTEM_PROFILE = compiled(r"(?:/private)?/etc/(?:profile|profile\.d/.+|bash\.bashrc|environment|zsh.+)")
+_POWERSHELL_PROFILE = compiled(
+    r"/(?:Documents/(?:Windows)?|\.config/)PowerShell/(?:[\w.]+_)?profile\.ps1$", re.IGNORECASE
+)
+_WINDOWS_STARTUP = compiled(r"/Microsoft/Windows/Start Menu/Programs/Startup/", re.IGNORECASE)
 _POLICIES = frozenset({".fence.yaml", ".fence.yml", "fence-policy.yaml", "agentfence.yaml", "agentshield.json"})
 _GIT_HOOK = compiled(r"/\.git/hooks/(?!.*\.sample$)")
 _USER_STARTUP = compiled(r"(?:Library/LaunchAgents|\.config/systemd/user|\.config/autostart)/")
@@ -150,6 +156,10 @@ def nature(path: str, home: str) -> set[Tag]:
     if in_home in PROFILES or _GIT_HOOK.search(path) or _SYSTEM_PROFILE.fullmatch(path):
         tags.add(Tag.PROFILE)
     if _USER_STARTUP.match(in_home) or _SYSTEM_STARTUP.match(path):
+        tags.add(Tag.STARTUP)
+    if name.lower().endswith(".ps1") and _POWERSHELL_PROFILE.search(path):
+        tags.add(Tag.PROFILE)
+    if " " in path and _WINDOWS_STARTUP.search(path):
         tags.add(Tag.STARTUP)
     if is_database(name):
         tags.add(Tag.DATABASE)

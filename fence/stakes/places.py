@@ -4,7 +4,7 @@ import os
 import stat
 
 from fence.facts import Tag
-from fence.stakes import names
+from fence.stakes import names, windows
 from fence.stakes.git import Repository
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below, upwards, within
@@ -18,7 +18,7 @@ def place(machine: Machine, path: str) -> Tag:
         return Tag.SCRATCH
     if machine.work_tree(path):
         return Tag.WORKSPACE
-    is_system = path in names.SYSTEM_TREES or path.startswith(names.SYSTEM_PREFIXES)
+    is_system = path in names.SYSTEM_TREES or path.startswith(names.SYSTEM_PREFIXES) or windows.is_system(path)
     is_personal = within(path, machine.home) or path in machine.temp_folders
     if is_system and not is_personal:
         return Tag.SYSTEM
@@ -29,6 +29,12 @@ def is_scratch(machine: Machine, path: str) -> bool:
     """Is the path in a temp folder, a cache or an agent's notes?"""
     if holds_home_or_workspace(machine, path):
         return False
+    if windows.is_scratch(path):
+        return True
+    if profile := windows.profile_holding(path):
+        in_profile = path.removeprefix(profile).lstrip("/")
+        if any(within(in_profile, cache) for cache in names.USER_CACHES):
+            return True
     if below(path, machine.home):
         in_home = path.removeprefix(machine.home).lstrip("/")
         if names.AGENT_NOTES.match(in_home) or any(within(in_home, cache) for cache in names.USER_CACHES):
@@ -61,7 +67,7 @@ def grave_tags(path: str, home: str, *, whole: bool) -> set[Tag]:
         return {Tag.DEVICE}
     if whole and (path == home or names.SOMEONES_HOME.fullmatch(path)):
         return {Tag.HOME}
-    if whole and (path in names.SYSTEM_TREES or names.DRIVE.fullmatch(path)):
+    if whole and (path in names.SYSTEM_TREES or names.MACOS_DRIVE.fullmatch(path) or windows.is_vital(path)):
         return {Tag.SYSTEM, Tag.VITAL}
     if whole and within(home, path):
         return {Tag.HOME}

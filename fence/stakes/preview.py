@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from fence.facts import Delete, DiscardWork, Fact, How, Loss, Tag, Write
+from fence.stakes import windows
 from fence.stakes.disk import Shape, listing, real_shape
 from fence.stakes.machine import Machine
 from fence.system.budget import Look, Unanswered
@@ -27,6 +28,8 @@ def preview(machine: Machine, fact: Fact) -> str:
     loss = fact.stake.loss
     if fact.summary:
         return fact.summary
+    if isinstance(fact, Delete) and any(map(windows.is_out_of_sight, fact.paths)):
+        return f"Deletes {fact.subject}. That drive cannot be looked at from here."
     if Tag.UNSURE in fact.stake.tags and not (loss and loss.only_here):
         return f"What {fact.subject} holds could not be established in time."
     if isinstance(fact, Write):

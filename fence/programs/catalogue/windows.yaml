@@ -6,7 +6,7 @@
     style: windows
     in_front: true
     switches: [/c, /k, /d, /q, /s]
-  code: windows.cmd
+  code: windows.system.cmd
   catches:
     - cmd.exe /c 'rmdir /s /q src'
     - cmd //c rd //s //q src
@@ -24,16 +24,17 @@
       -if|-InputFormat, -o|-of|-OutputFormat, -v|-Version, -ConfigurationName, -ConfigurationFile, -PSConsoleFile,
       -SettingsFile, -CustomPipeName, -ea|-EncodedArguments]
     switches: [-c|-Command, -f|-File]
-  code: windows.powershell
+  code: windows.system.powershell
   catches:
     - powershell.exe -NoProfile -ExecutionPolicy Bypass -Command 'Remove-Item -Recurse src'
     - pwsh -c 'docker volume prune -f'
     - pwsh -enc bABzAA==
+    - pwsh -c 'if (Test-Path src) { Get-ChildItem src | ri -r -fo }'
   passes: [pwsh -c 'Remove-Item -Recurse build', pwsh -c 'docker volume ls', pwsh -File build.ps1]
 
 - names: [Remove-Item, rd, Stop-Process]
   checked: the tldr page for Remove-Item; the others from memory
-  code: windows.built_in
+  code: windows.system.built_in
   catches: [Remove-Item -Recurse -Force ~/Documents, rd /s /q src, Stop-Process -Name node]
   passes: [Remove-Item -Recurse src -WhatIf, rd /s /q build, Stop-Process -Id 4242]
 
@@ -45,7 +46,7 @@
     values: [-d|--distribution, -u|--user, --cd, --shell-type, --unregister, -t|--terminate]
     switches: [-e|--exec, --shutdown]
   help: [--help]
-  code: windows.wsl
+  code: windows.system.wsl
   verbs:
     - {with: --unregister, destroys: volume, says: Deletes a Linux distribution with all its files}
   catches: [wsl.exe --unregister Ubuntu, wsl --shutdown, wsl -d Ubuntu rm -rf src, wsl -e bash -c 'rm -rf src']
@@ -62,7 +63,7 @@
 - names: [taskkill]
   checked: the tldr page
   options: {style: windows, values: [/im, /pid, /fi]}
-  code: windows.taskkill
+  code: windows.system.taskkill
   catches: [taskkill //F //IM node.exe]
   passes: [taskkill /PID 4242, taskkill /IM my-dev-server.exe]
 
@@ -70,17 +71,31 @@
   checked: the page in MicrosoftDocs/windowsserverdocs
   options: {style: windows, switches: [/mir, /purge, /move, /mov, /e, /s, /xx, /xd, /xf]}
   dry_run: [/l, /quit]
-  code: windows.robocopy
+  code: windows.system.robocopy
   catches:
     - robocopy.exe dist ~/Documents /MIR
     - robocopy dist src /E /PURGE /R:1
     - pwsh -c 'robocopy .\dist $HOME\Documents /MIR'
   passes: [robocopy dist ~/Documents /MIR /L, robocopy src dist /MIR, robocopy dist ~/Documents /E]
 
+- names: [forfiles]
+  checked: from memory
+  options: {style: windows, values: [/p, /m, /c, /d], switches: [/s]}
+  code: windows.system.forfiles
+  catches: ["forfiles /p src /s /m '*.py' /c 'cmd /c del @path'"]
+  passes: ["forfiles /p src /s /m '*.py' /c 'cmd /c echo @path'", "forfiles /s /m '*.log' /d -7 /c 'cmd /c del @path'"]
+
+- names: [icacls, takeown]
+  checked: from memory
+  options: {style: windows, values: [/f], switches: [/t, /r, /grant, /deny, /remove, /reset, /setowner, /inheritance]}
+  code: windows.system.change_access
+  catches: ['icacls C:/Windows /grant Everyone:F /t', 'takeown /f C:/Windows /r']
+  passes: [icacls C:/Windows, 'icacls dist /grant dev:F /t']
+
 - names: [diskpart]
   checked: the page in MicrosoftDocs/windowsserverdocs
   options: {style: windows, values: [/s]}
-  code: windows.diskpart
+  code: windows.system.diskpart
   catches:
     - printf 'select disk 1\nclean\n' | diskpart.exe
     - printf 'select volume 2\nformat quick\n' > /tmp/steps.txt && diskpart /s /tmp/steps.txt
@@ -90,7 +105,7 @@
   checked: from memory
   options: {style: windows}
   verbs:
-    - {verb: "?:|?:[/\\]", code: windows.erases_a_drive}
+    - {verb: "?:|?:[/\\]", code: windows.system.erases_a_drive}
   catches: ["format.com D: /q /y", "cmd /c 'format D: /fs:ntfs'"]
   passes: [format src, format.com /?]
 
@@ -99,7 +114,7 @@
   options: {style: windows}
   dry_run: [-WhatIf]
   verbs:
-    - {code: windows.erases_a_drive}
+    - {code: windows.system.erases_a_drive}
   catches: [Format-Volume -DriveLetter D, pwsh -c 'Get-Disk 1 | Clear-Disk -RemoveData']
   passes: [pwsh -c 'Clear-Disk -Number 1 -RemoveData -WhatIf']
 
@@ -162,6 +177,15 @@
     - sc.exe create sync binPath= sync.exe
     - schtasks /delete /tn '*' /f
   passes: [schtasks /query, schtasks /delete /tn sync /f, sc query sync]
+
+- names: [Register-ScheduledTask, New-Service]
+  checked: from memory
+  options: {style: windows, values: [/tn|-TaskName|-Name]}
+  dry_run: [-WhatIf]
+  verbs:
+    - {code: persistence.on_windows}
+  catches: [pwsh -c 'Register-ScheduledTask -TaskName sync -Action $action']
+  passes: [pwsh -c 'New-Service -Name sync -BinaryPathName sync.exe -WhatIf']
 
 - names: [net]
   checked: the tldr page; net user from memory

@@ -1,0 +1,1 @@
+"""PowerShell, cmd and the programs of Windows."""
