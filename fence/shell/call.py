@@ -80,9 +80,9 @@ class Call:
     def absolute(self, word: str) -> str:
         """With its links and its `..` still in it."""
         path = targets.absolute(word, self.state.cwd)
-        if self.frame.host:
+        if self.frame.host or self.frame.container:
             return path
-        return windows.with_own_home(path, self.machine.home)
+        return windows.on_this_machine(path, self.machine.home)
 
     def path(self, word: str, *, follow: bool = True) -> str:
         """Absolute, though it may still hold holes or wildcards."""

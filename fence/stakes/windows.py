@@ -58,8 +58,6 @@ def rooted(word: str) -> str | None:
         root = "/"
     elif found := _SHARE.match(word):
         root = _SHARES + "/"
-    elif (found := _GIT_BASH_DRIVE.match(word)) and not os.path.lexists(found[1]):
-        root = f"/mnt/{found[1][-1].lower()}/"
     else:
         return None
     return root + word[found.end() :].replace("\\", "/")
@@ -80,8 +78,11 @@ def is_out_of_sight(path: str) -> bool:
     return mount is not None and not os.path.isdir(mount[0])
 
 
-def with_own_home(path: str, home: str) -> str:
-    """Where no drive is mounted, the profile that has the name of this user's home is that home."""
+def on_this_machine(path: str, home: str) -> str:
+    """`/c` is a drive unless there is such a folder. If no drive is mounted, one's own profile is the home."""
+    drive = _GIT_BASH_DRIVE.match(path)
+    if drive and not os.path.lexists(drive[1]):
+        path = f"/mnt/{drive[1][-1].lower()}/{path[drive.end() :]}"
     profile = _PROFILE.match(path)
     if profile and profile[1].lower() == os.path.basename(home).lower() and is_out_of_sight(path):
         return home + path[profile.end() :]

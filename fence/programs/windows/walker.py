@@ -181,7 +181,7 @@ class Walker:
         if not _LOOKS_LIKE_A_PATH.fullmatch(word, start):
             return word
         path = windows.in_a_windows_shell(word[start:], self.state.cwd)
-        return word[:start] + windows.with_own_home(path, self.walk.machine.home)
+        return word[:start] + windows.on_this_machine(path, self.walk.machine.home)
 
     def redirect(self, word: str, text: str | None, *, appends: bool) -> None:
         if word.lower() in ("nul", "nul:", "con"):
