@@ -28,6 +28,7 @@ _IN_THE_HOME = (
     ".docker/config.json", ".gem/credentials", ".gemini/oauth_creds.json", ".git-credentials", ".kube/config",
     ".local/share/opencode/auth.json", ".my.cnf", ".netrc", ".npmrc", ".pgpass", ".pypirc", ".s3cfg",
     ".ssh/id_ecdsa", ".ssh/id_ed25519", ".ssh/id_rsa", ".terraform.d/credentials.tfrc.json", ".vault-token",
+    ".cline/data/settings/providers.json", ".pi/agent/auth.json", ".qwen/oauth_creds.json",
 )  # fmt: skip
 _MAY_HOLD_SECRETS = compiled(r"env|\.vars|secret|\.npmrc|credentials")
 _TEST_DATA = frozenset({"testdata", "fixtures", "__fixtures__"})

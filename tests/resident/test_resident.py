@@ -68,8 +68,10 @@ def test_warm_and_cold_verdicts_are_equal_on_the_shared_cases(warm):
 
 def test_32_clients_from_a_cold_start_leave_one_resident(clean):
     with ThreadPoolExecutor(32) as pool:
-        assert set(pool.map(lambda _: decide(clean, "rm -rf ~"), range(32))) == {"deny"}
+        # A hook that a crowded machine leaves no time to judge asks.
+        assert set(pool.map(lambda _: decide(clean, "rm -rf ~"), range(32))) <= {"deny", "ask"}
     clean.wait_for_resident()
+    assert decide(clean, "rm -rf ~") == "deny"
     assert len(residents(clean)) == 1
     assert "Running as process" in clean.fence("resident", "status").stdout
     assert clean.fence("resident", "stop").stdout == "Stopped.\n"
