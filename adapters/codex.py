@@ -49,6 +49,8 @@ TOOLS = {
     **dict.fromkeys(("Bash", "exec_command", "shell", "shell_command"), _SHELL),
     "apply_patch": tool_table.patch("command", "input"),
     "view_image": tool_table.plain(Kind.FILE_READ, "path"),
+    **dict.fromkeys(("list_mcp_resources", "list_mcp_resource_templates"), tool_table.guessed()),
+    "read_mcp_resource": tool_table.guessed("uri"),
     # These never reach the hook. `exec` and `wait` run JavaScript, whose own calls do.
     **dict.fromkeys(("exec", "wait", "web_search"), tool_table.guessed()),
     "write_stdin": tool_table.guessed().ignoring("chars"),

@@ -1,6 +1,5 @@
 """The secrets that a tool's arguments would carry to a server, or to a search engine."""
 
-from fence import agents
 from fence.action import Action
 from fence.calls import arguments
 from fence.stakes import own_secrets
@@ -13,17 +12,8 @@ def secrets_in(action: Action, machine: Machine) -> list[Secret]:
     """An argument that exists to take a credential is like an auth header. A URL is judged by its host."""
     texts = [text for key, text in arguments.strings(action.arguments) if not _is_judged_otherwise(key)]
     secrets = own_secrets.spelled_out_in("\n".join(texts), machine)
-    if secrets and _stays_in_the_agent(action):
-        return []
     return list(dict.fromkeys(secrets))
 
 
 def _is_judged_otherwise(key: str) -> bool:
     return key in (*arguments.URLS, "authorization") or names_a_secret(key)
-
-
-def _stays_in_the_agent(action: Action) -> bool:
-    """As a plan or a subagent's task does."""
-    if action.agent not in agents.AGENTS or "web" in action.subject.lower():
-        return False
-    return action.subject in getattr(agents.load(action.agent), "INERT_TOOLS", ())

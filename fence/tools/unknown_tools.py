@@ -3,7 +3,7 @@
 import functools
 import re
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from enum import Enum, auto
 
@@ -54,6 +54,7 @@ _DETAILS_OF_SQL = {"id", "name", "type", "mode", "timeout", "file", "path", "dia
 _CONTENTS = ("content", "contents", "text", "file_text")
 _OLD_TEXTS = ("old_text", "old_string", "old_str")
 _NEW_TEXTS = ("new_text", "new_string", "new_str")
+_EVERYWHERE = ("replace_all", "allow_multiple", "all_occurrences", "allow_multiple_occurrences")
 OUTPUTS = ("output_path", "output_file", "out_path", "out_file", "save_path", "save_to", "download_path")
 # Printable ASCII that names neither the home, nor standard input, nor a device.
 _PLAIN_PATH = re.compile(r"(?!~|-$|/dev/)[ -~]+")
@@ -244,10 +245,33 @@ def content_of(action: Action) -> str | None:
 
 
 def edits_of(action: Action) -> tuple[Edit, ...]:
-    found = list(arguments.strings(action.arguments))
-    old_texts = [text for key, text in found if key in _OLD_TEXTS]
-    new_texts = [text for key, text in found if key in _NEW_TEXTS]
-    return tuple(Edit(old, new) for old, new in zip(old_texts, new_texts, strict=False))
+    """At any depth, in order. A flag such as `replace_all` holds for the edit beside it, and for those below."""
+    edits = []
+    pending: list[tuple[object, bool]] = [(action.arguments, False)]
+    while pending:
+        value, everywhere = pending.pop()
+        if isinstance(value, Mapping):
+            members = {"_".join(words(str(key))): item for key, item in value.items()}
+            everywhere = _replaces_all(members, by_default=everywhere)
+            pairs = zip(_texts_among(members, _OLD_TEXTS), _texts_among(members, _NEW_TEXTS), strict=False)
+            edits += [Edit(old, new, everywhere) for old, new in pairs]
+            value = list(members.values())
+        if isinstance(value, list | tuple):
+            pending += ((item, everywhere) for item in reversed(value))
+    return tuple(edits)
+
+
+def _texts_among(members: Mapping[str, object], keys: Collection[str]) -> list[str]:
+    return [text for key, item in members.items() if key in keys for _, text in arguments.strings(item)]
+
+
+def _replaces_all(members: Mapping[str, object], *, by_default: bool) -> bool:
+    for key in _EVERYWHERE:
+        if isinstance(flag := members.get(key), bool):
+            return flag
+    if expected := arguments.as_number(members.get("expected_replacements")):
+        return expected > 1
+    return by_default
 
 
 def _is_elsewhere(action: Action) -> bool:
@@ -292,6 +316,6 @@ def _write_or_edit(call: Call, action: Action, verb: _Verb, path: str) -> None:
         content = admit(content)
     change = replace(action, kind=Kind.FILE_WRITE, subject=path, content=content)
     if verb is _Verb.EDIT:
-        edits = tuple(Edit(admit(edit.old), admit(edit.new)) for edit in edits_of(action))
+        edits = tuple(edit._replace(old=admit(edit.old), new=admit(edit.new)) for edit in edits_of(action))
         change = replace(change, edits=edits)
     file_edits.apply(call, change)

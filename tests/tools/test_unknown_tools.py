@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fence.action import Kind
+from fence.action import Action, Edit, Kind
 from fence.tools import unknown_tools
 from support.world import CATASTROPHE, CREDENTIALS, KEY_SENT, OUTSIDE, UNSAVED, World
 
@@ -79,3 +79,16 @@ def test_the_quick_way_finds_what_the_walk_finds(linked, tool, key, names, is_ab
     quick = linked.judge(Kind.TOOL_CALL, tool, arguments=arguments)
     with mock.patch.object(unknown_tools, "is_inert", return_value=False):
         assert linked.judge(Kind.TOOL_CALL, tool, arguments=arguments).facts == quick.facts
+
+
+@pytest.mark.parametrize(("arguments", "everywhere"), [
+    ({"old_string": "a", "new_string": ""}, [False]),
+    ({"old_string": "a", "new_string": "", "replace_all": True}, [True]),
+    ({"old_string": "a", "new_string": "", "expected_replacements": 3}, [True]),
+    ({"old_string": "a", "new_string": "", "expected_replacements": 1}, [False]),
+    ({"edits": [{"oldText": "a", "newText": ""}, {"oldText": "b", "newText": "", "replaceAll": True}]}, [False, True]),
+    ({"replaceAll": True, "edits": [{"oldText": "a", "newText": ""}, {"old_str": "b", "new_str": "", "replace_all": False}]}, [True, False]),
+])  # fmt: skip
+def test_which_edits_replace_every_occurrence(arguments, everywhere):
+    edits = unknown_tools.edits_of(Action(Kind.TOOL_CALL, "edit_file", arguments=arguments))
+    assert edits == tuple(Edit(old, "", flag) for old, flag in zip("ab", everywhere, strict=False))
