@@ -8,11 +8,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, cast
 
+from fence import agents
 from fence.action import Action, Kind
 from fence.agents import AGENTS, Dialect, Event, FileChange, Labels, Masking, Progress, Registration, Site, ToolResult
 from fence.hook import wiring
 
-from . import envelope, hook_table, tool_table, transcript
+from . import envelope, guests, hook_table, tool_table, transcript
 
 NAME = "claude-code"
 HONOURS_ASK = True
@@ -116,19 +117,19 @@ _STEERING_VARIABLES = {
 
 
 def guest(given: dict[str, Any], env: Mapping[str, str]) -> Dialect | None:
-    """Cursor and Copilot CLI also run the hooks in Claude Code's settings."""
-    if "cursor_version" in given:
+    """Several other agents also run the hooks in Claude Code's settings."""
+    module = guests.module_of(given, env)
+    if module is None:
+        return cast(Dialect, sys.modules[__name__])
+    if module == "cursor":
         from . import cursor
 
-        return cast(Dialect, cursor)
-    # Copilot names a transcript only at a turn's end.
-    if "timestamp" in given and ("transcript_path" not in given or "stop_reason" in given):
-        from . import copilot_cli
-
-        if wiring.is_guarding(copilot_cli.NAME, env, given["cwd"]):
+        return cursor.in_claude_codes_hook(given, env)
+    if module == "copilot_cli":
+        if wiring.is_guarding("copilot-cli", env, given["cwd"]):
             return None
-        return cast(Dialect, copilot_cli)
-    return cast(Dialect, sys.modules[__name__])
+        return agents.load("copilot-cli")
+    return guests.dialect(module)
 
 
 def event(given: dict[str, Any]) -> Event:

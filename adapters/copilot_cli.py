@@ -3,15 +3,17 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from fence.action import Action, Kind
 from fence.agents import (
     AGENTS,
     MARKER,
     TIMEOUT_SECONDS,
+    Dialect,
     Event,
     FileChange,
     Labels,
@@ -27,7 +29,7 @@ from fence.stakes.paths import within
 from fence.text import jsonc
 from fence.verdict import Decision
 
-from . import envelope, tool_table, transcript
+from . import envelope, guests, tool_table, transcript
 
 NAME = "copilot-cli"
 HONOURS_ASK = True
@@ -85,6 +87,13 @@ _TELLING_KEYS = {
     "reason": Event.OTHER,
 }
 started_in = envelope.started_in
+
+
+def guest(given: dict[str, Any], env: Mapping[str, str]) -> Dialect:
+    """VS Code also runs the hooks in Copilot CLI's folders."""
+    if guests.module_of(given, env) == "vscode":
+        return guests.dialect("vscode")
+    return cast(Dialect, sys.modules[__name__])
 
 
 def event(given: dict[str, Any]) -> Event:

@@ -150,6 +150,16 @@ AGENTS = {
         moved_by="CLINE_DIR",
         settings=("plugins/fence.js", "data/settings/global-settings.json"),
     ),
+    "cursor": Agent(
+        module="cursor",
+        title="Cursor",
+        program="cursor-agent",
+        project_folder=".cursor",
+        user_folder=".cursor",
+        moved_by="",
+        settings=("hooks.json",),
+        start_variable="CURSOR_PROJECT_DIR",
+    ),
 }
 
 

@@ -7,6 +7,8 @@ import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
+from fence.errors import FenceError
+
 URLS = ("url", "urls", "uri", "endpoint")
 _PROSE = frozenset(
     {
@@ -41,6 +43,10 @@ _PROSE = frozenset(
 LONGEST_NAME = 200
 # A huge number is slow to spell out.
 _MOST_BITS = 200
+
+
+class CutShort(FenceError):
+    """The agent has passed on only a part of the arguments, and would run the call with all of them."""
 
 
 @functools.lru_cache(maxsize=1024)

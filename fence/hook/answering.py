@@ -75,17 +75,16 @@ def answer_in_time(request: Request, judge: Judge, seconds_waited: float = 0) ->
         with alarm(seconds + _SECONDS_OF_GRACE):
             return answer(request, judge)
     except OutOfTime:
-        if _is_a_later_event(request):
+        dialect: Dialect | None = agents.load(request.agent)
+        event = Event.TOOL
+        with suppress(FenceError):
+            envelope = _parse(request.envelope)
+            dialect = agents.speaker(request.agent, envelope, request.env)
+            event = dialect.event(envelope) if dialect else event
+        if dialect is None or event in _AFTER_THE_FACT:
             return ""
         # Each stage from judging on keeps to its own time, so no finding has been made yet.
-        return _failed(request, agents.load(request.agent), "it ran out of time", Decision.ASK)
-
-
-def _is_a_later_event(request: Request) -> bool:
-    try:
-        return agents.load(request.agent).event(_parse(request.envelope)) in _AFTER_THE_FACT
-    except FenceError:
-        return False
+        return _failed(request, dialect, "it ran out of time", Decision.ASK)
 
 
 def answer(request: Request, judge: Judge) -> str:
@@ -101,10 +100,12 @@ def answer(request: Request, judge: Judge) -> str:
         dialect = speaker
         event = dialect.event(envelope)
         if _is_redundant_plugin(request, event):
-            return ""
+            return dialect.reply(Decision.ALLOW, "", "")
         if event in _AFTER_THE_FACT:
             return _answer_later_event(request, judge, dialect, envelope)
         return _answer_event(request, judge, dialect, envelope)
+    except arguments.CutShort as error:
+        return dialect.reply(Decision.DENY, f"Fence refused: {error}. Do it in smaller steps.", "")
     except Exception as error:
         if event in _AFTER_THE_FACT:
             # There is nothing left to stop, and a refusal would take the place of the result or the prompt.
@@ -128,10 +129,21 @@ def _answer_event(request: Request, judge: Judge, dialect: Dialect, envelope: di
     if actions[0].session_id == PROBE_SESSION:
         verdict = judge.check(actions[0])
         return dialect.reply(verdict.decision, verdict.reason, "")
-    call = ToolCall(actions, request.id, labels=dialect.labels(envelope), is_awaited=request.is_awaited)
+    call_id = _id_of_the_call(request, dialect, envelope)
+    call = ToolCall(actions, call_id, labels=dialect.labels(envelope), is_awaited=request.is_awaited)
     call = replace(call, masking=lambda: _masking(request, dialect, envelope))
-    ruling = before(_enforcer(request, judge, dialect), call)
+    ruling = before(_enforcer(request, judge, _asker(dialect, envelope)), call)
     return dialect.reply(ruling.decision, ruling.reason, ruling.notice, ruling.context)
+
+
+def _id_of_the_call(request: Request, dialect: Dialect, envelope: dict[str, Any]) -> str:
+    """Two hooks that get one call are like two attempts at it: it is recorded, saved and let through once."""
+    if not getattr(dialect, "CALLS_TWICE", False) or envelope.keys().isdisjoint(("tool_use_id", "toolUseId")):
+        return request.id
+    import hashlib
+
+    # Each hook may be given a folder of its own.
+    return hashlib.sha256(json.dumps({**envelope, "cwd": None}, sort_keys=True).encode()).hexdigest()[:24]
 
 
 def _masking(request: Request, dialect: Dialect, envelope: dict[str, Any]) -> Masking:
@@ -151,7 +163,7 @@ def _masking(request: Request, dialect: Dialect, envelope: dict[str, Any]) -> Ma
 
 def _answer_later_event(request: Request, judge: Judge, dialect: Dialect, envelope: dict[str, Any]) -> str:
     """After a call, at a prompt or at a turn's end."""
-    enforcer = _enforcer(request, judge, dialect)
+    enforcer = _enforcer(request, judge, Asker.NOBODY)
     event = dialect.event(envelope)
     actions = []
     if event is Event.RESULT:
@@ -192,8 +204,15 @@ def _texts_in(result: Any) -> Iterator[str]:
     return (text for _, text in arguments.strings(result))
 
 
-def _enforcer(request: Request, judge: Judge, dialect: Dialect) -> Enforcer:
-    asker = Asker.AGENT if dialect.HONOURS_ASK else Asker.NOBODY
+def _asker(dialect: Dialect, envelope: dict[str, Any]) -> Asker:
+    """An agent that can show a question only at times has a function `honours_ask`, which tells for each call."""
+    honours_ask = getattr(dialect, "honours_ask", None)
+    if dialect.HONOURS_ASK or (honours_ask and honours_ask(envelope)):
+        return Asker.AGENT
+    return Asker.NOBODY
+
+
+def _enforcer(request: Request, judge: Judge, asker: Asker) -> Enforcer:
     return Enforcer(judge, Terms("hook", asker, masks=True, hooked_agent=request.agent, stays=request.is_resident))
 
 
