@@ -1,4 +1,4 @@
-"""Gemini CLI. An ask hangs it when nobody is there, and it does not say whether somebody is."""
+"""Gemini CLI. An ask hangs it when nobody is there, so it is asked only when somebody surely is."""
 
 import os
 import re
@@ -10,8 +10,9 @@ from typing import Any
 from fence.action import Action, Kind
 from fence.agents import AGENTS, MARKER, Event, FileChange, Labels, Masking, Progress, Registration, Site, ToolResult
 from fence.stakes.disk import real_text
+from fence.verdict import Decision
 
-from . import envelope, gemini_paths, hook_table, tool_table, transcript
+from . import envelope, gemini_paths, gemini_presence, hook_table, tool_table, transcript
 
 NAME = "gemini-cli"
 HONOURS_ASK = False
@@ -67,12 +68,25 @@ TOOLS = {
     **dict.fromkeys(_HARMLESS, tool_table.HARMLESS),
 }
 INERT_TOOLS = tool_table.inert(TOOLS)
-_LATER_HOOKS = ("AfterTool", "BeforeAgent", "AfterAgent")
-EVENTS = (_EVENT, *_LATER_HOOKS)
+# Even after an ask, it runs the MCP tools of a trusted server, and an edit that did not fit at first.
+_ALWAYS_CONFIRMED = ("grep_search", "read_file", "run_shell_command", "web_fetch", "write_file")
+EVENTS = (_EVENT, "AfterTool", "BeforeAgent", "AfterAgent")
 event = envelope.event
-reply = envelope.refusal
 tell = envelope.tell
 started_in = envelope.started_in
+
+
+def honours_ask(given: dict[str, Any]) -> bool:
+    if given.get("tool_name") not in _ALWAYS_CONFIRMED:
+        return False
+    return gemini_presence.is_attended(str(given.get("session_id")), str(given.get("transcript_path")))
+
+
+def reply(decision: Decision, reason: str, notice: str, context: str = "") -> str:
+    if decision is Decision.ASK:
+        # Its prompt shows this, and not the `reason`.
+        return envelope.line({"decision": "ask", "systemMessage": f"{reason}\n{notice}".strip()})
+    return envelope.refusal(decision, reason, notice)
 
 
 def labels(given: dict[str, Any]) -> Labels:
@@ -152,7 +166,7 @@ def install(site: Site) -> list[FileChange]:
     file = _settings_file(site)
     hook_table.hook_events(file, NAME, [*EVENTS, "SessionStart"], _MILLISECONDS_PER_SECOND)
     # Gemini CLI ends each notice with the hook's name, or else with its whole command line.
-    for name in (*_LATER_HOOKS, "SessionStart"):
+    for name in (*EVENTS, "SessionStart"):
         for hook in hook_table.fence_hooks(file.settings, name):
             hook.handler["name"] = MARKER
     return file.changes("hooked every tool, with a banner at start")
