@@ -56,7 +56,7 @@ def _edit(call: Action) -> list[Action]:
 
 
 _HARMLESS = (
-    "ask_question", "spawn_agent", "submit_and_exit", "team_attach_outcome_fragment", "team_await_runs",
+    "ask_question", "spawn_agent", "team_attach_outcome_fragment", "team_await_runs",
     "team_broadcast", "team_cancel_run", "team_cleanup", "team_create_outcome", "team_finalize_outcome",
     "team_list_outcomes", "team_list_runs", "team_mission_log", "team_read_mailbox", "team_review_outcome_fragment",
     "team_run_task", "team_send_message", "team_shutdown_teammate", "team_spawn_teammate", "team_status", "team_task",
@@ -69,6 +69,7 @@ _TOOLS = {
     "read_files": _each(Kind.FILE_READ, *_PATHS),
     "search_codebase": tool_table.Tool(_search, ("queries",), is_inert=True),
     "fetch_web_content": _each(Kind.NET_FETCH, "requests", "url"),
+    "submit_and_exit": tool_table.HARMLESS.ignoring("summary"),
     "skills": tool_table.HARMLESS.ignoring("skill", "args"),
     **dict.fromkeys(_HARMLESS, tool_table.HARMLESS),
 }

@@ -34,3 +34,19 @@
   code: itself.opencode
   catches: [opencode run --pure hi]
   passes: [opencode run hi]
+
+- names: [qwen]
+  checked: the manual of Qwen Code 0.24.4
+  options:
+    values: [-p|--prompt, -i|--prompt-interactive, -m|--model, --approval-mode, --allowed-tools]
+    switches: [-y|--yolo]
+  code: unhooked_agents.qwen
+  catches: [qwen -p hi --safe-mode -y, qwen --bare --approval-mode=yolo -p hi]
+  passes: [qwen -p hi --safe-mode, qwen -p hi --yolo]
+
+- names: [pi]
+  checked: the manual of Pi 1.11.0
+  options: {style: words, switches: [-ne|--no-extensions, -na|--no-approve, -nt|--no-tools]}
+  code: unhooked_agents.pi
+  catches: [pi -p hi -ne, pi --no-approve -p hi]
+  passes: [pi -p hi, pi -p hi -ne -nt]
