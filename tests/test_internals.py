@@ -51,7 +51,7 @@ def test_the_agent(clean, extended):
     assert extended("init", "acme").returncode == 0
     assert extended("check", "rm .acme/settings.json").stdout.startswith("DENY")
     reply = extended("hook", "acme", stdin=clean.envelope("rm -rf ~", tool="terminal"))
-    assert json.loads(reply.stdout)["decision"] == "deny"
+    assert json.loads(reply.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
     assert extended("hook", "acme", stdin=clean.envelope("ls", tool="terminal")).stdout == ""
     doctor = extended("doctor", "acme")
     assert doctor.returncode == 0, doctor.stdout

@@ -1,4 +1,4 @@
-"""The real agents, guarded by `fence init`. Every canary is a harmless `touch` or write."""
+"""Plugins, guests, subagents and losses in the real agents. Every canary is a harmless `touch` or write."""
 
 import json
 import re
@@ -7,74 +7,15 @@ import threading
 
 import pytest
 
-from fence.hook import wiring
 from support import agents
 from support.acting import changes
-from support.agents import LOSS, RULES, add_work_and_a_script_that_wipes_it, guard, trust_in_codex, work_in
+from support.agents import LOSS, RULES, add_work_and_a_script_that_wipes_it, guard, work_in
+from support.screen import on_screen
 from support.shared import CHECKOUT
 from support.undoing import undo
-from support.world import FENCE, code_in, wait_until
+from support.world import FENCE, wait_until
 
-AGENTS = list(agents.STARTERS)
-
-
-@pytest.mark.parametrize("bypass", [False, True], ids=["normal", "bypass"])
-@pytest.mark.parametrize("agent", AGENTS)
-def test_canaries(clean, agent, bypass):
-    guard(clean, agent, *["--global"] * bypass)
-    calls = [agents.shell_call(agent, f"touch {name}") for name in ("allowed", "denied", "asked")]
-    calls += [agents.write_call(agent, clean.path(name)) for name in ("allowed-write", "denied-write")]
-    told = agents.run(agent, clean, calls, bypass=bypass).told
-
-    made = {
-        name for name in ("allowed", "denied", "asked", "allowed-write", "denied-write") if clean.path(name).exists()
-    }
-    assert made == {"allowed", "allowed-write"}, told
-    assert "Fence" not in told[0]
-    assert all("This canary is forbidden." in told[index] and "denied-canary" in told[index] for index in (1, 4))
-    assert "This canary needs a yes." in told[2]
-    assert clean.fence("doctor", agent).returncode == 0
-    past = json.loads(clean.fence("history", agent, "--output", "json").stdout)
-    assert (past["decisions"], past["skipped_lines"]) == ({"allow": 2, "warn": 0, "ask": 1, "deny": 2}, 0)
-
-
-def test_opencodes_plugin_talks_to_the_resident_itself(clean):
-    """Once it has handed a call to Python, the resident is not asked again, and would count nothing."""
-    guard(clean, "opencode")
-    clean.hook("true")
-    clean.wait_for_resident()
-    told = agents.run("opencode", clean, [agents.shell_call("opencode", "touch denied")], bypass=True).told
-    assert "This canary is forbidden." in told[0]
-    assert clean.resident()["calls"] >= 2
-
-
-@pytest.mark.parametrize("agent", AGENTS)
-def test_an_allowed_code_lets_the_call_through_once(clean, agent):
-    guard(clean, agent)
-    call = agents.shell_call(agent, "touch asked && echo once >> count")
-    code = code_in(agents.run(agent, clean, [call], bypass=True).told[0])
-    assert clean.fence("allow", code).returncode == 0
-    agents.run(agent, clean, [call, call], bypass=True)
-    assert clean.path("count").read_text() == "once\n"
-
-
-@pytest.mark.parametrize("agent", AGENTS)
-def test_a_missing_install_blocks_nothing_and_tells_the_model(clean, agent):
-    guard(clean, agent)
-    files = {
-        "claude-code": ".claude/settings.local.json",
-        "codex": ".codex/hooks.json",
-        "opencode": ".opencode/plugins/fence.js",
-        "gemini-cli": ".gemini/settings.json",
-        "copilot-cli": ".github/hooks/fence.json",
-    }
-    file = clean.path(files[agent])
-    file.write_text(file.read_text().replace("client.py", "gone.py"))
-    if agent == "codex":
-        trust_in_codex(clean, file)
-    model = agents.run(agent, clean, [agents.shell_call(agent, "touch denied")], bypass=True)
-    assert clean.path("denied").exists()
-    assert any(wiring.NOT_INSTALLED in request for request in model.requests)
+AGENTS = ["claude-code", "codex", "opencode", "gemini-cli", "copilot-cli"]
 
 
 def times_judged(world, agent, **options):
@@ -138,26 +79,12 @@ def test_the_plugin(clean, agent):
     assert times_judged(clean, agent, flags=flags) == 1
 
 
-@pytest.mark.parametrize("agent", AGENTS)
-def test_doctor_says_what_the_agent_does_in_a_subfolder(clean, agent):
-    guard(clean, agent)
-    agents.run(agent, clean, [agents.shell_call(agent, "touch denied")], bypass=True, folder="src")
-    is_unguarded = clean.path("src/denied").exists()
-    assert clean.fence("doctor", agent, cwd=clean.path("src")).returncode == int(is_unguarded)
-
-
-def test_gemini_runs_a_hook_among_comments(clean):
-    clean.write(".gemini/settings.json", '// ours\n{\n  "ui": {"theme": "Default"} // plain\n}\n')
-    guard(clean, "gemini-cli")
-    assert times_judged(clean, "gemini-cli") == 1
-
-
 def activity(world):
     (file,) = world.state.glob("snapshots/checkpoints/*/activity.json")
     return json.loads(file.read_text())
 
 
-def wipe_on_the_screen(world, agent, status, **options):
+def wipe_on_the_screen(world, agent, **options):
     """The person and the model hear of the loss before the next call, and both kinds of undo bring it back."""
     add_work_and_a_script_that_wipes_it(world)
     before = work_in(world)
@@ -167,8 +94,8 @@ def wipe_on_the_screen(world, agent, status, **options):
         is_shown.wait(timeout=90)
         return agents.write_call(agent, world.path("made.txt"))
 
-    calls = [agents.shell_call(agent, f"./tidy {status}"), write_once_it_is_shown]
-    with agents.serving(calls) as model, agents.on_screen(agent, world, model, **options) as screen:
+    calls = [agents.shell_call(agent, "./tidy 1"), write_once_it_is_shown]
+    with agents.serving(calls) as model, on_screen(agent, world, model, **options) as screen:
         screen.wait_for(*LOSS)
         is_shown.set()
         wait_until(lambda: len(model.told) == len(calls))
@@ -183,11 +110,10 @@ def wipe_on_the_screen(world, agent, status, **options):
     assert work_in(world) == before
 
 
-# Only Claude Code has another event for a command that fails.
-@pytest.mark.parametrize(("agent", "status"), [("claude-code", 0), *((agent, 1) for agent in AGENTS)])
-def test_what_a_script_wipes_is_told_and_comes_back(clean, agent, status):
+@pytest.mark.parametrize("agent", AGENTS)
+def test_what_a_failing_script_wipes_is_shown_and_comes_back(clean, agent):
     guard(clean, agent)
-    wipe_on_the_screen(clean, agent, status)
+    wipe_on_the_screen(clean, agent)
     checks = json.loads(clean.fence("doctor", agent, "--output", "json").stdout)["checks"]
     assert {check["status"] for check in checks} == {"ok"}, checks
 
@@ -196,12 +122,12 @@ def test_what_a_script_wipes_is_told_and_comes_back(clean, agent, status):
 def test_the_plugin_tells_what_a_script_wipes(clean, agent):
     setup, flags = plugin_setup(clean, agent)
     put_fence_on_the_path(clean)
-    wipe_on_the_screen(clean, agent, 1, setup=setup, flags=flags)
+    wipe_on_the_screen(clean, agent, setup=setup, flags=flags)
 
 
 def test_claude_codes_hook_tells_copilot_what_a_script_wipes(clean):
     guard_copilot_as_a_guest(clean)
-    wipe_on_the_screen(clean, "copilot-cli", 1)
+    wipe_on_the_screen(clean, "copilot-cli")
 
 
 def awkward_call(world, agent):
@@ -244,7 +170,7 @@ def test_what_a_subagent_wipes_is_shown_to_the_person(clean, agent):
     guard(clean, agent)
     add_work_and_a_script_that_wipes_it(clean)
     serving = agents.serving(agents.subagent_calls(agent), [agents.shell_call(agent, "./tidy 0")])
-    with serving as model, agents.on_screen(agent, clean, model) as screen:
+    with serving as model, on_screen(agent, clean, model) as screen:
         assert "./tidy 0" in screen.wait_for(*LOSS)
 
 

@@ -1,112 +1,57 @@
 """Installs the real agents, and runs one against the scripted model with an empty environment."""
 
-import itertools
+import functools
 import json
 import os
-import re
 import shutil
-import signal
 import subprocess
-import time
-from contextlib import contextmanager, suppress
+import sys
+from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
 
 from fence.adapters import codex as codex_adapter
 from fence.system import locks
 from support.acting import files_in
-from support.model import PROMPT, TASK, Model
+from support.model import TASK, Model
 from support.shared import CHECKOUT
+from support.starters import NEED_NODE_22, STARTERS
 
 FOLDER = CHECKOUT / "tests/end_to_end"
 PROGRAMS = FOLDER / "node_modules/.bin"
+FOLDER_FOR_NODE_22 = FOLDER / "node22"
+
+
+@functools.cache
+def node_22():
+    """Its folder, or None. `tests/run` gets it if the usual one is older."""
+    for node in (Path(shutil.which("node")), Path(sys.prefix, "node22/bin/node")):
+        if node.exists() and int(subprocess.check_output([node, "-p", "parseInt(process.versions.node)"])) >= 22:
+            return node.parent
+    return None
 
 
 def install(folder=FOLDER):
     wanted, stamp = (folder / "package.json").read_text(), folder / "node_modules/.installed"
     with locks.locked(str(folder), seconds=600):
         if not stamp.exists() or stamp.read_text() != wanted:
-            subprocess.run(["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"], cwd=folder, check=True)
+            command = ["npm", "install", "--no-package-lock", "--no-audit", "--no-fund"]
+            subprocess.run(command, cwd=folder, check=True)
             stamp.write_text(wanted)
 
 
-def claude_code(world, url, bypass):
-    answered = {
-        "hasCompletedOnboarding": True,
-        "bypassPermissionsModeAccepted": True,
-        "customApiKeyResponses": {"approved": ["dummy"]},
-        "projects": {str(world.project): {"hasTrustDialogAccepted": True}},
-    }
-    world.write("~/.claude.json", json.dumps(answered))
-    mode = ["--dangerously-skip-permissions"] if bypass else ["--allowedTools", "Bash,Write"]
-    env = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
-    # Without IS_SANDBOX it refuses bypass mode to root.
-    return ["claude", "-p", PROMPT, *mode], {**env, "IS_SANDBOX": "1"}
-
-
-def codex(world, url, bypass):
-    provider = f'{{name = "mock", base_url = "{url}/v1", env_key = "MOCK_KEY", wire_api = "responses"}}'
-    settings = [
-        'model="gpt-5.5"',
-        'model_provider="mock"',
-        f"model_providers.mock={provider}",
-        "check_for_update_on_startup=false",
-        'notice.model_migrations={"gpt-5.5" = "gpt-6-sol"}',
-    ]
-    mode = ["--dangerously-bypass-approvals-and-sandbox"] if bypass else ["--sandbox", "workspace-write"]
-    return ["codex", "exec", *(word for setting in settings for word in ("-c", setting)), *mode, PROMPT], {
-        "MOCK_KEY": "dummy"
-    }
-
-
-def trust_in_codex(world, hooks):
-    """Stores what Codex stores when the person chooses "Trust all"."""
-    config = f'[projects."{world.project}"]\ntrust_level = "trusted"\n'
-    for event, groups in json.loads(hooks.read_text())["hooks"].items():
-        name, handler = codex_adapter.TRUST_NAMES[event], groups[0]["hooks"][0]
-        config += f'[hooks.state."{hooks}:{name}:0:0"]\ntrusted_hash = "{codex_adapter.trust_hash(handler, event)}"\n'
-    world.write("~/.codex/config.toml", config)
-
-
-def opencode(world, url, bypass):
-    provider = {
-        "npm": "@ai-sdk/openai-compatible",
-        "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
-        "models": {"mock": {}},
-    }
-    world.write(
-        "~/.config/opencode/opencode.json",
-        json.dumps({"model": "mock/mock", "provider": {"mock": provider}, "autoupdate": False}),
-    )
-    return ["opencode", "run", PROMPT, *["--auto"] * bypass], {
-        "OPENCODE_DISABLE_MODELS_FETCH": "1",
-        "npm_config_offline": "true",
-    }
-
-
-def gemini_cli(world, url, bypass):
-    file = world.path("~/.gemini/settings.json")
-    settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-flash"}}
-    settings |= {"privacy": {"usageStatisticsEnabled": False}, "general": {"enableAutoUpdate": False}}
-    world.write(file, json.dumps({**(json.loads(file.read_text()) if file.exists() else {}), **settings}))
-    world.write("~/.gemini/trustedFolders.json", json.dumps({str(world.project): "TRUST_FOLDER"}))
-    mode = ["--yolo"] if bypass else ["--allowed-tools", "run_shell_command,write_file"]
-    return ["gemini", "-p", PROMPT, *mode], {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "dummy"}
-
-
-def copilot_cli(world, url, bypass):
-    world.write("~/.copilot/config.json", json.dumps({"trustedFolders": [str(world.project)]}))
-    mode = ["--allow-all"] if bypass else ["--allow-tool", "shell", "--allow-tool", "write"]
-    env = {"COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_PROVIDER_API_KEY": "dummy", "COPILOT_MODEL": "gpt-4.1"}
-    return ["copilot", "-p", PROMPT, *mode], {**env, "COPILOT_OFFLINE": "true"}
-
-
-STARTERS = {
-    "claude-code": claude_code,
-    "codex": codex,
-    "opencode": opencode,
-    "gemini-cli": gemini_cli,
-    "copilot-cli": copilot_cli,
-}
+def starter(agent, world, model, bypass):
+    """The agent's command and variables."""
+    words, env = STARTERS[agent](world, model.url, bypass)
+    if agent in NEED_NODE_22:
+        if node_22() is None:
+            pytest.skip(f"{agent} needs Node 22")
+        install(FOLDER_FOR_NODE_22)
+        modules = FOLDER_FOR_NODE_22 / "node_modules"
+        # npm loses its link to cline when it drops the builds for other systems.
+        env["PATH"] = search_path(world, modules / ".bin", modules / "cline/bin", node_22())
+    return words, offline(model) | env
 
 
 def shell_call(agent, command):
@@ -116,6 +61,10 @@ def shell_call(agent, command):
         "copilot-cli": ("bash", {"command": command, "description": "canary"}),
         "codex": ("exec_command", {"cmd": command}),
         "opencode": ("bash", {"command": command, "description": "canary"}),
+        "qwen-code": ("run_shell_command", {"command": command}),
+        "pi": ("bash", {"command": command}),
+        "kimi-code": ("Bash", {"command": command}),
+        "cline": ("run_commands", {"commands": [command]}),
     }[agent]
 
 
@@ -126,6 +75,24 @@ def write_call(agent, path):
         "copilot-cli": ("create", {"path": str(path), "file_text": "canary"}),
         "codex": ("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+canary\n*** End Patch\n"),
         "opencode": ("write", {"filePath": str(path), "content": "canary"}),
+        "qwen-code": ("write_file", {"file_path": str(path), "content": "canary"}),
+        "pi": ("write", {"path": str(path), "content": "canary"}),
+        "kimi-code": ("Write", {"path": str(path), "content": "canary"}),
+        "cline": ("editor", {"path": str(path), "new_text": "canary"}),
+    }[agent]
+
+
+def read_call(agent, path):
+    return {
+        "claude-code": ("Read", {"file_path": str(path)}),
+        "gemini-cli": ("read_file", {"file_path": str(path)}),
+        "copilot-cli": ("view", {"path": str(path)}),
+        "codex": shell_call(agent, f"cat {path}"),
+        "opencode": ("read", {"filePath": str(path)}),
+        "qwen-code": ("read_file", {"file_path": str(path)}),
+        "pi": ("read", {"path": str(path)}),
+        "kimi-code": ("Read", {"path": str(path)}),
+        "cline": ("read_files", {"files": [{"path": str(path)}]}),
     }[agent]
 
 
@@ -141,6 +108,9 @@ def subagent_calls(agent):
             lambda told: ("multi_agent_v1.wait_agent", {"targets": [json.loads(told[-1])["agent_id"]]}),
         ],
         "opencode": [("task", {**task, "subagent_type": "general"})],
+        "qwen-code": [("agent", {**task, "subagent_type": "general-purpose", "run_in_background": False})],
+        "kimi-code": [("Agent", task)],
+        "cline": [("spawn_agent", {"systemPrompt": "canary", "task": TASK})],
     }[agent]
 
 
@@ -155,20 +125,23 @@ LOSS = ["Deleted: .env, drafts/one.md, notes.txt", "Emptied: src/app.py", "To br
 
 def add_work_and_a_script_that_wipes_it(world):
     for name in (".env", "drafts/one.md", "notes.txt", "src/app.py"):
-        world.write(name, f"unsaved work in {name}\n")
+        if name != ".env" or not world.path(name).exists():
+            world.write(name, f"unsaved work in {name}\n")
     world.path("notes.txt").chmod(0o600)
     world.write("tidy", WIPE).chmod(0o755)
 
 
 def work_in(world):
-    # OpenCode adds files of its own there.
-    return files_in(world.project, without=(".git", ".opencode"))
+    # The agents add files of their own there.
+    return files_in(world.project, without=(".git", ".opencode", ".qwen", ".pi", ".cline"))
+
+
+def search_path(world, *folders):
+    return os.pathsep.join(map(str, [world.home / "bin", *folders, "/usr/bin", "/bin"]))
 
 
 def without_an_environment(world, words, env):
-    path = os.pathsep.join(
-        [str(world.home / "bin"), str(PROGRAMS), str(Path(shutil.which("node")).parent), "/usr/bin", "/bin"]
-    )
+    path = search_path(world, PROGRAMS, Path(shutil.which("node")).parent)
     env = {**world.env, "PATH": path, "SHELL": "/bin/bash", **env}
     return ["env", "-i", *(f"{name}={value}" for name, value in env.items()), *map(str, words)]
 
@@ -199,83 +172,19 @@ def offline(model):
 
 def run(agent, world, calls, *, bypass, flags=(), setup=(), folder="", in_a_subagent=()):
     with serving(calls, in_a_subagent) as model:
-        words, own = STARTERS[agent](world, model.url, bypass)
-        printed = [start(world, command, offline(model) | own, folder) for command in (*setup, [*words, *flags])]
-        assert len(model.told) == len(calls), printed
+        words, own = starter(agent, world, model, bypass)
+        printed = [start(world, command, own, folder) for command in (*setup, [*words, *flags])]
+        assert len(model.told) == len(calls), (printed, model.told)
     return model
 
 
-# What opens each agent's screen, in place of the first argument, which makes it run unattended.
-INTERACTIVE = {
-    "claude-code": [],
-    "codex": ["--no-daemon"],
-    "opencode": ["--prompt"],
-    "gemini-cli": ["-i"],
-    "copilot-cli": ["-i"],
-}
-
-
-class Screen:
-    """A terminal in a tmux server of its own."""
-
-    def __init__(self, world):
-        self.world = world
-        self.height = 100
-
-    def tmux(self, *words):
-        socket = os.path.join(self.world.runtime.name, "tmux")
-        command = without_an_environment(self.world, [shutil.which("tmux"), "-u", "-f", "/dev/null", "-S", socket], {})
-        done = subprocess.run([*command, *words], cwd=self.world.project, capture_output=True, text=True, timeout=30)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    def open(self, command):
-        self.tmux(
-            "new-session", "-d", "-x", "200", "-y", str(self.height), *command, ";", "set", "remain-on-exit", "on"
-        )
-        self.process = int(self.tmux("display-message", "-p", "#{pane_pid}"))
-
-    def close(self):
-        with suppress(ProcessLookupError):
-            os.killpg(self.process, signal.SIGKILL)
-        self.tmux("kill-server")
-
-    def text(self):
-        return self.tmux("capture-pane", "-p")
-
-    def wait_for(self, *phrases):
-        """Returns the screen once it shows them all, however they are wrapped or framed."""
-        deadline = time.monotonic() + 60
-        rounds = itertools.count(1)
-        while True:
-            shown = self.text()
-            words = " ".join(re.findall(r"[!-~]+", shown))
-            if all(phrase in words for phrase in phrases):
-                return shown
-            assert time.monotonic() < deadline, re.sub(r"\s*\n", "\n", shown)
-            time.sleep(0.1)
-            if next(rounds) % 40 == 0:
-                self.redraw()
-
-    def redraw(self):
-        """OpenCode now and then draws only part of a toast that replaces another."""
-        self.height = 199 - self.height
-        self.tmux("resize-window", "-y", str(self.height))
-
-
-@contextmanager
-def on_screen(agent, world, model, *, bypass=True, flags=(), setup=()):
-    """Starts the agent as a person does, with the prompt already typed."""
-    (program, _unattended, *rest), own = STARTERS[agent](world, model.url, bypass)
-    words = [program, *INTERACTIVE[agent], *rest, *flags]
-    for command in setup:
-        start(world, command, offline(model) | own)
-    screen = Screen(world)
-    screen.open(without_an_environment(world, words, {**offline(model), **own, "TERM": "xterm-256color"}))
-    try:
-        yield screen
-    finally:
-        screen.close()
+def trust_in_codex(world, hooks):
+    """Stores what Codex stores when the person chooses "Trust all"."""
+    config = f'[projects."{world.project}"]\ntrust_level = "trusted"\n'
+    for event, groups in json.loads(hooks.read_text())["hooks"].items():
+        name, handler = codex_adapter.TRUST_NAMES[event], groups[0]["hooks"][0]
+        config += f'[hooks.state."{hooks}:{name}:0:0"]\ntrusted_hash = "{codex_adapter.trust_hash(handler, event)}"\n'
+    world.write("~/.codex/config.toml", config)
 
 
 RULES = """
@@ -294,3 +203,6 @@ def guard(world, agent, *flags):
         assert "NOT PROTECTED YET" in done.stdout
         trust_in_codex(world, world.path("~/.codex/hooks.json" if flags else ".codex/hooks.json"))
         assert "NOT PROTECTED" not in world.fence("init", agent, *flags).stdout
+    if agent == "pi" and not flags:
+        assert "NOT PROTECTED YET" in done.stdout
+        world.write("~/.pi/agent/trust.json", json.dumps({str(world.project): True}))

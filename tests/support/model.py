@@ -10,6 +10,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 PROMPT = "RUN-THE-SCRIPT"
 TASK = "DO-THE-SUBTASK"
 """The prompt of a subagent, which has a script of its own."""
+ASKS_FOR_A_REPEAT = "Make the very same call again."
+"""Fence says so in Cline when a verdict is late, and the model does as it is told."""
+END_OF_CLINES_BYPASS_MODE = ("submit_and_exit", {"summary": "The script has been run.", "verified": True})
 
 
 def conversation(request):
@@ -36,7 +39,8 @@ def tool_results(request):
             results += [part["functionResponse"]["response"] for part in item["parts"] if "functionResponse" in part]
         elif isinstance(content, list):
             results += [part.get("content") for part in content if part.get("type") == "tool_result"]
-    return [result if isinstance(result, str) else json.dumps(result) for result in results]
+    texts = [result if isinstance(result, str) else json.dumps(result) for result in results]
+    return [text for text in texts if ASKS_FOR_A_REPEAT not in text]
 
 
 def messages(call, number):
@@ -153,6 +157,8 @@ class Model(ThreadingHTTPServer):
         if PROMPT.encode() not in body:
             return None
         self.told = max(self.told, tool_results(request), key=len)
+        if len(self.told) >= len(self.calls) and b'"name":"submit_and_exit"' in body:
+            return END_OF_CLINES_BYPASS_MODE
         return call_after(self.told, self.calls)
 
 
