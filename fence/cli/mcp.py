@@ -48,7 +48,7 @@ def _host_named(given: str) -> str:
     return agents.full_name(given, HOSTS)
 
 
-_HOSTS = "claude-code, codex, opencode, gemini-cli, copilot-cli or cursor."
+_HOSTS = "claude-code, codex, opencode, gemini-cli, copilot-cli, qwen-code or cursor."
 Host = Annotated[str, typer.Argument(metavar="AGENT", help=_HOSTS, callback=_host_named)]
 Names = Annotated[list[str] | None, typer.Option("--server", metavar="NAME", help="Only this server.")]
 OnlyGlobal = Annotated[bool, typer.Option("--global", help="Only your own servers, which hold in every project.")]

@@ -90,7 +90,7 @@ def _check_pins(machine: Machine) -> Iterator[Check]:
         remedy = f"fence mcp approve {pins.id}"
         waiting = servers.to_review(pins)
         if held := [change.name for change in waiting if change.version.state is State.HELD]:
-            message = f"Fence holds back {count(len(held), 'tool')} of {pins.server}: {some(held)}."
+            message = f"Fence holds back {count(len(held), 'tool')} ({some(held)}) of {pins.server}"
             yield Check("mcp", Status.WARNING, "tools-held", message, remedy)
         for change in waiting:
             if warnings := servers.warnings(change):

@@ -235,8 +235,8 @@ def test_an_upgraded_server_is_held_back_until_the_person_releases_it(clean):
     assert clean.path("made").is_dir()
 
 
-@pytest.mark.parametrize("mode", ["legacy", proxy.MODERN])
-def test_a_tool_is_held_over_http_though_the_client_has_not_listed_it(clean, mode):
+@pytest.mark.parametrize(("first_mode", "mode"), [(proxy.MODERN, "legacy"), ("legacy", proxy.MODERN)])
+def test_a_tool_is_held_over_http_though_the_client_has_not_listed_it(clean, first_mode, mode):
     async def read(client):
         return text_of(await client.call_tool("read_file", {"path": "README.md"}))
 
@@ -246,10 +246,13 @@ def test_a_tool_is_held_over_http_though_the_client_has_not_listed_it(clean, mod
         clean.fence("allow", code_in(refusal))
         return await read(client)
 
-    for each_run in (read, work):
-        with guarded(clean, "http", "notes", "--pin", "--name", "notes", mode=mode) as client:
-            assert use(client, each_run) == "# README.md\n"
-        clean.write("description", POISON)
+    # The other tools are the same in either revision, and over either transport.
+    with guarded(clean, "stdio", "notes", "--pin", "--name", "notes", mode=first_mode) as client:
+        assert use(client, read) == "# README.md\n"
+    clean.write("description", POISON)
+    with guarded(clean, "http", "notes", "--pin", "--name", "notes", mode=mode) as client:
+        assert use(client, work) == "# README.md\n"
+    assert clean.fence("allow").stdout == "No asks are pending.\n"
 
 
 @pytest.fixture(scope="module")

@@ -70,6 +70,7 @@ def command_lines(path):
     ("codex", "~/.codex/config.toml", TOML.encode()),
     ("codex", "~/.codex/config.toml", TOML.replace("\n", "\r\n", 1).encode()),
     ("claude-code", "~/.mcp.json", JSON.encode()),
+    ("qwen-code", ".qwen/settings.json", JSON.encode()),
     ("codex", ".codex/config.toml", TOML.rstrip().replace("\n", "\r\n").encode("utf-8-sig")),
 ], ids=lambda value: value if isinstance(value, str) else "")  # fmt: skip
 def test_wrap_and_unwrap(bare, agent, file, data):

@@ -69,6 +69,11 @@ def _gemini_cli(machine: Machine) -> Iterator[Table]:
     yield from _of_project(machine, [".gemini/settings.json"], _USUAL_KEYS)
 
 
+def _qwen_code(machine: Machine) -> Iterator[Table]:
+    yield from _of_user(machine, "qwen-code", ["settings.json"], _USUAL_KEYS)
+    yield from _of_project(machine, [".qwen/settings.json"], _USUAL_KEYS)
+
+
 def _copilot_cli(machine: Machine) -> Iterator[Table]:
     yield from _of_user(machine, "copilot-cli", ["mcp-config.json"], _USUAL_KEYS)
     yield from _of_project(machine, [".mcp.json", ".github/mcp.json"], _USUAL_KEYS, _TOP_LEVEL)
@@ -85,5 +90,6 @@ HOSTS: dict[str, Callable[[Machine], Iterator[Table]]] = {
     "opencode": _opencode,
     "gemini-cli": _gemini_cli,
     "copilot-cli": _copilot_cli,
+    "qwen-code": _qwen_code,
     "cursor": _cursor,
 }
