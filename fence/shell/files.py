@@ -293,12 +293,20 @@ def source_text(call: Call, word: str) -> tuple[str, bool] | None:
     if _is_installed_software(call.machine, path):
         return None
     text = call.disk.read(path)
-    if text is not None and text.startswith(_UTF_16_MARK):
-        # Windows PowerShell saves text so. Without the zero bytes, its ASCII is still there.
-        text = text.removeprefix(_UTF_16_MARK).replace("\0", "")
+    if text is not None and text.startswith(_UTF_16_MARK) and path.lower().endswith(".ps1"):
+        text = _as_utf_16(call.disk.origin(path) or path)
     if text is None or "\0" in text[:_CHARACTERS_TO_TELL_BINARY]:
         return None
     return call.holes.admit(text), True
+
+
+def _as_utf_16(path: str) -> str | None:
+    """Windows PowerShell saves text so."""
+    try:
+        with open(path, encoding="utf-16") as file:
+            return file.read()
+    except (OSError, UnicodeError):
+        return None
 
 
 def _is_installed_software(machine: Machine, path: str) -> bool:

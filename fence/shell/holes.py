@@ -103,7 +103,7 @@ class Holes:
         value = self._env.get(name)
         if value is None and name in windows.ONLY_ON_WINDOWS:
             # Git Bash has it, and a Unix shell does not.
-            on_windows = windows.variable(name, self._env.get("HOME", "")) or ""
+            on_windows = windows.variable(name, self._env) or ""
             return self.either([self.admit(on_windows), self.blank])
         if not value:
             return value

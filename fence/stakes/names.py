@@ -43,6 +43,7 @@ SYSTEM_CACHES = ("/var/cache", "/var/lib/apt/lists", "/var/lib/dpkg/lock", "/var
 AGENT_NOTES = compiled(
     r"\.claude/(?:projects/[^/]+/memory|plans|todos|tasks|teams|agent-memory)(?:/|$)"
     r"|\.codex/(?:memories|plans)(?:/|$)|\.gemini/tmp/|\.local/share/opencode/plans/|\.copilot/session-state/."
+    r"|\.qwen/(?:projects/[^/]+/memory|memories|plans)(?:/|$)|\.kimi-code/sessions/.*/plans/"
 )
 
 ALWAYS_GENERATED = frozenset({
@@ -97,6 +98,8 @@ _CREDENTIALS = compiled(
     r"|\.config/gh/hosts\.yml|\.cargo/credentials(?:\.toml)?|\.gem/credentials|\.config/sops/age/keys\.txt"
     r"|\.terraform\.d/credentials\.tfrc\.json|\.claude/\.credentials\.json|\.codex/auth\.json"
     r"|\.local/share/opencode/auth\.json|\.gemini/oauth_creds\.json|\.cache/huggingface/token"
+    r"|\.qwen/oauth_creds\.json|\.pi/agent/auth\.json|\.kimi-code/credentials(?:/.*)?"
+    r"|\.cline/data/settings/providers\.json"
     r"|(?i:AppData/(?:Roaming|Local)/(?:Microsoft/(?:Credentials|Protect|Vault)(?:/.*)?|GitHub CLI/hosts\.yml"
     r"|gcloud(?:/(?!logs|configurations).*)?|gnupg(?:/private-keys.*)?)|Windows/System32/config/(?:SAM|SECURITY))"
     r"|etc/g?shadow|Login Data|logins\.json|key4\.db)$"

@@ -6,7 +6,9 @@ there is out of sight, and so is a network share.
 
 import os
 import re
+from collections.abc import Mapping
 
+from fence.system.folders import home_of
 from fence.system.regexes import compiled
 
 _SHARES = "/mnt/unc"
@@ -14,6 +16,8 @@ _SYSTEM_DRIVE = "/mnt/c"
 _DRIVE_LETTER = compiled(r"(?:[\\/]{2}[?.][\\/])?([A-Za-z]):(?:[\\/]|$)")
 # Later letters are more often made-up Unix paths, such as `/x/y`.
 _GIT_BASH_DRIVE = compiled(r"(/[c-h]|/cygdrive/[a-z])(?:/|$)", re.IGNORECASE)
+_GIT_BASH_SHARE = compiled(r"/(/\w[\w.-]*)/\w")
+_ONLY_IN_A_PROFILE = compiled(r"/(?:AppData|OneDrive)", re.IGNORECASE)
 _LINUX_SHARE = compiled(r"\\\\wsl(?:\$|\.localhost)\\[^\\]+\\?", re.IGNORECASE)
 _SHARE = compiled(r"\\\\(?:\?\\UNC\\)?(?=[\w-][\w.-]*\\[^\\])", re.IGNORECASE)
 _MOUNT = compiled(r"/mnt/(?:[a-z]|unc)(?=/|$)")
@@ -30,7 +34,12 @@ _SCRATCH = compiled(
     r"|(?:pip|uv|yarn|pypoetry|Cypress|electron)/cache)(?:/|$))",
     re.IGNORECASE,
 )
-_IN_THE_PROFILE = {"USERPROFILE": "", "APPDATA": "/AppData/Roaming", "LOCALAPPDATA": "/AppData/Local"}
+_IN_THE_PROFILE = {
+    "USERPROFILE": "",
+    "APPDATA": "/AppData/Roaming",
+    "LOCALAPPDATA": "/AppData/Local",
+    "ONEDRIVE": "/OneDrive",
+}
 _FIXED = {
     "TEMP": "/tmp",
     "TMP": "/tmp",
@@ -79,13 +88,21 @@ def is_out_of_sight(path: str) -> bool:
 
 
 def on_this_machine(path: str, home: str) -> str:
-    """`/c` is a drive unless there is such a folder. If no drive is mounted, one's own profile is the home."""
+    """Git Bash's `/c` is a drive, and its `//nas` a server, unless there is such a folder.
+
+    If no drive is mounted, the profile that has the name of this user's home is that home.
+    """
     drive = _GIT_BASH_DRIVE.match(path)
     if drive and not os.path.lexists(drive[1]):
         path = f"/mnt/{drive[1][-1].lower()}/{path[drive.end() :]}"
+    share = _GIT_BASH_SHARE.match(path)
+    if share and not os.path.lexists(share[1]):
+        return _SHARES + path[1:]
     profile = _PROFILE.match(path)
     if profile and profile[1].lower() == os.path.basename(home).lower() and is_out_of_sight(path):
-        return home + path[profile.end() :]
+        in_profile = path[profile.end() :]
+        if not _ONLY_IN_A_PROFILE.match(in_profile):
+            return home + in_profile
     return path
 
 
@@ -97,10 +114,12 @@ def as_spelled(path: str) -> str:
     return f"{letter.upper()}:\\" + rest.replace("/", "\\")
 
 
-def own_profile(home: str) -> str:
-    """Under WSL, Windows has a home of its own for the user."""
-    beside = f"{_SYSTEM_DRIVE}/Users/{os.path.basename(home)}"
-    return beside if os.path.isdir(beside) else home
+def _own_profile(env: Mapping[str, str]) -> str:
+    """Under WSL it may have another name than the home. WSL puts some of its folders on the PATH."""
+    for folder in env.get("PATH", "").split(os.pathsep):
+        if profile := profile_holding(folder):
+            return profile
+    return f"{_SYSTEM_DRIVE}/Users/{os.path.basename(home_of(env))}"
 
 
 def profile_holding(path: str) -> str | None:
@@ -108,16 +127,14 @@ def profile_holding(path: str) -> str | None:
     return profile[0] if profile else None
 
 
-def variable(name: str, home: str) -> str | None:
+def variable(name: str, env: Mapping[str, str]) -> str | None:
     """What Windows sets this variable to, in capitals. Its environment cannot be read from here."""
     if name in _IN_THE_PROFILE:
-        return own_profile(home) + _IN_THE_PROFILE[name]
+        return _own_profile(env) + _IN_THE_PROFILE[name]
     if name == "USERNAME":
-        return os.path.basename(home)
+        return os.path.basename(_own_profile(env))
     if name == "HOMEPATH":
-        return "\\Users\\" + os.path.basename(home)
-    if name == "ONEDRIVE":
-        return rf"C:\Users\{os.path.basename(home)}\OneDrive"
+        return "\\Users\\" + os.path.basename(_own_profile(env))
     return _FIXED.get(name)
 
 

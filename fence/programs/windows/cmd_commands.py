@@ -25,6 +25,7 @@ _FIRST_WORD = re.compile(r'\s*(?:"[^"]*"?|[^\s"])*\s*')
 _WORD_AS_WRITTEN = re.compile(r'(?:"[^"]*"?|[^\s",;=])+')
 _START_OPTIONS = re.compile(r'\s*(?:"[^"]*"\s+)?(?:/d\s*(?P<folder>"[^"]*"|\S+)\s+|/\w+\s+)*', re.IGNORECASE)
 _CMD_OPTIONS = re.compile(r"((?:/[^ck\s]\S*\s*)*)/[ck]\s*", re.IGNORECASE)
+_LONGEST_VALUE = 8191
 _WITHOUT_EFFECT = ("title", "cls", "color", "pause", "ver", "vol", "prompt", "endlocal", "break", "shift", "timeout")
 
 
@@ -103,7 +104,7 @@ def _set(shell: "Cmd", line: _Line) -> str:
         return _variables_starting_with(shell, name.strip())
     if is_computed:
         value = shell.number() if "a" in line.switches else shell.unknown(f"%{name}%", line.stdin or "")
-    shell.set_environment(name, value)
+    shell.set_environment(name, value if len(value) <= _LONGEST_VALUE else shell.holes.anything)
     return ""
 
 

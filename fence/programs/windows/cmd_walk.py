@@ -8,7 +8,7 @@ from fence.programs.windows import cmd_commands, listing, paths
 from fence.programs.windows.walker import MOST_ENTRIES, Walker
 from fence.shell import files, globs
 from fence.shell.call import Call
-from fence.shell.holes import Hole, as_written, is_known, is_literal
+from fence.shell.holes import Hole, is_known
 from fence.shell.state import Frame, Result, State
 from fence.shell.syntax import cmd
 from fence.shell.syntax.cmd import Chain, Command, For, Group, If, Label, Node, Pipeline, Redirected
@@ -229,7 +229,7 @@ class Cmd(Walker):
 
     def _for(self, node: For) -> str:
         outer = self._loop_values
-        ends, outputs = [self.state], []
+        before, outputs = self.state, []
         for value in self._loop_items(node):
             # With `tokens`, the next letters stand for further parts of the line.
             later = [chr(ord(node.variable) + step) for step in (1, 2, 3) if "tokens" in node.option.lower()]
@@ -238,7 +238,8 @@ class Cmd(Walker):
             if self.walk.is_exhausted(self.frame):
                 break
         self._loop_values = outer
-        self.state = self.joined([self.state, *ends])
+        self.state = self.joined([self.state, before])
+        self.last = Result(self.state, self.state)
         return "".join(outputs)
 
     def _loop_items(self, node: For) -> list[str]:
@@ -290,7 +291,7 @@ class Cmd(Walker):
         text = self._with_loop_values(text)
         if self.delays:
             text = _DELAYED.sub(self._variable, text)
-        return self.bounded(as_written(text) if is_literal(text) else text)
+        return text
 
     def _with_loop_values(self, text: str) -> str:
         for letter, value in self._loop_values.items():
@@ -308,12 +309,13 @@ class Cmd(Walker):
             return self._variable(found)
         arguments = self.arguments or []
         if found["argument"] == "*":
-            return " ".join(arguments[1:])
+            return self.bounded(" ".join(arguments[1:]))
         position = int(found["argument"])
         return self._modified(arguments[position] if position < len(arguments) else "", found["modifiers"])
 
     def _modified(self, value: str, modifiers: str | None) -> str:
         """As in `%~dp0`."""
+        value = self.bounded(value)
         if modifiers is None:
             return value
         value, letters = value.strip('"'), set(modifiers.lower())
@@ -336,6 +338,8 @@ class Cmd(Walker):
         value = self.state.cwd if name.upper() == "CD" else self.environment(name)
         if value is None:
             return self.holes.add(Hole(self.holes.show(found[0]), unset=True))
+        if not self.can_afford(len(value) * len(edit or " ")):
+            return self.holes.anything
         if not edit:
             return value
         if not is_known(value):

@@ -159,7 +159,7 @@ def _on_files(shell: Scope, running: Call, name: str, texts: list[str]) -> Value
         case "delete" if "sendtorecyclebin" in " ".join(texts).lower():
             deleting.move_away(running, path)
         case "delete":
-            recursive = name == "deletedirectory" or values.truth(second) is not False
+            recursive = name in ("deletedirectory", "deletefolder") or values.truth(second) is not False
             deleting.delete(running, path, recursive=recursive)
         case "move" | "copy":
             keeps = [] if values.truth(word_at(texts, 2)) is not False else ["-n"]
@@ -213,7 +213,7 @@ def _on_processes(shell: Scope, running: Call, name: str, texts: list[str]) -> V
 
 
 _WITH_EFFECTS: dict[str, Callable[[Scope, Call, str, list[str]], Value]] = {
-    **dict.fromkeys(("io.file", "io.directory", _VISUAL_BASIC), _on_files),
+    **dict.fromkeys(("io.file", "io.directory", "scripting.filesystemobject", _VISUAL_BASIC), _on_files),
     **dict.fromkeys(("net.webclient", "net.http.httpclient"), _on_the_web),
     "console": _on_the_console,
     "diagnostics.process": _on_processes,

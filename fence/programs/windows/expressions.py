@@ -32,14 +32,12 @@ class Evaluator(Scope, ABC):
             case Literal() | Verbatim():
                 return node.text
             case Template():
-                return self.bounded("".join(values.text(self.value(part)) for part in node.parts))
+                return "".join(values.text(self.value(part)) for part in node.parts)
             case Variable():
-                return self.get(node.name)
+                held = self.get(node.name)
+                return held if self.can_afford(len(values.lines(held))) else self.holes.anything
             case Array():
-                found: Value = NULL
-                for item in node.items:
-                    found = operators.apply(self, "+", found, self.value(item))
-                return found
+                return values.items(values.collected(map(self.value, node.items)))
             case Table():
                 return self.table({values.text(self.value(key)).lower(): self.value(item) for key, item in node.pairs})
             case Script():

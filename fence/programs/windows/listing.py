@@ -46,7 +46,8 @@ def of_word(call: Call, path: str, search: Search) -> str:
 def below(call: Call, folder: str, search: Search) -> str:
     filters = [patterns for patterns in search.filters if patterns and not _takes_any_name(patterns)]
     root = call.path(folder)
-    if not is_literal(root) or call.frame.host or windows.is_out_of_sight(root):
+    is_every_depth = search.deepest is None and not filters
+    if not is_literal(root) or call.frame.host or (windows.is_out_of_sight(root) and not is_every_depth):
         return paths.join(folder, globs.activate(filters[0][0]) if filters else STAR)
     root = call.disk.origin(root) or root
 

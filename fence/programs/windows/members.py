@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from fence.programs.windows import dotnet, listing, paths, trials, values
+from fence.programs.windows import dotnet, listing, operators, paths, trials, values
 from fence.programs.windows.binding import Argument
 from fence.programs.windows.scope import Instance, Scope
 from fence.programs.windows.values import NULL, Value
@@ -29,7 +29,6 @@ _ON_TEXT: dict[str, Callable[..., Value]] = {
     "equals": lambda text, other, *_: values.of_truth(_folded(text) == _folded(other)),
 }
 _KEEPS_A_HOLE = ("tostring", "trim", "trimend", "trimstart", "tolower", "toupper")
-_LONGEST_EDITED = 10_000
 
 
 def _with_both_slashes(characters: tuple[str, ...]) -> str | None:
@@ -134,7 +133,7 @@ def _call_on_one(shell: Scope, item: str, name: str, arguments: list[Value]) -> 
     if hole and (hole.plain or name in _KEEPS_A_HOLE):
         return item
     everything = item + "".join(texts)
-    if name in _ON_TEXT and is_known(everything) and len(everything) <= _LONGEST_EDITED:
+    if name in _ON_TEXT and is_known(everything) and len(everything) <= operators.LONGEST_EDITED:
         try:
             return _ON_TEXT[name](item, *texts)
         except (TypeError, ValueError):  # PowerShell would refuse these arguments too.

@@ -16,7 +16,7 @@ _ORDER = {"gt": operator.gt, "ge": operator.ge, "lt": operator.lt, "le": operato
 _COMPARISON = re.compile(r"-[ci]?(?P<not>not|n(?=e))?(?P<test>eq?|like|match|contains|in|gt|ge|lt|le)")
 _PLACEHOLDER = re.compile(r"\{(\d{1,3})(?:[,:][^{}]*)?\}")
 _LONGEST_SPELLED_RANGE = 26
-_LONGEST_ARRAY = 10_000
+LONGEST_EDITED = 5000
 
 
 def apply(shell: Scope, sign: str, left: Value, right: Value) -> Value:
@@ -55,10 +55,7 @@ def negated(shell: Scope, value: Value) -> Value:
 
 
 def joined(shell: Scope, separator: str, items: tuple[str, ...]) -> str:
-    shell.walk.spend(len(items) * len(separator) // 1000)
-    if len(items) * len(separator) > _LONGEST_ARRAY**2:
-        return shell.holes.anything
-    return shell.bounded(separator.join(items))
+    return separator.join(items) if shell.can_afford(len(items) * len(separator)) else shell.holes.anything
 
 
 def _logical(shell: Scope, decides: bool, left: bool | None, right: bool | None) -> Value:
@@ -70,8 +67,7 @@ def _logical(shell: Scope, decides: bool, left: bool | None, right: bool | None)
 def _added(shell: Scope, left: Value, right: Value) -> Value:
     if isinstance(left, str):
         return shell.bounded(left + values.text(right))
-    both = (*left, *values.items(right))
-    return both if len(both) <= _LONGEST_ARRAY else (shell.holes.anything,)
+    return (*left, *values.items(right)) if shell.can_afford(len(left)) else (shell.holes.anything,)
 
 
 def _or_else(shell: Scope, left: Value, right: Value) -> Value:
@@ -135,8 +131,13 @@ def _regex(pattern: str) -> Any:
 def _by_pattern(shell: Scope, sign: str, subject: Value, given: tuple[str, ...]) -> Value:
     """`-replace` and `-split`"""
     everything = values.text(subject) + "".join(given)
+    if shell.holes.secrets(values.text(subject)) and is_known("".join(given)):
+        edited = masking.filtered(
+            shell.call, values.lines(subject), lambda line: values.text(_by_pattern(shell, sign, line, given))
+        )
+        return values.of_output(edited)
     pattern = _regex(given[0]) if given and is_known(everything) else None
-    if pattern is None or len(everything) > _LONGEST_ARRAY:
+    if pattern is None or len(everything) > LONGEST_EDITED:
         return shell.unknown(f"(… {sign} …)", everything)
     items = [masking.encodable(item) for item in values.items(subject)]
     second = given[1] if len(given) > 1 else ""

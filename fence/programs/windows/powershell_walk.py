@@ -98,7 +98,8 @@ class PowerShell(Evaluator):
                     piped = self._stage(stage, piped)
                 return piped
             case Chain():
-                outputs = [self.value(node.first)]
+                outputs: list[Value] = []
+                self._collect(outputs, node.first)
                 for operator, item in node.rest:
                     self.chain(operator, functools.partial(self._collect, outputs, item))
                 return values.collected(outputs)
@@ -127,6 +128,8 @@ class PowerShell(Evaluator):
 
     def _collect(self, outputs: list[Value], node: Node) -> None:
         outputs.append(self.value(node))
+        if not isinstance(node, Command | Pipeline | Redirected):
+            self.last = Result(self.state, self.state)
 
     def _block(self, node: Block) -> Value:
         outputs: list[Value] = []

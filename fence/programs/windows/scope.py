@@ -36,7 +36,8 @@ class Scope(Walker, ABC):
 
     def __init__(self, walk: Walk, state: State, frame: Frame, *, is_on_windows: bool) -> None:
         super().__init__(walk, state, frame)
-        self.home = (self.environment("USERPROFILE") if is_on_windows else self.call.variable("HOME")) or "/"
+        home = self.environment("USERPROFILE") if is_on_windows else self.call.variable("HOME")
+        self.home = paths.literal(self.call, home or "/")
         self.process_folder = state.cwd
         """Where .NET looks for a relative path. `Set-Location` does not change it."""
         self.objects: dict[str, Object] = {}

@@ -44,7 +44,9 @@ def cmd(call: Call) -> None:
 def powershell(call: Call) -> None:
     from fence.programs.windows import powershell_walk
 
-    args = call.args
+    # All that follows `-Command` is the command, even if it starts with a dash.
+    starts = [flag.position + 1 for flag in call.args.listed if flag.spellings[-1] == "-command"]
+    args = call.args.options.parse([*call.words[: starts[0]], "--", *call.words[starts[0] :]]) if starts else call.args
     folder = args.value("-WorkingDirectory")
     cwd = paths.literal(call, folder) if folder else None
     if encoded := args.value("-EncodedCommand"):

@@ -32,7 +32,7 @@ _CODE_FOLLOWS = ("-c", "-lc", "-e")
 _LONGEST_SUBJECT = 200
 _LONGEST_TEXT = 2_000_000
 _CHARACTERS_PER_STEP = 10
-_JOINED_CHARACTERS_PER_STEP = 1000
+_COPIED_CHARACTERS_PER_STEP = 200
 MOST_ENTRIES = 2
 """How often a function or a script is followed inside itself."""
 
@@ -66,9 +66,16 @@ class Walker:
         self.walk.spend(len(code) // _CHARACTERS_PER_STEP)
 
     def bounded(self, text: str) -> str:
+        return text if self.can_afford(len(text)) else self.holes.anything
+
+    def can_afford(self, characters: int) -> bool:
         """A variable that doubles itself would otherwise fill the memory."""
-        self.walk.spend(len(text) // _JOINED_CHARACTERS_PER_STEP)
-        return text if len(text) <= _LONGEST_TEXT else self.holes.anything
+        if characters < _COPIED_CHARACTERS_PER_STEP:
+            return True
+        if characters > _LONGEST_TEXT:
+            return False
+        self.walk.spend(characters // _COPIED_CHARACTERS_PER_STEP)
+        return self.walk.may_enter(self.frame)
 
     def unknown(self, label: str, made_from: str = "") -> str:
         return self.holes.blend(label, made_from)
@@ -214,8 +221,8 @@ class Walker:
             if variable and (variable.exported or variable.shell == self.frame.shell):
                 return self.call.variable(spelling)
         machine = self.walk.machine
-        if capitals not in machine.env and (usual := windows.variable(capitals, self.call.variable("HOME") or "")):
-            return self.holes.admit(usual)
+        if capitals not in machine.env and (usual := windows.variable(capitals, machine.env)):
+            return self.holes.admit(windows.on_this_machine(usual, machine.home))
         value = self.call.variable(name) or self.call.variable(capitals)
         if value is None and names_a_secret(name):
             return self.holes.token(f"${name}")
