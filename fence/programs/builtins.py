@@ -10,6 +10,7 @@ from fence.shell.arguments import Arguments, first_word
 from fence.shell.call import Call
 from fence.shell.holes import Hole, is_literal
 from fence.shell.state import Result
+from fence.shell.zsh.options import ZSH, changed
 from fence.stakes.disk import Shape
 
 _SET_LETTERS = {"errexit": "e", "allexport": "a"}
@@ -45,6 +46,8 @@ def _folder_to_enter(call: Call) -> str:
     word = args.first
     if not args.operands:
         word = call.variable("HOME") or call.machine.home
+    if len(args.operands) == 2 and ZSH in call.state.options:
+        return call.state.cwd.replace(word, args.second, 1)
     if word == "-":
         return call.variable("OLDPWD") or call.holes.anything
     return word
@@ -76,6 +79,8 @@ def declare(call: Call) -> None:
     if not args.operands and call.program != "local":
         call.print(credentials.environment(call))
     for word in args.operands:
+        if ZSH in call.state.options and _declares_an_array(call, word, is_local=is_local):
+            continue
         name, has_value, value = word.partition("=")
         if not name.isidentifier():
             credentials.load_settings(call, word, export=exports)
@@ -90,6 +95,20 @@ def declare(call: Call) -> None:
             call.assign(name, current, export=True)
         elif is_local:
             call.assign(name, "")
+
+
+def _declares_an_array(call: Call, word: str, *, is_local: bool) -> bool:
+    """In zsh. A blank after the name says that the items have been assigned already."""
+    name = word.removesuffix(call.holes.blank)
+    if not name.isidentifier() or (name == word and not call.args.has("-a -A")):
+        return False
+    if call.args.has("-A"):
+        call.state = call.state._replace(maps=call.state.maps | {name})
+    if name == word and is_local:
+        _shadow(call, name)
+    if name == word and (is_local or call.variable(name) is None):
+        call.assign(name, ())
+    return True
 
 
 def _shadow(call: Call, name: str) -> None:
@@ -122,9 +141,15 @@ def set_(call: Call) -> None:
         if not word.startswith(("-", "+")):
             call.state = call.state._replace(arguments=(word, *remaining))
             break
+        if word == "-A" and ZSH in options:
+            name = next(remaining, "")
+            call.assign(name, tuple(remaining))
+            break
         letters = set(word[1:])
         if "o" in word:
             long_name = next(remaining, "")
+            if ZSH in options:
+                options = set(changed(frozenset(options), [long_name], on=word.startswith("-")))
             letters.add(_SET_LETTERS.get(long_name, ""))
         if word.startswith("-"):
             options |= letters
@@ -136,6 +161,11 @@ def set_(call: Call) -> None:
 def shift(call: Call) -> None:
     word = call.words[0] if call.words else "1"
     count = as_number(word, most_digits=9)
+    if ZSH in call.state.options and call.words and (array := call.state.variables.get(call.words[-1])):
+        if isinstance(array.value, tuple) and all(map(is_literal, array.value)):
+            call.assign(call.words[-1], array.value[1 if count is None else count :])
+        call.finish(None)
+        return
     arguments = call.state.arguments
     if arguments and count is not None:
         arguments = arguments[count:]
@@ -146,6 +176,10 @@ def shift(call: Call) -> None:
 def read(call: Call) -> None:
     args = call.args
     names = args.values("-a") or args.operands or ["REPLY"]
+    fills_an_array = args.has("-a")
+    if ZSH in call.state.options:
+        names = [name.partition("?")[0] for name in names]  # A prompt may follow.
+        fills_an_array = args.has("-A")
     line = _next_line(call, args, names[0])
     if line is None:
         call.finish(False)
@@ -154,7 +188,10 @@ def read(call: Call) -> None:
     else:
         call.finish(None)
     for name, field in zip_longest(names, _fields(call, line or "", names), fillvalue=""):
-        if args.has("-a"):
+        if fills_an_array and ZSH in call.state.options:
+            separators = call.variable("IFS") or _BLANKS
+            call.assign(name, tuple(re.split(f"[{re.escape(separators)}]+", field)))
+        elif fills_an_array:
             call.assign(name, tuple(field.split()))
         else:
             call.assign(name, field)

@@ -8,6 +8,7 @@ from fence.shell.arguments import Arguments, first_word, word_at
 from fence.shell.call import Call
 from fence.shell.holes import Hole, is_known, is_literal
 from fence.shell.syntax.words import unescape
+from fence.shell.zsh.options import ZSH
 from fence.stakes.disk import Shape
 from fence.system.regexes import compiled
 
@@ -22,7 +23,8 @@ def echo(call: Call) -> None:
     while words and re.fullmatch(r"-[neE]+", words[0]):
         flags, words = flags + words[0], words[1:]
     text = " ".join(words)
-    if "e" in flags:
+    reads_escapes_unasked = ZSH in call.state.options and "bsdecho" not in call.state.options
+    if "e" in flags or (reads_escapes_unasked and "E" not in flags):
         text = unescape(text)
     if "n" not in flags:
         text += "\n"
@@ -37,7 +39,7 @@ def printf(call: Call) -> None:
         _, variable, *words = words
     if first_word(words) == "--":
         words = words[1:]
-    text = _formatted(call, unescape(first_word(words)), deque(words[1:]))
+    text = formatted(call, first_word(words), words[1:])
     if variable:
         call.assign(variable, text)
     else:
@@ -45,8 +47,9 @@ def printf(call: Call) -> None:
     call.finish()
 
 
-def _formatted(call: Call, template: str, values: deque[str]) -> str:
+def formatted(call: Call, written: str, words: list[str]) -> str:
     """The template is used again and again until the values run out."""
+    template, values = unescape(written), deque(words)
     pieces = []
     while True:
         count_before = len(values)

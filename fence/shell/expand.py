@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from fence.shell import globs, operators
-from fence.shell.holes import Hole, is_known
+from fence.shell import globs, operators, targets
+from fence.shell.holes import Hole, is_known, is_literal
 from fence.shell.state import Frame, State, Variable
 from fence.shell.syntax.tree import Arithmetic, Array, Parameter, Part, Substitution, Text, Word
+from fence.shell.zsh.options import ZSH
 from fence.stakes.assess import REMOTE_HOME
 from fence.stakes.disk import Shape
 from fence.system.regexes import compiled
@@ -63,6 +64,14 @@ def assigned(walk: "Walk", state: State, frame: Frame, name: str, value: Value |
     return state._replace(variables=state.variables.set(name, variable))
 
 
+def expander_for(walk: "Walk", state: State, frame: Frame) -> "Expander":
+    if ZSH in state.options:
+        from fence.shell.zsh.words import ZshExpander
+
+        return ZshExpander(walk, state, frame)
+    return Expander(walk, state, frame)
+
+
 class Expander:
     """Expanding can run commands and set variables, so `state` moves on as it goes."""
 
@@ -73,6 +82,8 @@ class Expander:
         self.holes = walk.holes
         self.can_fail = False
         """Set once a substitution has run, whose status a bare assignment takes."""
+        self.found_no_match = False
+        """Set once a pattern surely matches nothing, so that zsh does not run the command."""
 
     def fields(self, words: Iterable[Word]) -> list[str]:
         """The strings that a program given these words would receive."""
@@ -83,6 +94,8 @@ class Expander:
             else:
                 for variant in self._braces(word):
                     fields += self._split(variant)
+        if "globdots" in self.state.options and fields[:1] != ["[["]:
+            return [pattern for field in fields for pattern in globs.with_hidden(field)]
         return fields
 
     def text(self, word: Word, *, as_pattern: bool = False) -> str:
@@ -99,6 +112,27 @@ class Expander:
         if word and isinstance(word[0], Array):
             return tuple(self.fields(word[0].items))
         return self.text(word)
+
+    def case_patterns(self, word: Word) -> list[str]:
+        return [self.text(word, as_pattern=True)]
+
+    def with_item(self, name: str, subscript: Word, value: Value) -> Value:
+        """The variable after `name[subscript]=value`."""
+        return (*as_array(self._lookup(name) or ()), *as_array(value))
+
+    def names_of(self, value: str) -> list[str] | None:
+        """A glob's matches as the shell would spell them. None if they cannot be listed."""
+        state = self.state
+        if not (globs.has_wildcards(value) and is_known(value) and is_literal(state.cwd)):
+            return None
+        try:
+            found = globs.expand(state.disk, targets.absolute(value, state.cwd))
+        except globs.TooMany:
+            return None
+        if value.startswith("/"):
+            return found
+        start = state.disk.resolve(state.cwd)
+        return [os.path.relpath(path, start) for path in found]
 
     def _bounded(self, text: str) -> str:
         self.walk.spend(len(text) // _JOINED_CHARACTERS_PER_STEP)
@@ -351,6 +385,14 @@ def _item_or_empty(items: tuple[str, ...], index: int) -> str:
     if 0 <= index < len(items):
         return items[index]
     return ""
+
+
+def as_array(value: Value) -> tuple[str, ...]:
+    if isinstance(value, tuple):
+        return value
+    if value:
+        return (value,)
+    return ()
 
 
 def _joined(value: Value) -> str:

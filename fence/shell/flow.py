@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from fence.shell import globs
-from fence.shell.expand import Expander
+from fence.shell.expand import expander_for
 from fence.shell.holes import STAR, is_known, is_literal
 from fence.shell.state import Frame, Input, Jumps, Result, State, join, join_results
 from fence.shell.syntax.tree import AndOr, Case, Command, If, Node, Sequence
@@ -100,12 +100,12 @@ def follow_if(walk: "Walk", node: If, state: State, frame: Frame) -> Result:
 
 
 def follow_case(walk: "Walk", node: Case, state: State, frame: Frame) -> Result:
-    expander = Expander(walk, state, frame)
+    expander = expander_for(walk, state, frame)
     subject = expander.text(node.word)
     results = []
     has_matched = False
     for words, body in node.arms:
-        patterns = [expander.text(word, as_pattern=True) for word in words]
+        patterns = [pattern for word in words for pattern in expander.case_patterns(word)]
         is_certain = is_literal(subject) and all(map(is_known, patterns)) and not node.falls_through
         fits = any(globs.matches(subject, pattern) for pattern in patterns)
         if has_matched or (is_certain and not fits):

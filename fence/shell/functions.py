@@ -53,6 +53,8 @@ def _back_in_caller(after: State | None, caller: State) -> State | None:
     variables = after.variables
     for name, hidden in reversed(after.shadowed):
         variables = variables.set(name, hidden)
+    if "localoptions" in after.options:
+        after = after._replace(options=caller.options)
     return after._replace(variables=variables, arguments=caller.arguments, shadowed=caller.shadowed)
 
 

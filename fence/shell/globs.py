@@ -69,6 +69,21 @@ def has_wildcards(text: str) -> bool:
     return not text.isascii() and bool(_WILDCARD.search(text))
 
 
+def with_hidden(pattern: str) -> list[str]:
+    """The pattern, and those for the hidden names that it also matches under `dotglob`."""
+    folder, slash, name = pattern.rstrip("/").rpartition("/")
+    ending = "/" * pattern.endswith("/")
+    if name.startswith(STAR):
+        return [pattern, f"{folder}{slash}.{name}{ending}", *_spelled_with_a_dot(folder + slash, name, ending)]
+    return [pattern]
+
+
+def _spelled_with_a_dot(folder: str, name: str, ending: str) -> list[str]:
+    """`*.env` then also matches `.env`."""
+    rest = name.lstrip(STAR)
+    return [folder + rest + ending] if rest.startswith(".") else []
+
+
 def matches(text: str, pattern: str) -> bool:
     return bool(_compiled(pattern).match(text))
 

@@ -1,15 +1,16 @@
 """`for` and `while` loops, followed round by round for as long as a round can differ from the last."""
 
-import os
+import itertools
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fence.shell import globs, targets
-from fence.shell.expand import Expander, assigned
+from fence.shell import globs
+from fence.shell.expand import Expander, assigned, expander_for
 from fence.shell.flow import MOST_EARLY_ENDS, follow_unreached
-from fence.shell.holes import is_known, is_literal
+from fence.shell.holes import is_literal
 from fence.shell.state import Frame, Input, Result, State, join
-from fence.shell.syntax.tree import Case, Command, For, Node, Sequence, While, descendants, literal
+from fence.shell.syntax.tree import Case, Command, For, Node, Parameter, Sequence, While, descendants, literal
+from fence.shell.zsh.options import ZSH
 
 if TYPE_CHECKING:
     from fence.shell.walk import Walk
@@ -21,17 +22,24 @@ _CHOOSING_OPERATORS = frozenset({"=", "==", "!=", "-s"})
 
 
 def follow_for(walk: "Walk", node: For, state: State, frame: Frame) -> Result:
-    expander = Expander(walk, state, frame)
+    expander = expander_for(walk, state, frame)
     values = _values(expander, node)
     before = expander.state
+    if expander.found_no_match:
+        follow_unreached(walk, node.body, assigned(walk, before, frame, node.name, values[0]), frame)
+        return Result(None, before)
     if not values:
         follow_unreached(walk, node.body, before, frame)
+    names = (node.name, *node.further_names)
+    rounds = itertools.zip_longest(*[iter(values)] * len(names), fillvalue="")
     frame = _in_loop(frame)
     current: State | None = before
-    for number, value in enumerate(dict.fromkeys(values)):
+    for number, taken in enumerate(dict.fromkeys(rounds)):
         if current is None or (number > 0 and walk.is_exhausted(frame)):
             break
-        current = _round(walk, node.body, assigned(walk, current, frame, node.name, value), frame)
+        for name, value in zip(names, taken, strict=True):
+            current = assigned(walk, current, frame, name, value)
+        current = _round(walk, node.body, current, frame)
     ends = [current]
     if not all(map(is_literal, values)):
         ends.append(before)  # A wildcard or a search may match nothing.
@@ -46,12 +54,18 @@ def _values(expander: Expander, node: For) -> list[str]:
         values = list(expander.state.arguments)
     else:
         values = [expander.holes.anything]
-    has_local_globs = any(map(globs.has_wildcards, values)) and not expander.frame.host
-    if not has_local_globs or not _tests_each_name(node.body):
+    if expander.frame.host or all(map(is_literal, values)):
+        return values
+    if ZSH in expander.state.options:
+        needs_names = _tests_each_name(node.body) or _reshapes_each_name(node)
+    else:
+        needs_names = any(map(globs.has_wildcards, values)) and _tests_each_name(node.body)
+    if not needs_names:
         return values
     names = []
     for value in values:
-        names += _matching_names(expander.state, value)
+        found = expander.names_of(value)
+        names += found if found and len(found) <= _MOST_NAMES else [value]
     return names
 
 
@@ -67,25 +81,15 @@ def _tests_each_name(body: Node) -> bool:
     return False
 
 
-def _matching_names(state: State, value: str) -> list[str]:
-    """A glob's matches as the shell would spell them. The value itself, if they cannot be listed."""
-    can_expand = globs.has_wildcards(value) and is_known(value) and is_literal(state.cwd)
-    if not can_expand:
-        return [value]
-    try:
-        found = globs.expand(state.disk, targets.absolute(value, state.cwd))
-    except globs.TooMany:
-        return [value]
-    if not found or len(found) > _MOST_NAMES:
-        return [value]
-    if value.startswith("/"):
-        return found
-    start = state.disk.resolve(state.cwd)
-    return [os.path.relpath(path, start) for path in found]
+def _reshapes_each_name(node: For) -> bool:
+    """As zsh's `${file:t:r}` does, which cannot be worked out on a pattern."""
+    parameters = (part for part in descendants(node.body) if isinstance(part, Parameter))
+    return any(part.name == node.name and (part.operator or part.flags.letters) for part in parameters)
 
 
 def follow_while(walk: "Walk", node: While, state: State, frame: Frame) -> Result:
     """Goes round again only if the condition has read input, or the round has shifted the arguments."""
+    walk.has_looped = True
     frame = _in_loop(frame)
     ends: list[State | None] = []
     for number in range(_MOST_ROUNDS):

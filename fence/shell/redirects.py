@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from fence.facts import How
 from fence.shell import files
 from fence.shell.call import Call
-from fence.shell.expand import Expander
+from fence.shell.expand import Expander, expander_for
 from fence.shell.state import Frame, Input, Result, Sink, State
 from fence.shell.syntax.tree import Redirect
+from fence.shell.zsh.options import ZSH
 
 if TYPE_CHECKING:
     from fence.shell.walk import Walk
@@ -27,7 +28,7 @@ def around(
     walk: "Walk", redirects: list[Redirect], state: State, frame: Frame, body: Callable[[State, Frame], Result]
 ) -> Result:
     """Follows `body` with its streams redirected, and then writes the files that its output goes to."""
-    expander = Expander(walk, state, frame)
+    expander = expander_for(walk, state, frame)
     inner, outputs = _connect(expander, redirects)
     before = expander.state
     if not outputs:
@@ -45,6 +46,7 @@ def around(
     else:
         result = body(before, inner)
     opened = walk.opened[opened_since:]
+    also_piped = frame.feeds_pipe is redirects and _has_multios(state)
 
     def with_files_written(after: State) -> State:
         disk = after.disk
@@ -54,7 +56,7 @@ def around(
                 files.write(call, file, _content(call, file, output, opened), output.how)
                 disk = call.disk
         if captures:
-            return after._replace(disk=disk, output=before.output)
+            return after._replace(disk=disk, output=before.output + (after.output if also_piped else ""))
         return after._replace(disk=disk)
 
     if result.ok is None and result.failed is None:
@@ -68,22 +70,32 @@ def _connect(expander: Expander, redirects: list[Redirect]) -> tuple[Frame, list
     walk = expander.walk
     inner = expander.frame._replace(opened_since=None)
     outputs = []
+    inputs: list[str] = []
     for redirect in redirects:
         if redirect.operator.startswith("<<"):
             inner = inner._replace(stdin=Input(_inline_text(expander, redirect)))
             continue
-        word = " ".join(expander.fields([redirect.word]))
+        words = expander.fields([redirect.word])
+        word = " ".join(words)
+        if not _has_multios(expander.state):
+            words, inputs = [word], []
         if redirect.operator.endswith("&") and _names_a_descriptor(word):
             inner = _with_descriptor_copied(walk, redirect, word, inner)
             continue
         if word.startswith(_SOCKETS):
             walk.socket = files.read(Call(walk, expander.state, expander.frame), word)
         if redirect.operator.startswith("<"):
-            inner = inner._replace(stdin=Input(_file_text(walk, word, expander.state, expander.frame)))
+            inputs += [_file_text(walk, file, expander.state, expander.frame) for file in words]
+            inner = inner._replace(stdin=Input("".join(inputs)))
         else:
             how = How.APPEND if redirect.operator.endswith(">>") else How.REPLACE
-            outputs.append(_Output(word, how, _is_standard_output(redirect)))
+            outputs += [_Output(file, how, _is_standard_output(redirect)) for file in words]
     return inner, outputs
+
+
+def _has_multios(state: State) -> bool:
+    """zsh reads every input in turn, and writes to every output, a pipe among them."""
+    return ZSH in state.options and "nomultios" not in state.options
 
 
 def _inline_text(expander: Expander, redirect: Redirect) -> str:

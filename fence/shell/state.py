@@ -9,10 +9,12 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from fence.shell.holes import Holes
-from fence.shell.syntax.tree import Node
+from fence.shell.syntax.tree import Node, Redirect
 from fence.stakes.disk import Disk
 from fence.stakes.forkable import ForkableMap
 from fence.system.budget import Budget
+
+_REACH_FURTHER = frozenset({"globdots", "extendedglob", "nonomatch", "nullglob", "shwordsplit", "globsubst"})
 
 
 class Variable(NamedTuple):
@@ -35,7 +37,9 @@ class State(NamedTuple):
     """What the running function's `local` has hidden."""
     traps: tuple[str, ...] = ()
     options: frozenset[str] = frozenset()
-    """The letters given to `set`."""
+    """The letters given to `set`, and the names that `fence.shell.zsh.options` knows."""
+    maps: frozenset[str] = frozenset()
+    """zsh's associative arrays. Each holds its keys and values in turn."""
     output: str = ""
     reached: bool = True
     """False in a branch that today's disk rules out."""
@@ -130,6 +134,8 @@ class Frame(NamedTuple):
     stored: bool = False
     """Inside a script that was on disk before the command."""
     in_background: bool = False
+    feeds_pipe: list[Redirect] | None = None
+    """In a pipeline: the redirects of the stage whose output goes on to the next."""
 
 
 def join(holes: Holes, *states: State | None) -> State | None:
@@ -166,8 +172,16 @@ def _join_two(holes: Holes, one: State, other: State) -> State:
         arguments=one.arguments if one.arguments == other.arguments else None,
         shadowed=max(one.shadowed, other.shadowed, key=len),
         traps=tuple(dict.fromkeys((*one.traps, *other.traps))),
-        options=one.options & other.options,
+        options=_join_options(one.options, other.options),
+        maps=one.maps | other.maps,
     )
+
+
+def _join_options(one: frozenset[str], other: frozenset[str]) -> frozenset[str]:
+    """Those that only one branch has set are kept if they make a command reach further."""
+    if one is other:
+        return one
+    return (one & other) | ((one | other) & _REACH_FURTHER)
 
 
 def _join_output(holes: Holes, one: str, other: str) -> str:

@@ -9,10 +9,12 @@ from fence.facts import Fact, How, Invocation, Parse, Run, Unknown
 from fence.shell import flow, globs, loops, redirects, targets
 from fence.shell.arguments import Arguments
 from fence.shell.call import Call
-from fence.shell.expand import Expander, Value, assigned, lookup
+from fence.shell.expand import Expander, Value, as_array, assigned, expander_for, lookup
 from fence.shell.functions import call_function, define_function
 from fence.shell.holes import Holes, unknown_among
+from fence.shell.startup import BASH, Startup
 from fence.shell.state import Frame, Input, Jumps, Result, Sink, State, join, join_results
+from fence.shell.syntax.aliases import Aliases
 from fence.shell.syntax.tree import (
     MAX_DEPTH,
     AndOr,
@@ -31,6 +33,7 @@ from fence.shell.syntax.tree import (
     Unread,
     While,
 )
+from fence.shell.zsh.options import WITH_ALIASES, ZSH
 from fence.stakes.machine import Machine
 from fence.system.budget import TOO_MUCH_ON_DISK, TOO_SLOW, OutOfTime, Unanswered, has_passed
 
@@ -85,6 +88,9 @@ class Walk:
         """A set that keeps its order."""
         self.failures: list[str] = []
         self.has_exported = False
+        self.has_looped = False
+        """Whether a `while` has begun, whose later rounds may find files that its first does not."""
+        self.aliases: Aliases | None = None
         self.masks: set[str] = set()
         """Those that the call spells out, each of which stood for a secret in an earlier result."""
         self.opened: list[str] = []
@@ -98,8 +104,14 @@ class Walk:
     def start(self, cwd: str) -> Call:
         return Call(self, State.start(self.holes.admit(cwd), self.machine.budget), Frame(Jumps()))
 
-    def command_line(self, text: str, cwd: str) -> None:
+    def command_line(self, text: str, cwd: str, startup: Startup = BASH) -> None:
         call = self.start(cwd)
+        options = startup.options
+        if startup.aliases:
+            self.aliases = Aliases(startup.aliases)
+            options |= {WITH_ALIASES}
+        if options:
+            call.state = call.state._replace(options=options)
         encoded = text.encode(errors="surrogatepass")
         if len(encoded) > MOST_TEXT_BYTES:
             self.note_limit("It is longer than 1 MB.", call.frame)
@@ -147,13 +159,18 @@ class Walk:
         """A whole script, in a shell of its own."""
         if not self.may_enter(frame):
             return Result(state, state)
-        return self.own_process(self.parse(text), state, frame)
+        return self.own_process(self.parse(text, state), state, frame)
 
-    def parse(self, text: str) -> Node:
-        from fence.shell.syntax.scanner import parse
-
+    def parse(self, text: str, state: State) -> Node:
         self.spend(len(text) // _PARSED_CHARACTERS_PER_STEP)
-        return parse(text)
+        aliases = self.aliases if WITH_ALIASES in state.options else None
+        if ZSH in state.options:
+            from fence.shell.syntax import zsh_grammar
+
+            return zsh_grammar.parse(text, aliases)
+        from fence.shell.syntax import scanner
+
+        return scanner.parse(text, aliases=aliases)
 
     def own_process(self, node: Node, state: State, frame: Frame) -> Result:
         """Follows a node in a process of its own, which an `exit` ends and which has its own traps."""
@@ -232,12 +249,17 @@ class Walk:
         *feeders, last = node.stages
         if feeders:
             frame = frame._replace(opened_since=len(self.opened))
+        is_zsh = ZSH in state.options
         for stage in feeders:
-            output, state = self.capture(stage, state, frame)
+            inner = frame
+            if is_zsh and isinstance(stage, Command | Redirected):
+                inner = frame._replace(feeds_pipe=stage.redirects)
+            output, state = self.capture(stage, state, inner)
             frame = frame._replace(stdin=Input(output))
         if not isinstance(last, Command):
             frame = frame._replace(opened_since=None)
-        follow = self.subshell if feeders else self.node
+        # zsh runs the last stage itself, so what `read` sets there stays.
+        follow = self.subshell if feeders and not is_zsh else self.node
         result = follow(last, state, frame)
         if node.negated:
             return Result(ok=result.failed, failed=result.ok)
@@ -261,8 +283,10 @@ class Walk:
 
     def _command(self, node: Command, state: State, frame: Frame) -> Result:
         self.spend(1)
-        expander = Expander(self, state, frame)
+        expander = expander_for(self, state, frame)
         words = expander.fields(node.words)
+        if not words and ZSH in state.options and _only_passes_input_on(node, frame):
+            words = ["cat"]
         before_assignments = expander.state
         for assignment in node.assignments:
             self._assign(expander, assignment, export=bool(words))
@@ -275,13 +299,19 @@ class Walk:
                 return result
             return result.map(lambda after: _undo_assignments(node.assignments, before_assignments, after))
 
+        if expander.found_no_match and words:
+            unreached = expander.state._replace(reached=False)
+            redirects.around(self, node.redirects, unreached, frame._replace(jumps=Jumps()), body)
+            return Result(None, before_assignments)
         if node.redirects:
             return redirects.around(self, node.redirects, expander.state, frame, body)
         return body(expander.state, frame)
 
     def _assign(self, expander: Expander, assignment: Assignment, *, export: bool) -> None:
         value = expander.assignment(assignment.value)
-        if assignment.appends:
+        if assignment.subscript is not None:
+            value = expander.with_item(assignment.name, assignment.subscript, value)
+        elif assignment.appends:
             old = lookup(self, expander.state, expander.frame, assignment.name)
             value = _appended(old or "", value)
         expander.state = assigned(self, expander.state, expander.frame, assignment.name, value, export=export)
@@ -373,6 +403,13 @@ def _only_redirects_input(node: Command) -> bool:
     return not node.words and [redirect.operator for redirect in node.redirects] == ["<"]
 
 
+def _only_passes_input_on(node: Command, frame: Frame) -> bool:
+    """For redirects with no command, zsh runs `cat` or a pager."""
+    if node.words or node.assignments or not node.redirects:
+        return False
+    return frame.stdin is not None or any(redirect.operator.startswith("<") for redirect in node.redirects)
+
+
 def _name_as_written(node: Command) -> str:
     """The text with which a command begins; empty if it begins with an expansion."""
     match node.words:
@@ -401,12 +438,4 @@ def _undo_assignments(assignments: list[Assignment], before: State, after: State
 def _appended(old: Value, new: Value) -> Value:
     if isinstance(old, str) and isinstance(new, str):
         return old + new
-    return (*_as_array(old), *_as_array(new))
-
-
-def _as_array(value: Value) -> tuple[str, ...]:
-    if isinstance(value, tuple):
-        return value
-    if value:
-        return (value,)
-    return ()
+    return (*as_array(old), *as_array(new))

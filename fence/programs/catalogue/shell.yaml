@@ -186,6 +186,38 @@
   catches: [bash -euo pipefail -c 'rm -rf src', bash +x -c 'rm -rf src']
   passes: [bash -n -c 'rm -rf src']
 
+- names: [print]
+  checked: zshbuiltins of zsh 5.9
+  options: {in_front: true, values: [-C, -f, -u, -v, -x, -X]}
+  code: zsh_builtins.print_
+  catches: [zsh -c 'rm -rf $(print -l build src)']
+  passes: [zsh -c 'rm -rf $(print -r -- build)']
+
+- names: [setopt, unsetopt]
+  checked: zshbuiltins of zsh 5.9
+  code: zsh_builtins.setopt
+  catches: [zsh -c 'setopt SH_WORD_SPLIT; D="build src"; rm -rf $D']
+  passes: [zsh -c 'unsetopt SH_WORD_SPLIT; D="build src"; rm -rf $D']
+
+- names: [emulate]
+  checked: zshbuiltins of zsh 5.9
+  options: {values: [-c, -o]}
+  code: zsh_builtins.emulate
+  catches: [zsh -c 'emulate sh; D="build src"; rm -rf $D']
+  passes: [zsh -c 'emulate -L zsh; D="build src"; rm -rf $D']
+
+- names: [zargs]
+  checked: zshcontrib of zsh 5.9
+  code: zsh_builtins.zargs
+  catches: [zsh -c 'autoload zargs; zargs -- src -- rm -rf']
+  passes: [zsh -c 'autoload zargs; zargs -- build -- rm -rf']
+
+- names: [zf_rm, zf_mv, zf_ln, zf_chmod, zf_chown]
+  checked: zshmodules of zsh 5.9
+  code: zsh_builtins.file_builtin
+  catches: [zsh -c 'zmodload zsh/files; zf_rm -rf src']
+  passes: [zsh -c 'zmodload zsh/files; zf_rm -rf build']
+
 - names: [source, "."]
   checked: help in bash 5.2
   code: shells.source

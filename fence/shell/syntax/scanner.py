@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
+from typing import Self
 
+from fence.shell.syntax.aliases import Aliases, Splicer
 from fence.shell.syntax.outline import Outline
 from fence.shell.syntax.parsers import lower
 from fence.shell.syntax.tree import (
@@ -22,38 +24,39 @@ from fence.shell.syntax.tree import (
 from fence.shell.syntax.words import TooDeep, Unterminated, WordReader
 from fence.system.regexes import compiled
 
-_BLANKS = compiled(r"(?:[ \t]+|\\\n)*+(?:#[^\n]*)?")
+BLANKS = compiled(r"(?:[ \t]+|\\\n)*+(?:#[^\n]*)?")
 _ALL_BLANKS = compiled(r"(?:[ \t\n]+|\\\n|#[^\n]*)*+")
 _TOKEN = compiled(
     r"(?P<descriptor>\d*|\{\w+\})(?P<redirect><<<|<<-?|&>>?|>>|>\||<>|[<>]&|[<>](?!\())"
     r"|(?P<operator>;;&?|;&|&&|\|[|&]?|[;&()\n])"
 )
-_ENDS_WORD = r"(?=[ \t\n|&;()<>]|\Z)"
+ENDS_WORD = r"(?=[ \t\n|&;()<>]|\Z)"
 _KEYWORD = compiled(
     r"(?:if|then|elif|else|fi|while|until|for|select|do|done|case|esac|function|coproc|[{}!]|\[\["
-    rf"|time(?: +-p)?(?= *[({{] ?| +(?:for|while|until|if|case|!|\[\[) )){_ENDS_WORD}"
+    rf"|time(?: +-p)?(?= *[({{] ?| +(?:for|while|until|if|case|!|\[\[) )){ENDS_WORD}"
 )
-_IN = compiled(f"in{_ENDS_WORD}")
-_ESAC = compiled(f"esac{_ENDS_WORD}")
-_TEST_END = compiled(rf"\]\]{_ENDS_WORD}")
+_IN = compiled(f"in{ENDS_WORD}")
+_ESAC = compiled(f"esac{ENDS_WORD}")
+TEST_END = compiled(rf"\]\]{ENDS_WORD}")
 _TEST_OPERATOR = compiled(r"&&|\|\||[|&;()]|[<>](?!\()")
-_ASSIGNMENT = compiled(r"(?P<name>[A-Za-z_][A-Za-z0-9_]*)(?P<subscript>\[[^\]\s]*\])?(?P<plus>\+?)=")
-_NO_PARAMETERS = compiled(r"[ \t]*\([ \t]*\)")
+ASSIGNMENT = compiled(r"(?P<name>[A-Za-z_][A-Za-z0-9_]*)(?P<subscript>\[[^\]\s]*\])?(?P<plus>\+?)=")
+NO_PARAMETERS = compiled(r"[ \t]*\([ \t]*\)")
 _COUNTER_NAME = compiled(r"[A-Za-z_]\w*")
 _OPENERS = frozenset({"(", "{", "if", "while", "until", "for", "case"})
 _CLOSERS = frozenset({")", "}", "fi", "done", "esac"})
 
 
-def parse(text: str, depth: int = 0) -> Node:
+def parse(text: str, depth: int = 0, aliases: Aliases | None = None) -> Node:
     """Never fails: what cannot be read becomes an `Unread` node among the rest."""
     if depth > MAX_DEPTH:
         return Unread(text, too_deep=True)
-    return Scanner(text, depth).commands(until_parenthesis=False)
+    return Scanner(text, depth, aliases).commands(until_parenthesis=False)
 
 
 class Scanner(WordReader):
-    def __init__(self, text: str, depth: int = 0) -> None:
+    def __init__(self, text: str, depth: int = 0, aliases: Aliases | None = None) -> None:
         super().__init__(text, depth)
+        self.splicer = Splicer(aliases) if aliases else None
         self.heredocs: list[Redirect] = []
         """Those whose body is still to come. Until then, their word is the delimiter."""
 
@@ -62,9 +65,22 @@ class Scanner(WordReader):
             return self._substitution_body()
         return self._script()
 
+    def _nested(self, text: str) -> Self:
+        return type(self)(text, self.depth + 1, self.splicer.aliases if self.splicer else None)
+
+    def expand_alias(self, *, starts_command: bool) -> bool:
+        """If an alias stands here, puts its text in its place."""
+        if self.splicer is None:
+            return False
+        spliced = self.splicer.spliced(self.text, self.at, starts_command=starts_command)
+        if spliced is None:
+            return False
+        self.text = spliced
+        return True
+
     def _substitution_body(self) -> Node:
         builder = _OutlineBuilder(self)
-        while self.skip(_BLANKS):
+        while self.skip(BLANKS):
             if self.text[self.at] == ")" and "(" not in builder.open:
                 self.at += 1
                 return builder.finish()
@@ -75,7 +91,7 @@ class Scanner(WordReader):
         builder = _OutlineBuilder(self)
         depth = self.depth
         unread: list[Node] = []
-        while self.skip(_BLANKS):
+        while self.skip(BLANKS):
             start = self.at
             try:
                 builder.step()
@@ -111,7 +127,7 @@ class Scanner(WordReader):
 
     def skip_lines(self) -> bool:
         """Moves past blanks, line breaks and the heredocs after them, and tells whether any text is left."""
-        while self.skip(_BLANKS) and self.text[self.at] == "\n":
+        while self.skip(BLANKS) and self.text[self.at] == "\n":
             self.at += 1
             self.read_heredocs()
         return self.at < len(self.text)
@@ -204,7 +220,7 @@ class _OutlineBuilder:
                 self._operator(token["operator"])
         elif self.command is None and (keyword := scanner.take(_KEYWORD)):
             self._keyword(keyword[0])
-        else:
+        elif not scanner.expand_alias(starts_command=self.command is None or not self.command.words):
             self._word()
 
     def _add(self, token: str) -> None:
@@ -232,7 +248,7 @@ class _OutlineBuilder:
         return self.scanner.arithmetic("((")
 
     def _redirect(self, descriptor: str, operator: str) -> None:
-        self.scanner.skip(_BLANKS)
+        self.scanner.skip(BLANKS)
         redirect = Redirect(descriptor, operator, self.scanner.word())
         if operator in ("<<", "<<-"):
             self.scanner.heredocs.append(redirect)
@@ -257,7 +273,7 @@ class _OutlineBuilder:
     def _word(self) -> None:
         scanner = self.scanner
         start = scanner.at
-        head = scanner.take(_ASSIGNMENT)
+        head = scanner.take(ASSIGNMENT)
         has_words = self.command is not None and len(self.command.words) > 0
         if head and not has_words:
             self._assignment(head)
@@ -267,7 +283,7 @@ class _OutlineBuilder:
         else:
             scanner.at = start
             word = scanner.word()
-            if self.command is None and scanner.take(_NO_PARAMETERS):
+            if self.command is None and scanner.take(NO_PARAMETERS):
                 self._function(word)
             else:
                 self._current().words.append(word)
@@ -292,17 +308,17 @@ class _OutlineBuilder:
         self.after_compound = False
 
     def _next_word(self) -> Word:
-        self.scanner.skip(_BLANKS)
+        self.scanner.skip(BLANKS)
         return self.scanner.word()
 
     def _keyword(self, keyword: str) -> None:
         scanner = self.scanner
         if keyword == "[[":
-            words = scanner.words_until(lambda: scanner.take(_TEST_END))
+            words = scanner.words_until(lambda: scanner.take(TEST_END))
             self._current().words.extend([(Text("[[", quoted=True),), *words])
         elif keyword == "function":
             self._function(self._next_word())
-            scanner.take(_NO_PARAMETERS)
+            scanner.take(NO_PARAMETERS)
         elif keyword in ("for", "select"):
             self._add("for")
             self._for_header()
@@ -317,10 +333,10 @@ class _OutlineBuilder:
 
     def _for_header(self) -> None:
         scanner = self.scanner
-        scanner.skip(_BLANKS)
+        scanner.skip(BLANKS)
         words: list[Word] | None = None
         if counter := self._arithmetic():
-            self._slot((Text(_counter_name(counter)),))
+            self._slot((Text(counter_name(counter)),))
             words = [(counter,)]
         else:
             self._slot(scanner.word())
@@ -331,7 +347,7 @@ class _OutlineBuilder:
         if words is not None:
             self._add("in")
             self._slot(*words)
-        scanner.skip(_BLANKS)
+        scanner.skip(BLANKS)
         scanner.take_text(";")
         self._add(";")
 
@@ -341,7 +357,7 @@ class _OutlineBuilder:
             return
         scanner.take_text("(")
         patterns = [self._next_word()]
-        while scanner.skip(_BLANKS) and scanner.take_text("|"):
+        while scanner.skip(BLANKS) and scanner.take_text("|"):
             patterns.append(self._next_word())
         self._slot(*patterns)
         if scanner.take_text(")"):
@@ -351,7 +367,7 @@ class _OutlineBuilder:
             self._current().words.extend(patterns)
 
 
-def _counter_name(header: Arithmetic) -> str:
+def counter_name(header: Arithmetic) -> str:
     """The `i` of `for ((i = 0; i < 9; i++))`."""
     if name := _COUNTER_NAME.search(header.source):
         return name[0]

@@ -13,6 +13,18 @@ class Text(NamedTuple):
     quoted: bool = False
 
 
+class Flags(NamedTuple):
+    """What only zsh allows in a parameter, as in `${(s:,:)^${list}[2]}`."""
+
+    letters: str = ""
+    """Those in parentheses, and the signs `^=~#+` that may follow them."""
+    split_at: str | None = None
+    join_with: str | None = None
+    inner: Word = ()
+    """An expansion that stands in place of the name."""
+    subscripts: tuple[Word, ...] = ()
+
+
 class Parameter(NamedTuple):
     source: str
     name: str
@@ -20,6 +32,7 @@ class Parameter(NamedTuple):
     operator: str = ""
     argument: Word = ()
     subscript: Word | None = None
+    flags: Flags = Flags()
 
 
 class Substitution(NamedTuple):
@@ -27,7 +40,7 @@ class Substitution(NamedTuple):
     body: Node
     quoted: bool
     sigil: str = "$"
-    """`$` for a command's output; `<` or `>` for a process that stands in for a file."""
+    """`$` for a command's output; `<`, `>` or zsh's `=` for a process that stands in for a file."""
 
 
 class Arithmetic(NamedTuple):
@@ -56,6 +69,8 @@ class Assignment(NamedTuple):
     name: str
     value: Word
     appends: bool = False
+    subscript: Word | None = None
+    """Only for zsh."""
 
 
 class Command(NamedTuple):
@@ -100,6 +115,8 @@ class For(NamedTuple):
     words: list[Word] | None
     """None without `in`: the loop then goes over the script's arguments."""
     body: Node
+    further_names: tuple[str, ...] = ()
+    """In zsh, `for key value in …` takes several words in each round."""
 
 
 class Case(NamedTuple):

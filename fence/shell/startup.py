@@ -1,0 +1,77 @@
+"""Which shell an agent gives its command to, and what that shell has loaded by then."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from fence.agents import AGENTS
+from fence.shell import snapshot
+from fence.shell.zsh import options
+from fence.shell.zsh.options import ZSH
+from fence.stakes.machine import Machine
+
+# None is `fence check`, which answers for the person's own shell.
+_HONOUR_SHELL = (None, "opencode", "cursor")
+# Claude Code sets these after its snapshot, whatever the user has chosen.
+_SET_BY_CLAUDE_CODE = ("noextendedglob", "nobareglobqual", "noequals")
+
+
+class Startup(NamedTuple):
+    options: frozenset[str] = frozenset()
+    aliases: Mapping[str, str] | None = None
+
+
+BASH = Startup()
+
+
+def of_agent(machine: Machine) -> Startup:
+    if machine.agent == "claude-code":
+        return _of_claude_code(machine)
+    if machine.agent == "codex":
+        shell = _login_shell()
+    elif machine.agent in _HONOUR_SHELL:
+        shell = machine.env.get("SHELL", "")
+    else:
+        return BASH
+    if _kind_of(shell) != ZSH:
+        return BASH
+    return Startup(zsh_options(machine, ".zshenv", ".zshrc"))
+
+
+def zsh_options(machine: Machine, *startup_files: str) -> frozenset[str]:
+    """These files are not read. If there is one, it may let a command run though a pattern has no match."""
+    folder = machine.env.get("ZDOTDIR") or machine.home
+    if any(os.path.exists(os.path.join(folder, name)) for name in startup_files):
+        return frozenset({ZSH, "nonomatch"})
+    return frozenset({ZSH})
+
+
+def _of_claude_code(machine: Machine) -> Startup:
+    env = machine.env
+    shell = _kind_of(env.get("CLAUDE_CODE_SHELL", "")) or _kind_of(env.get("SHELL", ""))
+    found = snapshot.newest(os.path.join(AGENTS["claude-code"].folder(env), "shell-snapshots"), shell)
+    if found is None:
+        if shell != ZSH:
+            return BASH
+        return Startup(options.changed(zsh_options(machine, ".zshenv", ".zshrc"), _SET_BY_CLAUDE_CODE, on=True))
+    if found.shell != ZSH:
+        return Startup(frozenset(found.options), found.aliases)
+    chosen = options.changed(frozenset({ZSH}), (*found.options, *_SET_BY_CLAUDE_CODE), on=True)
+    return Startup(chosen, found.aliases)
+
+
+def _kind_of(shell: str) -> str | None:
+    name = os.path.basename(shell)
+    return next((kind for kind in ("bash", ZSH) if kind in name), None)
+
+
+def _login_shell() -> str:
+    """Codex takes no notice of `SHELL`."""
+    if os.name != "posix":
+        return ""
+    import pwd
+
+    try:
+        return pwd.getpwuid(os.getuid()).pw_shell
+    except KeyError:
+        return ""
