@@ -19,17 +19,21 @@ from fence.shell.syntax.tree import (
     descendants,
     literal,
 )
+from fence.shell.zsh.options import ZSH
 
 if TYPE_CHECKING:
     from fence.shell.walk import Walk
 
 _MOST_NESTED_CALLS = 2
+_RUN_BY_ZSH_AT_EXIT = ("TRAPEXIT", "zshexit")
 
 
 def define_function(walk: "Walk", function: Function, state: State, frame: Frame) -> Result:
     if _is_fork_bomb(function):
         summary = f"The function {function.name} starts copies of itself without end."
         Call(walk, state, frame).emit(Kill, function.name, How.FORK_BOMB, summary=summary)
+    if function.name in _RUN_BY_ZSH_AT_EXIT and ZSH in state.options:
+        state = state._replace(traps=(*state.traps, function.name))
     return Result(state._replace(functions=state.functions.set(function.name, function.body)), None)
 
 

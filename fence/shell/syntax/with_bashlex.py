@@ -50,7 +50,7 @@ def _items(node: Any, outline: Outline) -> Iterator[Node | str]:
             yield node.word
         case "command" if len(node.parts) == 1 and node.pos[0] in outline.slots:
             yield outline.slots[node.pos[0]]
-        case "function":
+        case "function" if outline.slots[node.pos[0]].words:
             name = literal(outline.slots[node.pos[0]].words[0])
             yield Function(name or "", _block([node.body], outline))
         case "compound":

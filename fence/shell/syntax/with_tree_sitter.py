@@ -43,8 +43,10 @@ def _items(nodes: Iterable[Syntax], outline: Outline) -> Iterator[Node | str]:
                 raise Rejected
             yield outline.slots[node.start_byte]
         elif node.type == "function_definition":
-            name = literal(_slot_words(node, outline)[0])
-            yield Function(name or "", _body(node, outline))
+            names = _slot_words(node, outline)
+            if not names:
+                raise Rejected  # As in `> file ()`.
+            yield Function(literal(names[0]) or "", _body(node, outline))
         elif node.is_named:
             yield outline.redirected(_compound(node, outline), node.end_byte)
 

@@ -46,6 +46,9 @@ class Filenames:
         self._extended = "extendedglob" in self._options
 
     def words(self, pattern: str) -> list[str]:
+        found = patterns.tokens(pattern)
+        if found.count("(") != found.count(")"):
+            return [patterns.marked(pattern)]  # zsh refuses it.
         base, given = self._without_qualifiers(pattern)
         if given is None:
             return self._generated(pattern, Qualifiers(), pattern)

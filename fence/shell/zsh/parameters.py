@@ -8,7 +8,7 @@ from collections.abc import Callable
 from fence.shell import operators
 from fence.shell.expand import Expander, Value
 from fence.shell.holes import Hole, is_known, is_literal
-from fence.shell.syntax.tree import Parameter, Part, Substitution, Text, Word
+from fence.shell.syntax.tree import Arithmetic, Parameter, Part, Substitution, Text, Word
 from fence.shell.syntax.words import TooDeep
 from fence.shell.syntax.zsh_grammar import ZshParser
 from fence.shell.zsh import editing, modifiers, patterns, qualifiers, subscripts
@@ -135,10 +135,13 @@ class ParameterExpander(Expander, ABC):
     def _subscripted(self, part: Parameter, value: Value | None, subscript: Word) -> Value | None:
         if subscript in _WHOLE:
             return value
+        match subscript:
+            case [Arithmetic(inner=inner)]:
+                subscript = inner  # A subscript is a sum anyway.
         index = self._without_tilde(subscript)
         if value is None:
             return None
-        if part.name in self.state.maps and subscript is part.flags.subscripts[0] and isinstance(value, tuple):
+        if part.name in self.state.maps and isinstance(value, tuple):
             return self._of_map(value, index)
         bounds = [subscripts.number(bound, self._lookup) for bound in index.split(",", 1)]
         first, last = bounds[0], bounds[-1]

@@ -159,7 +159,7 @@ class ZshExpander(ParameterExpander):
         if not field or field[0].quoted or not field[0].text.startswith("~"):
             return field
         tilde = _TILDE.match("".join(part.text for part in field))
-        folder = self._tilde_folder(tilde[1]) if tilde else None
+        folder = self._named_folder(tilde[1]) if tilde else None
         if tilde is None or folder is None:
             return field
         rest = []
@@ -168,6 +168,13 @@ class ZshExpander(ParameterExpander):
             rest.append(part._replace(text=part.text[skipped:]))
             skipped = max(skipped - len(part.text), 0)
         return (Text(folder, quoted=True), *rest)
+
+    def _named_folder(self, name: str) -> str | None:
+        """`~name` is also the folder that a variable of that name holds."""
+        value = self._lookup(name) if name.isidentifier() else None
+        if isinstance(value, str) and value.startswith("/"):
+            return value
+        return self._tilde_folder(name)
 
     def _unsplit(self, word: Word) -> Field:
         outer, self.makes_fields = self.makes_fields, False
