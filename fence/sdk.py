@@ -24,6 +24,7 @@ from fence.enforce.limits import Counters
 from fence.enforce.terms import Approval, Asker, Mode, Ruling, Terms, ToolCall
 from fence.errors import FenceError
 from fence.guard import Judge
+from fence.policy.validation import of_denying_everything
 from fence.session import questions
 from fence.system.threads import on_a_thread
 from fence.text import exceptions
@@ -90,7 +91,10 @@ class Guard:
         self._started_in = os.getcwd()
         self._id = os.urandom(8).hex()
         # A broken policy fails here, and not at the first call.
-        self._judge.policy(self._judge.machine(self._action("", {})))
+        machine = self._judge.machine(self._action("", {}))
+        self._judge.policy(machine)
+        if self._judge.policy_file and (warning := of_denying_everything(machine, self._judge.policy_file)):
+            _log.warning("Fence: %s", warning)
         if not syslog.in_background:
             syslog.in_background = True
             atexit.register(syslog.flush)

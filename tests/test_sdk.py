@@ -86,6 +86,12 @@ def test_the_names():
     assert loaded == b"[]\n"
 
 
+@pytest.mark.parametrize(("text", "is_said"), [("schema: 2\n", True), ("schema: 2\ndefault: allow\n", False)])
+def test_a_policy_that_denies_everything_says_so(dirty, caplog, text, is_said):
+    Guard(policy=dirty.write("policy.yaml", text))
+    assert ("denies everything" in caplog.text) == is_said
+
+
 def test_check_only_judges(dirty):
     verdict = Guard().check(Action("shell", "git reset --hard"))
     assert (verdict.decision, verdict.rule, verdict.failures) == (

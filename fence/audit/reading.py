@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from fence.audit import log
 from fence.stakes.paths import within
+from fence.system.spelling import real_path
 
 Record = dict[str, Any]
 COUNTED = ("decisions", "agents", "tools", "rules", "reasons")
@@ -64,7 +65,7 @@ class Filter(NamedTuple):
             return False
         if self.folder is None:
             return True
-        return within(os.path.realpath(str(record.get("cwd"))), self.folder)
+        return within(real_path(str(record.get("cwd"))), self.folder)
 
 
 def _is_of_the_session(record: Record, given: str) -> bool:

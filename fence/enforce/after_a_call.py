@@ -76,7 +76,7 @@ def _masked(case: Case, result: Any, form: ResultForm) -> tuple[Any, Told]:
     if not masker.found:
         return result, Told()
     if not form.can_be_replaced:
-        cause = "the agent does not let a failed call's output be replaced"
+        cause = "the agent does not let this call's output be replaced"
         return result, masker.tell_of_exposure(cause, can_hold_back=True)
     if form.streams_after is not None and _seconds_run(case) > form.streams_after:
         cause = "the model gets a slow command's early output unmasked"

@@ -122,5 +122,5 @@ def _edited(text: str, edits: Sequence[Edit]) -> str | None:
     for edit in edits:
         if edit.old not in text:
             return None
-        text = text.replace(edit.old, edit.new, 1)
+        text = text.replace(edit.old, edit.new, -1 if edit.everywhere else 1)
     return text

@@ -24,6 +24,7 @@ from fence.policy import layers
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.places import is_scratch
+from fence.system.spelling import real_path
 from fence.verdict import Verdict
 
 GATED = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
@@ -136,7 +137,7 @@ class Gate:
         """A server that asks for the client's roots serves those in place of its own folders."""
         uris = [uri for uri in arguments.texts(roots, ("uri",)) if uri.startswith("file://")]
         paths = [unquote(uri.removeprefix("file://")) for uri in uris]
-        folders = [os.path.realpath(path) for path in paths if os.path.isdir(path)]
+        folders = [real_path(path) for path in paths if os.path.isdir(path)]
         with self._roots_lock:
             if folders and folders != self.enforcer.served:
                 self.enforcer.served = folders

@@ -14,6 +14,7 @@ from fence.mcp import naming, pins
 from fence.mcp.gate import Gate
 from fence.mcp.watching import Watched
 from fence.policy.document import error_for
+from fence.system.spelling import real_path
 
 # The first operand of these programs is the server's own code.
 _LAUNCHER = re.compile(r"node|python[\d.]*|bun|deno|npx|uvx")
@@ -34,7 +35,7 @@ def open_gate(
     if cwd is not None:
         if not os.path.isdir(cwd):
             raise FenceError(f"--cwd {cwd} is not a folder")
-        cwd = os.path.realpath(cwd)
+        cwd = real_path(cwd)
     enforcer = Enforcer(judge, terms._replace(stays=True), Counters(), _served_folders(command))
     holds = pin and terms.mode is not Mode.REHEARSED
     watched = Watched(name or naming.of_command(command), holds, told=set())
@@ -49,7 +50,7 @@ def open_gate(
     if trail.problem:
         raise FenceError(trail.problem)
     if terms.ledger:
-        if os.path.realpath(terms.ledger.path) == os.path.realpath(trail.log.path):
+        if real_path(terms.ledger.path) == real_path(trail.log.path):
             raise FenceError("the ledger holds secrets, so it cannot be the audit log too")
         terms.ledger.prepare()
     syslog.in_background = True
@@ -69,4 +70,4 @@ def _served_folders(command: Sequence[str]) -> list[str]:
             operands.append(os.path.expanduser(word))
     if _LAUNCHER.fullmatch(os.path.basename(program)):
         operands = operands[1:]
-    return [os.path.realpath(operand) for operand in operands if os.path.isdir(operand)]
+    return [real_path(operand) for operand in operands if os.path.isdir(operand)]

@@ -15,6 +15,7 @@ from fence.policy.pack import Exemption
 from fence.programs import spelling
 from fence.stakes.paths import at_home, within
 from fence.stakes.survey import files_reached
+from fence.system.spelling import real_path
 from fence.text.redaction import redact, redact_value
 from fence.text.secrets.finding import Known
 
@@ -80,7 +81,7 @@ def _runs_the_call(exemption: Exemption, fact: Fact, scene: Scene) -> bool:
     if not (exemption.calls and run and run.is_direct and _is_in_its_folder(run.cwd, exemption, scene)):
         return False
     has_one_folder = exemption.folder and not exemption.subfolders
-    if not has_one_folder and os.path.realpath(run.cwd) != os.path.realpath(scene.action.cwd):
+    if not has_one_folder and real_path(run.cwd) != real_path(scene.action.cwd):
         return False
     meant = spelling.sorted_out(run.called_as or run.program, run.words)
     for call in exemption.calls:
@@ -94,10 +95,10 @@ def _runs_the_call(exemption: Exemption, fact: Fact, scene: Scene) -> bool:
 def _is_in_its_folder(cwd: str, exemption: Exemption, scene: Scene) -> bool:
     if not exemption.folder:
         return True
-    folder = os.path.realpath(os.path.join(scene.base, at_home(exemption.folder, scene.machine.home)))
+    folder = real_path(os.path.join(scene.base, at_home(exemption.folder, scene.machine.home)))
     if exemption.subfolders:
-        return within(os.path.realpath(cwd), folder)
-    return os.path.realpath(cwd) == folder
+        return within(real_path(cwd), folder)
+    return real_path(cwd) == folder
 
 
 def _is_one_of_the_commands(commands: list[str], fact: Fact, scene: Scene) -> bool:

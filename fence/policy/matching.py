@@ -13,6 +13,7 @@ from fence.stakes import own_secrets, owners
 from fence.stakes.disk import listing
 from fence.stakes.machine import Machine
 from fence.system.budget import Look
+from fence.system.spelling import real_path
 from fence.text.secrets.finding import Known
 
 _ABOUT_A_COMMAND = frozenset({"run", "flags", "without_flags", "args", "without_args", "regex"})
@@ -224,7 +225,7 @@ def _branch_of(fact: Fact, scene: Scene) -> str | None:
         return fact.branch
     if fact.run and fact.run.host:
         return None
-    repository = scene.machine.repository(os.path.realpath(_place_of(fact, scene)))
+    repository = scene.machine.repository(real_path(_place_of(fact, scene)))
     if repository is None:
         return None
     return repository.branch

@@ -6,6 +6,7 @@ import os
 import re
 
 from fence.shell.globs import TooMany, braces
+from fence.system.spelling import real_path
 
 _SPECIAL = frozenset("*?[{")
 
@@ -62,7 +63,7 @@ def anchored(pattern: str, base: str, home: str, *, any_depth: bool) -> list[lis
         fixed, wild = _split_at_first_wildcard(_names(glob))
         # Facts have their symlinks resolved, so the fixed part of a glob must be too.
         written = os.path.normpath(os.path.join(start, *fixed))
-        for folder in {written, os.path.realpath(written)}:
+        for folder in {written, real_path(written)}:
             results.append([*map(escape, _names(folder)), *wild])
     return results
 

@@ -14,6 +14,7 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of, upwards
 from fence.stakes.places import is_scratch
 from fence.stakes.survey import files_reached
+from fence.system.spelling import real_path
 from fence.verdict import Finding, Verdict
 
 _MOST_WORDS_LOOKED_AT = 2000
@@ -107,7 +108,7 @@ class _Finder:
         if not any(map(self._has_a_project_file, self._folders_not_yet_seen(place))):
             return self._by_folder.get(self._last_seen_above(place), ())
         machine = self._machine
-        place = os.path.realpath(place)
+        place = real_path(place)
         if machine.work_tree(place) is None and is_scratch(machine, place):
             return ()  # Anybody can put a file there.
         # Another worktree has the same files, which are in force already.

@@ -8,6 +8,7 @@ from fence.action import Kind
 from fence.audit.reading import Record
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards, within
+from fence.system.spelling import real_path
 from fence.undo.checkpoints.journal import Journal
 from fence.undo.checkpoints.steps import History
 from fence.undo.store import Store, id_of
@@ -17,7 +18,7 @@ _BETWEEN_WORDS = re.compile(r"""[\s"'=<>|;&()]+""")
 
 def filter_for(given: str, machine: Machine) -> Callable[[Record], bool]:
     """A call concerns a path if it names it, or if the checkpoints saw it change it."""
-    path = os.path.realpath(os.path.expanduser(given))
+    path = real_path(os.path.expanduser(given))
     changed_it = _calls_that_changed(path, Store(machine.folders.snapshots))
 
     def concerns_it(record: Record) -> bool:

@@ -9,6 +9,7 @@ from fence.stakes.disk import Shape, listing, real_shape, real_text
 from fence.stakes.git import Change
 from fence.stakes.paths import name_of, within
 from fence.system.regexes import compiled
+from fence.system.spelling import real_path
 
 Entries = dict[str, bool]
 """Paths inside a folder, each with whether it is a folder itself."""
@@ -100,7 +101,7 @@ def _installed_by_packages(venv: str) -> set[str]:
 def _beside_a_cmake_build(folder: str, entries: Entries) -> Entries:
     others = {name: is_folder for name, is_folder in entries.items() if name not in _MADE_BY_CMAKE}
     sources = re.search(r"(?m)^CMAKE_HOME_DIRECTORY:\w+=(.+)", _text_of(folder, "CMakeCache.txt"))
-    if sources is None or "CMakeLists.txt" in entries or within(os.path.realpath(sources[1]), folder):
+    if sources is None or "CMakeLists.txt" in entries or within(real_path(sources[1]), folder):
         return others
     # The sources lie elsewhere. What the build files name, or name a template for, was made here.
     build_files = "\n".join(_text_of(folder, name) for name in _CMAKE_BUILD_FILES)

@@ -11,6 +11,7 @@ from fence.stakes.disk import Disk, Shape
 from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of, within
 from fence.system.folders import PACKAGE, bundled
+from fence.system.spelling import real_path
 
 _MCP_CONFIGS = frozenset(
     {
@@ -28,16 +29,16 @@ _WRAPPER = re.compile(r"""["'/]fence["']""")
 
 
 def own_folders(machine: Machine) -> Iterator[str]:
-    yield from map(os.path.realpath, machine.folders)
-    code = os.path.realpath(PACKAGE)
+    yield from map(real_path, machine.folders)
+    code = real_path(PACKAGE)
     is_checkout = not os.path.isdir(os.path.join(code, "packs"))
     # Someone who works on Fence itself has to be able to edit it.
     if is_checkout and machine.workspace and within(code, machine.workspace):
         return
     yield code
     for name in ("adapters", "packs", "registry"):
-        yield os.path.realpath(bundled(name))
-    programs = os.path.realpath(os.path.dirname(sys.executable))
+        yield real_path(bundled(name))
+    programs = real_path(os.path.dirname(sys.executable))
     yield os.path.join(programs, "fence")
     is_in_a_venv = sys.prefix != sys.base_prefix
     if is_in_a_venv:
@@ -49,7 +50,7 @@ def is_own(machine: Machine, path: str) -> bool:
 
 
 def _snapshots(machine: Machine) -> list[str]:
-    return [os.path.realpath(machine.folders.snapshots)]
+    return [real_path(machine.folders.snapshots)]
 
 
 def holds_copies_of_secrets(machine: Machine, path: str) -> bool:

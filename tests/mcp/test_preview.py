@@ -44,6 +44,14 @@ def test_changes_are_previewed_and_then_replayed_once(dirty):
     assert dirty.path("notes.txt").read_text() == "ideas\n"
 
 
+@pytest.mark.parametrize(("everywhere", "after"), [(True, "+b b"), (False, "+b a")])
+def test_a_preview_shows_each_replacement(dirty, everywhere, after):
+    dirty.write("notes.txt", "a a\n")
+    with Wire(dirty, "--preview") as wire:
+        edit = {"old_string": "a", "new_string": "b", "replace_all": everywhere}
+        assert after in text_of(wire.call("edit_file", path="notes.txt", **edit))
+
+
 def test_a_diff_shows_the_agent_nothing_that_it_could_not_read(dirty):
     dirty.write("~/Documents/plan.txt", "my diary\n")
     dirty.write("config.py", f"KEY = '{TOKEN}'\n")

@@ -15,6 +15,7 @@ from fence.stakes.disk import Disk
 from fence.stakes.machine import Machine
 from fence.stakes.paths import at_home, within
 from fence.system.budget import Budget
+from fence.system.spelling import real_path
 
 _NAMES_A_PATH = frozenset(
     {
@@ -133,7 +134,7 @@ def _places(path: str, scene: Scene) -> list[str]:
 
 def _folders(machine: Machine, base: str, *names: str) -> Iterator[str]:
     for name in names:
-        yield os.path.realpath(os.path.join(base, at_home(name.removesuffix("/**"), machine.home)))
+        yield real_path(os.path.join(base, at_home(name.removesuffix("/**"), machine.home)))
 
 
 def _globs(machine: Machine, base: str, glob: str) -> Iterator[list[str]]:
