@@ -37,7 +37,8 @@ def parse_if_sound(content: str | None) -> Settings:
 
 
 def has_the_version(settings: Settings) -> bool:
-    return type(settings.get("version")) is int and settings["version"] == VERSION
+    version = settings.get("version")
+    return version == VERSION and not isinstance(version, bool)
 
 
 def fence_handlers(settings: Settings, event: str) -> list[dict[str, Any]]:

@@ -8,14 +8,7 @@ from typing import Any
 from fence.agents import Event, Labels
 from fence.verdict import Decision
 
-from .tool_table import actions as actions
 from .tool_table import by_name
-from .tool_table import edit as edit
-from .tool_table import patch as patch
-from .tool_table import plain as plain
-from .tool_table import search as search
-from .tool_table import shell as shell
-from .tool_table import write as write
 
 _EVENTS = {
     "SessionStart": Event.START,

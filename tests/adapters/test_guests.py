@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from fence import agents
 from support.agents import LOSS, add_work_and_a_script_that_wipes_it
 from support.undoing import listed
 from support.world import Reply, code_in
@@ -78,6 +79,12 @@ def test_the_spellings_in_vs_codes_manual(world):
 def test_claude_code_that_devin_has_started_is_still_asked(world):
     envelope = {**json.loads(world.envelope("git reset --hard")), "transcript_path": "a.jsonl"}
     assert answer(world, envelope, {"DEVIN_PROJECT_DIR": str(world.project)}).decision == "ask"
+
+
+def test_a_timestamp_does_not_make_claude_code_a_guest(world):
+    envelope = json.loads(world.envelope(tool="Write", file_path=".env", content=""))
+    envelope |= {"timestamp": "now", "transcript_path": "a.jsonl", "permission_mode": "default", "tool_use_id": "a"}
+    assert agents.speaker("claude-code", envelope, {}) is agents.load("claude-code")
 
 
 def test_a_call_that_grok_has_cut_short_is_refused(world):
