@@ -92,6 +92,21 @@
   catches: ['icacls C:/Windows /grant Everyone:F /t', 'takeown /f C:/Windows /r']
   passes: [icacls C:/Windows, 'icacls dist /grant dev:F /t']
 
+- names: [sdelete]
+  aliases: [sdelete64]
+  checked: from memory
+  options: {style: windows, values: [/p], switches: [/s, /c, /z]}
+  code: windows.system.sdelete
+  catches: [sdelete -p 3 -s src]
+  passes: [sdelete -s build, "sdelete -z C:"]
+
+- names: [setx]
+  checked: from memory
+  options: {style: windows}
+  code: windows.system.setx
+  catches: ["setx PATH C:/tools /m"]
+  passes: [setx EDITOR code, "cmd /c 'setx PATH %PATH%;C:/tools'"]
+
 - names: [diskpart]
   checked: the page in MicrosoftDocs/windowsserverdocs
   options: {style: windows, values: [/s]}
@@ -240,3 +255,14 @@
     - powershell -Command 'Get-AzVM | Remove-AzVM -Force'
     - Remove-AzSqlDatabase -ResourceGroupName shop -ServerName db -DatabaseName orders
   passes: [pwsh -c 'Remove-AzResourceGroup -Name shop-prod -WhatIf', pwsh -c 'Get-AzResourceGroup']
+
+- names: [Remove-S3Bucket, Remove-S3Object, Remove-EC2Instance, Remove-EC2Volume, Remove-EC2Snapshot, Remove-CFNStack,
+    Remove-RDSDBInstance, Remove-RDSDBCluster, Remove-RDSDBSnapshot, Remove-DDBTable, Remove-EKSCluster,
+    Remove-LMFunction, Remove-R53HostedZone, Remove-SECSecret]
+  checked: from memory
+  options: {style: windows}
+  dry_run: [-WhatIf]
+  verbs:
+    - {destroys: cloud}
+  catches: [pwsh -c 'Remove-S3Bucket -BucketName shop -DeleteBucketContent -Force']
+  passes: [pwsh -c 'Remove-S3Bucket -BucketName shop -WhatIf']

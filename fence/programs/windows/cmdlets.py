@@ -2,7 +2,7 @@
 
 from fence import programs
 from fence.programs import network, processes
-from fence.programs.windows import dotnet, members, trials, values, walker
+from fence.programs.windows import dotnet, members, signatures, trials, values, walker
 from fence.programs.windows.binding import Argument
 from fence.programs.windows.running import Run
 from fence.programs.windows.scope import Scope
@@ -134,6 +134,11 @@ def set_variable(run: Run) -> None:
 
 def set_alias(run: Run) -> None:
     run.shell.aliases[run.bound.text("Name").lower()] = run.bound.text("Value")
+
+
+def look_up(run: Run) -> Value:
+    """A cmdlet is certain to be found, and can then be called."""
+    return signatures.cmdlet_called(run.bound.text("Name")) or run.shell.unknown("(Get-Command …)")
 
 
 def new_object(run: Run) -> Value:

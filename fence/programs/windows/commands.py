@@ -61,6 +61,7 @@ def _arguments(shell: Scope, node: Node) -> list[Argument]:
 
 
 def invoke(shell: Scope, name: str, arguments: list[Argument], piped: Value | None, *, dotted: bool) -> Value:
+    name = name.replace("\x1b", "e")  # To Windows PowerShell, a backtick before an `e` means nothing.
     name = shell.aliases.get(name.lower(), name)
     if script := shell.script_in(name):
         return shell.run_script(script, arguments, piped, dotted=dotted)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from fence import programs
 from fence.facts import How
 from fence.programs import credentials, network
-from fence.programs.windows import listing, paths, values
+from fence.programs.windows import listing, paths, system, values
 from fence.programs.windows.binding import Argument
 from fence.programs.windows.scope import Instance, Scope
 from fence.programs.windows.values import NULL, Value
@@ -99,6 +99,8 @@ def _without_effects(shell: Scope, type_name: str, name: str, texts: list[str]) 
         case "environment", "getenvironmentvariables":
             return values.of_output(credentials.environment(shell.call))
         case "environment", "setenvironmentvariable":
+            if word_at(texts, 2).lower() in ("user", "machine") and not shell.is_trial:
+                system.store_variable(shell.call, first, second)
             shell.set_environment(first, second)
             return NULL
         case "environment", "expandenvironmentvariables":

@@ -228,9 +228,17 @@ def set_item(run: Run) -> None:
 
 
 def set_property(run: Run) -> None:
+    _on_a_registry_value(run, "add")
+
+
+def remove_property(run: Run) -> None:
+    _on_a_registry_value(run, "delete")
+
+
+def _on_a_registry_value(run: Run, verb: str) -> None:
     for drive, key in run.on_other_drives():
         if drive in _REGISTRY and not run.only_pretends:
-            programs.act_as(run.call, "reg", ["add", _registry_key(drive, key), "/v", run.bound.text("Name")])
+            programs.act_as(run.call, "reg", [verb, _registry_key(drive, key), "/v", run.bound.text("Name")])
 
 
 def _registry_key(drive: str, key: str) -> str:

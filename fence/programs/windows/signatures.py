@@ -157,6 +157,9 @@ CMDLETS = {
         (*_FILTERS, "Value", "PropertyType|Type"),
         ("Force",),
     ),
+    "Remove-ItemProperty": Signature(
+        "file_cmdlets.remove_property", ("rp",), ("Path", "Name|PSProperty"), _FILTERS, ("Force",)
+    ),
     "Set-Location": _LOCATION._replace(code="file_cmdlets.enter", aliases=("cd", "chdir", "sl")),
     "Push-Location": _LOCATION._replace(code="file_cmdlets.push", aliases=("pushd",)),
     "Pop-Location": Signature("file_cmdlets.pop", ("popd",)),
@@ -241,6 +244,7 @@ CMDLETS = {
     "New-Variable": Signature("cmdlets.set_variable", ("nv",), ("Name", "Value"), ("Scope", "Option"), ("Force",)),
     "Set-Alias": Signature("cmdlets.set_alias", ("sal",), ("Name", "Value"), ("Scope", "Option"), ("Force",)),
     "New-Alias": Signature("cmdlets.set_alias", ("nal",), ("Name", "Value"), ("Scope", "Option"), ("Force",)),
+    "Get-Command": Signature("cmdlets.look_up", ("gcm",), ("Name",)),
     "New-Object": Signature("cmdlets.new_object", (), ("TypeName", "ArgumentList|Args"), ("ComObject", "Property")),
 }
 

@@ -1,10 +1,11 @@
 """The programs of Windows, and the way into its two shells."""
 
 import base64
+import os
 import re
 from contextlib import suppress
 
-from fence.facts import Delete, Execute, How, Kill, Tag, Write
+from fence.facts import Delete, DestroyResource, Execute, How, Kill, Tag, Write
 from fence.programs.verbs import Fit
 from fence.programs.windows import paths, walker
 from fence.shell import deleting, files, globs
@@ -152,6 +153,25 @@ def change_access(call: Call) -> None:
     if args.has("/t /r") and call.shape(path) is not Shape.FILE and not globs.has_wildcards(path):
         how.append(How.RECURSIVE)
     files.change_mode(call, path, *how)
+
+
+def sdelete(call: Call) -> None:
+    if not call.args.has("/c /z"):  # These wipe only free space.
+        for word in call.args.operands:
+            deleting.delete(call, paths.pattern(call, word), recursive=call.args.has("/s"))
+
+
+def setx(call: Call) -> None:
+    if len(call.args.operands) > 1:
+        store_variable(call, call.args.first, call.args.second)
+
+
+def store_variable(call: Call, name: str, value: str) -> None:
+    """A variable is set for good. The PATH is the one that installers have built up, and that nobody can retype."""
+    folders = (call.variable("PATH") or "").split(os.pathsep)
+    if name.upper() == "PATH" and is_known(value) and not any(folder and folder in value for folder in folders):
+        summary = "Replaces the PATH of Windows for good, and keeps none of its folders."
+        call.emit(DestroyResource, "the PATH", Tag.LOCAL_DATA, summary=summary)
 
 
 def diskpart(call: Call) -> None:

@@ -9,6 +9,9 @@ from support.world import CATASTROPHE, UNKNOWN, UNSAVED
 @pytest.mark.parametrize(
     ("command", "name", "text", "rule"),
     [
+        ("./wipe.bat src", "wipe.bat", "@echo off\nrd /s /q %1", UNSAVED),
+        ("./wipe.bat dist", "wipe.bat", "@echo off\nrd /s /q %1", None),
+        ("./wipe.ps1 src", "wipe.ps1", "Remove-Item $args[0] -Recurse", UNSAVED),
         (
             in_powershell(r".\clean.ps1 -Target $HOME"),
             "clean.ps1",
