@@ -109,6 +109,8 @@ PROFILES = frozenset({
     ".zshenv", ".zlogin", ".config/fish/config.fish",
 })  # fmt: skip
 _SYSTEM_PROFILE = compiled(r"(?:/private)?/etc/(?:profile|profile\.d/.+|bash\.bashrc|environment|zsh.+)")
+# Claude Code sources one of these before every command.
+_SHELL_SNAPSHOTS = ".claude/shell-snapshots/"
 _POWERSHELL_PROFILE = compiled(
     r"/(?:Documents/(?:Windows)?|\.config/)PowerShell/(?:[\w.]+_)?profile\.ps1$", re.IGNORECASE
 )
@@ -160,6 +162,8 @@ def nature(path: str, home: str) -> set[Tag]:
         tags.add(Tag.PROFILE)
     if _USER_STARTUP.match(in_home) or _SYSTEM_STARTUP.match(path):
         tags.add(Tag.STARTUP)
+    if in_home.startswith(_SHELL_SNAPSHOTS):
+        tags.add(Tag.PROFILE)
     if name.lower().endswith(".ps1") and _POWERSHELL_PROFILE.search(path):
         tags.add(Tag.PROFILE)
     if " " in path and _WINDOWS_STARTUP.search(path):

@@ -10,6 +10,8 @@ from fence.stakes.disk import Shape
 
 _WILDCARDS = str.maketrans({"*": STAR, "?": ANY_CHARACTER})
 _SET = re.compile(r"\[(?=[^\]/]+\])")
+# Windows drops the spaces and the dots at the end of a name.
+_IGNORED_ENDING = re.compile(r"(?<=\w)\.+$")
 _MOST_NAMES_RESPELLED = 40
 
 
@@ -17,6 +19,7 @@ def literal(call: Call, word: str) -> str:
     """An absolute path, unless it starts with a hole."""
     if not word or call.holes.sole(word):
         return word
+    word = _IGNORED_ENDING.sub("", word.rstrip(" ") or word)
     path = call.absolute(windows.in_a_windows_shell(word, call.state.cwd))
     if not path.startswith("/") or call.frame.host:
         return path

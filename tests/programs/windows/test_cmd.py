@@ -41,6 +41,8 @@ from support.world import CATASTROPHE, CREDENTIALS, DISCARD, OUTSIDE, SHOWN, UNK
         ("cmd /c 'set' | grep PATH", None),
         ("cmd /c 'set D=src& rd /s /q %D%'", UNKNOWN),
         ("cmd /v:on /c 'set D=src& rd /s /q !D!'", UNSAVED),
+        ("""cmd /c 'rd /s /q "src. "'""", UNSAVED),
+        ("""cmd /c 'rd /s /q "dist. "'""", None),
         ("cmd /c 'rd/s/q dist,src'", UNSAVED),
         ("cmd /c 'r^d /s /q src'", UNSAVED),
         ("cmd /c 'cd missing & del /q *'", UNSAVED),
