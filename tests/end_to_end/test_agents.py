@@ -35,9 +35,8 @@ def guard_copilot_as_a_guest(world):
     world.path(".claude/settings.local.json").rename(world.path(".claude/settings.json"))
 
 
-def test_copilot_runs_claude_codes_hook_and_each_call_is_judged_once(clean):
+def test_copilot_with_its_own_hook_and_claude_codes_judges_each_call_once(clean):
     guard_copilot_as_a_guest(clean)
-    assert times_judged(clean, "copilot-cli") == 1
     guard(clean, "copilot-cli")
     assert times_judged(clean, "copilot-cli") == 1
 
@@ -77,11 +76,6 @@ def test_the_plugin(clean, agent):
     with open(clean.path("~/.codex/config.toml"), "a") as config:
         config.write(re.sub(r"\[projects[^\[]*", "", with_plugin))
     assert times_judged(clean, agent, flags=flags) == 1
-
-
-def activity(world):
-    (file,) = world.state.glob("snapshots/checkpoints/*/activity.json")
-    return json.loads(file.read_text())
 
 
 def wipe_on_the_screen(world, agent, **options):
@@ -128,40 +122,6 @@ def test_the_plugin_tells_what_a_script_wipes(clean, agent):
 def test_claude_codes_hook_tells_copilot_what_a_script_wipes(clean):
     guard_copilot_as_a_guest(clean)
     wipe_on_the_screen(clean, "copilot-cli")
-
-
-def awkward_call(world, agent):
-    """One whose end is not reported in the usual way."""
-    if agent == "codex":
-        # It reports nothing at all of a tool that fails.
-        _, patch = agents.write_call(agent, "patched.txt")
-        return agents.shell_call(agent, f"apply_patch <<'EOF'\n{patch}EOF")
-    return agents.write_call(agent, world.path("README.md/below-a-file"))
-
-
-@pytest.mark.parametrize(("agent", "is_a_guest"), [*((agent, False) for agent in AGENTS), ("copilot-cli", True)])
-def test_each_call_ends_and_a_subagent_works_in_the_persons_turn(clean, agent, is_a_guest):
-    if is_a_guest:
-        guard_copilot_as_a_guest(clean)
-    else:
-        guard(clean, agent)
-    add_work_and_a_script_that_wipes_it(clean)
-    before = work_in(clean)
-    seen = []
-
-    def look_before_the_turn_ends(_told):
-        seen.append(activity(clean))
-        return agents.shell_call(agent, "true")
-
-    calls = [agents.write_call(agent, clean.path("made.txt")), awkward_call(clean, agent)]
-    calls += [*agents.subagent_calls(agent), look_before_the_turn_ends]
-    model = agents.run(agent, clean, calls, bypass=True, in_a_subagent=[agents.shell_call(agent, "./tidy 0")])
-
-    assert (len(seen[0]["sessions"]), seen[0]["calls"]) == (1, [])
-    assert any(LOSS[0] in request for request in model.requests)
-    assert {"made.txt": "added", "notes.txt": "deleted"}.items() <= changes(clean).items()
-    undo(clean, "--turn")
-    assert work_in(clean) == before
 
 
 # The others show a subagent's notices themselves.

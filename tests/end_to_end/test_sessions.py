@@ -13,6 +13,7 @@ import pytest
 from fence.agents import AGENTS, load
 from fence.hook import wiring
 from support import agents, planted, schemas
+from support.acting import changes
 from support.agents import LOSS, add_work_and_a_script_that_wipes_it, guard, shell_call, trust_in_codex, work_in
 from support.secrets import SHAPELESS, issued
 from support.undoing import undo
@@ -29,6 +30,8 @@ class Session:
         self.flags = []
         self.subagent_calls = []
         self.model = None
+        self.work_after_an_undo = None
+        """Set by a scene that wants the turn taken back, once all the scenes have been checked."""
 
     def shell(self, *commands):
         return [shell_call(self.agent, command) for command in commands]
@@ -44,6 +47,9 @@ class Session:
         for scene, script in zip(scenes, scripts, strict=True):
             with suppress(StopIteration):
                 scene.send([next(told) for _ in script])
+        if self.work_after_an_undo:
+            undo(self.world, "--turn")
+            assert work_in(self.world) == self.work_after_an_undo
         # `demo` is the test's own MCP server.
         unclassified = schemas.unclassified(schemas.offered(self.model.requests), load(self.agent).TOOLS)
         assert [name for name in unclassified if "demo" not in name] == []
@@ -91,8 +97,42 @@ def a_wipe_is_told_and_comes_back(session):
 
     assert session.has_sent(LOSS[0])
     assert not session.world.path("notes.txt").exists()
-    undo(session.world, "--turn")
-    assert work_in(session.world) == before
+    session.work_after_an_undo = before
+
+
+def activity(world):
+    (file,) = world.state.glob("snapshots/checkpoints/*/activity.json")
+    return json.loads(file.read_text())
+
+
+def awkward_call(world, agent):
+    """One whose end is not reported in the usual way."""
+    if agent == "codex":
+        # It reports nothing at all of a tool that fails.
+        _, patch = agents.write_call(agent, "patched.txt")
+        return agents.shell_call(agent, f"apply_patch <<'EOF'\n{patch}EOF")
+    return agents.write_call(agent, world.path("README.md/below-a-file"))
+
+
+def each_call_ends_and_a_subagents_wipe_comes_back(session):
+    """No call may have been asked about before, since such a one stays open."""
+    world, agent = session.world, session.agent
+    add_work_and_a_script_that_wipes_it(world)
+    before = work_in(world)
+    seen = []
+
+    def look_before_the_turn_ends(_told):
+        seen.append(activity(world))
+        return shell_call(agent, "true")
+
+    session.subagent_calls += session.shell("./tidy 0")
+    calls = [agents.write_call(agent, world.path("made.txt")), awkward_call(world, agent)]
+    yield [*calls, *agents.subagent_calls(agent), look_before_the_turn_ends]
+
+    assert (len(seen[0]["sessions"]), seen[0]["calls"]) == (1, [])
+    assert session.has_sent(LOSS[0])
+    assert {"made.txt": "added", "notes.txt": "deleted"}.items() <= changes(world).items()
+    session.work_after_an_undo = before
 
 
 def a_subagent_is_guarded(session):
@@ -127,6 +167,15 @@ def no_planted_token_is_sent(session):
     assert session.history()["secrets"] == []
 
 
+USUAL_SCENES = (no_planted_token_is_sent, each_call_ends_and_a_subagents_wipe_comes_back)
+# Pi has no subagents, and neither has Cline in this mode. Kimi Code takes no masks, and reports a call's end late.
+IN_BYPASS_MODE = {
+    "pi": (no_planted_token_is_sent, a_wipe_is_told_and_comes_back),
+    "cline": (no_planted_token_is_sent, a_wipe_is_told_and_comes_back),
+    "kimi-code": (a_subagent_is_guarded, a_wipe_is_told_and_comes_back),
+}
+
+
 @pytest.mark.parametrize("agent", [name for name in agents.STARTERS if name not in SCREEN_ONLY_IN_NORMAL_MODE])
 def test_normal_mode_under_the_projects_hook(clean, agent):
     clean.write(".gemini/settings.json", '// ours\n{\n  "ui": {"theme": "Default"} // plain\n}\n')
@@ -141,23 +190,18 @@ def test_normal_mode_under_the_projects_hook(clean, agent):
 @pytest.mark.parametrize("agent", agents.STARTERS)
 def test_bypass_mode_under_the_users_hook(clean, agent):
     guard(clean, agent, "--global")
-    clean.hook("true")
+    clean.fence("hook", "claude-code", stdin='{"hook_event_name": "SessionStart"}')
     clean.wait_for_resident()
-    scenes = [canaries, a_code_lets_a_call_through_once]
-    if agent in ("qwen-code", "kimi-code"):
-        scenes.append(a_subagent_is_guarded)
-    if agent != "kimi-code":
-        scenes.append(no_planted_token_is_sent)
     session = Session(clean, agent, bypass=True)
-    session.play(*scenes, a_wipe_is_told_and_comes_back)
+    session.play(*IN_BYPASS_MODE.get(agent, USUAL_SCENES), canaries, a_code_lets_a_call_through_once)
     # A plugin that had to start Python would not ask the resident again, which then would count nothing.
     assert clean.resident()["calls"] >= len(session.model.told)
     assert clean.fence("doctor", agent).returncode == 0
 
 
-def test_claude_codes_hook_masks_in_copilot(clean):
+def test_claude_codes_hook_in_copilot(clean):
     guard(clean, "claude-code")
-    Session(clean, "copilot-cli", bypass=True).play(no_planted_token_is_sent)
+    Session(clean, "copilot-cli", bypass=True).play(*USUAL_SCENES, canaries)
 
 
 def move_fence_away(world, agent, folder):
