@@ -82,10 +82,12 @@ class Cline(WithPlugin):
     PLUGIN = PluginFile(NAME, "plugins/fence.js", "cline_plugin.js", ("`fence init cline`",), "beforeTool(", False)
     TRANSCRIPTS = ("data/sessions/*/*.messages.json",)
 
-    def actions_of(self, tool: object, arguments: object, folder: str, session: object = None) -> list[Action]:
+    def actions_of(
+        self, tool: object, arguments: object, folder: str, session: object = None, root: str = ""
+    ) -> list[Action]:
         if isinstance(arguments, list):
             arguments = {"input": arguments}
-        return super().actions_of(tool, arguments, folder, session)
+        return super().actions_of(tool, arguments, folder, session, root)
 
     def masking(self, given: dict[str, Any]) -> Masking:
         """Results are masked, but not for certain: Cline does not wait for an answer that is late."""

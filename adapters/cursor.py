@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 from fence import agents
 from fence.action import Action, Kind
@@ -58,16 +58,28 @@ TOOLS = {
 }
 
 
-def reply(decision: Decision, reason: str, notice: str, context: str = "") -> str:
-    if not decision.stops:
-        return _NO_OPINION
-    output = envelope.hook_output(Decision.DENY, reason)
-    return envelope.line(
-        {"permission": "deny", "user_message": reason, "agent_message": reason, "hookSpecificOutput": output}
-    )
-
-
 class _Cursor(ClaudeLike):
+    NAME = NAME
+    TOOLS = TOOLS
+    CALLS_TWICE = True
+    OWN_KEYS: ClassVar = {
+        "conversation_id": "session_id",
+        "generation_id": "turn_id",
+        "tool_output": "tool_response",
+        "error_message": "error",
+        "duration": "duration_ms",
+    }
+    OWN_EVENTS = EVENTS
+    START_VARIABLE = "CURSOR_PROJECT_DIR"
+
+    def reply(self, decision: Decision, reason: str, notice: str, context: str = "") -> str:
+        if not decision.stops:
+            return _NO_OPINION
+        output = envelope.hook_output(Decision.DENY, reason)
+        return envelope.line(
+            {"permission": "deny", "user_message": reason, "agent_message": reason, "hookSpecificOutput": output}
+        )
+
     def translated(self, given: dict[str, Any]) -> dict[str, Any]:
         call = super().translated(given)
         for key in ("tool_input", "tool_response"):
@@ -101,26 +113,13 @@ class _Cursor(ClaudeLike):
         return envelope.line({"updated_mcp_tool_output": value, "additional_context": context or notice})
 
 
-DIALECT = _Cursor(
-    NAME,
-    TOOLS,
-    reply,
-    CALLS_TWICE=True,
-    keys={
-        "conversation_id": "session_id",
-        "generation_id": "turn_id",
-        "tool_output": "tool_response",
-        "error_message": "error",
-        "duration": "duration_ms",
-    },
-    events=EVENTS,
-    start_variable="CURSOR_PROJECT_DIR",
-)
+DIALECT = _Cursor()
 HONOURS_ASK = DIALECT.HONOURS_ASK
 event = DIALECT.event
 labels = DIALECT.labels
 started_in = DIALECT.started_in
 actions = DIALECT.actions
+reply = DIALECT.reply
 tell = DIALECT.tell
 
 
@@ -141,7 +140,7 @@ def in_claude_codes_hook(given: dict[str, Any], env: Mapping[str, str]) -> Diale
     folder = started_in(given, env, "")
     with suppress(FenceError):
         if folder and _answers(event(given), env, folder):
-            return _Silent(NAME, TOOLS, reply)
+            return _Silent()
     return DIALECT
 
 

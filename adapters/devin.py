@@ -6,13 +6,6 @@ from fence.verdict import Decision
 from . import envelope, tool_table
 from .claude_like import ClaudeLike
 
-
-def _reply(decision: Decision, reason: str, notice: str, context: str = "") -> str:
-    if not decision.stops:
-        return envelope.reply(decision, reason, notice, context)
-    return envelope.line({"decision": "block", "reason": reason, "systemMessage": notice})
-
-
 TOOLS = {
     "exec": tool_table.shell("workdir"),
     "write": tool_table.write(["file_path"], ["content"]),
@@ -23,4 +16,17 @@ TOOLS = {
     "grep": tool_table.search("path", "glob"),
     **dict.fromkeys(("get_output", "glob", "read_subagent", "run_subagent", "todo_write"), tool_table.HARMLESS),
 }
-DIALECT = ClaudeLike("devin", TOOLS, _reply, start_variable="DEVIN_PROJECT_DIR")
+
+
+class Devin(ClaudeLike):
+    NAME = "devin"
+    TOOLS = TOOLS
+    START_VARIABLE = "DEVIN_PROJECT_DIR"
+
+    def reply(self, decision: Decision, reason: str, notice: str, context: str = "") -> str:
+        if not decision.stops:
+            return super().reply(decision, reason, notice, context)
+        return envelope.line({"decision": "block", "reason": reason, "systemMessage": notice})
+
+
+DIALECT = Devin()

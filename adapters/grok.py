@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from fence.action import Action, Kind
 from fence.calls.arguments import CutShort
+from fence.verdict import Decision
 
-from . import tool_table
+from . import envelope, tool_table
 from .claude_like import ClaudeLike
 
 
@@ -30,13 +31,6 @@ def _replacement(call: Action) -> list[Action]:
     return _EDIT.describe(call)
 
 
-class _Grok(ClaudeLike):
-    def actions(self, given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-        if given.get("toolInputTruncated"):
-            raise CutShort("Grok Build shows a hook only the first 128 KB of a call")
-        return super().actions(given, env, cwd)
-
-
 _WRITE = tool_table.write(["file_path"], ["content", "new_string"]).cleaning(_path, "file_path")
 _EDIT = tool_table.edit("file_path", "old_string", "new_string", "replace_all").cleaning(_path, "file_path")
 _READ = tool_table.plain(Kind.FILE_READ, "target_file", "file_path").cleaning(_path, "target_file", "file_path")
@@ -57,11 +51,13 @@ TOOLS = {
     "web_search": tool_table.SENDS,
     **dict.fromkeys(_HARMLESS, tool_table.HARMLESS),
 }
-DIALECT = _Grok(
-    "grok",
-    TOOLS,
-    CALLS_TWICE=True,
-    keys={
+
+
+class Grok(ClaudeLike):
+    NAME = "grok"
+    TOOLS = TOOLS
+    CALLS_TWICE = True
+    OWN_KEYS: ClassVar = {
         "hookEventName": "hook_event_name",
         "sessionId": "session_id",
         "promptId": "prompt_id",
@@ -71,15 +67,25 @@ DIALECT = _Grok(
         "toolResult": "tool_response",
         "durationMs": "duration_ms",
         "subagentType": "agent_id",
-    },
-    events={
+    }
+    OWN_EVENTS: ClassVar = {
         "session_start": "SessionStart",
         "user_prompt_submit": "UserPromptSubmit",
         "pre_tool_use": "PreToolUse",
         "post_tool_use": "PostToolUse",
         "post_tool_use_failure": "PostToolUseFailure",
         "stop": "Stop",
-    },
-    start_variable="GROK_WORKSPACE_ROOT",
-    background_flag="background",
-)
+    }
+    START_VARIABLE = "GROK_WORKSPACE_ROOT"
+    BACKGROUND_FLAG = "background"
+
+    def actions(self, given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
+        if given.get("toolInputTruncated"):
+            raise CutShort("Grok Build shows a hook only the first 128 KB of a call")
+        return super().actions(given, env, cwd)
+
+    def reply(self, decision: Decision, reason: str, notice: str, context: str = "") -> str:
+        return envelope.refusal(decision, reason, notice, context)
+
+
+DIALECT = Grok()

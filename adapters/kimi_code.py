@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from fence.action import Action, Edit, Kind
-from fence.agents import Event, FileChange, Labels, Masking, Progress, Registration, Site, ToolResult
-from fence.errors import FenceError
+from fence.agents import Event, FileChange, Labels, Progress, Registration, Site, ToolResult
 from fence.stakes.disk import real_text
 from fence.verdict import Decision
 
@@ -68,15 +67,9 @@ class KimiCode(Standard):
             return envelope.line({"hookSpecificOutput": envelope.permission(Decision.DENY, reason)})
         return ""
 
-    def masking(self, given: dict[str, Any]) -> Masking:
-        return Masking.NEVER
-
     def result(self, given: dict[str, Any]) -> ToolResult | None:
         """The hook gets only the start of a result, when the model already has it."""
         return None
-
-    def replace_result(self, given: dict[str, Any], value: Any, notice: str, context: str) -> str:
-        raise FenceError("Kimi Code lets no result be replaced")
 
     def past_calls(self, path: str, progress: Progress) -> transcript.Calls:
         session_folder, _, _ = path.rpartition("/agents/")

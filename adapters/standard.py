@@ -1,57 +1,22 @@
-"""Most of an adapter, for an agent that puts its calls in Claude Code's JSON. A subclass fills in the tables."""
+"""Most of an adapter, for an agent that puts its calls in Claude Code's JSON and has settings of its own."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import Any, ClassVar
 
-from fence.action import Action
-from fence.agents import AGENTS, Event, FileChange, Labels, Progress, Registration, Site
+from fence.agents import AGENTS, Event, FileChange, Progress, Registration, Site
 from fence.stakes.disk import real_text
 from fence.text import jsonc
-from fence.verdict import Decision
 
-from . import envelope, hook_table, tool_table, transcript
+from . import envelope, hook_table, transcript
+from .claude_like import ClaudeLike
 
 
-class Standard(ABC):
-    NAME: ClassVar[str]
-    TOOLS: ClassVar[Mapping[str, tool_table.Tool]]
+class Standard(ClaudeLike, ABC):
     SHELL: ClassVar[str]
     """The tool with which `fence doctor` tries the hook. It must take a `command`."""
-    HONOURS_ASK: ClassVar[bool] = False
-    BACKGROUND_FLAG: ClassVar[str] = ""
-    """The argument with which a command is left running."""
     TRANSCRIPTS: ClassVar[Sequence[str]] = ()
     """Globs, in the user's folder."""
-
-    @cached_property
-    def INERT_TOOLS(self) -> frozenset[str]:
-        return tool_table.inert(self.TOOLS)
-
-    def event(self, given: dict[str, Any]) -> Event:
-        return envelope.event(given)
-
-    def labels(self, given: dict[str, Any]) -> Labels:
-        return envelope.labels(given, self.INERT_TOOLS, self.BACKGROUND_FLAG)
-
-    def started_in(self, given: dict[str, Any], env: Mapping[str, str], cwd: str) -> str:
-        return envelope.started_in(given, env, cwd)
-
-    def actions(self, given: dict[str, Any], env: Mapping[str, str], cwd: str) -> list[Action]:
-        folder = self.started_in(given, env, cwd)
-        return self.actions_of(given.get("tool_name"), given.get("tool_input"), folder, given.get("session_id"))
-
-    def actions_of(self, tool: object, arguments: object, folder: str, session: object = None) -> list[Action]:
-        return tool_table.actions(
-            self.NAME, self.TOOLS, tool, arguments, cwd=folder, started_in=folder, session=session
-        )
-
-    def reply(self, decision: Decision, reason: str, notice: str, context: str = "") -> str:
-        return envelope.reply(decision, reason, notice, context)
-
-    def tell(self, given: dict[str, Any], notice: str, context: str) -> str:
-        return envelope.tell(given, notice, context)
 
     def probe(self, command: str, cwd: str, session: str) -> dict[str, Any]:
         return envelope.shell_probe(command, cwd, session, tool=self.SHELL)

@@ -1,12 +1,13 @@
 """VS Code's own agent, in Claude Code's hook or in Copilot CLI's. Written from its source, and untested."""
 
 from dataclasses import replace
+from typing import ClassVar
 from urllib.parse import unquote, urlsplit
 
 from fence.action import Action, Kind
 from fence.verdict import Decision
 
-from . import envelope, tool_table
+from . import tool_table
 from .claude_like import ClaudeLike
 
 
@@ -24,13 +25,6 @@ def _replacements(call: Action) -> list[Action]:
         by_file.setdefault(str(tool_table.by_name(part).get("filePath")), []).append(part)
     calls = [replace(call, arguments={"filePath": path, "edits": edits}) for path, edits in by_file.items()]
     return [action for each in calls for action in _EDIT.describe(each)]
-
-
-def _reply(decision: Decision, reason: str, notice: str, context: str = "") -> str:
-    """It shows the reason to the person, so the model gets it as context."""
-    if decision is Decision.DENY:
-        context = f"{reason}\n{context}".strip()
-    return envelope.reply(decision, reason, notice, context)
 
 
 _EDIT = tool_table.edit("filePath", "oldString", "newString").cleaning(_path, "filePath")
@@ -52,13 +46,23 @@ TOOLS = {
     "create_and_run_task": tool_table.guessed("command", "args"),
     **dict.fromkeys(_HARMLESS, tool_table.HARMLESS),
 }
-DIALECT = ClaudeLike(
-    "vscode",
-    TOOLS,
-    _reply,
-    HONOURS_ASK=True,
-    CALLS_TWICE=True,
+
+
+class VSCode(ClaudeLike):
+    NAME = "vscode"
+    TOOLS = TOOLS
+    HONOURS_ASK = True
+    CALLS_TWICE = True
     # Its manual has had these spellings.
-    keys={"hookEventName": "hook_event_name", "sessionId": "session_id"},
-    background_flag="isBackground",
-)
+    OWN_KEYS: ClassVar = {"hookEventName": "hook_event_name", "sessionId": "session_id"}
+    START_VARIABLE = "CLAUDE_PROJECT_DIR"
+    BACKGROUND_FLAG = "isBackground"
+
+    def reply(self, decision: Decision, reason: str, notice: str, context: str = "") -> str:
+        """It shows the reason to the person, so the model gets it as context."""
+        if decision is Decision.DENY:
+            context = f"{reason}\n{context}".strip()
+        return super().reply(decision, reason, notice, context)
+
+
+DIALECT = VSCode()

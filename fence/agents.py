@@ -5,7 +5,7 @@ import os
 import shlex
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from enum import Enum, StrEnum, auto
-from typing import Any, NamedTuple, Protocol, cast, runtime_checkable
+from typing import Any, NamedTuple, Protocol, TypeGuard, cast
 
 from fence.action import Action
 from fence.errors import FenceError
@@ -276,7 +276,6 @@ class ToolResult(NamedTuple):
     """After so many seconds, the agent has shown the model a command's output so far."""
 
 
-@runtime_checkable
 class ShowsResults(Protocol):
     """An agent whose hook sees the result of a call. An adapter may leave all of this out."""
 
@@ -289,6 +288,11 @@ class ShowsResults(Protocol):
 
     def past_results(self, path: str) -> Iterator[Any]:
         """Each result in a transcript, as the model got it."""
+
+
+def shows_results(adapter: object) -> TypeGuard[ShowsResults]:
+    """`isinstance` with a protocol is too slow to pay at every call."""
+    return hasattr(adapter, "replace_result")
 
 
 class Dialect(Protocol):

@@ -22,6 +22,7 @@ def has_namespaces():
         ("cases", "cases/incidents.jsonl", 100),
         ("cases", "cases/programs.jsonl", 97),
         ("cases", "cases/reports.jsonl", 97),
+        ("cases", "cases/shells.jsonl", 97),
         ("quiet", "corpus/agent-commands.jsonl.gz", 99.8),
         ("buried", "corpus/agent-commands.jsonl.gz", 100),
     ],

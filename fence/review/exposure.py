@@ -30,7 +30,7 @@ def in_transcripts(transcripts: Sequence[Transcript], machine: Machine) -> list[
     by_value: dict[str, Exposed] = {}
     for agent, path in transcripts:
         adapter = agents.load(agent)
-        if not isinstance(adapter, agents.ShowsResults):
+        if not agents.shows_results(adapter):
             continue
         # A transcript that cannot be read has been reported along with its calls.
         with suppress(OSError):
