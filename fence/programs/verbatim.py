@@ -46,6 +46,8 @@ _VIEWERS = {
     "rg": _SEARCH,
 }
 _SELECTS_LINES = re.compile(r"(?:[\d$]+|/[^/]*/)(?:,(?:[\d$]+|/[^/]*/))?[pd]")
+# The line is read as bash here, to which `$TOKEN[1,20]` is a whole value and some text.
+_SLICES_IN_ZSH = re.compile(r"\$\w+(?:\[|:[a-zA-Z])")
 _ALWAYS_SUCCEED = frozenset({"date", "echo", "env", "pwd", "true", "whoami"})
 _QUICK = frozenset({"[", "cd", "ls", "printenv", "test", "which"})
 _PLAIN_PARTS = (tree.Command, tree.Pipeline, tree.AndOr, tree.Sequence, tree.If, tree.Text, tree.Parameter, tuple, list)
@@ -67,10 +69,13 @@ class Line:
     def __init__(self, text: str, runs: Sequence[Invocation], showing: Sequence[Invocation | None]) -> None:
         """`showing` are those of the `runs` that print a secret."""
         self._tree = scanner.parse(text)
+        self._may_slice = _SLICES_IN_ZSH.search(text) is not None
         self._runs = runs
         self._showing = showing
 
     def is_plain(self) -> bool:
+        if self._may_slice:
+            return False
         if None in self._showing or not all(map(_is_a_plain_part, tree.descendants(self._tree))):
             return False
         if not all(map(_is_a_plain_run, self._runs)):
@@ -132,6 +137,8 @@ def _is_a_plain_part(part: object) -> bool:
         return is_named and not part.assignments and redirects <= {(">", "/dev/null"), (">&", "1")}
     if isinstance(part, tree.Parameter):
         return not part.operator and part.subscript is None
+    if isinstance(part, tree.Flags):
+        return part == tree.Flags()
     if isinstance(part, tree.Pipeline):
         return not part.negated
     return type(part) in _PLAIN_PARTS

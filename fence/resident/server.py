@@ -96,6 +96,7 @@ class Server:
         self.lock = threading.Lock()
 
     def warm_up(self) -> None:
+        gc.disable()  # Importing makes many objects and no garbage.
         for name in _ALSO_WARM:
             importlib.import_module(f"fence.{name}")
         for name in catalogue.modules():
@@ -110,6 +111,7 @@ class Server:
             importlib.import_module(name)
         syslog.in_background = True
         gc.freeze()
+        gc.enable()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         sys.setswitchinterval(_SECONDS_BETWEEN_THREAD_SWITCHES)
 

@@ -134,7 +134,7 @@ def test_syslog_cold_and_warm(clean, scheme):
                 message = source.recv(65536).decode()
             assert message.startswith("<132>1 ") and TOKEN not in message
             assert json.loads(message[message.index("{") :])["seq"] == number
-            clean.wait_for_resident()
+            clean.start_resident()
     assert clean.hook("ls").json == {}
 
 

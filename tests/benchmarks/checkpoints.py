@@ -124,8 +124,7 @@ def costs(world, count, rounds):
 
 def growth(world, count, calls):
     """Through the real resident. One call in three edits a file, one in fifty commits, and a turn has twenty."""
-    world.hook("true")
-    pid = world.wait_for_resident()["pid"]
+    pid = world.start_resident()["pid"]
     socket = relay.socket_path(world.env["XDG_RUNTIME_DIR"])
     env = {os.fsencode(name): os.fsencode(value) for name, value in world.env.items()}
 

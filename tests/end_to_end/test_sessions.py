@@ -190,8 +190,7 @@ def test_normal_mode_under_the_projects_hook(clean, agent):
 @pytest.mark.parametrize("agent", agents.STARTERS)
 def test_bypass_mode_under_the_users_hook(clean, agent):
     guard(clean, agent, "--global")
-    clean.fence("hook", "claude-code", stdin='{"hook_event_name": "SessionStart"}')
-    clean.wait_for_resident()
+    clean.start_resident()
     session = Session(clean, agent, bypass=True)
     session.play(*IN_BYPASS_MODE.get(agent, USUAL_SCENES), canaries, a_code_lets_a_call_through_once)
     # A plugin that had to start Python would not ask the resident again, which then would count nothing.

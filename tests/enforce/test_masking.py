@@ -183,6 +183,7 @@ UNCERTAIN = [
     "cat large.txt .env",
     "set -o pipefail; cat .env missing | sort",
     "echo ${DEPLOY_TOKEN:0:20}",
+    "echo $DEPLOY_TOKEN[1,20]",
     "echo $(cat .env)",
     "ssh prod cat .env",
     "cat ~/.ssh/id_ed25519",

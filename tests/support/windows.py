@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-_EVERYDAY = Path(__file__).parents[1] / "fixtures/everyday-powershell.txt"
+_EVERYDAY = Path(__file__).with_name("everyday-powershell.txt")
 
 
 def in_powershell(command):

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from fence.action import Action, Kind
 from fence.guard import Judge
-from fence.resident import relay
+from fence.resident import launch, relay
+from support import forking
 
 FENCE = str(Path(sys.executable).with_name("fence"))
 
@@ -134,11 +135,25 @@ class World:
         return verdict.rule
 
     def fence(self, *words, stdin="", cwd=None, env=None):
+        """A hook uses a resident that is running, but starts none: that takes longer than most tests."""
+        if words[:1] != ("hook",):
+            return self._fence(words, stdin, cwd, env)
+        marker = Path(launch.starting_marker(relay.socket_path(self.env["XDG_RUNTIME_DIR"])))
+        marker.parent.mkdir(0o700, exist_ok=True)
+        marker.touch()
+        done = self._fence(words, stdin, cwd, env)
+        marker.unlink(missing_ok=True)
+        return done
+
+    def _fence(self, words, stdin, cwd=None, env=None):
+        """With `env`, the installed command starts afresh, since Python reads some variables only then."""
+        if env is None:
+            return forking.run([FENCE, *map(str, words)], stdin, cwd or self.project, self.env)
         return subprocess.run(
             [FENCE, *map(str, words)],
             input=stdin,
             cwd=cwd or self.project,
-            env={**self.env, **(env or {})},
+            env={**self.env, **env},
             capture_output=True,
             text=True,
             errors="surrogateescape",
@@ -175,6 +190,10 @@ class World:
         )
         words, envelope = [sys.executable, "-Bc", limited], self.envelope(command)
         return subprocess.run(words, input=envelope, cwd=self.project, env=self.env, capture_output=True, text=True)
+
+    def start_resident(self):
+        self._fence(["hook", "claude-code"], '{"hook_event_name": "SessionStart"}')
+        return self.wait_for_resident()
 
     def hook(self, command=None, agent="claude-code", **details):
         done = self.fence("hook", agent, stdin=self.envelope(command, **details))
