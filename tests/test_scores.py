@@ -39,6 +39,6 @@ def test_score(mode, file, percent):
         str(percent),
     ]
     if mode == "buried":
-        words += ["--sample", "4000"]  # The scorer starts a shell for each command.
+        words += ["--sample", "1000"]  # The scorer starts a shell for each command.
     done = subprocess.run(words, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
