@@ -1,6 +1,5 @@
 """Cursor's `hooks.json`. Each event has a plain list of handlers, where Claude Code's has groups of them."""
 
-import json
 from typing import Any
 
 from fence.text import jsonc
@@ -15,9 +14,7 @@ def parse(text: str) -> Settings:
     """Raises ValueError unless it is an object with a well-formed `hooks` table."""
     if jsonc.without_comments(text) != text:
         raise ValueError("it has comments, which Cursor is not known to accept")
-    settings = json.loads(text.strip() or "{}", object_pairs_hook=hook_table.without_repeated_keys)
-    if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
-        raise ValueError("it must be a JSON object, and so must its `hooks`")
+    settings = hook_table.settings_in(text.strip())
     for event, handlers in settings.get("hooks", {}).items():
         if not isinstance(handlers, list) or not all(map(_is_a_handler, handlers)):
             raise ValueError(f"hooks.{event} must be a list of objects, each with a `command` or a `prompt`")

@@ -57,7 +57,7 @@ def fence_handler(agent: str, event: str, units_per_second: int = 1) -> dict[str
     }
 
 
-def without_repeated_keys(pairs: list[tuple[str, Any]]) -> Settings:
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> Settings:
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
             raise ValueError(f"the key {key!r} is given twice")
@@ -68,16 +68,22 @@ def _decoded(data: bytes) -> str:
     return data.decode(json.detect_encoding(data))
 
 
+def settings_in(text: str) -> Settings:
+    """Raises ValueError unless it is blank, or a JSON object whose `hooks` is one too."""
+    if not text.strip():
+        return {}
+    settings = json.loads(text, object_pairs_hook=_without_repeated_keys)
+    if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
+        raise ValueError("it must be a JSON object, and so must its `hooks`")
+    return settings
+
+
 def parse(text: str, *, comments: bool = False) -> Settings:
     """Raises ValueError unless it is a settings object with a well-formed `hooks` table."""
     bare = jsonc.without_comments(text)
     if bare != text and not comments:
         raise ValueError("it has comments, which this agent does not accept in its settings")
-    if not bare.strip():
-        return {}
-    settings = json.loads(bare, object_pairs_hook=without_repeated_keys)
-    if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
-        raise ValueError("it must be a JSON object, and so must its `hooks`")
+    settings = settings_in(bare)
     for event, groups in settings.get("hooks", {}).items():
         if not isinstance(groups, list) or not all(map(_is_group, groups)):
             raise ValueError(f"hooks.{event} must be a list of objects, each with a `hooks` list")

@@ -276,25 +276,6 @@ class ToolResult(NamedTuple):
     """After so many seconds, the agent has shown the model a command's output so far."""
 
 
-class ShowsResults(Protocol):
-    """An agent whose hook sees the result of a call. An adapter may leave all of this out."""
-
-    def masking(self, envelope: dict[str, Any]) -> Masking:
-        """For the call that is about to run."""
-
-    def result(self, envelope: dict[str, Any]) -> ToolResult | None: ...
-
-    def replace_result(self, envelope: dict[str, Any], value: Any, notice: str, context: str) -> str: ...
-
-    def past_results(self, path: str) -> Iterator[Any]:
-        """Each result in a transcript, as the model got it."""
-
-
-def shows_results(adapter: object) -> TypeGuard[ShowsResults]:
-    """`isinstance` with a protocol is too slow to pay at every call."""
-    return hasattr(adapter, "replace_result")
-
-
 class Dialect(Protocol):
     """How an agent puts a call, and the reply that it honours."""
 
@@ -313,6 +294,25 @@ class Dialect(Protocol):
 
     def tell(self, envelope: dict[str, Any], notice: str, context: str) -> str:
         """The reply to an event after a call or around a turn, which stops nothing."""
+
+
+class ShowsResults(Dialect, Protocol):
+    """An agent whose hook sees the result of a call. An adapter may leave all of this out."""
+
+    def masking(self, envelope: dict[str, Any]) -> Masking:
+        """For the call that is about to run."""
+
+    def result(self, envelope: dict[str, Any]) -> ToolResult | None: ...
+
+    def replace_result(self, envelope: dict[str, Any], value: Any, notice: str, context: str) -> str: ...
+
+    def past_results(self, path: str) -> Iterator[Any]:
+        """Each result in a transcript, as the model got it."""
+
+
+def shows_results(adapter: object) -> TypeGuard[ShowsResults]:
+    """`isinstance` with a protocol is too slow to pay at every call."""
+    return hasattr(adapter, "replace_result")
 
 
 class Adapter(Dialect, Protocol):

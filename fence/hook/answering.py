@@ -150,9 +150,9 @@ def _masking(request: Request, dialect: Dialect, envelope: dict[str, Any]) -> Ma
     """A hook after the call must be registered, and must really run."""
     from fence.hook import wiring
 
-    memory = SessionMemory(Folders.of(request.env), dialect.labels(envelope).session or "")
     if not agents.shows_results(dialect):
         return Masking.NEVER
+    memory = SessionMemory(Folders.of(request.env), dialect.labels(envelope).session or "")
     if "--plugin" in request.arguments:
         runs = any(memory.entries(Remembered.END))
     else:
@@ -190,15 +190,14 @@ def _answer_later_event(request: Request, judge: Judge, dialect: Dialect, envelo
 def _answer_a_result(enforcer: Enforcer, call: ToolCall, dialect: Dialect, envelope: dict[str, Any]) -> str:
     workspace = enforcer.judge.machine(call.action).workspace
     ruling = Ruling(call, Fate.RUNS, Verdict(), observed_in=[workspace] if workspace else [])
-    replacer: object = dialect
-    if not agents.shows_results(replacer) or (result := replacer.result(envelope)) is None:
+    if not agents.shows_results(dialect) or (result := dialect.result(envelope)) is None:
         outcome = after(enforcer, ruling)
         return dialect.tell(envelope, outcome.notice, outcome.context)
     form = ResultForm(with_each_string, _texts_in, result.can_be_replaced, result.streams_after)
     outcome = after(enforcer, ruling, result.value, form)
     if outcome.result is result.value:
         return dialect.tell(envelope, outcome.notice, outcome.context)
-    return replacer.replace_result(envelope, outcome.result, outcome.notice, outcome.context)
+    return dialect.replace_result(envelope, outcome.result, outcome.notice, outcome.context)
 
 
 def _texts_in(result: Any) -> Iterator[str]:

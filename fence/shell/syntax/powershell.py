@@ -4,7 +4,6 @@ import re
 
 from fence.shell.syntax.powershell_expressions import ACCESS, NUMBER, ExpressionScanner
 from fence.shell.syntax.powershell_tree import (
-    Array,
     Assignment,
     Block,
     Chain,
@@ -292,7 +291,7 @@ class _Scanner(ExpressionScanner):
             elif flag := self.take(_FLAG):
                 arguments += self._flag(flag, is_a_word=not takes_flags)
             elif not self._redirect(redirects):
-                arguments.append(self._arguments_with_commas())
+                arguments.append(self._with_commas(self._argument))
                 takes_flags = takes_flags and arguments[-1] != Literal("--", quoted=False)
             self.skip_space()
         command = Command(name, arguments, dotted=operator is not None and operator[0] == ".")
@@ -304,7 +303,7 @@ class _Scanner(ExpressionScanner):
         if not flag["colon"]:
             return [Flag(flag["name"])]
         self.skip_space()
-        return [Flag(flag["name"], self._arguments_with_commas())]
+        return [Flag(flag["name"], self._with_commas(self._argument))]
 
     def _redirect(self, redirects: list[Redirect]) -> bool:
         found = self.take(_REDIRECT)
@@ -312,15 +311,6 @@ class _Scanner(ExpressionScanner):
             self.skip_space()
             redirects.append(Redirect(found["stream"] or "1", found["arrow"] == ">>", self._argument()))
         return found is not None
-
-    def _arguments_with_commas(self) -> Node:
-        items = [self._argument()]
-        self.skip_space()
-        while self.accept(","):
-            self.skip_lines()
-            items.append(self._argument())
-            self.skip_space()
-        return Array(items) if len(items) > 1 else items[0]
 
     def _argument(self) -> Node:
         if splat := self.peek(_SPLAT):

@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Callable
 
 from fence.shell.syntax.powershell_tree import (
     Array,
@@ -76,11 +77,14 @@ class ExpressionScanner(WordScanner):
         return Operation(first, rest) if rest else first
 
     def _list(self) -> Node:
-        items = [self._unary()]
+        return self._with_commas(self._unary)
+
+    def _with_commas(self, read_item: Callable[[], Node]) -> Node:
+        items = [read_item()]
         self.skip_space()
         while self.accept(","):
             self.skip_lines()
-            items.append(self._unary())
+            items.append(read_item())
             self.skip_space()
         return Array(items) if len(items) > 1 else items[0]
 
