@@ -247,12 +247,18 @@ class Repository:
     def text(self, *arguments: str, reads_files: bool = False) -> str | None:
         """Like `output`, but asks only once. Git would run the repository's filters if it `reads_files`."""
         if arguments not in self._answers:
-            config = self._without_filters if reads_files else _BLANKED
-            self._answers[arguments] = self.output(*arguments, config=config)
+            self._answers[arguments] = self._ask(arguments, reads_files=reads_files)
         answer = self._answers[arguments]
         if answer is None:
             return None
         return os.fsdecode(answer)
+
+    def _ask(self, arguments: tuple[str, ...], *, reads_files: bool) -> bytes | None:
+        if reads_files:
+            return self.output(*arguments, config=self._without_filters)
+        if self._memory:
+            return self._memory.output(self, arguments)
+        return self.output(*arguments)
 
     def line(self, *arguments: str) -> str | None:
         """None if git fails or prints nothing."""
@@ -263,7 +269,8 @@ class Repository:
         """The NUL-separated answer of a command that must not fail."""
         answer = self.text(*arguments, reads_files=reads_files)
         if answer is None:
-            raise Unanswered(f"git {arguments[0]} failed")
+            subcommand = next(word for word in arguments if not word.startswith("-"))
+            raise Unanswered(f"git {subcommand} failed")
         return answer.split("\0")[:-1]
 
     @cached_property

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from fence.stakes.disk import real_text
 from fence.stakes.git import Change, Repository, blob_of_bytes
 from fence.stakes.paths import below, downwards
+from fence.stakes.ref_memory import RefMemory, can_keep
 from fence.system.budget import Unanswered
 from fence.system.stamps import Stamps
 from fence.system.watching import can_watch
@@ -50,6 +51,12 @@ class GitMemory:
         self._env = env
         self._settings: _Settings | None = None
         self._answers: dict[tuple[str, bool], _Answer] = {}
+        self._about_refs = RefMemory()
+
+    def output(self, repository: Repository, arguments: tuple[str, ...]) -> bytes | None:
+        if can_keep(arguments):
+            return self._about_refs.output(repository, arguments)
+        return repository.output(*arguments)
 
     def config(self, repository: Repository) -> dict[str, str]:
         settings = self._settings

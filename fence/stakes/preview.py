@@ -9,6 +9,7 @@ from fence.facts import Delete, DiscardWork, Fact, How, Loss, Tag, Write
 from fence.stakes import windows
 from fence.stakes.disk import Shape, listing, real_shape
 from fence.stakes.machine import Machine
+from fence.stakes.paths import within
 from fence.system.budget import Look, Unanswered
 
 _MOST_COUNTED = 10_000
@@ -81,7 +82,8 @@ def _of_write(machine: Machine, fact: Write) -> str:
 
 
 def _of_discarded_changes(machine: Machine, loss: Loss) -> str:
-    files = [machine.shorten(path) + _line_counts(machine, path) for path in loss.only_here[:_MOST_NAMED]]
+    named = loss.only_here[:_MOST_NAMED]
+    files = [machine.shorten(path) + _line_counts(machine, path, along_with=named) for path in named]
     total = len(loss.only_here)
     return f"Discards uncommitted changes in {_at_least(loss.is_partial)}{count(total, 'file')}: {some(files, total)}."
 
@@ -143,18 +145,21 @@ def _measure(machine: Machine, loss: Loss) -> _Measure:
     return _Measure(max(files, len(loss.only_here)), total_bytes, is_partial=True)
 
 
-def _line_counts(machine: Machine, path: str) -> str:
-    """For example " (+41 -3)", to follow a file's name. Empty if git does not say."""
+def _line_counts(machine: Machine, path: str, along_with: Sequence[str] = ()) -> str:
+    """For example " (+41 -3)", to follow a file's name. Empty if git does not say. One run serves `along_with` too."""
     repository = machine.repository(os.path.dirname(path))
     if repository is None:
         return ""
+    paths = [other for other in along_with or [path] if machine.repository(os.path.dirname(other)) is repository]
     # Plumbing, which unlike `git diff` never refreshes the index.
-    diff = ("diff-index", "--numstat", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all", "HEAD")
+    diff = ("diff-index", "--numstat", "-z", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all", "HEAD")
     try:
-        figures = (repository.text(*diff, "--", repository.pathspec(path), reads_files=True) or "").split()
+        records = repository.records(*diff, "--", *repository.scope_of(paths), reads_files=True)
     except Unanswered:
         return ""
     # Git prints the added lines, the removed lines and the name. A binary file has dashes for figures.
+    rows = (record.split("\t", maxsplit=2) for record in records)
+    figures = next((row[:2] for row in rows if within(f"{repository.root}/{row[2]}", path)), [])
     parts = []
     for sign, figure in zip(("+", "-"), figures, strict=False):
         if figure not in ("0", "-"):

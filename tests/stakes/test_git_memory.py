@@ -153,3 +153,51 @@ def test_the_second_overwrite_through_the_resident_starts_no_git(clean, git_runs
     git_runs.clear()
     agent.write(name, "second")
     assert git_runs == []
+
+
+def answer(world, question, *, remembers=True):
+    machine = Machine(str(world.project), world.env)
+    machine.remembers_git = remembers
+    return machine.repository(str(world.project)).text(*question.split())
+
+
+STAGED = "diff-index --cached HEAD --"
+SIDE = "rev-parse --quiet --verify side"
+UPSTREAM = "rev-parse --quiet --verify main@{upstream}"
+TWO_BRANCHES = "git branch side HEAD~1; git branch other; git branch -u side"
+# The question, what is set up first, and what then happens between two calls.
+EVENTS_IN_GIT = [
+    (STAGED, "", "git rm -q --cached src/app.py"),
+    (STAGED, "", "git reset -q --soft HEAD~1"),
+    (STAGED, "", "git replace HEAD HEAD~1"),
+    ("ls-files -z -v --", "", "git update-index --skip-worktree src/app.py"),
+    ("for-each-ref", "git branch a/b/c", "git branch a/b/d"),
+    ("for-each-ref", "git branch side; git pack-refs --all", "git branch -D side"),
+    (SIDE, "git branch side", "git branch -f side HEAD~1"),
+    (SIDE, "git branch side", "git rev-parse HEAD~1 > .git/refs/heads/side"),
+    (SIDE, "git branch side", "git tag side HEAD~1"),
+    (UPSTREAM, TWO_BRANCHES, "git branch -u other"),
+    ("rev-parse --quiet --verify FETCH_HEAD", f"{TWO_BRANCHES}; git fetch -q . side", "git fetch -q . other"),
+    ("symbolic-ref --quiet HEAD", "", "git checkout -qb side"),
+]
+
+
+@pytest.mark.parametrize(("question", "setup", "event"), EVENTS_IN_GIT)
+def test_git_is_spared_until_a_ref_or_the_index_changes(clean, git_runs, question, setup, event):
+    clean.sh(setup)
+    let_the_clock_tick()
+    for _ in range(2):
+        git_runs.clear()
+        overwrite(clean, EDITED)
+        before = answer(clean, question)
+    assert git_runs == []
+
+    clean.sh(event)
+    assert before != answer(clean, question) == answer(clean, question, remembers=False)
+
+
+def test_a_question_about_a_reflog_is_asked_each_time(clean, git_runs):
+    let_the_clock_tick()
+    for _ in range(2):
+        assert answer(clean, "rev-parse --quiet --verify HEAD@{0}")
+    assert git_runs.count("rev-parse") == 2
