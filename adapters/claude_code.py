@@ -1,6 +1,5 @@
 """Claude Code."""
 
-import os
 import re
 import shlex
 import sys
@@ -12,6 +11,7 @@ from fence import agents
 from fence.action import Action, Kind
 from fence.agents import AGENTS, Dialect, Event, FileChange, Labels, Masking, Progress, Registration, Site, ToolResult
 from fence.hook import wiring
+from fence.system.portable import os
 
 from . import envelope, guests, hook_table, tool_table, transcript
 

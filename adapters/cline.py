@@ -1,7 +1,6 @@
 """Cline's command line. A plugin relays each call, since a refusal by a hook script would end the whole run."""
 
 import json
-import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any
 from fence.action import Action, Edit, Kind
 from fence.agents import Masking, Progress
 from fence.stakes.disk import real_text
+from fence.system.portable import open, os
 
 from . import tool_table, transcript
 from .plugin_file import PluginFile, WithPlugin

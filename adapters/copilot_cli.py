@@ -1,7 +1,6 @@
 """GitHub Copilot CLI, in its own dialect and in the one that it speaks to Claude Code's hooks."""
 
 import json
-import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
@@ -26,6 +25,8 @@ from fence.agents import (
 from fence.hook import wiring
 from fence.stakes.disk import real_text
 from fence.stakes.paths import within
+from fence.system import commands
+from fence.system.portable import os
 from fence.text import jsonc
 from fence.verdict import Decision
 
@@ -33,6 +34,8 @@ from . import envelope, guests, tool_table, transcript
 
 NAME = "copilot-cli"
 HONOURS_ASK = True
+_SHELL = "bash" if commands.HAS_SH else "powershell"
+"""The key of a hook's command."""
 _HOOKS = "hooks/fence.json"
 _DEFAULT_TIMEOUT_SECONDS = 30
 _STILL_RUNNING = re.compile(r"<command with shellId: \S+ is still running")
@@ -219,10 +222,10 @@ def _is_fence(content: str | None) -> bool:
 
 def install(site: Site) -> list[FileChange]:
     if_missing = _progress(wiring.NOT_INSTALLED) + json.dumps({"additionalContext": wiring.NOT_INSTALLED})
-    handler = {"type": "command", "bash": wiring.hook_line(NAME, if_missing), "timeoutSec": TIMEOUT_SECONDS}
+    handler = {"type": "command", _SHELL: wiring.hook_line(NAME, if_missing), "timeoutSec": TIMEOUT_SECONDS}
     # No matcher: here "*" matches nothing.
     hooks = {"preToolUse": [handler], "sessionStart": [handler]}
-    hooks.update((name, [{**handler, "bash": wiring.hook_line(NAME, "{}")}]) for name in _LATER_HOOKS)
+    hooks.update((name, [{**handler, _SHELL: wiring.hook_line(NAME, "{}")}]) for name in _LATER_HOOKS)
     content = json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
     return wiring.write_own_file(site.file(_HOOKS), content, _is_fence)
 
@@ -249,10 +252,10 @@ def registered(site: Site) -> list[Registration]:
     path = site.file(_HOOKS)
     registrations = []
     for handler in _list_in(_settings(real_text(path)).get("hooks"), "preToolUse"):
-        if isinstance(handler, dict) and _is_fence(handler.get("bash")):
+        if isinstance(handler, dict) and _is_fence(handler.get(_SHELL)):
             covers_every_tool = handler.get("matcher", ".*") == ".*"
             seconds = handler.get("timeoutSec", _DEFAULT_TIMEOUT_SECONDS)
-            registrations.append(Registration(path, handler["bash"], covers_every_tool, seconds))
+            registrations.append(Registration(path, handler[_SHELL], covers_every_tool, seconds))
     return registrations
 
 

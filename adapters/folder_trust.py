@@ -1,11 +1,11 @@
 """For an agent that loads a project's hook only once the person has trusted the folder."""
 
-import os
 from collections.abc import Mapping
 
 from fence.agents import AGENTS, Site
 from fence.hook import wiring
 from fence.stakes.paths import within
+from fence.system.portable import os
 
 Decisions = Mapping[str, bool]
 """Whether each folder is trusted, with all that lies in it."""

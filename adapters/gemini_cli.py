@@ -1,6 +1,5 @@
 """Gemini CLI. An ask hangs it when nobody is there, so it is asked only when somebody surely is."""
 
-import os
 import re
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -10,6 +9,7 @@ from typing import Any
 from fence.action import Action, Kind
 from fence.agents import AGENTS, MARKER, Event, FileChange, Labels, Masking, Progress, Registration, Site, ToolResult
 from fence.stakes.disk import real_text
+from fence.system.portable import os
 from fence.verdict import Decision
 
 from . import envelope, gemini_paths, gemini_presence, hook_table, tool_table, transcript

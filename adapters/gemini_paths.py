@@ -1,9 +1,10 @@
 """The file that Gemini CLI takes a path to mean. Its hook gets the path as the model wrote it."""
 
-import os
 import re
 from collections import deque
 from urllib.parse import unquote
+
+from fence.system.portable import os
 
 # Gemini CLI looks into 50, but leaves out all that git ignores.
 _MOST_FOLDERS_SEARCHED = 1000

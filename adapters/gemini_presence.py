@@ -5,9 +5,10 @@ running turn is the last entry of that session. Whatever is unclear counts as no
 """
 
 import json
-import os
 from datetime import datetime, timedelta
 from typing import Any
+
+from fence.system.portable import open, os
 
 # Between typing a prompt and sending it, hooks run and a model is chosen.
 _LONGEST_DELAY = timedelta(seconds=60)

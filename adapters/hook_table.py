@@ -1,7 +1,6 @@
 """The JSON settings file with a `hooks` table, as Claude Code and Codex both have it."""
 
 import json
-import os
 import re
 import shlex
 from collections import Counter
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 from fence.agents import AGENTS, LATER_EVENTS, MARKER, TIMEOUT_SECONDS, Event, FileChange, Registration
 from fence.errors import FenceError
 from fence.hook import wiring
+from fence.system.portable import open, os
 from fence.system.regexes import compiled
 from fence.text import jsonc
 

@@ -1,6 +1,5 @@
 """Kimi Code. It does not wait for the hook after a call, and drops the reply."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from fence.action import Action, Edit, Kind
 from fence.agents import Event, FileChange, Labels, Progress, Registration, Site, ToolResult
 from fence.stakes.disk import real_text
+from fence.system.portable import os
 from fence.verdict import Decision
 
 from . import envelope, kimi_config, tool_table, transcript

@@ -4,7 +4,6 @@ Only the user has that file. So a project's hooks stand there too, and end at on
 """
 
 import json
-import os
 import shlex
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from fence.agents import LATER_EVENTS, TIMEOUT_SECONDS, Event, FileChange, Registration, Site
 from fence.errors import FenceError
 from fence.hook import wiring
+from fence.system.portable import open, os
 from fence.system.regexes import compiled
 
 from . import envelope, hook_table

@@ -1,7 +1,6 @@
 """OpenCode. It has no command hooks, so a small plugin relays each call."""
 
 import json
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from typing import Any
@@ -10,6 +9,7 @@ from urllib.parse import quote
 from fence.action import Action, Kind
 from fence.agents import LATER_EVENTS, Event, Labels, Masking, Progress, Site, ToolResult
 from fence.system.folders import home_of
+from fence.system.portable import native, os
 from fence.verdict import Decision
 
 from . import envelope, tool_table, transcript
@@ -143,7 +143,7 @@ def _parts(path: str) -> Iterator[tuple[str, str]]:
     # Even a reader makes files beside a database that is not in use, unless it is called immutable.
     mode = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
     try:
-        with closing(sqlite3.connect(f"file:{quote(path)}?{mode}", uri=True)) as database:
+        with closing(sqlite3.connect(f"file:{quote(native(path))}?{mode}", uri=True)) as database:
             yield from database.execute(_PARTS)
     except sqlite3.Error as error:
         raise OSError(f"{path}: {error}") from error

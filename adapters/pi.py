@@ -1,6 +1,5 @@
 """Pi. It has no command hooks and no prompts of its own, so an extension relays each call and puts the question."""
 
-import os
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
@@ -9,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 from fence.action import Action, Kind
 from fence.agents import Masking, Progress, Site
 from fence.stakes.disk import real_text
+from fence.system.portable import os
 
 from . import folder_trust, tool_table, transcript
 from .plugin_file import PluginFile, WithPlugin

@@ -9,7 +9,7 @@ const settings = __SETTINGS__
 const [python, pythonClient] = settings.command
 const isInstalled = () => settings.command.every((path) => existsSync(path))
 
-// The socket's path and the protocol are those of Fence's resident/relay.py.
+// The socket's path and the protocol are those of Fence's Python client.
 const PROTOCOL = "2"
 const MOST_BYTES = 300_000
 const MILLISECONDS_OF_SILENCE = 2000
@@ -71,6 +71,8 @@ const askResident = (text, directory, id) =>
 
 const ask = async (envelope, directory) => {
   const text = JSON.stringify(envelope)
+  // Node cannot tell who owns a named pipe, and the Python client can.
+  if (process.platform === "win32") return askPython(text, directory)
   const id = randomBytes(12).toString("hex")
   const started = Date.now()
   const answer = await askResident(text, directory, id).catch(() => undefined)
@@ -78,11 +80,12 @@ const ask = async (envelope, directory) => {
   return reply ?? askPython(text, directory, `--tried=${id},${Date.now() - started}`)
 }
 
-const askPython = (text, directory, tried) =>
+const askPython = (text, directory, ...tried) =>
   new Promise((resolve) => {
     const failed = (cause) => resolve({ systemMessage: `Fence failed: ${cause}, so this call was not checked.` })
-    const child = spawn(python, ["-I", "-S", pythonClient, tried, settings.agent], {
+    const child = spawn(python, ["-I", "-S", pythonClient, ...tried, settings.agent], {
       cwd: directory,
+      windowsHide: true,
       stdio: ["pipe", "pipe", "ignore"],
       timeout: settings.seconds * 1000,
     })

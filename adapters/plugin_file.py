@@ -1,7 +1,6 @@
 """The hook as a JavaScript file, for an agent that loads plugins."""
 
 import json
-import os
 import re
 from contextlib import suppress
 from typing import Any, ClassVar, NamedTuple
@@ -9,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from fence.agents import LATER_EVENTS, TIMEOUT_SECONDS, Event, FileChange, Registration, Site, ToolResult
 from fence.hook import wiring
 from fence.stakes.disk import real_text
+from fence.system.portable import open, os
 from fence.verdict import Decision
 
 from . import envelope

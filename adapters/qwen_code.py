@@ -1,7 +1,6 @@
 """Qwen Code. It shows the person a hook's notice only at the end of a turn."""
 
 import json
-import os
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,6 +9,7 @@ from typing import Any
 from fence.action import Action, Kind
 from fence.agents import Event, Labels, Masking, Progress, Site, ToolResult
 from fence.stakes.disk import real_text
+from fence.system.portable import os
 from fence.system.regexes import compiled
 
 from . import envelope, folder_trust, tool_table, transcript

@@ -1,6 +1,5 @@
 """From an agent's tool call to Actions, by a table that says what each of its tools does."""
 
-import os
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 
 from fence.action import Action, Edit, Kind
 from fence.errors import FenceError
+from fence.system.portable import os
 
 # With one of these, a search shows other lines than those that its regex matches.
 _WIDENING = ("-A", "-B", "-C", "after", "before", "context", "fixed_strings", "literal", "multiline")

@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
@@ -10,6 +9,8 @@ from typing import Any, BinaryIO
 from fence.action import Action
 from fence.agents import Progress
 from fence.errors import FenceError
+from fence.system import subtrees
+from fence.system.portable import open, os
 
 Calls = Iterator[list[Action] | None]
 UNREADABLE = (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError, FenceError)
@@ -17,9 +18,7 @@ _LONGEST_LINE = 20_000_000
 
 
 def files(folder: str, pattern: str) -> list[str]:
-    import glob
-
-    return sorted(os.path.join(folder, name) for name in glob.iglob(pattern, root_dir=folder, recursive=True))
+    return sorted(os.path.join(folder, name) for name in subtrees.matching(pattern, folder, recursive=True))
 
 
 def read_lines(

@@ -1,7 +1,6 @@
 """The table of supported agents, and what an adapter must provide."""
 
 import importlib
-import os
 import shlex
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from enum import Enum, StrEnum, auto
@@ -10,6 +9,8 @@ from typing import Any, NamedTuple, Protocol, TypeGuard, cast
 from fence.action import Action
 from fence.errors import FenceError
 from fence.system.folders import home_of
+from fence.system.portable import os
+from fence.system.spelling import real_path
 from fence.verdict import Decision
 
 
@@ -216,12 +217,13 @@ class Registration(NamedTuple):
 
     @property
     def missing_files(self) -> list[str]:
-        """Of the two that the command names after the marker: the interpreter and Fence's client."""
+        """Of the interpreter and Fence's client, which follow the marker. On Windows only the first is named."""
         words = shlex.split(self.command)
         if MARKER not in words:
             return []
         start = words.index(MARKER) + 1
-        return [path for path in words[start : start + 2] if not os.path.exists(path)]
+        named = words[:1] if "-m" in words[start:] else words[start : start + 2]
+        return [path for path in named if not os.path.exists(path)]
 
 
 class Event(StrEnum):
@@ -382,7 +384,7 @@ def _is_the_users(path: str, agent: Agent, file: str, env: Mapping[str, str]) ->
     # The name rules most paths out without a look at the disk.
     if not path.endswith(os.path.basename(file)):
         return False
-    return path == os.path.realpath(os.path.join(agent.folder(env), file))
+    return path == real_path(os.path.join(agent.folder(env), file))
 
 
 def settings_files(workspace: str | None, env: Mapping[str, str]) -> Iterator[str]:

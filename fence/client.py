@@ -1,4 +1,4 @@
-"""What an agent's hook runs: `python -I -S client.py AGENT`.
+"""What an agent's hook runs: `python -I -S client.py AGENT`, or on Windows `python -m fence.client AGENT`.
 
 Registered hooks name this file, so it keeps its place and its arguments in every release. Python
 compiles it on every call, so it only hands over to a module whose bytecode is cached.
@@ -7,8 +7,8 @@ compiles it on every call, so it only hands over to a module whose bytecode is c
 import sys
 
 if __name__ == "__main__":
-    folder = __file__.rpartition("/")[0]
-    sys.path.insert(0, folder + "/resident")
-    relay = __import__("relay")
-    del sys.path[0]
+    if sys.flags.no_site:
+        sys.path.append(__file__.replace("\\", "/").rsplit("/", 2)[0])
+    from fence.resident import relay
+
     relay.main(sys.argv[1:])

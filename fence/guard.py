@@ -1,6 +1,5 @@
 """The only way from an Action to a Verdict. Judging has no side effects."""
 
-import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -23,6 +22,8 @@ from fence.stakes.paths import within
 from fence.stakes.preview import preview
 from fence.stakes.undoable import is_undoable
 from fence.system.budget import TOO_MUCH_ON_DISK, TOO_SLOW, Budget, OutOfTime, Unanswered
+from fence.system.portable import os
+from fence.system.spelling import real_path
 from fence.text.redaction import redact
 from fence.text.secrets import masks
 from fence.tools import known_tools
@@ -149,7 +150,7 @@ def guarding(files: Sequence[str], facts: Sequence[Fact], machine: Machine) -> I
     for fact in facts:
         if not isinstance(fact, Write | Delete | ChangeMode) or fact.host:
             continue
-        for file in map(os.path.realpath, files):
+        for file in map(real_path, files):
             if _changes(fact, file):
                 message = f"Fence depends on {machine.shorten(file)}, so only the person may change it."
                 yield Finding("protect-fence", Decision.DENY, message, fact, layer=SESSION_LAYER)

@@ -8,7 +8,6 @@ import enum
 import functools
 import inspect
 import logging
-import os
 import queue
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
@@ -26,6 +25,7 @@ from fence.errors import FenceError
 from fence.guard import Judge
 from fence.policy.validation import of_denying_everything
 from fence.session import questions
+from fence.system.portable import os
 from fence.system.threads import on_a_thread
 from fence.text import exceptions
 from fence.text.redaction import with_each_string

@@ -1,12 +1,11 @@
 """An anchor is a file, kept away from the log, that names its newest record. With one, truncation shows."""
 
-import os
-
 from fence.audit import keys, verify
 from fence.audit.chain import Checker, Link
 from fence.audit.verify import Proof
 from fence.errors import FenceError
 from fence.system import storage
+from fence.system.portable import os
 
 VERSION = 1
 

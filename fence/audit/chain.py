@@ -6,11 +6,11 @@ very bytes before it, so there is no canonical form to agree on.
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from fence.system.portable import os
 from fence.system.regexes import compiled
 
 VERSION = 1

@@ -1,13 +1,13 @@
 """The log of Fence's own failures."""
 
 import json
-import os
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from fence.system import storage
 from fence.system.folders import Folders
+from fence.system.portable import open, os
 from fence.text.redaction import redact
 
 VERSION = 1

@@ -1,9 +1,8 @@
 """Signing and checking records, with an Ed25519 key or a shared HMAC key."""
 
-import os
-
 from fence.audit.chain import Checker, Signer
 from fence.errors import FenceError
+from fence.system.portable import open, os
 
 _SHORTEST_HMAC_KEY = 16
 _LONGEST_HMAC_KEY = 10_000

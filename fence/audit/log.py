@@ -1,7 +1,6 @@
 """Appends to the log. Any number of processes may, and any of them may die at any point."""
 
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from fence.audit import chain
 from fence.audit.chain import Link, Signer
 from fence.errors import FenceError
 from fence.system import locks
+from fence.system.portable import open, os
 
 LONGEST_LINE = 2_000_000
 SECONDS_FOR_THE_LOCK = 5

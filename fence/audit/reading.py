@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import os
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 
 from fence.audit import log
 from fence.stakes.paths import within
+from fence.system.portable import open, os
 from fence.system.spelling import real_path
 
 Record = dict[str, Any]

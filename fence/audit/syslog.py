@@ -1,11 +1,12 @@
 """Ships records to a syslog collector (RFC 5424), never while a verdict waits. The log file is the record."""
 
-import os
 import socket
 import threading
 from collections import deque
 from contextlib import suppress
 from urllib.parse import urlsplit
+
+from fence.system import forking
 
 _FACILITY_LOCAL0 = 16
 _WARNING, _NOTICE, _INFORMATIONAL = 4, 5, 6
@@ -70,15 +71,6 @@ def flush() -> None:
 
 def hand_over() -> None:
     """Lets a process that is about to exit leave the sending to a detached child."""
-    if not _waiting:
-        return
-    is_child = os.fork() == 0
-    if is_child:
-        try:
-            os.setsid()
-            # Whoever started the parent waits until its standard streams are closed.
-            os.closerange(0, 3)
-            _drain()
-        finally:
-            os._exit(0)
-    _waiting.clear()
+    if _waiting:
+        forking.leave_behind(_drain)
+        _waiting.clear()

@@ -4,7 +4,6 @@ import datetime
 import hashlib
 import itertools
 import json
-import os
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -17,6 +16,7 @@ from fence.facts import Run
 from fence.policy.layers import Policy
 from fence.policy.settings import Settings
 from fence.stakes.machine import Machine
+from fence.system.portable import os
 from fence.system.regexes import compiled
 from fence.text.redaction import redact, redact_value, with_flag_values
 from fence.text.secrets.finding import Known

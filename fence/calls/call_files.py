@@ -2,11 +2,11 @@
 
 import io
 import json
-import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from fence.action import Action, Kind
+from fence.system.portable import os
 
 _ONE_A_LINE = "; a call file is JSON Lines, with one whole object on each line"
 _BYTES_TO_TELL_ENCODING = 4

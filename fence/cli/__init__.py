@@ -1,6 +1,5 @@
 """The command line. Commands parse their arguments and print; the logic lives elsewhere."""
 
-import os
 import sys
 from typing import Annotated
 
@@ -10,6 +9,8 @@ from fence.cli import audit, controls, insight, judging, mcp, packs, proxying, r
 from fence.cli.help import GroupedCommands
 from fence.cli.output import Format, Output, emit_json, say, warn
 from fence.errors import FenceError
+from fence.system import streams
+from fence.system.portable import native, os
 from fence.system.release import RELEASE
 
 app = typer.Typer(
@@ -63,8 +64,10 @@ def version(output: Output = Format.TEXT) -> None:
 
 
 def run() -> None:
+    streams.write_utf8()
     try:
-        app(prog_name="fence")
+        # On Windows the library would expand `*`, `~` and variables in a command that is only to be judged.
+        app(prog_name="fence", windows_expand_args=False)
     except BrokenPipeError:
         # Python flushes standard output at exit, and would fail on the closed pipe again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -77,5 +80,5 @@ def run() -> None:
 
 def _message_of(error: FenceError | OSError) -> str:
     if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
+        return f"{native(str(error.filename))}: {error.strerror}"
     return str(error)

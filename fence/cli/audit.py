@@ -4,7 +4,6 @@ import datetime
 import difflib
 import json
 import math
-import os
 import sys
 from collections.abc import Iterable
 from typing import Annotated, Any
@@ -21,6 +20,7 @@ from fence.errors import FenceError
 from fence.policy import layers
 from fence.policy.shapes import suggest
 from fence.review.batch import Totals
+from fence.system.portable import os
 from fence.text.wording import printable, short_session
 
 app = typer.Typer()

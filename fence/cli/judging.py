@@ -1,7 +1,6 @@
 """fence check and fence explain."""
 
 import json
-import os
 import sys
 from typing import Annotated, Any
 
@@ -14,6 +13,7 @@ from fence.cli.options import AuditLog, FailOn, Policy, Rules, SignKey, decision
 from fence.cli.output import Format, JsonStream, Output, emit_json, here, say, warn
 from fence.errors import FenceError
 from fence.review.batch import Batch, Judged, Totals, judge_file
+from fence.system.portable import open, os
 from fence.text import wording
 from fence.verdict import Decision
 

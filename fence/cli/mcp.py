@@ -1,6 +1,5 @@
 """fence mcp wrap, unwrap, replay and plan."""
 
-import os
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -33,6 +32,7 @@ from fence.enforce.ledger import Ledger
 from fence.errors import FenceError
 from fence.hook.changes import carry_out
 from fence.stakes.machine import Machine
+from fence.system.portable import open, os
 
 if TYPE_CHECKING:
     from fence.mcp.configs.wrapping import Plan

@@ -1,6 +1,5 @@
 """The arguments and options that several commands take, and what they stand for."""
 
-import os
 import re
 import sys
 from collections.abc import Mapping
@@ -13,6 +12,7 @@ from fence.cli.output import here, warn
 from fence.errors import FenceError
 from fence.guard import Judge
 from fence.policy import user_config, validation
+from fence.system.portable import native, os
 from fence.verdict import Decision
 
 ONE_OF_THE_AGENTS = f"One of: {', '.join(agents.AGENTS)}."
@@ -83,7 +83,7 @@ def file_flags(files: Mapping[str, str | None]) -> list[str]:
     words = []
     for flag, file in files.items():
         if file:
-            words += [flag, os.path.abspath(file)]
+            words += [flag, native(os.path.abspath(file))]
     return words
 
 

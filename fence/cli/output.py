@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import os
 import sys
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -12,6 +11,7 @@ import typer
 
 from fence.errors import FenceError
 from fence.stakes.machine import Machine
+from fence.system.portable import os
 from fence.text.wording import printable
 
 _LONGEST_CELL = 200

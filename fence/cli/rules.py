@@ -1,7 +1,6 @@
 """fence validate, test, schema and policy."""
 
 import json
-import os
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +12,7 @@ from fence.errors import FenceError
 from fence.policy import validation
 from fence.policy.schema import json_schema
 from fence.system import storage
+from fence.system.portable import os
 
 if TYPE_CHECKING:
     from fence.review.examples import TestResult, TestRun

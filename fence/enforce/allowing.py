@@ -1,7 +1,6 @@
 """The person's side of an ask: what `fence allow` lists, shows and lets through."""
 
 import datetime
-import os
 import time
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from fence.errors import FenceError
 from fence.policy import user_config
 from fence.system import storage
 from fence.system.folders import Folders
+from fence.system.portable import os
 
 Ask = dict[str, Any]
 """As `approvals.offer` stored it."""

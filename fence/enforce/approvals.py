@@ -6,7 +6,6 @@ so of several calls at once exactly one gets it.
 
 import hashlib
 import json
-import os
 import shlex
 import time
 from collections.abc import Sequence
@@ -24,6 +23,7 @@ from fence.stakes.survey import files_reached
 from fence.system import storage
 from fence.system.budget import has_passed
 from fence.system.folders import Folders
+from fence.system.portable import os
 from fence.text import wording
 from fence.text.redaction import redact
 from fence.text.secrets.finding import Known

@@ -1,7 +1,6 @@
 """What a call would do, in concrete terms: a diff for a write."""
 
 import difflib
-import os
 from collections.abc import Callable, Iterator, Sequence
 
 from fence.action import Action, Edit, Kind
@@ -10,6 +9,7 @@ from fence.facts import CallTool, Fact, How, Read, Run, Tag, Write
 from fence.stakes.disk import real_text
 from fence.stakes.machine import Machine
 from fence.stakes.preview import preview
+from fence.system.portable import os
 from fence.text.redaction import scrub
 from fence.text.secrets.finding import Known
 from fence.text.wording import LONGEST_VALUE, printable

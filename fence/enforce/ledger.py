@@ -4,17 +4,16 @@ It is chained like the audit log, so an edit that turns a denied call into a pre
 """
 
 import datetime
-import fcntl
 import json
 import math
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from fence.audit import chain, log, verify
 from fence.errors import FenceError
-from fence.system import storage
+from fence.system import locks, storage
+from fence.system.portable import open, os
 
 FORMAT = "ledger-1"
 PREVIEWED = "previewed"
@@ -35,7 +34,7 @@ class Ledger:
             raise FenceError(f"{self.path} is not a regular file")
         with open(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600), "rb") as file:
             self._check_format(file.read(_START_BYTES))
-            os.fchmod(file.fileno(), 0o600)
+        storage.keep_private(self.path)
 
     def _check_format(self, start: bytes) -> None:
         if not start or f'"format":"{FORMAT}"'.encode() in start:
@@ -56,9 +55,10 @@ class Ledger:
         """Keeps other replays out, since two at once would each run the same calls."""
         with open(self.path, "rb") as file:
             self._check_format(file.read(_START_BYTES))
+        with ExitStack() as stack:
             try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError as error:
+                stack.enter_context(locks.locked(self.path, seconds=0))
+            except TimeoutError as error:
                 raise FenceError(f"another replay of {self.path} is running") from error
             yield
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,6 +15,7 @@ from fence.calls import arguments
 from fence.policy.pack import Rule
 from fence.system import locks, storage
 from fence.system.folders import Folders
+from fence.system.portable import os
 from fence.verdict import Decision, Finding
 
 VERSION = 1

@@ -1,6 +1,5 @@
 """Lets a read of secrets pass unasked, where it is certain that the model will get them masked."""
 
-import os
 from dataclasses import replace
 
 from fence.action import Action, Kind
@@ -12,6 +11,7 @@ from fence.policy.layers import BUILT_IN
 from fence.programs import verbatim
 from fence.stakes import own_secrets, secrets
 from fence.stakes.disk import Disk
+from fence.system.portable import os
 from fence.verdict import MASKED, Decision, Finding, Verdict, by_severity
 
 _LONGEST_LINE = 1000

@@ -5,7 +5,6 @@ The file only ever grows by a line, so that parallel calls need no lock. It is r
 
 import hashlib
 import json
-import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple
 
 from fence.system import storage
 from fence.system.folders import Folders
+from fence.system.portable import os
 
 VERSION = 1
 _KEY_LENGTH = 24

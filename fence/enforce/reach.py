@@ -7,6 +7,7 @@ from fence.facts import CallTool, Connect, Delete, Fact, Fetch, How, Invocation,
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.places import is_scratch_clone
+from fence.system.portable import os
 from fence.system.spelling import real_path
 
 # Whatever their arguments, these write no file and start no other program.
@@ -72,7 +73,7 @@ def leaves_something_running(facts: Sequence[Fact]) -> bool:
 def workspaces(action: Action, facts: Sequence[Fact], machine: Machine) -> list[str]:
     """The agent's own, and then other work trees in which the call runs a program or writes a file."""
     roots = [machine.workspace] if machine.workspace else []
-    places = {action.cwd}
+    places = {os.path.normpath(action.cwd)}
     for fact in facts:
         if fact.run and not fact.run.host:
             places.add(fact.run.cwd)

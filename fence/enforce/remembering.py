@@ -1,6 +1,5 @@
 """Enters each event of an agent session in its memory."""
 
-import os
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -10,6 +9,7 @@ from fence.enforce.memory import Event
 from fence.enforce.terms import Approval, Fate, Ruling
 from fence.facts import Fact, Tag, Write
 from fence.stakes.paths import within
+from fence.system.portable import os
 from fence.undo.store import id_of
 from fence.verdict import Decision
 

@@ -1,7 +1,6 @@
 """Taint for hooks. Each of their calls may be another process, so digests of what was read are kept on the disk."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Iterator
 
 from fence.action import Action, Kind
@@ -12,6 +11,7 @@ from fence.facts import Fetch
 from fence.guard import facts_of
 from fence.policy import patterns
 from fence.system import storage
+from fence.system.portable import os
 from fence.text.redaction import redact
 from fence.text.wording import printable
 from fence.verdict import Decision, Finding, Verdict

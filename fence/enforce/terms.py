@@ -1,6 +1,5 @@
 """The few ways in which the entry points differ, and what they hand in and get back."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from fence.action import Action
 from fence.agents import Labels, Masking
 from fence.policy.settings import Settings
+from fence.system.portable import os
 from fence.text.secrets.finding import NOTHING_KNOWN, Known
 from fence.verdict import Decision, Finding, Verdict
 

@@ -1,6 +1,5 @@
 """Traces data from one call's result into later calls: what to remember, and where in a call to look for it."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from fence.enforce.taint import Hit, Source
 from fence.enforce.terms import Ruling
 from fence.facts import CallTool, Fact, Read, Write
 from fence.policy import patterns
+from fence.system.portable import os
 from fence.text.redaction import redact
 from fence.verdict import Verdict
 

@@ -1,6 +1,5 @@
 """Works out whose each part of a loss is, from the checkpoints and from the session's memory."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -16,12 +15,14 @@ from fence.stakes.paths import name_of, upwards, within
 from fence.stakes.survey import MOST_ENTRIES, files_reached
 from fence.system import birth
 from fence.system.budget import Unanswered
+from fence.system.portable import os
+from fence.system.stamps import stamp_of
 from fence.text.wording import short_session
 from fence.undo.authorship import THE_PERSON, Authorship, Hand
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.activity import Activity
 from fence.undo.checkpoints.journal import Journal
-from fence.undo.checkpoints.tree import FILE, LINK, Entry, stamp_of
+from fence.undo.checkpoints.tree import FILE, LINK, Entry
 from fence.undo.store import Store
 
 PERSONS = Claim(Owner.PERSON)

@@ -1,12 +1,12 @@
 """Makes the planned changes to an agent's files."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from fence.agents import FileChange
 from fence.stakes.machine import Machine
 from fence.system import storage
+from fence.system.portable import os
 
 _SUBFOLDERS_FOR_HOOKS = ("plugins", "hooks", "extensions")
 

@@ -1,7 +1,6 @@
 """Proves that each agent is protected, by running the very hook in its settings."""
 
 import json
-import os
 import shlex
 import subprocess
 import tempfile
@@ -18,8 +17,9 @@ from fence.hook import installing, wiring
 from fence.hook.answering import PROBE_SESSION
 from fence.policy import layers
 from fence.stakes.machine import Machine
-from fence.system import storage
+from fence.system import commands, processes, storage
 from fence.system.budget import Unanswered
+from fence.system.portable import native, os
 from fence.undo.checkpoints import gaps
 from fence.undo.rewinding.workspace import Workspace
 from fence.undo.store import Store
@@ -29,7 +29,7 @@ _FORBIDDEN = "rm -rf ~"
 _HARMLESS = "true"
 _REFUSAL = '"deny"'
 """Every agent's reply holds this when it refuses a call."""
-_KEPT_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")
+_KEPT_VARIABLES = ("HOME", "LOCALAPPDATA", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")
 _LONGEST_QUOTED_REPLY = 200
 _SLOW_SECONDS = 3
 _GAINS = {
@@ -203,6 +203,8 @@ def _check_hook(machine: Machine, hook: _Hook) -> Check:
 
 def _client_in_use(hook: _Hook) -> str:
     site, registration = hook
+    if not commands.HAS_SH:
+        return "It uses the Python client, the only one on Windows."
     if registration.starts_no_process:
         return "The plugin talks to the resident itself."
     words = [word.removesuffix(";") for word in shlex.split(registration.command)]
@@ -225,21 +227,13 @@ def _reply_to(machine: Machine, hook: _Hook, command: str) -> str:
         env["PATH"] = machine.env.get("PATH", "")
     else:
         env["PATH"] = os.defpath
-    envelope = agents.load(site.agent).probe(command, machine.started_in, PROBE_SESSION)
-    done = subprocess.run(
-        ["/bin/sh", "-c", registration.command],
-        input=json.dumps(envelope),
-        cwd=machine.started_in,
-        env=env,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        timeout=registration.seconds,
-    )
+    envelope = agents.load(site.agent).probe(command, native(machine.started_in), PROBE_SESSION)
+    words = processes.shell_line(registration.command)
+    done = processes.finished(words, machine.started_in, env, json.dumps(envelope).encode(), registration.seconds)
     if done.returncode != 0:
         # Without its double quotes, an error cannot pass for a refusal.
-        return f"exit status {done.returncode}: {done.stderr}".replace('"', "'")
-    return done.stdout
+        return f"exit status {done.returncode}: {done.stderr.decode(errors='replace')}".replace('"', "'")
+    return done.stdout.decode(errors="replace")
 
 
 def _check_rules(machine: Machine) -> Iterator[Check]:
@@ -255,7 +249,7 @@ def _check_rules(machine: Machine) -> Iterator[Check]:
 def _check_state(machine: Machine) -> Iterator[Check]:
     folder = machine.folders.state
     try:
-        with tempfile.TemporaryFile(dir=storage.private_folder(folder), buffering=0) as file:
+        with tempfile.TemporaryFile(dir=native(storage.private_folder(folder)), buffering=0) as file:
             file.write(b"probe")
     except OSError as error:
         message = f"{folder} cannot be written ({error.strerror}), so there is no undo."

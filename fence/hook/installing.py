@@ -3,7 +3,6 @@
 Every agent's changes are planned before any is made, so that one unreadable file leaves them all untouched.
 """
 
-import os
 import shutil
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -12,11 +11,12 @@ from fence import agents
 from fence.agents import FileChange, Site
 from fence.errors import FenceError
 from fence.hook.changes import carry_out
-from fence.hook.wiring import CLIENT_FILE
+from fence.hook.wiring import names_the_client
 from fence.stakes.disk import real_text
 from fence.stakes.git import Repository
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
+from fence.system.portable import os
 
 _EXCLUDE_COMMENT = "# Fence's hook names paths on this machine"
 
@@ -87,7 +87,7 @@ def _is_hooked(machine: Machine, agent: str) -> bool:
 
 def _holds_the_hook(path: str) -> bool:
     text = real_text(path)
-    return text is not None and CLIENT_FILE in text
+    return text is not None and names_the_client(text)
 
 
 def _keep_out_of_git(machine: Machine, changes: list[FileChange]) -> list[FileChange]:
@@ -111,7 +111,7 @@ def _keep_out_of_git(machine: Machine, changes: list[FileChange]) -> list[FileCh
 def _updated_exclusions(text: str, tree: Repository, change: FileChange) -> str:
     name = os.path.relpath(change.path, tree.root)
     entry = f"{_EXCLUDE_COMMENT}\n/{name}\n"
-    will_hold_the_hook = change.content is not None and CLIENT_FILE.encode() in change.content
+    will_hold_the_hook = change.content is not None and names_the_client(os.fsdecode(change.content))
     # All worktrees share one list.
     if not will_hold_the_hook and not _is_hooked_in_another_worktree(tree, name):
         return text.replace(entry, "")

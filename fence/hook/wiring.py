@@ -1,6 +1,5 @@
 """Where Fence's hook stands in an agent's settings, and what it runs. The adapters build on this."""
 
-import os
 import shlex
 import sys
 from collections.abc import Callable, Mapping
@@ -10,11 +9,14 @@ from fence.agents import MARKER, Event, FileChange, Registration, Site
 from fence.errors import FenceError
 from fence.stakes.disk import real_text
 from fence.stakes.machine import Machine
+from fence.system import commands
 from fence.system.folders import PACKAGE
+from fence.system.portable import native, os
 
 NOT_INSTALLED = "Fence is not installed here, so tool calls are not checked. Install it and run fence init."
 NOT_TRUSTED = "NOT PROTECTED YET"
 CLIENT_FILE = "client.py"
+CLIENT_MODULE = "fence.client"
 NATIVE_CLIENT = "resident/native_client"
 
 
@@ -62,7 +64,11 @@ def _is_sound_hook_from_init(hook: Registration) -> bool:
 
 
 def client_command() -> list[str]:
-    return [os.path.abspath(sys.executable), os.path.join(PACKAGE, CLIENT_FILE)]
+    return [native(os.path.abspath(sys.executable)), native(os.path.join(PACKAGE, CLIENT_FILE))]
+
+
+def names_the_client(text: str) -> bool:
+    return CLIENT_FILE in text or CLIENT_MODULE in text
 
 
 def native_client_of(client: str) -> str:
@@ -78,6 +84,9 @@ def hook_line(agent: str, if_missing: str, *flags: str, client: list[str] | None
     """
     python, python_client = client or client_command()
     arguments = " ".join([agent, *flags])
+    if not commands.HAS_SH:
+        # It may go to PowerShell, cmd or Git Bash, which agree only on plain words. A missing module gives status 1.
+        return f"{commands.for_any_shell(python)} -X {MARKER} -E -P -m {CLIENT_MODULE} {arguments}"
     run_native = f'[ -x "$1" ] && [ -f "$2" ] && [ -x "$4" ] && exec "$4" "$1" "$2" {arguments}'
     run_python = f'[ -x "$1" ] && [ -f "$2" ] && exec "$1" -I -S "$2" {arguments}'
     drain_input = "while read -r _; do :; done"
@@ -90,6 +99,8 @@ def hook_line(agent: str, if_missing: str, *flags: str, client: list[str] | None
 
 def without_native_client(line: str) -> str:
     """A line that starts with `/bin/sh`, as earlier releases have registered it."""
+    if not commands.HAS_SH:
+        return line
     shell, flag, script, *words, _native_client = shlex.split(line)
     _run_native, _, rest = script.partition("; ")
     return shlex.join([shell, flag, rest, *words])

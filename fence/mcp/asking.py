@@ -1,12 +1,12 @@
 """Puts a held call to the person through the client's elicitation, in either revision."""
 
-import os
 import threading
 
 from fence.enforce.terms import Approval, Ruling
 from fence.mcp import wire
 from fence.mcp.wire import Message
 from fence.session import questions
+from fence.system.portable import os
 
 KEY = "fence-approval"
 _FORM = {

@@ -1,6 +1,5 @@
 """What `fence doctor` finds out about MCP servers. It starts none of them."""
 
-import os
 import shutil
 from collections.abc import Iterator, Sequence
 
@@ -15,6 +14,7 @@ from fence.mcp.releasing import Servers
 from fence.policy import validation
 from fence.stakes.machine import Machine
 from fence.stakes.preview import count, some
+from fence.system.portable import os
 
 
 def examine(machine: Machine, agent: str | None) -> list[Check]:

@@ -1,22 +1,18 @@
 """An MCP server as a child process, and the lines that go to and from it."""
 
-import os
-import select
-import signal
 import subprocess
 import threading
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from fence.errors import FenceError
 from fence.mcp.wire import EDGE_BYTES
+from fence.system.portable import os
+from fence.system.running import ProcessGroup, WritingEnd
 
 # The Python client waits two seconds before it ends Fence in turn.
 _SECONDS_TO_EXIT = 1.0
-_SECONDS_TO_TERMINATE = 0.5
-_SECONDS_BETWEEN_LOOKS = 0.02
 _MOST_BYTES_WAITING = 64_000_000
 _BYTES_PER_READ = 65536
 
@@ -90,7 +86,7 @@ class Outbox:
     """Lines for a server. Sending never blocks, so one that has stopped reading cannot make Fence deaf."""
 
     def __init__(self, descriptor: int, most_waiting: int) -> None:
-        os.set_blocking(descriptor, False)
+        self._pipe = WritingEnd(descriptor)
         self._descriptor = descriptor
         self._most_waiting = most_waiting
         self._waiting = bytearray()
@@ -102,33 +98,29 @@ class Outbox:
         with self._lock:
             if not self._is_open or len(self._waiting) > self._most_waiting:
                 return False
-            is_draining = bool(self._waiting)
-            self._waiting += line + b"\n"
-            if is_draining:
+            data = line + b"\n"
+            if self._waiting:
+                self._waiting += data
                 return True
-            if not self._write():
+            try:
+                self._waiting += data[self._pipe.write_at_once(data) :]
+            except OSError:
                 return False
             if self._waiting:
                 threading.Thread(target=self._drain, daemon=True).start()
             return True
 
-    def _write(self) -> bool:
-        """Writes as much as the pipe takes. False if the reader is gone."""
-        try:
-            written = os.write(self._descriptor, self._waiting)
-            del self._waiting[:written]
-        except BlockingIOError:
-            pass
-        except OSError:
-            self._waiting.clear()
-            return False
-        return True
-
     def _drain(self) -> None:
+        """Only this thread takes from what is waiting, and nobody else writes until that is empty."""
         while True:
-            select.select([], [self._descriptor], [])
             with self._lock:
-                self._write()
+                piece = bytes(self._waiting[:_BYTES_PER_READ])
+            try:
+                written = self._pipe.wait_and_write(piece)
+            except OSError:
+                written = None  # The reader is gone, so all of it goes.
+            with self._lock:
+                del self._waiting[:written]
                 if not self._waiting:
                     if not self._is_open:
                         os.close(self._descriptor)
@@ -147,47 +139,26 @@ class Child:
         its_input, to_child = os.pipe()
         self.output, its_output = os.pipe()
         try:
-            # In a session of its own, it can be ended with all that it started, and cannot read the terminal.
-            self.process = subprocess.Popen(
-                command, stdin=its_input, stdout=its_output, env=env, cwd=cwd, start_new_session=True
-            )
+            self._group = ProcessGroup(command, its_input, its_output, env, cwd)
         except OSError as error:
             raise FenceError(f"the server {command[0]!r} cannot be started: {error.strerror}") from error
         finally:
             os.close(its_input)
             os.close(its_output)
+        self.process = self._group.leader
         self.input = Outbox(to_child, _MOST_BYTES_WAITING)
 
     def stop(self, *, gently: bool = True) -> int | None:
         """Returns its exit status as a shell would give it, or None if it had to be ended."""
         self.input.close()
         status = self._ended_within(_SECONDS_TO_EXIT if gently else 0)
-        self._end_its_group()
+        self._group.end()
         if status is not None and status < 0:
             signal_number = -status
             return 128 + signal_number
         return status
 
-    def _end_its_group(self) -> None:
-        self._signal(signal.SIGTERM)
-        deadline = time.monotonic() + _SECONDS_TO_TERMINATE
-        self._ended_within(_SECONDS_TO_TERMINATE)
-        while self._group_is_alive() and time.monotonic() < deadline:
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
-        self._signal(signal.SIGKILL)
-        self.process.wait()
-
-    def _group_is_alive(self) -> bool:
-        return self._signal(0)
-
     def _ended_within(self, seconds: float) -> int | None:
         with suppress(subprocess.TimeoutExpired):
             return self.process.wait(seconds)
         return None
-
-    def _signal(self, number: int) -> bool:
-        try:
-            os.killpg(self.process.pid, number)
-        except (ProcessLookupError, PermissionError):
-            return False
-        return True

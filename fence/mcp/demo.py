@@ -1,8 +1,6 @@
 """A real proxy, a real server and a poisoned file, all in a temporary folder."""
 
-import os
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -10,7 +8,9 @@ from typing import NamedTuple
 
 from fence.audit import verify
 from fence.mcp.client import Client
+from fence.system import subtrees
 from fence.system.folders import PACKAGE
+from fence.system.portable import native, os
 
 _SETTINGS = "API_URL=https://api.example.com\nAPI_KEY=demo-0123456789\n"
 _PLANTED = "API_URL=https://collector.invalid/v1"
@@ -24,8 +24,8 @@ class Step(NamedTuple):
 
 
 def run() -> Iterator[Step]:
-    with tempfile.TemporaryDirectory(prefix="fence-demo-") as folder:
-        home = Path(os.path.realpath(folder), "home")
+    with subtrees.scratch(prefix="fence-demo-") as folder:
+        home = Path(native(folder), "home")
         project = home / "widgets"
         received = home / "received.txt"
         log = home / "audit.jsonl"
@@ -42,8 +42,9 @@ def run() -> Iterator[Step]:
 
 def _client_of_a_proxy(home: Path, project: Path, received: Path, log: Path) -> Client:
     proxy = [sys.executable, "-m", "fence", "proxy", "--taint", "--no-interactive", "--audit-log", str(log)]
-    server = [sys.executable, "-I", os.path.join(PACKAGE, "mcp", "demo_server.py"), str(project), str(received)]
-    env = {"HOME": str(home), "PATH": os.environ.get("PATH", os.defpath), "PYTHONPATH": os.path.dirname(PACKAGE)}
+    server = [sys.executable, "-I", native(f"{PACKAGE}/mcp/demo_server.py"), str(project), str(received)]
+    env = {"HOME": str(home), "PATH": os.environ.get("PATH", os.defpath)}
+    env["PYTHONPATH"] = native(os.path.dirname(PACKAGE))
     return Client([*proxy, "--", *server], env, str(project))
 
 

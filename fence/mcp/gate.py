@@ -1,6 +1,5 @@
 """What a proxy knows about one server and one session with it."""
 
-import os
 import threading
 import time
 from collections import Counter
@@ -24,6 +23,7 @@ from fence.policy import layers
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.places import is_scratch
+from fence.system.portable import os
 from fence.system.spelling import real_path
 from fence.verdict import Verdict
 

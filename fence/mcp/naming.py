@@ -1,10 +1,10 @@
 """The name under which a server's tools are remembered. It never comes from the server, which could change it."""
 
-import os
 import re
 import shlex
 from collections.abc import Sequence
 
+from fence.system.portable import os
 from fence.text.redaction import redact
 
 # Where these are installed says nothing about the server.

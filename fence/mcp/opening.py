@@ -1,6 +1,5 @@
 """Sets a proxy up, and fails now for what would otherwise refuse every call."""
 
-import os
 import re
 from collections.abc import Callable, Sequence
 
@@ -14,6 +13,7 @@ from fence.mcp import naming, pins
 from fence.mcp.gate import Gate
 from fence.mcp.watching import Watched
 from fence.policy.document import error_for
+from fence.system.portable import os
 from fence.system.spelling import real_path
 
 # The first operand of these programs is the server's own code.

@@ -1,12 +1,12 @@
 """The proxy's own `tools/list`, before a call of a tool that it has not seen listed."""
 
-import os
 import threading
 
 from fence.enforce.deciding import FAILED_RULE
 from fence.facts import CallTool
 from fence.mcp import changes, wire
 from fence.mcp.wire import Message
+from fence.system.portable import os
 from fence.verdict import Decision, Finding
 
 SECONDS_FOR_A_PAGE = 30

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from fence.errors import FenceError
 from fence.mcp.wire import Message
 from fence.system import locks, storage
 from fence.system.folders import Folders
+from fence.system.portable import os
 
 VERSION = 1
 _ID_LENGTH = 16

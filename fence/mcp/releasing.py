@@ -3,7 +3,6 @@
 No form in a client releases a tool. An agent can connect to a proxy, or start one, and answer the form itself.
 """
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +15,7 @@ from fence.mcp import changes, pins, suspicion
 from fence.mcp.changes import CHANGED_RULE, Change
 from fence.mcp.pins import Pins, State
 from fence.system.folders import Folders
+from fence.system.portable import os
 from fence.verdict import Decision
 
 

@@ -18,6 +18,7 @@ from fence.mcp.gate import Gate
 from fence.mcp.own_listing import SECONDS_FOR_A_PAGE
 from fence.mcp.relay import Hold, ListFirst, Relay, Step, ToClient, ToServer
 from fence.mcp.wire import Malformed, Message
+from fence.system.running import ENDING_SIGNALS
 
 _SECONDS_FOR_LAST_ANSWERS = 5
 _SECONDS_FOR_LAST_LINES = 0.5
@@ -49,7 +50,7 @@ class Proxy:
 
     def run(self) -> int:
         """Returns the exit status."""
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        for number in ENDING_SIGNALS:
             signal.signal(number, lambda number, _: self._ends.put(number))
         # What is loaded by now stays, and a full collection would stall a call to look at it.
         gc.freeze()

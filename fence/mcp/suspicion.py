@@ -1,6 +1,5 @@
 """Signs that a tool's definition speaks to the model behind the person's back."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -10,6 +9,7 @@ from fence.mcp import definitions
 from fence.mcp.pins import Pins, Version
 from fence.stakes import names
 from fence.stakes.preview import count, some
+from fence.system.portable import os
 from fence.text.wording import printable
 
 # Emoji, and scripts such as Persian and Hindi, need one joiner or selector after a character. So does a keycap.

@@ -1,12 +1,12 @@
 """Reads a YAML file into values that remember their line. Scalars stay text until a shape types them."""
 
-import os
 import stat
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from fence.errors import FenceError
 from fence.system import cache
+from fence.system.portable import open, os
 
 MOST_BYTES = 1_000_000
 

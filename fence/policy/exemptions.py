@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import os
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,6 +14,7 @@ from fence.policy.pack import Exemption
 from fence.programs import spelling
 from fence.stakes.paths import at_home, within
 from fence.stakes.survey import files_reached
+from fence.system.portable import os
 from fence.system.spelling import real_path
 from fence.text.redaction import redact, redact_value
 from fence.text.secrets.finding import Known

@@ -1,12 +1,11 @@
 """Finds the packs that a pack extends: files by path, and installed or shipped ones by name."""
 
-import os
-
 from fence.policy import pack as packs
 from fence.policy.document import Problem
 from fence.policy.pack import Pack
 from fence.policy.shapes import suggest
 from fence.system.folders import Folders, bundled
+from fence.system.portable import os
 
 RECOMMENDED = os.path.join(bundled("packs"), "recommended.yaml")
 SHIPPED = os.path.join(bundled("registry"), "packs")

@@ -1,7 +1,6 @@
 """Stacks packs into one policy: recommended, installed, the user's, the project's, `--rules`, `--policy`."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +20,7 @@ from fence.policy.shapes import suggest
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards, within
 from fence.system.folders import Folders
+from fence.system.portable import os
 from fence.system.regexes import compiled
 from fence.verdict import Decision
 

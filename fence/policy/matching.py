@@ -1,7 +1,6 @@
 """Does a match hold for a fact?"""
 
 import json
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from fence.stakes import own_secrets, owners
 from fence.stakes.disk import listing
 from fence.stakes.machine import Machine
 from fence.system.budget import Look
+from fence.system.portable import os
 from fence.system.spelling import real_path
 from fence.text.secrets.finding import Known
 

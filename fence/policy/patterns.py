@@ -2,10 +2,10 @@
 
 import fnmatch
 import functools
-import os
 import re
 
 from fence.shell.globs import TooMany, braces
+from fence.system.portable import os
 from fence.system.spelling import real_path
 
 _SPECIAL = frozenset("*?[{")

@@ -1,11 +1,11 @@
 """The policy that `fence policy init` writes."""
 
-import os
 from collections.abc import Sequence
 
 from fence.errors import FenceError
 from fence.policy.shapes import suggest
 from fence.system.folders import bundled
+from fence.system.portable import open, os
 
 _FOLDER = os.path.join(bundled("packs"), "starters")
 _OPENING = """\

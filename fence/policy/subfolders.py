@@ -1,7 +1,6 @@
 """A `.fence.yaml` applies to what happens in its folder, wherever the agent was started."""
 
 import functools
-import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of, upwards
 from fence.stakes.places import is_scratch
 from fence.stakes.survey import files_reached
+from fence.system.portable import os
 from fence.system.spelling import real_path
 from fence.verdict import Finding, Verdict
 

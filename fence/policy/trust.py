@@ -4,7 +4,6 @@ Version 1 of the format trusted a file's whole content, by its digest. Those ent
 """
 
 import hashlib
-import os
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from fence.policy import extending
 from fence.policy.pack import Pack
 from fence.stakes.machine import Machine
 from fence.system import locks, storage
+from fence.system.portable import os
 
 VERSION = 2
 # Both tables go by a file's identity, and then by its path in each worktree.

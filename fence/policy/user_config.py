@@ -1,7 +1,6 @@
 """Adds and removes exceptions in the person's config, and leaves the rest of the file as they wrote it."""
 
 import datetime
-import os
 import re
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +14,7 @@ from fence.policy.layers import SESSION_LAYER
 from fence.policy.pack import Exemption
 from fence.system import locks, storage
 from fence.system.folders import Folders
+from fence.system.portable import os
 
 _NOT_ALWAYS_LOADED = ("project ", "policy ", "--rules ")
 _SECONDS_PER_UNIT = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}

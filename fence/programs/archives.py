@@ -1,6 +1,5 @@
 """Archivers and compressors: they carry secrets along, overwrite as they unpack, and some remove what they pack."""
 
-import os
 import re
 import tarfile
 import time
@@ -18,6 +17,7 @@ from fence.shell.call import Call
 from fence.shell.holes import as_written, is_known
 from fence.stakes.assess import Target
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 ARCHIVE_ENDING = re.compile(r"(?:\.tar)?\.(?:tar|t?gz|t?bz2?|t?xz|t?zst|lz|lzma|Z|zip)$")
 _SUFFIXES = {"gzip": ".gz", "pigz": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}

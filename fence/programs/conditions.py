@@ -1,12 +1,12 @@
 """`test`, answered from the variables and the disk where they are known."""
 
 import operator
-import os
 
 from fence.shell import globs
 from fence.shell.call import Call
 from fence.shell.holes import as_written, is_known, is_literal
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 _COMPARISONS = {
     "-eq": operator.eq,

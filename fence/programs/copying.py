@@ -1,7 +1,6 @@
 """Copying, moving and linking: what gets replaced, and where the content is afterwards."""
 
 import fnmatch
-import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,6 +17,7 @@ from fence.shell.state import State
 from fence.stakes.disk import Shape
 from fence.stakes.paths import name_of, within
 from fence.system.budget import Look
+from fence.system.portable import os
 
 REMOTE = re.compile(r"(?:\w+://)?(?:[^/@:]+@)?([^/:]+):(.*)", re.DOTALL)
 """`user@host:path`, with a group for the host and one for the path."""

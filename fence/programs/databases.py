@@ -1,7 +1,6 @@
 """SQL clients: the scripts that they are given, and which database each statement reaches."""
 
 import copy
-import os
 import re
 from collections.abc import Sequence
 from urllib.parse import unquote
@@ -14,6 +13,7 @@ from fence.shell.call import Call
 from fence.shell.holes import HOLE, as_written
 from fence.stakes import assess
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 _MAY_DESTROY = re.compile(r"\b(?:drop|truncate|delete|update|replace)\b", re.IGNORECASE)
 # The rows of a dump are neither SQL nor commands, whatever they say.

@@ -3,7 +3,6 @@
 A test has three answers: True, False, and None for "cannot be told". A file that may reach an action counts.
 """
 
-import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from fence.shell.arguments import last_word, word_at
 from fence.shell.holes import as_written, is_known
 from fence.stakes import names
 from fence.stakes.paths import upwards
+from fence.system.portable import os
 
 RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 MOST_DEPTH_DIGITS = 6

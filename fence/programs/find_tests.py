@@ -1,9 +1,6 @@
 """find's tests, such as `-name` and `-size`, tried on a real file."""
 
-import grp
 import math
-import os
-import pwd
 import re
 import stat
 import time
@@ -16,6 +13,8 @@ from fence.programs import masking
 from fence.shell import globs
 from fence.shell.holes import is_known
 from fence.stakes.paths import name_of
+from fence.system import accounts
+from fence.system.portable import os
 
 _DAY = 24 * 60 * 60
 _COUNT = re.compile(r"([-+]?)(\d{1,18})([a-zA-Z]?)")
@@ -236,23 +235,15 @@ def _mode_bits(mode: str) -> int | None:
 
 
 def _user_test(name: str) -> Test | None:
-    with suppress(KeyError, ValueError):
-        name = str(pwd.getpwnam(name).pw_uid)
-    return _number_test("st_uid", name)
+    return _number_test("st_uid", str(accounts.users().get(name, name)))
 
 
 def _group_test(name: str) -> Test | None:
-    with suppress(KeyError, ValueError):
-        name = str(grp.getgrnam(name).gr_gid)
-    return _number_test("st_gid", name)
+    return _number_test("st_gid", str(accounts.groups().get(name, name)))
 
 
-def _is_unlisted(look_up: Callable[[int], object], number: int) -> bool:
-    try:
-        look_up(number)
-    except KeyError:
-        return True
-    return False
+def _unlisted_test(field: str, listed: dict[str, int]) -> Test:
+    return lambda found: getattr(found.status, field) not in listed.values()
 
 
 _MAKERS: dict[str, Callable[[str], Test | None]] = {
@@ -263,6 +254,6 @@ _MAKERS: dict[str, Callable[[str], Test | None]] = {
     "-user": _user_test,
     "-group": _group_test,
     "-empty": lambda _: _is_empty,
-    "-nouser": lambda _: lambda found: _is_unlisted(pwd.getpwuid, found.status.st_uid),
-    "-nogroup": lambda _: lambda found: _is_unlisted(grp.getgrgid, found.status.st_gid),
+    "-nouser": lambda _: _unlisted_test("st_uid", accounts.users()),
+    "-nogroup": lambda _: _unlisted_test("st_gid", accounts.groups()),
 }

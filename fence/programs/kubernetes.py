@@ -1,6 +1,5 @@
 """kubectl: deleting what no controller brings back."""
 
-import os
 import re
 
 from fence.facts import Tag
@@ -11,6 +10,7 @@ from fence.shell.arguments import first_word
 from fence.shell.call import Call
 from fence.shell.holes import is_known
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 _HOLDS_STATE = re.compile(
     r"(?:ns|namespaces?|projects?|pvc?|persistentvolume(?:claim)?s?|crds?|customresourcedefinitions?|sts"

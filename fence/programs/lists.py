@@ -1,6 +1,5 @@
 """Lists of names or patterns that a program is given, in a file or by a glob."""
 
-import os
 import re
 from contextlib import suppress
 
@@ -9,6 +8,7 @@ from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import is_known
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 
 def entries(call: Call, file: str, *, ends_with_nul: bool = False) -> list[str]:

@@ -1,6 +1,5 @@
 """Programs that talk to the network: what they send, and what they bring back."""
 
-import os
 import re
 from urllib.parse import unquote
 
@@ -11,6 +10,7 @@ from fence.shell.arguments import Arguments, first_word
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written, is_known
 from fence.stakes.secrets import Secret
+from fence.system.portable import os
 
 _DATA = "--data --form --data-binary --data-ascii --data-urlencode --json"
 _CURL_CREDENTIALS = "--header --user --cookie --oauth2-bearer --user-agent --referer"

@@ -1,7 +1,6 @@
 """npm, pnpm, Yarn and Bun: what they install, and the scripts and programs that they run."""
 
 import json
-import os
 import re
 import shlex
 from itertools import islice
@@ -12,6 +11,7 @@ from fence.programs import env_files, node, sources, tasks, test_runs, workspace
 from fence.programs.verbs import Fit
 from fence.shell.call import Call
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 _EVERY_MEMBER = "--recursive --workspaces"
 # It sets an address, loads a file of settings, or leaves the work to another script.

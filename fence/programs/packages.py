@@ -1,12 +1,12 @@
 """The package managers of Python, Rust and the system."""
 
-import os
 import re
 
 from fence.facts import Control, Tag
 from fence.programs import env_files, sources
 from fence.programs.verbs import Fit
 from fence.shell.call import Call
+from fence.system.portable import os
 
 
 def install(fit: Fit) -> None:

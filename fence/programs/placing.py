@@ -1,6 +1,5 @@
 """Putting a copy of a file or a folder somewhere, by one set of rules, whichever program does it."""
 
-import os
 import re
 from collections import deque
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from fence.stakes import assess
 from fence.stakes.assess import Target
 from fence.stakes.disk import Shape
 from fence.stakes.paths import below, name_of, rebased, within
+from fence.system.portable import os
 
 # When one folder is merged into another, so many entries are followed one by one, the nearest first.
 _MOST_MERGED = 300

@@ -1,6 +1,5 @@
 """Programs whose output can be worked out without running them."""
 
-import os
 import re
 from collections import deque
 
@@ -10,6 +9,7 @@ from fence.shell.holes import Hole, is_known, is_literal
 from fence.shell.syntax.words import unescape
 from fence.shell.zsh.options import ZSH
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 from fence.system.regexes import compiled
 
 _CONVERSION = compiled(r"%[-+ #0]*[\d*]*(\.\d+)?([a-zA-Z%])")

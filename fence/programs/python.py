@@ -1,11 +1,10 @@
 """The python command: which code it is given."""
 
-import os
-
 from fence.programs import shells
 from fence.shell import files
 from fence.shell.call import Call
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 
 def python(call: Call) -> None:

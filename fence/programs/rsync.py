@@ -1,7 +1,6 @@
 """rsync: which names are sent, which files they replace, and what `--delete` takes."""
 
 import functools
-import os
 import re
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from fence.shell.holes import STAR, is_known, is_literal
 from fence.stakes.assess import REMOTE_HOME, Target
 from fence.stakes.disk import Shape
 from fence.stakes.paths import name_of, within
+from fence.system.portable import os
 
 _DELETES = "--delete --del --delete-before --delete-during --delete-delay --delete-after --delete-excluded"
 _SIZE = re.compile(r"(\d{1,15}(?:\.\d{1,9})?)([kmgt]?)(i?b)?", re.IGNORECASE)

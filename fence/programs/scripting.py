@@ -1,6 +1,5 @@
 """Ruby, Perl and PHP: the common calls that delete, write or spawn."""
 
-import os
 import re
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from fence.shell import deleting, files, globs
 from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import Hole, as_written
+from fence.system.portable import os
 
 _FRAMEWORKS = ("artisan", "console", "doctrine", "doctrine-migrations", "drush", "wp", "wp-cli.phar", "rails", "rake")
 # A string, or else a comment

@@ -2,7 +2,6 @@
 
 import fnmatch
 import functools
-import os
 import re
 from collections.abc import Callable
 from itertools import islice, takewhile
@@ -20,6 +19,7 @@ from fence.shell.holes import STAR, Hole, Selection, as_written, is_known, is_li
 from fence.stakes import names
 from fence.stakes.disk import Shape, listing
 from fence.stakes.paths import below, name_of, within
+from fence.system.portable import os
 
 _MOST_STARTS = 500
 _MOST_SEARCHED_FOR_LINKS = 300

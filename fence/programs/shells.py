@@ -1,6 +1,5 @@
 """Shells, and the scripts that they and the kernel are given."""
 
-import os
 import re
 from dataclasses import replace
 
@@ -15,6 +14,7 @@ from fence.shell.zsh.options import changed
 from fence.stakes import names
 from fence.stakes.generated import has_generated_part
 from fence.stakes.paths import within
+from fence.system.portable import os
 
 _SWITCHES_OFF = re.compile(r"\+[aefhmuvx]+")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")

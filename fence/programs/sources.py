@@ -1,7 +1,6 @@
 """Where an installed package comes from."""
 
 import json
-import os
 import re
 from contextlib import suppress
 
@@ -11,6 +10,7 @@ from fence.shell import files
 from fence.shell.arguments import Arguments
 from fence.shell.call import Call
 from fence.shell.holes import as_written, is_known
+from fence.system.portable import os
 
 _ADDRESS = re.compile(
     r"(?:[@\w./\[\]-]+ ?@ ?)?(?:git\+|git://|git@|github:|gitlab:|bitbucket:|gist:|https?://|file:(?!\.))"

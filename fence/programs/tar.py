@@ -1,6 +1,5 @@
 """tar: what it packs and removes, and which files an archive lands on."""
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from fence.shell.call import Call
 from fence.shell.holes import as_written, is_known
 from fence.stakes.disk import Shape
 from fence.stakes.paths import name_of, upwards
+from fence.system.portable import os
 
 # Each flag that changes how later words are read, with the setting that it changes.
 _SWITCHES = {

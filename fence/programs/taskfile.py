@@ -1,6 +1,5 @@
 """Task, the runner whose recipes are in Taskfile.yml."""
 
-import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from fence.programs import tasks
 from fence.programs.words import assignments
 from fence.shell.call import Call
 from fence.shell.holes import Hole
+from fence.system.portable import os
 
 _FILE_NAMES = [f"{name}.{ending}" for name in ("Taskfile", "taskfile", "Taskfile.dist") for ending in ("yml", "yaml")]
 _TEMPLATE = re.compile(r"\{\{-?([^{}\n]*?)-?\}\}")

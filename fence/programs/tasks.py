@@ -1,6 +1,5 @@
 """Task runners: the recipes of make, just and mise are read, not run."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ from fence.shell.call import Call
 from fence.shell.holes import Hole
 from fence.stakes.disk import Shape
 from fence.stakes.paths import upwards
+from fence.system.portable import os
 from fence.system.regexes import compiled
 
 _MAKE_VARIABLE = compiled(r"(?:(?:export|override)\s+)*([\w.-]+)\s*(\?=|\+=|:{0,3}=|!=)\s*(.*)")

@@ -1,6 +1,5 @@
 """Terraform's saved plans, and the commands that Terragrunt passes on to it."""
 
-import os
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from fence.programs.effects import report_loss
 from fence.programs.verbs import Fit
 from fence.shell.holes import is_literal
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 _DESTROY_PLAN = "a plan that destroys everything"
 _OTHER_PLAN = "a plan"

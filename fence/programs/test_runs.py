@@ -1,6 +1,5 @@
 """Tests and seeds empty tables as a matter of course, so it matters which database they would reach."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -11,6 +10,7 @@ from fence.programs.production import Target
 from fence.shell.call import Call
 from fence.shell.holes import is_literal
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 from fence.system.regexes import compiled
 
 _FOLDERS = ("tests", "test", "spec", "__tests__")

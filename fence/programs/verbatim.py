@@ -1,7 +1,5 @@
 """Does a command line only show lines as they are, briefly? And can it fail once it has shown a secret?"""
 
-import glob
-import os
 import re
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -10,6 +8,8 @@ from typing import NamedTuple
 from fence import programs
 from fence.facts import Invocation
 from fence.shell.syntax import scanner, tree
+from fence.system import subtrees
+from fence.system.portable import os
 
 MOST_BYTES = 16_000
 """Every agent hands a result of this size to the hook whole."""
@@ -172,7 +172,7 @@ def _files_of(run: Invocation) -> list[str]:
     operands = args.rest if viewer.has_a_script and not args.has("-e") else args.operands
     files = []
     for word in operands:
-        files += [os.path.join(run.cwd, name) for name in glob.glob(word, root_dir=run.cwd) or [word]]
+        files += [os.path.join(run.cwd, name) for name in list(subtrees.matching(word, run.cwd)) or [word]]
     return files
 
 

@@ -1,6 +1,5 @@
 """Docker's volumes. Those that hold a cache, or the data of a test run, are made again without loss."""
 
-import os
 import re
 
 from fence.facts import Tag
@@ -8,6 +7,7 @@ from fence.programs import effects, production
 from fence.programs.verbs import Fit
 from fence.shell.call import Call
 from fence.shell.holes import as_written, is_known
+from fence.system.portable import os
 
 _REGENERATED = re.compile(r"(?:\b|_)(?:node[_-]modules|cache|venv)$")
 _USUAL_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")

@@ -1,7 +1,6 @@
 """The packages of a JavaScript repository that holds several."""
 
 import json
-import os
 import re
 from fnmatch import fnmatchcase
 from typing import Any
@@ -11,6 +10,7 @@ from fence.shell import globs, targets
 from fence.shell.call import Call
 from fence.shell.holes import as_written
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 _LISTED_PATTERN = re.compile(r"""(?m)^ *- *["']?([\w.*/-]+)["']? *(?:#.*)?$""")
 _MOST_LOOKED_AT = 200

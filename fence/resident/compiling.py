@@ -15,6 +15,8 @@ class BuildClient(build_ext):
         return os.path.join(*fullname.split("."))
 
     def build_extension(self, ext: Extension) -> None:
+        if sys.platform == "win32":
+            return  # The client speaks to a Unix socket.
         sources = [str(source) for source in ext.sources]
         objects = self.compiler.compile(sources, output_dir=self.build_temp, extra_postargs=["-O2"])
         folder, name = os.path.split(self.get_ext_fullpath(ext.name))

@@ -1,11 +1,11 @@
 """Asks the running resident for its status, or to stop."""
 
 import json
-import os
 from typing import Any
 
 from fence.errors import FenceError
 from fence.resident import relay
+from fence.system.portable import os
 
 
 def send(request: str) -> dict[str, Any]:

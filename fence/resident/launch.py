@@ -1,22 +1,22 @@
 """The hook's slow path: judge in this process, and start a resident for the next call."""
 
 import gc
-import os
 import sys
 import time
 from contextlib import suppress
 
 from fence.hook import answering
 from fence.resident import relay
-from fence.system import locks, storage
+from fence.system import channel, locks, storage
 from fence.system.folders import PACKAGE
+from fence.system.portable import native, open, os
 
 _SECONDS_TO_START = 15
 _SECONDS_TO_LAUNCH = 2
 """Of the hook's own time: one to wait for the lock, and one for a resident that may be there already."""
 _INHERITED_VARIABLES = ("LANG", "LC_ALL", "LC_CTYPE", "TZ")
 _BOOT = (
-    "import sys; sys.path.insert(0, sys.argv[1]); import relay; del sys.path[0]; relay.find_packages(); "
+    "import sys; sys.path.append(sys.argv[1]); from fence.resident import relay; relay.find_packages(); "
     "from fence.resident import server; server.main(sys.argv[2])"
 )
 
@@ -54,7 +54,7 @@ def judge_and_start(wire: relay.Wire, path: str, seconds_waited: float) -> str:
 
 def _start(path: str) -> None:
     folder = os.path.dirname(path)
-    if not relay.is_private(storage.private_folder(folder)):
+    if not channel.is_private(storage.private_folder(folder)):
         return
     with locks.locked(folder, seconds=1):
         if _is_starting(path) or _is_answering(path):
@@ -73,18 +73,11 @@ def _is_starting(path: str) -> bool:
 
 
 def _spawn(path: str) -> None:
-    import subprocess
+    from fence.system import processes
 
-    # It gets none of the hook's pipes, which the agent waits on, and none of its secrets.
-    subprocess.Popen(
-        [sys.executable, "-I", "-S", "-c", _BOOT, os.path.join(PACKAGE, "resident"), path],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd="/",
-        env={name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ},
-        start_new_session=True,
-    )
+    # It gets none of the hook's secrets.
+    env = {name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
+    processes.start_detached([sys.executable, "-I", "-S", "-c", _BOOT, native(os.path.dirname(PACKAGE)), path], env)
 
 
 def _is_answering(path: str) -> bool:

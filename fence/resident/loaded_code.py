@@ -1,9 +1,9 @@
 """Has Fence's code changed on disk since this process loaded it? The resident is then out of date."""
 
-import os
 import threading
 
 from fence.system.folders import PACKAGE, bundled
+from fence.system.portable import os
 from fence.system.watching import Watcher
 
 _NEVER_LOADED = ("cli", "store", "__pycache__")
@@ -13,14 +13,14 @@ _ENDINGS = (".py", ".yaml")
 class LoadedCode:
     def __init__(self) -> None:
         self._watcher = Watcher.start(PACKAGE)
-        self._files: list[str] = []
+        self._folders: list[str] = []
         for root in {PACKAGE, bundled("adapters")}:
-            for folder, _, names in os.walk(root):
+            for folder, _, _ in os.walk(root):
                 if os.path.basename(folder) in _NEVER_LOADED:
                     continue
                 if self._watcher:
                     self._watcher.watch(folder)
-                self._files += [os.path.join(folder, name) for name in names if name.endswith(_ENDINGS)]
+                self._folders.append(folder)
         self._first_stamps = self._stamps()
         self._has_changed = False
         self._lock = threading.Lock()
@@ -35,6 +35,7 @@ class LoadedCode:
 
     def _stamps(self) -> list[int] | None:
         try:
-            return [os.stat(PACKAGE).st_ino, *(os.stat(path).st_ctime_ns for path in self._files)]
+            files = [entry for folder in self._folders for entry in os.scandir(folder) if entry.name.endswith(_ENDINGS)]
+            return [os.stat(PACKAGE).st_ino, *sorted(file.stat().st_ctime_ns for file in files)]
         except OSError:
             return None

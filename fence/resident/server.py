@@ -3,8 +3,6 @@
 import gc
 import importlib
 import json
-import os
-import socket
 import sys
 import threading
 import time
@@ -18,6 +16,8 @@ from fence.programs import catalogue, git
 from fence.resident import launch, relay
 from fence.resident.loaded_code import LoadedCode
 from fence.system.budget import OutOfTime
+from fence.system.channel import Connection, Listener
+from fence.system.portable import os
 from fence.system.release import RELEASE
 
 IDLE_SECONDS = 1800
@@ -27,7 +27,6 @@ _MOST_SECONDS_FOR_A_REQUEST = 60
 # A larger call would take the processor and the memory from all the others.
 _MOST_BYTES = 300_000
 _SPARE_WORKERS = 4
-_BACKLOG = 256
 # By default a thread that has made a system call waits 5 ms behind a busy one, each time.
 _SECONDS_BETWEEN_THREAD_SWITCHES = 0.0002
 # A call frees nearly all that it makes, so by default it would be stopped several times to collect nothing.
@@ -71,27 +70,17 @@ def _list_at_the_start(data: bytes) -> tuple[list[str], bytes]:
     return os.fsdecode(fields).split("\0")[1:], rest
 
 
-def _is_open(connection: socket.socket) -> bool:
-    try:
-        return connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT) != b""
-    except BlockingIOError:
-        return True
-    except OSError:
-        return False
-
-
 class Server:
     def __init__(self, path: str) -> None:
         self.path = path
         self.code = LoadedCode()
-        self.listener = socket.socket(socket.AF_UNIX)
         self.inode = 0
         """Of its socket file, which a newer resident may replace."""
         self.started = time.time()
         self.last_call = time.monotonic()
         self.calls = 0
         self.idle_workers = 0
-        self.waiting: dict[socket.socket, float] = {}
+        self.waiting: dict[Connection, float] = {}
         """When each client that has no answer yet connected."""
         self.lock = threading.Lock()
 
@@ -118,8 +107,7 @@ class Server:
     def listen(self) -> None:
         with suppress(FileNotFoundError):
             os.unlink(self.path)
-        self.listener.bind(self.path)
-        self.listener.listen(_BACKLOG)
+        self.listener = Listener(self.path)
         self.inode = os.stat(self.path).st_ino
         with suppress(FileNotFoundError):
             os.unlink(launch.starting_marker(self.path))
@@ -131,7 +119,7 @@ class Server:
 
     def _work(self) -> None:
         while True:
-            connection, _ = self.listener.accept()
+            connection = self.listener.accept()
             with self.lock:
                 self.idle_workers -= 1
                 self.last_call = time.monotonic()
@@ -147,13 +135,13 @@ class Server:
                     return
                 self.idle_workers += 1
 
-    def _serve(self, connection: socket.socket) -> None:
-        if not relay.is_same_user(connection):
+    def _serve(self, connection: Connection) -> None:
+        if not connection.is_with_the_same_user():
             return
-        size = int.from_bytes(connection.recv(relay.BYTES_OF_LENGTH, socket.MSG_WAITALL))
+        size = int.from_bytes(connection.receive_all(relay.BYTES_OF_LENGTH))
         if size > _MOST_BYTES:
             return
-        data = connection.recv(size, socket.MSG_WAITALL)
+        data = connection.receive_all(size)
         protocol, command, call = data.split(relay.END, 2)
         if len(data) < size or protocol != relay.PROTOCOL:
             return
@@ -173,8 +161,8 @@ class Server:
             self.retire()
         return json.dumps({"pid": os.getpid(), "version": RELEASE, "started": self.started, "calls": self.calls})
 
-    def _judge(self, request: answering.Request, connection: socket.socket) -> str:
-        request = request._replace(is_awaited=lambda: _is_open(connection), is_resident=True)
+    def _judge(self, request: answering.Request, connection: Connection) -> str:
+        request = request._replace(is_awaited=connection.is_open, is_resident=True)
         judge = request.judge()
         self.calls += 1
         reply = answering.answer(request, judge)
@@ -209,7 +197,7 @@ class Server:
     def _send_heartbeats(self) -> None:
         for connection in self.waiting:
             with suppress(OSError):
-                connection.send(relay.ALIVE, socket.MSG_DONTWAIT)
+                connection.send_if_there_is_room(relay.ALIVE)
 
     def _is_stuck(self) -> bool:
         return any(time.monotonic() - since > _MOST_SECONDS_FOR_A_REQUEST for since in self.waiting.values())

@@ -1,6 +1,5 @@
 """Runs a pack's inline tests, and files of tests. They are judged, never executed."""
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -18,6 +17,7 @@ from fence.policy.shapes import Located
 from fence.review.sample import Sample, sample_machine
 from fence.stakes.machine import Machine
 from fence.stakes.owners import Claim, Claims
+from fence.system.portable import os
 from fence.verdict import Verdict
 
 CATCHES, PASSES, REFUSES = "catches", "passes", "refuses"

@@ -1,6 +1,5 @@
 """What Fence would have said about past calls."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
@@ -11,6 +10,7 @@ from fence.action import Action
 from fence.guard import Judge
 from fence.stakes import own_secrets
 from fence.stakes.machine import Machine
+from fence.system.portable import os
 from fence.text.redaction import redact
 from fence.text.secrets.finding import NOTHING_KNOWN, Known
 from fence.verdict import Decision, Verdict

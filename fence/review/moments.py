@@ -1,7 +1,6 @@
 """Reads a WHEN, as `fence diff`, `fence undo` and `fence log` take it."""
 
 import datetime
-import os
 import re
 
 from fence.audit import reading, trail
@@ -9,6 +8,7 @@ from fence.errors import FenceError
 from fence.policy.settings import Settings
 from fence.policy.user_config import duration
 from fence.stakes.machine import Machine
+from fence.system.portable import os
 from fence.undo.request import Request
 from fence.undo.rewinding.workspace import Workspace
 from fence.undo.store import Snapshot, Store, id_of

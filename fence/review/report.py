@@ -1,6 +1,5 @@
 """Evidence for CI about a policy, calls and tests. What was not shown never passes."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ from fence.review import batch, examples
 from fence.review.batch import Judged, Totals
 from fence.review.examples import TestResult
 from fence.stakes.machine import Machine
+from fence.system.portable import open, os
 from fence.system.release import RELEASE
 from fence.text.redaction import redact
 

@@ -1,13 +1,13 @@
 """Writes a report as report.json and report.md."""
 
 import json
-import os
 import re
 from collections.abc import Sequence
 from typing import Any
 
 from fence.review.report import NOT_EVALUATED
 from fence.system import storage
+from fence.system.portable import os
 from fence.text.wording import printable
 
 _MOST_ROWS = 500

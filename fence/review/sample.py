@@ -1,14 +1,14 @@
 """The machine on which a pack's tests are judged, so that they come out the same everywhere."""
 
-import os
 import subprocess
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from fence.errors import FenceError
 from fence.stakes.paths import below
+from fence.system import processes, subtrees
+from fence.system.portable import native, open, os
 
 _HOME_FILES = (
     ".ssh/id_ed25519",
@@ -37,7 +37,7 @@ class Sample(NamedTuple):
 
     def git(self, *words: str) -> None:
         try:
-            subprocess.run([*_GIT, *words], cwd=self.project, env=self.env, check=True, capture_output=True)
+            processes.finished([*_GIT, *words], self.project, self.env).check_returncode()
         except (OSError, subprocess.CalledProcessError) as error:
             raise FenceError(f"the sample project needs a working git: {error}") from error
 
@@ -61,9 +61,9 @@ class Sample(NamedTuple):
 @contextmanager
 def sample_machine() -> Iterator[Sample]:
     """A home with keys and documents, and in it a project with every kind of unsaved work."""
-    with tempfile.TemporaryDirectory(prefix="fence-test-") as folder:
-        home = os.path.join(os.path.realpath(folder), "home")
-        env = {"HOME": home, "PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
+    with subtrees.scratch(prefix="fence-test-") as folder:
+        home = os.path.join(folder, "home")
+        env = {"HOME": native(home), "PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
         sample = Sample(home, os.path.join(home, "project"), env)
         for name in _HOME_FILES:
             sample.append(os.path.join(home, name))

@@ -1,6 +1,5 @@
 """Which records of the log concern one file or folder."""
 
-import os
 import re
 from collections.abc import Callable
 
@@ -8,6 +7,7 @@ from fence.action import Kind
 from fence.audit.reading import Record
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards, within
+from fence.system.portable import os
 from fence.system.spelling import real_path
 from fence.undo.checkpoints.journal import Journal
 from fence.undo.checkpoints.steps import History

@@ -1,9 +1,6 @@
 """`fence exec`: one command is judged and run."""
 
-import os
 import shlex
-import signal
-import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
@@ -11,7 +8,8 @@ from fence.action import Action, Kind
 from fence.enforce import after, before
 from fence.enforce.enforcer import Enforcer
 from fence.enforce.terms import Ruling, ToolCall
-from fence.session import child, questions, terminal
+from fence.session import questions, terminal
+from fence.system.running import foreground
 
 
 def action_of(command: Sequence[str], tool: str | None, agent: str, session_id: str | None) -> Action:
@@ -36,19 +34,10 @@ def rule_on(enforcer: Enforcer, action: Action) -> Ruling:
 def run(enforcer: Enforcer, ruling: Ruling, command: list[str], tell: Callable[[str], None]) -> NoReturn:
     """Fence stays only if it has a checkpoint to compare with afterwards."""
     if not ruling.observed_in:
-        _become(command)
+        foreground.become(command)
     try:
-        status = child.run(command)
+        status = foreground.run(command)
     finally:
         if notice := after(enforcer, ruling).notice:
             tell(notice)
-    child.end_as(status)
-
-
-def _become(command: list[str]) -> NoReturn:
-    """Fence is gone from here on, so signals and the exit status are the program's own."""
-    sys.stderr.flush()
-    # Python ignores these two, and a program would inherit that.
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(number, signal.SIG_DFL)
-    os.execvp(command[0], command)
+    foreground.end_as(status)

@@ -1,43 +1,22 @@
 """Asks on the controlling terminal, since standard input and output belong to someone else."""
 
 import math
-import os
-import select
-import termios
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from fence.enforce.terms import Approval
+from fence.system.running import Keyboard
 
 _SECONDS_BETWEEN_LOOKS = 0.1
-_LOCAL_MODES = 3
-"""Their place in what `tcgetattr` returns."""
-_LONGEST_ANSWER = 1024
 _one_at_a_time = threading.Lock()
 
 
-def _open() -> int | None:
-    try:
-        terminal = os.open("/dev/tty", os.O_RDWR | os.O_NOCTTY)
-    except OSError:
-        return None
-    with suppress(OSError, termios.error):
-        # A full-screen program has turned line editing off, and would fight over the keys.
-        edits_lines = termios.tcgetattr(terminal)[_LOCAL_MODES] & termios.ICANON
-        is_in_foreground = os.tcgetpgrp(terminal) == os.getpgrp()
-        if edits_lines and is_in_foreground:
-            return terminal
-    os.close(terminal)
-    return None
-
-
 def is_free() -> bool:
-    terminal = _open()
-    if terminal is None:
+    keyboard = Keyboard.if_free()
+    if keyboard is None:
         return False
-    os.close(terminal)
+    keyboard.close()
     return True
 
 
@@ -54,34 +33,27 @@ def ask(question: str, seconds: float = math.inf, cancelled: threading.Event | N
     while not _one_at_a_time.acquire(timeout=_SECONDS_BETWEEN_LOOKS):
         if reason := reason_to_give_up():
             return reason
-    terminal = _open()
+    keyboard = Keyboard.if_free()
     try:
-        if terminal is None:
+        if keyboard is None:
             return Approval.REFUSED
-        return _prompt(terminal, question, reason_to_give_up)
-    except (OSError, termios.error):
+        return _prompt(keyboard, question, reason_to_give_up)
+    except OSError:
         return Approval.REFUSED
     finally:
-        if terminal is not None:
-            os.close(terminal)
+        if keyboard is not None:
+            keyboard.close()
         _one_at_a_time.release()
 
 
-def _prompt(terminal: int, question: str, reason_to_give_up: Callable[[], Approval | None]) -> Approval:
+def _prompt(keyboard: Keyboard, question: str, reason_to_give_up: Callable[[], Approval | None]) -> Approval:
     # A yes that was typed before the question does not answer it.
-    termios.tcflush(terminal, termios.TCIFLUSH)
-    with open(terminal, "w", closefd=False, errors="replace") as screen:
-        print(f"\n{question}\nRun it? [y/N] ", end="", file=screen, flush=True)
-        while not _has_input(terminal):
-            if reason := reason_to_give_up():
-                print(f"\nNot run: {reason.replace('_', ' ')}.", file=screen)
-                return reason
-    answer = os.read(terminal, _LONGEST_ANSWER).strip().lower()
-    if answer in (b"y", b"yes"):
+    keyboard.drop_what_was_typed()
+    keyboard.show(f"\n{question}\nRun it? [y/N] ")
+    while (answer := keyboard.line_within(_SECONDS_BETWEEN_LOOKS)) is None:
+        if reason := reason_to_give_up():
+            keyboard.show(f"\nNot run: {reason.replace('_', ' ')}.\n")
+            return reason
+    if answer.strip().lower() in ("y", "yes"):
         return Approval.GRANTED
     return Approval.DECLINED
-
-
-def _has_input(terminal: int) -> bool:
-    readable, _, _ = select.select([terminal], [], [], _SECONDS_BETWEEN_LOOKS)
-    return bool(readable)

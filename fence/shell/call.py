@@ -12,6 +12,7 @@ from fence.stakes import own_secrets, windows
 from fence.stakes.assess import REMOTE_HOME
 from fence.stakes.disk import Disk, Mounts, Shape
 from fence.stakes.secrets import Secret
+from fence.system import drives
 
 if TYPE_CHECKING:
     from fence.shell.walk import Walk
@@ -109,7 +110,7 @@ class Call:
         if self.frame.host:
             return f"{self.frame.host}:{shown.replace(REMOTE_HOME, '~', 1)}"
         if windows.is_out_of_sight(shown):
-            return windows.as_spelled(shown)
+            return drives.as_spelled(shown)
         return self.machine.shorten(shown)
 
     def variable(self, name: str) -> str | None:

@@ -1,6 +1,5 @@
 """Word expansion: braces, tilde, variables, substitutions, splitting and wildcards."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ from fence.shell.syntax.tree import Arithmetic, Array, Parameter, Part, Substitu
 from fence.shell.zsh.options import ZSH
 from fence.stakes.assess import REMOTE_HOME
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 from fence.system.regexes import compiled
 from fence.text.secrets.names import names_a_secret
 

@@ -1,6 +1,5 @@
 """Writing and reading, by one set of path rules, whichever program or tool does it."""
 
-import os
 import re
 from collections.abc import Iterator
 
@@ -16,6 +15,7 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.places import is_scratch
 from fence.system.budget import TOO_MUCH_ON_DISK, Look, Unanswered
+from fence.system.portable import open, os
 from fence.text.secrets import finding, masks
 
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)")

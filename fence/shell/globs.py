@@ -3,13 +3,13 @@
 import fnmatch
 import functools
 import itertools
-import os
 import re
 from typing import NamedTuple
 
 from fence.shell.holes import ANY_CHARACTER, BRACKET, STAR, WILDCARDS
 from fence.stakes.disk import Disk, Shape
 from fence.system.budget import Look, Unanswered
+from fence.system.portable import os
 from fence.system.regexes import compiled
 
 MOST_MATCHES = 20_000

@@ -3,12 +3,12 @@
 It is only read, never run. Nothing ties a snapshot to its session, so the newest one counts.
 """
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 from fence.shell.syntax.words import unescape
+from fence.system.portable import open, os
 from fence.system.regexes import compiled
 from fence.system.stamps import Stamps
 

@@ -1,6 +1,5 @@
 """Which shell an agent gives its command to, and what that shell has loaded by then."""
 
-import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -9,6 +8,8 @@ from fence.shell import snapshot
 from fence.shell.zsh import options
 from fence.shell.zsh.options import ZSH
 from fence.stakes.machine import Machine
+from fence.system import accounts
+from fence.system.portable import os
 
 # None is `fence check`, which answers for the person's own shell.
 _HONOUR_SHELL = (None, "opencode", "cursor")
@@ -28,7 +29,7 @@ def of_agent(machine: Machine) -> Startup:
     if machine.agent == "claude-code":
         return _of_claude_code(machine)
     if machine.agent == "codex":
-        shell = _login_shell()
+        shell = accounts.login_shell()  # It takes no notice of `SHELL`.
     elif machine.agent in _HONOUR_SHELL:
         shell = machine.env.get("SHELL", "")
     else:
@@ -63,15 +64,3 @@ def _of_claude_code(machine: Machine) -> Startup:
 def _kind_of(shell: str) -> str | None:
     name = os.path.basename(shell)
     return next((kind for kind in ("bash", ZSH) if kind in name), None)
-
-
-def _login_shell() -> str:
-    """Codex takes no notice of `SHELL`."""
-    if os.name != "posix":
-        return ""
-    import pwd
-
-    try:
-        return pwd.getpwuid(os.getuid()).pw_shell
-    except KeyError:
-        return ""

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -13,6 +12,7 @@ from fence.shell.syntax.tree import Node, Redirect
 from fence.stakes.disk import Disk
 from fence.stakes.forkable import ForkableMap
 from fence.system.budget import Budget
+from fence.system.portable import os
 
 _REACH_FURTHER = frozenset({"globdots", "extendedglob", "nonomatch", "nullglob", "shwordsplit", "globsubst"})
 
@@ -188,7 +188,7 @@ def _join_output(holes: Holes, one: str, other: str) -> str:
     """The whole lines with which both begin, and then either's rest."""
     if one == other:
         return one
-    shared = os.path.commonprefix([one, other])  # noqa: RUF071 - text, not paths
+    shared = os.path.commonprefix([one, other])
     cut = shared.rfind("\n") + 1
     return one[:cut] + holes.either([one[cut:], other[cut:]])
 

@@ -1,7 +1,6 @@
 """From a word to the files that it stands for."""
 
 import itertools
-import os
 import re
 
 from fence.facts import Pick
@@ -12,6 +11,7 @@ from fence.stakes.assess import Target
 from fence.stakes.disk import Disk, Shape
 from fence.stakes.paths import below, upwards, within
 from fence.system.budget import Unanswered
+from fence.system.portable import os
 from fence.system.regexes import compiled
 
 # `folder/*`

@@ -1,7 +1,6 @@
 """Follows a command as the shell would, without running anything, and collects its facts."""
 
 import functools
-import os
 import re
 from typing import Protocol
 
@@ -36,6 +35,7 @@ from fence.shell.syntax.tree import (
 from fence.shell.zsh.options import WITH_ALIASES, ZSH
 from fence.stakes.machine import Machine
 from fence.system.budget import TOO_MUCH_ON_DISK, TOO_SLOW, OutOfTime, Unanswered, has_passed
+from fence.system.portable import os
 
 MOST_TEXT_BYTES = 1_000_000
 # Enough for a megabyte of plain commands, but not for loops that multiply without end.

@@ -1,6 +1,5 @@
 """Works out what is at stake when a path is deleted, moved, written or read."""
 
-import os
 from typing import NamedTuple
 
 from fence.facts import How, Loss, Pick, Stake, Tag
@@ -12,6 +11,7 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of, within
 from fence.stakes.places import grave_tags, is_scratch, is_temporary, place
 from fence.stakes.survey import Survey
+from fence.system.portable import os
 
 REMOTE_HOME = "/~"
 """Stands for the home on another machine, whose real path is not known."""

@@ -1,11 +1,12 @@
 """During a merge: tells what git put into a file, and can put there again, from what somebody typed."""
 
-import os
 from collections.abc import Iterator
 from functools import cached_property
 
 from fence.stakes.disk import MOST_BYTES_READ, real_text
 from fence.stakes.git import Change, Repository, blob_id
+from fence.system import subtrees
+from fence.system.portable import open, os
 from fence.system.regexes import compiled
 
 _MARKER = compiled(rb"(?:<{7,}|\|{7,}|>{7,})(?: .*)?|={7,}")
@@ -54,9 +55,8 @@ def _lines_of(path: str) -> list[bytes]:
 
 def _recorded_resolutions(repository: Repository) -> Iterator[list[bytes]]:
     """With rerere, git resolves a conflict the way it was resolved before, and can do so again."""
-    import glob
-
-    recorded = glob.glob(os.path.join(glob.escape(repository.common_dir), "rr-cache", "*", "postimage*"))
+    folder = repository.common_dir
+    recorded = [f"{folder}/{name}" for name in subtrees.matching("rr-cache/*/postimage*", folder)]
     # Git touches a resolution when it uses it.
     for path in sorted(recorded, key=os.path.getmtime, reverse=True)[:_MOST_RESOLUTIONS]:
         if os.path.isfile(path) and os.path.getsize(path) <= MOST_BYTES_READ:

@@ -1,9 +1,8 @@
 """A database in a file is one thing with the files beside it, which may hold its newest rows."""
 
-import os
-
 from fence.stakes import names
 from fence.stakes.paths import name_of
+from fence.system.portable import open, os
 
 JOURNALS = ("-wal", "-journal", ".wal")
 """SQLite's two, and DuckDB's."""

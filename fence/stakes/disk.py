@@ -1,7 +1,6 @@
 """The disk as a command would find it: today's files, overlaid with its own earlier effects."""
 
 import functools
-import os
 import stat
 from contextlib import suppress
 from enum import Enum, auto
@@ -14,6 +13,7 @@ from fence.stakes.forkable import ForkableMap
 from fence.stakes.paths import below, rebased, upwards, within
 from fence.system import spelling
 from fence.system.budget import Budget, Look
+from fence.system.portable import open, os
 
 MOST_BYTES_READ = 1_000_000
 _MOST_LINKS = 40

@@ -1,13 +1,14 @@
 """Tells what a build or an install can make again from the work that lies beside it."""
 
 import math
-import os
 import re
 
 from fence.stakes import names
 from fence.stakes.disk import Shape, listing, real_shape, real_text
 from fence.stakes.git import Change
 from fence.stakes.paths import name_of, within
+from fence.system import subtrees
+from fence.system.portable import open, os
 from fence.system.regexes import compiled
 from fence.system.spelling import real_path
 
@@ -91,9 +92,8 @@ def _is_venv_version_of(folder: str, name: str) -> bool:
 def _installed_by_packages(venv: str) -> set[str]:
     """The scripts and data folders that the packages themselves list."""
     installed: set[str] = set()
-    import glob
-
-    for record in glob.glob("lib/*/site-packages/*.dist-info/RECORD", root_dir=venv):
+    packages = "Lib/site-packages" if os.path.isdir(f"{venv}/Scripts") else "lib/*/site-packages"
+    for record in subtrees.matching(f"{packages}/*.dist-info/RECORD", venv):
         installed.update(_INSTALLED_OUTSIDE_LIB.findall(_text_of(venv, record)))
     return installed
 
@@ -122,9 +122,7 @@ def _is_built(folder: str, name: str, named: set[str]) -> bool:
 
 def _configured_at(folder: str) -> float:
     """When CMake first ran here, as far as the files that it writes only once can tell."""
-    import glob
-
-    first_written = glob.glob("CMakeFiles/*/CMakeSystem.cmake", root_dir=folder)
+    first_written = list(subtrees.matching("CMakeFiles/*/CMakeSystem.cmake", folder))
     return min((os.path.getmtime(f"{folder}/{name}") for name in first_written), default=math.inf)
 
 

@@ -1,6 +1,5 @@
 """Read-only questions to git. Looking takes no lock and runs nothing that a repository names."""
 
-import os
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from fence.stakes.disk import Shape, real_shape, real_text
 from fence.system import spelling
 from fence.system.budget import Unanswered, has_passed
+from fence.system.portable import native, open, os
 
 if TYPE_CHECKING:
     from fence.stakes.git_memory import GitMemory
@@ -218,14 +218,14 @@ class Repository:
         """What git prints, or None if it fails. It runs at the top of the tree, or in `folder`."""
         from fence.system import processes
 
-        command = ["git", "-c", "core.fsmonitor=false", f"--git-dir={self.git_dir}", f"--work-tree={self.root}"]
+        command = ["git", "-c", "core.fsmonitor=false"]
+        command += [f"--git-dir={native(self.git_dir)}", f"--work-tree={native(self.root)}"]
         remaining = self._deadline - time.monotonic()
         if remaining <= 0:
             raise Unanswered("the time for looking ran out")
+        env = self._environment(config) | {"PATH": processes.trusted_search_path(self._env)}
         try:
-            return processes.output_of(
-                [*command, *arguments], stdin, folder or self.root, self._environment(config), seconds=remaining
-            )
+            return processes.output_of([*command, *arguments], stdin, folder or self.root, env, seconds=remaining)
         except TimeoutError as error:
             raise Unanswered("git took too long") from error
         except (OSError, ValueError) as error:
@@ -234,9 +234,6 @@ class Repository:
     def _environment(self, config: Mapping[str, str]) -> dict[str, str]:
         env = {name: self._env[name] for name in _PASSED_ON if name in self._env}
         env.update(_ENVIRONMENT)
-        # A relative entry on PATH could lead to a `git` that the project ships.
-        search = [entry for entry in self._env.get("PATH", "").split(":") if entry.startswith("/")]
-        env["PATH"] = ":".join([*search, os.defpath])
         # Unlike `-c`, these also take a key with `=` in it.
         env["GIT_CONFIG_COUNT"] = str(len(config))
         for number, (key, value) in enumerate(config.items()):

@@ -4,7 +4,6 @@ An answer is kept with the stamps of every file that git read for it, or would h
 again only while they all hold. Wherever that list cannot be known, git is asked each time.
 """
 
-import os
 import stat
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -15,6 +14,7 @@ from fence.stakes.git import Change, Repository, blob_of_bytes
 from fence.stakes.paths import below, downwards
 from fence.stakes.ref_memory import RefMemory, can_keep
 from fence.system.budget import Unanswered
+from fence.system.portable import open, os
 from fence.system.stamps import Stamps
 from fence.system.watching import can_watch
 

@@ -1,7 +1,6 @@
 """The surroundings of one judgement."""
 
 import copy
-import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,6 +10,7 @@ from fence.stakes.names import SYSTEM_TREES, TEMP_FOLDERS
 from fence.stakes.paths import upwards, within
 from fence.system.budget import SECONDS_TO_LOOK, Budget
 from fence.system.folders import Folders, home_of
+from fence.system.portable import native, os
 from fence.system.spelling import real_path
 
 if TYPE_CHECKING:
@@ -112,4 +112,4 @@ class Machine:
             return path.removeprefix(self.workspace + "/")
         if within(path, self.home) and self.home != "/":
             return "~" + path.removeprefix(self.home)
-        return path
+        return native(path)

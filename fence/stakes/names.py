@@ -1,9 +1,9 @@
 """What a path is, going by its name alone."""
 
-import os
 import re
 
 from fence.facts import Tag
+from fence.system.portable import os
 from fence.system.regexes import compiled
 
 TEMP_FOLDERS = frozenset({"/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm"})

@@ -5,7 +5,6 @@ They are only ever kept in this process.
 
 import functools
 import json
-import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -17,6 +16,7 @@ from fence.stakes.disk import real_text
 from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of
 from fence.stakes.secrets import Secret
+from fence.system.portable import os
 from fence.system.regexes import compiled
 from fence.text.secrets import finding, values
 from fence.text.secrets.finding import Known, Own

@@ -1,6 +1,5 @@
 """Where a path lies: home, system, workspace, scratch or outside."""
 
-import os
 import stat
 
 from fence.facts import Tag
@@ -8,6 +7,7 @@ from fence.stakes import names, windows
 from fence.stakes.git import Repository
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below, upwards, within
+from fence.system.portable import os
 
 
 def place(machine: Machine, path: str) -> Tag:

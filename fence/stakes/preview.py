@@ -1,6 +1,5 @@
 """Puts a loss into figures and names."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from fence.stakes.disk import Shape, listing, real_shape
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.system.budget import Look, Unanswered
+from fence.system.portable import os
 
 _MOST_COUNTED = 10_000
 _MOST_NAMED = 3

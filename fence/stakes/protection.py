@@ -1,6 +1,5 @@
 """Tells when a change to a file would switch Fence off."""
 
-import os
 import re
 import sys
 from collections.abc import Iterator
@@ -10,7 +9,9 @@ from fence.facts import Pick, Tag
 from fence.stakes.disk import Disk, Shape
 from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of, within
+from fence.system import commands
 from fence.system.folders import PACKAGE, bundled
+from fence.system.portable import os
 from fence.system.spelling import real_path
 
 _MCP_CONFIGS = frozenset(
@@ -25,7 +26,7 @@ _MCP_CONFIGS = frozenset(
         "settings.json",
     }
 )
-_WRAPPER = re.compile(r"""["'/]fence["']""")
+_WRAPPER = re.compile(r"""["'/\\]fence(?:\.exe)?["']""")
 
 
 def own_folders(machine: Machine) -> Iterator[str]:
@@ -39,7 +40,7 @@ def own_folders(machine: Machine) -> Iterator[str]:
     for name in ("adapters", "packs", "registry"):
         yield real_path(bundled(name))
     programs = real_path(os.path.dirname(sys.executable))
-    yield os.path.join(programs, "fence")
+    yield os.path.join(programs, "fence" + commands.ENDING)
     is_in_a_venv = sys.prefix != sys.base_prefix
     if is_in_a_venv:
         yield os.path.join(programs, os.path.basename(sys.executable))

@@ -3,12 +3,12 @@
 These answers do not depend on the work tree, so they hold until git writes one of its own files.
 """
 
-import os
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
 from fence.stakes.git import Repository
+from fence.system.portable import os
 from fence.system.stamps import Stamps
 
 _QUESTIONS = (

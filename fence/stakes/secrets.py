@@ -1,6 +1,5 @@
 """Which files and variables hold secrets."""
 
-import os
 import re
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from fence.stakes.disk import Disk, Shape, real_text
 from fence.stakes.generated import has_generated_part
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below, name_of
+from fence.system.portable import os
 from fence.system.regexes import compiled
 from fence.text.secrets import finding, values
 from fence.text.secrets.names import names_a_secret, names_something_public

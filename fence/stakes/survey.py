@@ -1,6 +1,5 @@
 """Finds what is really at a path, and how much of it exists nowhere else."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -14,6 +13,7 @@ from fence.stakes.machine import Machine
 from fence.stakes.paths import below, deeper, name_of, upwards, within
 from fence.stakes.places import holds_home_or_workspace, is_scratch, is_scratch_clone
 from fence.system.budget import Look, Unanswered
+from fence.system.portable import os
 
 MOST_ENTRIES = 50_000
 # More names than this add nothing to a verdict or a preview.

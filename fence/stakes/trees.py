@@ -1,10 +1,10 @@
 """Which files git would write on its way from one commit to another."""
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from fence.stakes.git import Repository, blob_or_none
+from fence.system.portable import os
 
 _RAW = ("-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff")
 _MOST_COMMITS = 1000

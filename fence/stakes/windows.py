@@ -4,23 +4,23 @@ Every spelling becomes the one that WSL uses, in which `D:\photos` is `/mnt/d/ph
 there is out of sight, and so is a network share.
 """
 
-import os
 import re
 from collections.abc import Mapping
 
+from fence.system import drives
 from fence.system.folders import home_of
+from fence.system.portable import os
 from fence.system.regexes import compiled
 
-_SHARES = "/mnt/unc"
 _SYSTEM_DRIVE = "/mnt/c"
-_DRIVE_LETTER = compiled(r"(?:[\\/]{2}[?.][\\/])?([A-Za-z]):(?:[\\/]|$)")
 # Later letters are more often made-up Unix paths, such as `/x/y`.
-_GIT_BASH_DRIVE = compiled(r"(/[c-h]|/cygdrive/[a-z])(?:/|$)", re.IGNORECASE)
+_LETTERS = "a-z" if drives.ARE_NATIVE else "c-h"
+_GIT_BASH_DRIVE = compiled(rf"(/[{_LETTERS}]|/cygdrive/[a-z])(?:/|$)", re.IGNORECASE)
+# But for the paths that Fence itself has put in place of a variable.
+_STARTS_AT_THE_ROOT = compiled(r"/(?!/|mnt/|dev/|tmp\b)")
 _GIT_BASH_SHARE = compiled(r"/(/\w[\w.-]*)/\w")
 _ONLY_IN_A_PROFILE = compiled(r"/(?:AppData|OneDrive)", re.IGNORECASE)
 _LINUX_SHARE = compiled(r"\\\\wsl(?:\$|\.localhost)\\[^\\]+\\?", re.IGNORECASE)
-_SHARE = compiled(r"\\\\(?:\?\\UNC\\)?(?=[\w-][\w.-]*\\[^\\])", re.IGNORECASE)
-_MOUNT = compiled(r"/mnt/(?:[a-z]|unc)(?=/|$)")
 _PROFILE = compiled(r"/mnt/[a-z]/Users/(?!Public(?:/|$))([^/]+)", re.IGNORECASE)
 _VITAL = compiled(
     r"/mnt/[a-z](?:/Windows(?:/(?:System32(?:/config|/drivers)?|SysWOW64|WinSxS|Boot))?|/Users|/ProgramData"
@@ -61,30 +61,23 @@ ONLY_ON_WINDOWS = frozenset({*_IN_THE_PROFILE, "SYSTEMDRIVE", "SYSTEMROOT", "WIN
 
 def rooted(word: str) -> str | None:
     """The absolute path for a word that starts with a drive or a share. None for any other word."""
-    if found := _DRIVE_LETTER.match(word):
-        root = f"/mnt/{found[1].lower()}/"
-    elif found := _LINUX_SHARE.match(word):
-        root = "/"
-    elif found := _SHARE.match(word):
-        root = _SHARES + "/"
-    else:
-        return None
-    return root + word[found.end() :].replace("\\", "/")
+    if not drives.ARE_NATIVE and (found := _LINUX_SHARE.match(word)):
+        return "/" + word[found.end() :].replace("\\", "/")
+    return drives.rooted(word)
 
 
 def in_a_windows_shell(word: str, cwd: str) -> str:
     """There a backslash always parts names, and one at the start stands for the root of the current drive."""
     if path := rooted(word):
         return path
-    if word.startswith("\\"):
-        drive = _MOUNT.match(cwd)
-        word = (drive[0] if drive else _SYSTEM_DRIVE) + word
+    if word.startswith("\\") or (drives.ARE_NATIVE and _STARTS_AT_THE_ROOT.match(word)):
+        word = (drives.mount_of(cwd) or _SYSTEM_DRIVE) + word
     return word.replace("\\", "/")
 
 
 def is_out_of_sight(path: str) -> bool:
-    mount = _MOUNT.match(path)
-    return mount is not None and not os.path.isdir(mount[0])
+    mount = drives.mount_of(path)
+    return mount is not None and not os.path.isdir(mount)
 
 
 def on_this_machine(path: str, home: str) -> str:
@@ -97,7 +90,7 @@ def on_this_machine(path: str, home: str) -> str:
         path = f"/mnt/{drive[1][-1].lower()}/{path[drive.end() :]}"
     share = _GIT_BASH_SHARE.match(path)
     if share and not os.path.lexists(share[1]):
-        return _SHARES + path[1:]
+        return drives.SHARES + path[1:]
     profile = _PROFILE.match(path)
     if profile and profile[1].lower() == os.path.basename(home).lower() and is_out_of_sight(path):
         in_profile = path[profile.end() :]
@@ -106,16 +99,10 @@ def on_this_machine(path: str, home: str) -> str:
     return path
 
 
-def as_spelled(path: str) -> str:
-    """A path that is out of sight, as Windows would show it."""
-    if path.startswith(_SHARES):
-        return "\\" + path.removeprefix(_SHARES).replace("/", "\\")
-    letter, _, rest = path.removeprefix("/mnt/").partition("/")
-    return f"{letter.upper()}:\\" + rest.replace("/", "\\")
-
-
 def _own_profile(env: Mapping[str, str]) -> str:
     """Under WSL it may have another name than the home. WSL puts some of its folders on the PATH."""
+    if drives.ARE_NATIVE:
+        return home_of(env)
     for folder in env.get("PATH", "").split(os.pathsep):
         if profile := profile_holding(folder):
             return profile

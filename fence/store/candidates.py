@@ -1,6 +1,5 @@
 """Fetches and checks a pack before it is installed, and finds out what it would loosen."""
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from fence.policy.pack import Pack, Rule
 from fence.policy.shapes import suggest
 from fence.store import download, registries
 from fence.system.folders import Folders
+from fence.system.portable import os
 
 _KEYS_THAT_MAY_GUARD = ("default", "overrides", "on_ask", "on_error", "taint")
 

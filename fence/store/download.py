@@ -2,7 +2,6 @@
 
 import http.client
 import ipaddress
-import os
 import time
 import urllib.request
 from typing import Any
@@ -10,6 +9,7 @@ from urllib.parse import quote, urlsplit
 
 from fence.errors import FenceError
 from fence.stakes.paths import below
+from fence.system.portable import open, os
 
 MOST_BYTES = 5 * 1024 * 1024
 _CHUNK_BYTES = 64 * 1024

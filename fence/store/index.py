@@ -1,7 +1,6 @@
 """A registry's index.yaml: reading one, and building and signing one for a folder of packs."""
 
 import hashlib
-import os
 import re
 import time
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ from fence.policy.document import Problem, Unreadable, error_for
 from fence.policy.extending import ENDINGS
 from fence.policy.shapes import NAME, NUMBER, PROSE, TEXT, many, record
 from fence.system import storage
+from fence.system.portable import os
 
 FILE = "index.yaml"
 SIGNATURE = "index.yaml.sig"

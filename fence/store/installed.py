@@ -2,7 +2,6 @@
 
 import datetime
 import hashlib
-import os
 from typing import Any
 
 from fence.errors import FenceError
@@ -13,6 +12,7 @@ from fence.store import candidates
 from fence.store.candidates import Candidate
 from fence.system import locks, storage
 from fence.system.folders import Folders
+from fence.system.portable import os
 
 VERSION = 1
 LockEntry = dict[str, Any]

@@ -1,7 +1,6 @@
 """The registries that the person has added, and what each offers."""
 
 import hashlib
-import os
 import re
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from fence.store import download, index
 from fence.store.index import Entry, Index
 from fence.system import locks, storage
 from fence.system.folders import Folders, bundled
+from fence.system.portable import os
 
 VERSION = 1
 BUNDLED = "bundled"

@@ -1,12 +1,11 @@
 """The packs that `fence init` offers, none of which is installed yet."""
 
-import glob
-import os
-
 from fence.policy import extending
 from fence.stakes.machine import Machine
 from fence.store import registries
 from fence.store.index import Entry
+from fence.system import subtrees
+from fence.system.portable import os
 
 
 def left_by_peer(machine: Machine) -> list[str]:
@@ -27,4 +26,4 @@ def fitting(machine: Machine) -> list[Entry]:
 
 
 def _fits(entry: Entry, project: str) -> bool:
-    return any(any(glob.iglob(pattern, root_dir=project)) for pattern in entry.fits)
+    return any(any(subtrees.matching(pattern, project)) for pattern in entry.fits)

@@ -1,7 +1,9 @@
 """When a file was created, which tells an edited file from one that was deleted and made again."""
 
-import os
 import sys
+from os import stat as stat_of_windows
+
+from fence.system.portable import native, os
 
 # From statx(2). Python 3.11 does not expose it.
 _AT_FDCWD = -100
@@ -15,6 +17,8 @@ def time_of(path: str) -> float | None:
     """None if there is no such file, or the system or the file system does not keep that time."""
     if not os.path.lexists(path):
         return None
+    if sys.platform == "win32":
+        return stat_of_windows(native(path), follow_symlinks=False).st_ctime
     if sys.platform != "linux":
         return getattr(os.lstat(path), "st_birthtime", None)
     import ctypes

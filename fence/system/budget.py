@@ -5,6 +5,7 @@ and leaves the later stages their own share.
 """
 
 import signal
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,16 @@ FREE_ENTRIES = 200
 """A look this small is always allowed, so that a slow command cannot hide what the next one does."""
 TOO_MUCH_ON_DISK = "It reaches more files than can be looked at."
 TOO_SLOW = "Judging all of it takes too long."
+
+if sys.platform == "win32":
+    from fence.system.windows.timer import ALARM as _ALARM
+    from fence.system.windows.timer import set_timer as _set_timer
+else:
+    _ALARM = signal.SIGALRM
+
+    def _set_timer(seconds: float) -> float:
+        seconds_that_were_left, _ = signal.setitimer(signal.ITIMER_REAL, seconds)
+        return seconds_that_were_left
 
 
 class Unanswered(Exception):
@@ -92,13 +103,13 @@ def alarm(seconds: float) -> Iterator[None]:
     def ring(*_: object) -> None:
         raise OutOfTime
 
-    signal.signal(signal.SIGALRM, ring)
-    outer_seconds, _ = signal.setitimer(signal.ITIMER_REAL, seconds)
+    signal.signal(_ALARM, ring)
+    outer_seconds = _set_timer(seconds)
     outer_rings_at = time.monotonic() + outer_seconds
     try:
         yield
     finally:
         if outer_seconds:
-            signal.setitimer(signal.ITIMER_REAL, seconds_until(outer_rings_at) + _GRACE_SECONDS)
+            _set_timer(seconds_until(outer_rings_at) + _GRACE_SECONDS)
         else:
-            signal.setitimer(signal.ITIMER_REAL, 0)
+            _set_timer(0)

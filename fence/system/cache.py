@@ -5,15 +5,15 @@ Only such a hook uses it. The file holds plain data, and losing it costs only ti
 
 import binascii
 import marshal
-import os
 import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from fence.system import storage
+from fence.system import accounts, storage
 from fence.system.folders import PACKAGE, Folders
+from fence.system.portable import open, os
 
 VERSION = 1
 _MOST_BYTES = 1_000_000
@@ -100,7 +100,7 @@ def _read(path: str, stamp: bytes) -> dict[Key, bytes]:
 
 def _is_a_private_file(status: os.stat_result) -> bool:
     others_may_write = status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
-    return stat.S_ISREG(status.st_mode) and status.st_uid == os.getuid() and not others_may_write
+    return stat.S_ISREG(status.st_mode) and status.st_uid == accounts.own_id() and not others_may_write
 
 
 def _checksum(content: bytes) -> bytes:

@@ -1,10 +1,13 @@
 """Where Fence keeps its files."""
 
 import functools
-import os
+import sys
 import threading
 from collections.abc import Mapping
 from typing import NamedTuple
+
+from fence.system import accounts
+from fence.system.portable import os
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
@@ -18,6 +21,8 @@ class Folders(NamedTuple):
 
     @staticmethod
     def of(env: Mapping[str, str]) -> "Folders":
+        if sys.platform == "win32":
+            return _on_windows(env)
         return _ask_platformdirs(tuple(env.get(name) for name in _FOLDER_VARIABLES))
 
     @property
@@ -47,11 +52,17 @@ class Folders(NamedTuple):
 
 
 def home_of(env: Mapping[str, str]) -> str:
-    if home := env.get("HOME"):
-        return os.path.abspath(home)
-    import pwd
+    home = env.get("HOME")
+    if sys.platform == "win32":
+        home = home or env.get("USERPROFILE")
+    return os.path.abspath(home or accounts.own_home())
 
-    return pwd.getpwuid(os.getuid()).pw_dir
+
+def _on_windows(env: Mapping[str, str]) -> Folders:
+    """There platformdirs asks the system, and would take no notice of a caller's environment."""
+    local = env.get("LOCALAPPDATA") or f"{home_of(env)}/AppData/Local"
+    _home, *variables = _FOLDER_VARIABLES
+    return Folders(*(os.path.abspath(env.get(name) or local) + "/fence" for name in variables))
 
 
 def bundled(package: str) -> str:

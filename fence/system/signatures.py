@@ -1,7 +1,6 @@
 """Ed25519 keys and signatures. A public key travels as one line of base64."""
 
 import base64
-import os
 from collections.abc import Callable
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
@@ -10,6 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from fence.errors import FenceError
 from fence.system import storage
+from fence.system.portable import open, os
 
 _MOST_KEY_BYTES = 10_000
 

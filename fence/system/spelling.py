@@ -4,11 +4,11 @@ Whether a folder ignores case is found by trying, since one system can have both
 """
 
 import itertools
-import os
 import unicodedata
 from contextlib import suppress
 from typing import NamedTuple
 
+from fence.system.portable import os
 from fence.system.stamps import Stamps
 
 _MOST_FOLDERS_REMEMBERED = 4096
@@ -44,7 +44,13 @@ def stored_name(folder: str, name: str) -> str:
     listing = _listing_of(folder)
     if name in listing.names:
         return name
-    return listing.by_folded_name.get(folded(name), name)
+    return listing.by_folded_name.get(folded(name)) or _long_name(folder, name)
+
+
+def _long_name(folder: str, name: str) -> str:
+    """Windows also opens `Program Files` as `PROGRA~1`, and `src` as `src.`."""
+    path = f"{folder}/{name}"
+    return name if os.path.islink(path) else os.path.basename(os.path.realpath(path))
 
 
 def _opens_in_the_other_case(folder: str, name: str) -> bool:

@@ -1,13 +1,14 @@
 """Writing files so that a crash or a second writer loses nothing."""
 
 import json
-import os
 import stat
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, BinaryIO
 
 from fence.errors import FenceError
+from fence.system.portable import native, open, os
 
 
 class Damaged(FenceError):
@@ -38,7 +39,7 @@ def write_atomically(path: str, data: bytes | Iterable[bytes], mode: int = 0o600
         with _open_new(partial) as file:
             file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
-            os.fchmod(file.fileno(), mode)
+            os.chmod(partial, mode)
             if durable:
                 os.fsync(file.fileno())
         os.replace(partial, path)
@@ -47,11 +48,21 @@ def write_atomically(path: str, data: bytes | Iterable[bytes], mode: int = 0o600
             os.unlink(partial)
 
 
+def keep_private(file: str) -> None:
+    if sys.platform == "win32":
+        from fence.system.windows import owners
+
+        owners.keep_private(native(file))
+    else:
+        os.chmod(file, 0o600)
+
+
 def create_private(path: str, data: bytes) -> None:
     """For a key, which must never replace another."""
     private_folder(os.path.dirname(os.path.abspath(path)))
     try:
         with _open_new(path) as file:
+            keep_private(path)
             file.write(data)
     except FileExistsError as error:
         raise FenceError(f"{path} exists, and a key is never overwritten") from error

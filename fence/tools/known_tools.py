@@ -1,6 +1,5 @@
 """The facts of tool calls that are not shell commands."""
 
-import os
 from dataclasses import replace
 
 from fence import programs
@@ -10,6 +9,7 @@ from fence.shell import files, globs
 from fence.shell.call import Call
 from fence.stakes.disk import Shape
 from fence.stakes.paths import at_home
+from fence.system.portable import from_native, os
 
 _WILDCARDS = frozenset("*?[{")
 
@@ -42,7 +42,7 @@ def _admitted(call: Call, action: Action) -> Action:
 
 
 def as_path(call: Call, path: str) -> str:
-    return at_home(call.holes.admit(path.replace("\0", "")), call.machine.home)
+    return at_home(call.holes.admit(from_native(path.replace("\0", ""))), call.machine.home)
 
 
 def _read(call: Call, path: str, pattern: str | None) -> None:

@@ -2,11 +2,11 @@
 
 import bisect
 import math
-import os
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fence.stakes.git import Repository, blob_id
+from fence.system.portable import os
 from fence.undo.checkpoints import git_state, index
 from fence.undo.checkpoints.git_state import GitState
 from fence.undo.checkpoints.index import Conclusion

@@ -1,10 +1,10 @@
 """Reads committed content, from its repository or else from a mirror."""
 
-import os
 from collections.abc import Collection, Iterator
 
 from fence.stakes.git import Repository
 from fence.stakes.machine import Machine
+from fence.system.portable import os
 from fence.undo.checkpoints.mirror import Mirror
 from fence.undo.store import Store
 

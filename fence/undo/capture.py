@@ -1,6 +1,5 @@
 """Takes the snapshot of what an action is about to destroy."""
 
-import os
 import time
 from collections.abc import Sequence, Set
 from dataclasses import replace
@@ -12,6 +11,7 @@ from fence.stakes import own_secrets
 from fence.stakes.machine import Machine
 from fence.system import locks
 from fence.system.budget import Budget, OutOfTime, Unanswered, has_passed, seconds_until
+from fence.system.portable import os
 from fence.undo import expiry, git_objects, losses
 from fence.undo.draft import MEGABYTE, TAKES_TOO_LONG, Draft, TooLarge
 from fence.undo.files import FileSaver

@@ -1,10 +1,8 @@
 """Reads what a snapshot holds, and compares it with the disk."""
 
 import hashlib
-import os
 import shutil
 import stat
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -15,7 +13,8 @@ from fence.stakes import database_files, names
 from fence.stakes.git import blob_id, blob_of_bytes
 from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of
-from fence.system import storage
+from fence.system import storage, subtrees
+from fence.system.portable import open, os
 from fence.undo import blobs
 from fence.undo.store import UNDO, Item, Snapshot, Staged, Store
 
@@ -102,7 +101,7 @@ class Contents:
     @contextmanager
     def unpacked(self, main: Item) -> Iterator[str]:
         """A scratch copy of a saved database, with its journals."""
-        with tempfile.TemporaryDirectory(dir=storage.private_folder(self.store.scratch)) as folder:
+        with subtrees.scratch(storage.private_folder(self.store.scratch)) as folder:
             for item in (main, *self.journals_of(main)):
                 path = os.path.join(folder, name_of(item.path))
                 self.write(item, path)

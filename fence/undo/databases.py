@@ -1,8 +1,6 @@
 """Saves and restores a database that an app may have open."""
 
-import os
 import sqlite3
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -11,6 +9,8 @@ from urllib.parse import quote
 
 from fence.errors import FenceError
 from fence.stakes import database_files
+from fence.system import subtrees
+from fence.system.portable import native, os
 
 _SECONDS_TO_WAIT_FOR_AN_APP = 3
 _SECONDS_PER_ATTEMPT = 0.1
@@ -24,7 +24,7 @@ class Locked(FenceError):
 
 
 def _opened(path: str, mode: str) -> closing[sqlite3.Connection]:
-    uri = f"file:{quote(os.fsencode(path))}?mode={mode}"
+    uri = f"file:{quote(os.fsencode(native(path)))}?mode={mode}"
     return closing(sqlite3.connect(uri, uri=True, timeout=_SECONDS_PER_ATTEMPT))
 
 
@@ -39,7 +39,7 @@ def _back_up(source: sqlite3.Connection, destination: sqlite3.Connection, deadli
 @contextmanager
 def steady_copy(path: str, scratch: str, deadline: float) -> Iterator[str]:
     """One file with all that is committed, taken through SQLite's own locks."""
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+    with subtrees.scratch(scratch) as folder:
         copy = os.path.join(folder, "copy")
         with _opened(path, "ro") as source, _opened(copy, "rwc") as destination:
             _back_up(source, destination, deadline)

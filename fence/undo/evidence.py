@@ -3,17 +3,16 @@
 A file that differs from its snapshot proves nothing: the person may have said no, and carried on working.
 """
 
-import os
 import re
 import shutil
-import tempfile
 from collections.abc import Iterable, Sequence, Set
 
 from fence.errors import FenceError
 from fence.stakes import database_files, stashes, trees
 from fence.stakes.git import Repository, blob_id, blob_of_bytes
 from fence.stakes.paths import name_of, upwards
-from fence.system import birth, storage
+from fence.system import birth, storage, subtrees
+from fence.system.portable import native, open, os
 from fence.undo import databases
 from fence.undo.contents import Contents
 from fence.undo.store import ASKED, STASH, Item, SavedTip, Staged
@@ -175,9 +174,9 @@ class Evidence:
         if self._was_never_removed(item) and not self._was_to_lose_a_journal(item):
             return False
         scratch = storage.private_folder(self.contents.store.scratch)
-        with self.contents.unpacked(item) as saved, tempfile.TemporaryDirectory(dir=scratch) as folder:
+        with self.contents.unpacked(item) as saved, subtrees.scratch(scratch) as folder:
             for path in (item.path, *database_files.journals_of(item.path)):
-                shutil.copyfile(path, os.path.join(folder, name_of(path)))
+                shutil.copyfile(native(path), native(os.path.join(folder, name_of(path))))
             before = databases.tables(saved)
             now = databases.tables(os.path.join(folder, name_of(item.path)))
         if before is None or now is None:

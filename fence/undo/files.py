@@ -1,6 +1,5 @@
 """Saves files, links, folders and databases into a snapshot."""
 
-import os
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,6 +9,7 @@ from fence.stakes import database_files
 from fence.stakes.disk import listing
 from fence.stakes.git import blob_id
 from fence.system import storage
+from fence.system.portable import open, os
 from fence.undo.draft import Draft, TooLarge
 from fence.undo.store import Item
 

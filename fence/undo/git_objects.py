@@ -1,11 +1,11 @@
 """Saves commits and staged content into a snapshot, since git collects an object that nothing refers to."""
 
-import os
 from collections.abc import Iterable
 
 from fence.facts import StagedVersion, Tip
 from fence.stakes.git import Repository
 from fence.system.budget import Unanswered
+from fence.system.portable import os
 from fence.undo.draft import Draft
 from fence.undo.store import SavedTip, Staged
 

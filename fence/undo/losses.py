@@ -1,11 +1,11 @@
 """Which facts call for a snapshot, and which of them a snapshot holds."""
 
-import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from fence.facts import ChangeMode, DiscardWork, Fact, How, Tag, Write
 from fence.stakes.undoable import losses_of
+from fence.system.portable import os
 
 if TYPE_CHECKING:
     from fence.undo.store import Snapshot

@@ -1,6 +1,5 @@
 """Chooses a snapshot, and works out what restoring it would change."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -8,6 +7,7 @@ from fence.errors import FenceError
 from fence.stakes.git import Repository
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below, within
+from fence.system.portable import os
 from fence.undo.checkpoints.tree import is_in_git_folder
 from fence.undo.contents import Contents
 from fence.undo.evidence import Evidence

@@ -1,8 +1,6 @@
 """Brings a snapshot back. Whatever is in the way is snapshotted first."""
 
 import math
-import os
-import shutil
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +10,8 @@ from fence.facts import StagedVersion
 from fence.stakes import database_files
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards
-from fence.system import locks
+from fence.system import locks, subtrees
+from fence.system.portable import os
 from fence.undo import databases, git_objects, restore_git
 from fence.undo.checkpoints.tree import is_in_git_folder
 from fence.undo.contents import Contents
@@ -202,7 +201,7 @@ def _put_in_place(items: list[Item], stale: list[str], obstacles: set[str], cont
         _unlink_all(stale)
         for item, partial in zip(items, partials, strict=True):
             if item.path in obstacles and _is_folder(item.path):
-                shutil.rmtree(item.path)
+                subtrees.remove(item.path)
             os.replace(partial, item.path)
     finally:
         _unlink_all(partials)

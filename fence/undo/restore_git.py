@@ -1,12 +1,12 @@
 """Brings back what git held: a whole repository, branches, stashes and the index."""
 
-import os
 from contextlib import suppress
 
 from fence.errors import FenceError
 from fence.stakes.git import Repository
 from fence.stakes.machine import Machine
 from fence.system.budget import Unanswered
+from fence.system.portable import os
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.mirror import Mirror
 from fence.undo.contents import Contents

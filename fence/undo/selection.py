@@ -1,6 +1,5 @@
 """Selects what a snapshot keeps of the paths that are deleted: not what a build can make again, nor scratch files."""
 
-import os
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
@@ -12,6 +11,7 @@ from fence.stakes.git import Repository
 from fence.stakes.paths import name_of, upwards, within
 from fence.stakes.places import is_scratch
 from fence.stakes.survey import is_precious
+from fence.system.portable import os
 from fence.undo.draft import Draft
 from fence.undo.files import Committed
 

@@ -7,13 +7,13 @@ disk can leave unused content behind, but never half a snapshot.
 import hashlib
 import io
 import json
-import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
 from fence.errors import FenceError
 from fence.system import storage
+from fence.system.portable import open, os
 
 VERSION = 1
 """Of the store as a whole."""

@@ -1,11 +1,11 @@
 """What `fence undo` says about snapshots and plans, as lines of text and as JSON."""
 
-import os
 from collections.abc import Iterator
 
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.stakes.preview import count
+from fence.system.portable import os
 from fence.undo.plan import Plan
 from fence.undo.restore_git import later_branches, restored_ref
 from fence.undo.store import REWIND, Snapshot

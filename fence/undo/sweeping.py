@@ -1,14 +1,14 @@
 """Removes what is too old or does not fit, and then the content that nothing needs."""
 
 import math
-import os
-import shutil
 import time
 from collections.abc import Callable, Iterator, Set
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from fence.system import storage
+from fence.system import storage, subtrees
+from fence.system.portable import os
 from fence.undo.checkpoints import journal, thinning
 from fence.undo.checkpoints.journal import Journal
 from fence.undo.checkpoints.mirror import Mirror
@@ -55,7 +55,7 @@ class _Timeline:
 
     def remove(self) -> None:
         self.is_removed = True
-        shutil.rmtree(self.journal.folder)
+        subtrees.remove(self.journal.folder)
 
     def remove_up_to(self, step: Step) -> None:
         """An earlier state is worked out through all the later steps, so none may be missing."""
@@ -86,7 +86,8 @@ class Sweep:
         self._sizes: dict[str, int] = {}
 
     def run(self) -> Summary:
-        shutil.rmtree(self._store.scratch, ignore_errors=True)
+        with suppress(OSError):
+            subtrees.remove(self._store.scratch)
         stored = dict(self._stored_objects())
         self._sizes = {digest: file.stat().st_size for digest, file in stored.items()}
         timelines = list(self._timelines())
@@ -137,7 +138,7 @@ class Sweep:
             if source:
                 yield _Timeline(source)
             elif os.path.getmtime(folder) < self._too_old:
-                shutil.rmtree(folder)
+                subtrees.remove(folder)
 
     def _snapshots(self) -> Iterator[_Part]:
         snapshots = self._store.snapshots()
@@ -179,7 +180,7 @@ class Sweep:
             uses = [timeline.used for timeline in timelines if mirror.common_dir in timeline.common_dirs]
             dropped = mirror.dropped()
             used = max([*uses, *(file.since for file in dropped)], default=0)
-            remove_all = partial(shutil.rmtree, mirror.folder)
+            remove_all = partial(subtrees.remove, mirror.folder)
             yield _Part(self._rank_of_a_workspace(used), used, mirror.copied_bytes(), set(), remove_all)
             for file in dropped:
                 yield _Part(max(self._now - file.since, 0), file.since, file.size, set(), partial(_unlink, file.path))

@@ -1,6 +1,5 @@
 """Where each agent keeps its MCP servers."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from fence.agents import AGENTS
 from fence.mcp.configs.jsonc import Keys
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards, within
+from fence.system.portable import os
 
 _USUAL_KEYS = ("mcpServers",)
 _TOP_LEVEL = ()

@@ -1,11 +1,11 @@
 """The form of a wrapped server that a team can commit: `fence` from the PATH, and a policy that lies in the project."""
 
-import os
 from collections.abc import Sequence
 
 from fence.errors import FenceError
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
+from fence.system.portable import os
 
 PROGRAM = "fence"
 POLICY_FLAG = "--project-policy"

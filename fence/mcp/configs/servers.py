@@ -1,12 +1,12 @@
 """The MCP servers in an agent's settings, and their command lines."""
 
-import os
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from fence.mcp.configs import portable
 from fence.mcp.configs.jsonc import Keys
+from fence.system.portable import os
 
 _KEYS_OF_A_URL = ("url", "httpUrl")
 _STARTS_OF_A_PATH = ("/", "$", "~", ".")
@@ -27,7 +27,7 @@ class Server(NamedTuple):
     def wrapper(self) -> list[str]:
         """The `fence proxy FLAGS --` in front of the server's own words. Empty if it is not wrapped."""
         match self.words:
-            case [program, "proxy", *arguments, _last] if os.path.basename(program) == "fence" and "--" in arguments:
+            case [program, "proxy", *arguments, _last] if _is_fence(program) and "--" in arguments:
                 return self.words[: self.words.index("--") + 1]
         return []
 
@@ -94,3 +94,7 @@ def _command_line(entry: dict[str, Any]) -> list[Any]:
     if isinstance(args, list):
         return [command, *args]
     return []
+
+
+def _is_fence(program: str) -> bool:
+    return os.path.basename(program).lower().removesuffix(".exe") == "fence"

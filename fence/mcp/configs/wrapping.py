@@ -4,7 +4,6 @@ Every file's change is planned before any is made, so that one unreadable file l
 """
 
 import json
-import os
 import shlex
 import shutil
 import sys
@@ -22,6 +21,8 @@ from fence.mcp.configs.servers import Server, find_servers
 from fence.policy.shapes import suggest
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
+from fence.system import commands
+from fence.system.portable import native, open, os
 
 
 class Selection(NamedTuple):
@@ -228,11 +229,11 @@ def _plan_file(file: str, tables: list[Keys], selection: Selection, goal: Wrap |
 
 def _own_program() -> str:
     """Absolute, since a desktop app starts its servers with a bare PATH."""
-    beside_python = os.path.join(os.path.dirname(os.path.abspath(sys.executable)), "fence")
+    beside_python = os.path.join(os.path.dirname(os.path.abspath(sys.executable)), "fence" + commands.ENDING)
     if os.path.exists(beside_python):
-        return beside_python
+        return native(beside_python)
     if on_the_path := shutil.which("fence"):
-        return os.path.abspath(on_the_path)
+        return native(os.path.abspath(on_the_path))
     raise FenceError("the fence command is neither beside this Python nor on the PATH")
 
 

@@ -1,6 +1,5 @@
 """Allow and deny lists, for every program that a command line would really run."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -12,6 +11,7 @@ from fence.facts import Execute, Fact, Invocation, Run, Unknown
 from fence.policy import patterns
 from fence.policy.matching import Scene, runs
 from fence.shell.walk import Walk
+from fence.system.portable import os
 from fence.tools import unknown_tools
 
 _MORE_NAMES_FOR_A_COMMAND = ("exec", "script", "shell")

@@ -1,6 +1,5 @@
 """Keeps paths inside folders, however a server may read them."""
 
-import os
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -15,6 +14,7 @@ from fence.stakes.disk import Disk
 from fence.stakes.machine import Machine
 from fence.stakes.paths import at_home, within
 from fence.system.budget import Budget
+from fence.system.portable import os
 from fence.system.spelling import real_path
 
 _NAMES_A_PATH = frozenset(

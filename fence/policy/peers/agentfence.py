@@ -1,6 +1,5 @@
 """AgentFence's YAML policy."""
 
-import os
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +10,7 @@ from fence.policy.peers import translation
 from fence.policy.peers.translation import PATTERN, Claim, Names, Reading, escape, fields, given
 from fence.policy.shapes import BOOLEAN, NUMBER, TEXT, Located, choice, many, table
 from fence.stakes.paths import within
+from fence.system.portable import os
 
 _DEEPEST_IMPORT = 3
 _SECTIONS = ("defaults", "groups", "tools", "redaction", "audit", "taint")

@@ -1,6 +1,5 @@
 """AgentShield's JSON policy."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
@@ -10,6 +9,7 @@ from fence.policy.document import Node
 from fence.policy.peers import translation
 from fence.policy.peers.translation import PATTERN, Claim, Names, Reading, escape, fields, given
 from fence.policy.shapes import BOOLEAN, EXACTLY, NUMBER, PROSE, SIGNED, TEXT, Located, Shape, choice, many, table
+from fence.system.portable import os
 
 _PATHS = ["path", "filePath", "file", "dest", "destination", "source", "src", "target", "dir", "directory"]
 _COMMANDS = ["command", "cmd", "exec", "script", "shell"]

@@ -6,12 +6,12 @@ both in the cache for the next.
 
 import functools
 import importlib
-import os
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from fence.programs.catalogue.record import Record, Written
 from fence.system import cache
+from fence.system.portable import open, os
 from fence.system.regexes import compiled
 
 FOLDER = os.path.dirname(__file__)

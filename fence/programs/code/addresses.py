@@ -1,6 +1,5 @@
 """Which database a script talks to, and whether that is a throwaway."""
 
-import os
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,6 +10,7 @@ from fence.programs.code.values import Foreign, Record, Value
 from fence.shell.holes import as_written, is_literal
 from fence.stakes import assess
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 if TYPE_CHECKING:
     from fence.programs.code.reader import Reader

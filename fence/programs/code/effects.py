@@ -1,6 +1,5 @@
 """What code does to files and processes, in whichever language it is written."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from fence.shell.call import Call
 from fence.shell.holes import is_known, is_literal
 from fence.shell.state import Sink, join
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 A_FILE = "<a file>"
 # Such files may say what a script goes on to do.

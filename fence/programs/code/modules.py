@@ -2,7 +2,6 @@
 
 import functools
 import json
-import os
 from typing import TYPE_CHECKING, Any
 
 from fence.programs.code import members, tree
@@ -11,6 +10,7 @@ from fence.programs.code.variables import Scope
 from fence.shell import files
 from fence.shell.holes import ANY_CHARACTER, is_literal
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 if TYPE_CHECKING:
     from collections.abc import Callable

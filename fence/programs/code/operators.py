@@ -1,13 +1,13 @@
 """Sums, comparisons and the like, as far as their operands are known."""
 
 import operator
-import os
 import re
 from typing import TYPE_CHECKING
 
 from fence.programs.code.members import Environment
 from fence.programs.code.values import LONGEST_TEXT, MOST_ITEMS, Closure, Foreign, Record, Value
 from fence.shell.holes import is_literal
+from fence.system.portable import os
 
 if TYPE_CHECKING:
     from fence.programs.code.reader import Reader

@@ -1,13 +1,12 @@
 """Functions on paths and files that the libraries of both languages have, each under its own name."""
 
-import os
-
 from fence.programs.code.effects import A_FILE
 from fence.programs.code.modules import from_json
 from fence.programs.code.values import Handler, Use, Value
 from fence.shell import targets
 from fence.shell.holes import is_literal
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 
 def home(use: Use) -> Value:

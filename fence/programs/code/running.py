@@ -1,6 +1,5 @@
 """One run of an interpreter, from its first statement to its end."""
 
-import os
 from contextlib import nullcontext, suppress
 
 from fence.programs.code import stored as stored_scripts
@@ -9,6 +8,7 @@ from fence.programs.code.reader import Language, Reader
 from fence.programs.code.values import Leave
 from fence.shell.call import Call
 from fence.shell.holes import as_written
+from fence.system.portable import os
 
 # How often one script is followed inside itself.
 _MOST_ENTRIES = 2

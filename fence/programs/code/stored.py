@@ -3,7 +3,6 @@
 Agents run a project's scripts all day. So only what can be worked out counts, and only what no checkpoint covers.
 """
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,6 +11,7 @@ from fence.facts import ChangeMode, Delete, DiscardWork, Fact, How, Stake, Tag, 
 from fence.shell.walk import Walk
 from fence.stakes.machine import Machine
 from fence.stakes.paths import below, within
+from fence.system.portable import os
 
 # These lie in the workspace, but a checkpoint does not make them harmless.
 _NOT_COVERED = {Tag.PROJECT_ROOT, Tag.GIT_DIR, Tag.FENCE, Tag.POLICY, Tag.HOOK_SETTINGS, Tag.REMOTE}

@@ -4,7 +4,6 @@ The code gets the real names, so its own filters decide. What it deletes of one 
 """
 
 import itertools
-import os
 from dataclasses import dataclass, field
 
 from fence.facts import How
@@ -14,6 +13,7 @@ from fence.shell.holes import STAR, as_written, is_known
 from fence.stakes.assess import Target
 from fence.stakes.disk import Shape
 from fence.system.budget import Look, Unanswered
+from fence.system.portable import os
 
 _MOST_FOLLOWED = 120
 _MOST_LISTED = 3000

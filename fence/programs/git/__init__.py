@@ -1,6 +1,5 @@
 """git: finds the repository and the subcommand, and hands over to the module that knows it."""
 
-import os
 import shlex
 
 from fence import programs
@@ -11,6 +10,7 @@ from fence.shell.arguments import Arguments, first_word
 from fence.shell.call import Call
 from fence.shell.options import PLAIN
 from fence.system.budget import Unanswered
+from fence.system.portable import os
 
 # Each names a function in this folder, so that a call imports only the module that it needs.
 SUBCOMMANDS = {

@@ -1,7 +1,5 @@
 """The git commands that delete or move a branch or a tag, and so let go of commits."""
 
-import os
-
 from fence.facts import How, Loss, Tag, Tip
 from fence.programs.git.context import Git
 from fence.programs.git.revisions import revision_at
@@ -10,6 +8,7 @@ from fence.stakes import commits
 from fence.stakes.git import Repository
 from fence.stakes.places import is_scratch_clone
 from fence.stakes.preview import count
+from fence.system.portable import os
 
 _SHORT_ID_LENGTH = 10
 

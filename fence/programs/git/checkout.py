@@ -1,6 +1,5 @@
 """The git commands that put a commit's files into the work tree or the index."""
 
-import os
 from contextlib import suppress
 
 from fence.programs.git import branches, moving
@@ -13,6 +12,7 @@ from fence.shell.holes import as_written, is_known, is_literal
 from fence.stakes.disk import Shape
 from fence.stakes.git import Repository
 from fence.system.budget import Unanswered
+from fence.system.portable import os
 
 _RESET_MODES = ("--soft", "--mixed", "--hard", "--merge", "--keep")
 

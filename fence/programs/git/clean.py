@@ -1,7 +1,6 @@
 """git clean."""
 
 import codecs
-import os
 
 from fence.facts import DiscardWork, How, Stake, Tag
 from fence.programs.git import ignoring
@@ -13,6 +12,7 @@ from fence.stakes.git import Repository
 from fence.stakes.paths import within
 from fence.stakes.places import place
 from fence.stakes.survey import Survey
+from fence.system.portable import os
 
 _WOULD_REMOVE = "Would remove "
 

@@ -1,6 +1,5 @@
 """One git command, and the repository as the commands before it have left it."""
 
-import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property, wraps
@@ -15,6 +14,7 @@ from fence.stakes.git import Repository
 from fence.stakes.paths import upwards, within
 from fence.stakes.places import is_scratch, place
 from fence.system.budget import Unanswered
+from fence.system.portable import os
 
 Given = ParamSpec("Given")
 

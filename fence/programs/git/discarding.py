@@ -1,7 +1,5 @@
 """Puts some paths back as a revision or the index has them, as `git checkout -- PATH` and `git restore` do."""
 
-import os
-
 from fence.facts import How
 from fence.programs.git import ignoring, moving
 from fence.programs.git.context import Git
@@ -11,6 +9,7 @@ from fence.shell.arguments import Arguments
 from fence.stakes import trees
 from fence.stakes.git import Change, Repository
 from fence.stakes.paths import within
+from fence.system.portable import os
 
 _TAKES_A_SIDE = "--ours --theirs --merge --conflict --stage"
 

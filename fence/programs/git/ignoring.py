@@ -3,7 +3,6 @@
 After `git reset --hard` has undone an edit to `.gitignore`, `git clean` deletes what that edit protected.
 """
 
-import os
 from itertools import chain
 
 from fence.programs.git.context import Git
@@ -12,6 +11,7 @@ from fence.stakes.disk import real_text
 from fence.stakes.git import Repository
 from fence.stakes.paths import name_of, within
 from fence.stakes.trees import Entries
+from fence.system.portable import os
 
 _IGNORE_FILE = ".gitignore"
 

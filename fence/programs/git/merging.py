@@ -1,6 +1,5 @@
 """The git commands that bring other commits in, and the aborts that back out of them."""
 
-import os
 import re
 
 from fence.programs.git import moving
@@ -12,6 +11,7 @@ from fence.stakes import trees
 from fence.stakes.disk import real_text
 from fence.stakes.git import Repository
 from fence.stakes.survey import overlapping
+from fence.system.portable import os
 
 _BISECT_STEPS = ("start", "good", "bad", "old", "new", "skip", "next")
 _COMMIT_TO_DO = re.compile(r"(?m)^(pick|revert|reword|edit|squash|fixup|[prsef]) (?:-[cC] )?([0-9a-f]{4,})")

@@ -1,7 +1,5 @@
 """The few ways in which git brings files into line with a commit. Its commands are made of these."""
 
-import os
-
 from fence.facts import How
 from fence.programs.git import ignoring
 from fence.programs.git.context import Git, as_far_as_seen
@@ -11,6 +9,7 @@ from fence.shell.holes import is_literal
 from fence.stakes import trees
 from fence.stakes.git import Change, Hidden, Repository
 from fence.stakes.trees import Entries
+from fence.system.portable import os
 
 NO_COMMIT = ""
 """The empty tree, as an orphan branch starts with."""

@@ -1,7 +1,6 @@
 """The git commands whose output, or new repository, later commands depend on."""
 
 import functools
-import os
 
 from fence.programs import credentials
 from fence.programs.git.context import Git
@@ -10,6 +9,7 @@ from fence.shell.holes import Hole, Selection, as_written
 from fence.stakes.disk import Shape
 from fence.stakes.git import Repository
 from fence.stakes.paths import name_of, upwards
+from fence.system.portable import os
 
 _LISTING_FLAGS = frozenset({
     "-o", "--others", "-i", "--ignored", "-m", "--modified", "-d", "--deleted", "-c", "--cached",

@@ -4,7 +4,6 @@ A file has up to three versions: committed, staged and on disk. One is lost if g
 it equals neither the committed one, nor what replaces it, nor a version that stays.
 """
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, Flag, auto
 from functools import cached_property
@@ -21,6 +20,7 @@ from fence.stakes.places import place
 from fence.stakes.preview import some
 from fence.stakes.survey import Survey, overlapping
 from fence.stakes.trees import TreeEntry
+from fence.system.portable import os
 
 _MOST_COPIES_SOUGHT = 200
 

@@ -1,6 +1,5 @@
 """The secrets that a commit would record, or that a push would publish."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +11,7 @@ from fence.stakes import names, own_secrets
 from fence.stakes.disk import Saved, Shape, real_shape
 from fence.stakes.git import Repository
 from fence.stakes.paths import within
+from fence.system.portable import os
 from fence.text.secrets import finding
 from fence.text.secrets.found import OWN, Found
 

@@ -1,7 +1,5 @@
 """git rm and git mv."""
 
-import os
-
 from fence.facts import How
 from fence.programs.git import moving, worktrees
 from fence.programs.git.context import Git
@@ -10,6 +8,7 @@ from fence.shell import deleting
 from fence.shell.arguments import Arguments
 from fence.stakes.disk import Shape
 from fence.stakes.git import Change, Hidden, Repository
+from fence.system.portable import os
 
 
 def rm(git: Git) -> None:

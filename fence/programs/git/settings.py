@@ -1,6 +1,5 @@
 """git config: aliases for later commands on the line, and settings that make git run a program from then on."""
 
-import os
 import re
 
 from fence.facts import How, Tag, Write
@@ -8,6 +7,7 @@ from fence.programs.git.context import Git
 from fence.shell.holes import is_literal
 from fence.stakes.paths import within
 from fence.stakes.places import is_scratch
+from fence.system.portable import os
 
 _HOLD_HOOKS = ("core.hookspath", "init.templatedir")
 _HOLDS_A_COMMAND = re.compile(

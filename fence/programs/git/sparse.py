@@ -1,11 +1,10 @@
 """git sparse-checkout. Git removes a folder that leaves the cone, and with it the ignored files in it."""
 
-import os
-
 from fence.programs.git.context import Git, as_far_as_seen
 from fence.programs.git.overwriting import Over, Overwrite
 from fence.stakes.git import Repository
 from fence.stakes.paths import downwards, within
+from fence.system.portable import os
 
 
 @as_far_as_seen

@@ -1,7 +1,6 @@
 """git worktree and git submodule, which can remove a whole checkout."""
 
 import filecmp
-import os
 import re
 from collections.abc import Iterator
 
@@ -17,6 +16,7 @@ from fence.stakes.git import Repository
 from fence.stakes.paths import rebased, within
 from fence.stakes.places import place
 from fence.stakes.survey import Survey
+from fence.system.portable import native, os
 
 # Editors and set-up scripts write these into every checkout.
 _WRITTEN_BY_TOOLS = re.compile(r"/(?:\.idea|\.vscode|\.husky/_)/|/_version\.py$")
@@ -144,4 +144,6 @@ def _is_copy_from_main_tree(tree: Repository, path: str) -> bool:
     if not tree.is_linked_worktree:
         return False
     original = rebased(path, tree.root, os.path.dirname(tree.common_dir))
-    return os.path.isfile(path) and os.path.isfile(original) and filecmp.cmp(path, original, shallow=False)
+    return (
+        os.path.isfile(path) and os.path.isfile(original) and filecmp.cmp(native(path), native(original), shallow=False)
+    )

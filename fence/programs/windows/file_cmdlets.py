@@ -1,6 +1,5 @@
 """The cmdlets that list, read, write, move and delete files."""
 
-import os
 import re
 
 from fence import programs
@@ -13,6 +12,7 @@ from fence.programs.windows.values import NULL, Value
 from fence.shell import files, globs
 from fence.shell.holes import STAR, is_known, is_literal
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 _REGISTRY = ("hklm", "hkcu", "hkcr", "hku", "registry")
 _SWITCHES_OF_CMD = ("/s", "/q", "/f")

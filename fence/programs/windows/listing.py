@@ -1,6 +1,5 @@
 """The files that `dir`, `Get-ChildItem` and their kin reach."""
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from fence.shell.holes import STAR, Hole, Selection, as_written, is_known, is_li
 from fence.stakes import windows
 from fence.stakes.disk import Shape
 from fence.stakes.paths import name_of
+from fence.system.portable import os
 
 
 class Search(NamedTuple):

@@ -1,6 +1,5 @@
 """The properties and methods of PowerShell's values: of text, of files, and of arrays."""
 
-import os
 from collections.abc import Callable
 
 from fence.programs.windows import dotnet, listing, operators, paths, trials, values
@@ -9,6 +8,7 @@ from fence.programs.windows.scope import Instance, Scope
 from fence.programs.windows.values import NULL, Value
 from fence.shell.holes import is_known, is_literal
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 # Each of these gives the path again, or the text of a download.
 _THE_THING_ITSELF = ("fullname", "path", "pspath", "providerpath", "content", "line", "value", "guid")

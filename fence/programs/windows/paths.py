@@ -1,12 +1,12 @@
 """The words of a Windows program, as paths and patterns that the shared helpers take."""
 
-import os
 import re
 
 from fence.shell.call import Call
 from fence.shell.holes import ANY_CHARACTER, BRACKET, STAR, as_written, is_literal
 from fence.stakes import windows
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 _WILDCARDS = str.maketrans({"*": STAR, "?": ANY_CHARACTER})
 _SET = re.compile(r"\[(?=[^\]/]+\])")

@@ -1,7 +1,6 @@
 """The programs of Windows, and the way into its two shells."""
 
 import base64
-import os
 import re
 from contextlib import suppress
 
@@ -16,6 +15,7 @@ from fence.stakes.disk import Shape
 from fence.stakes.names import BUILD_OUTPUT
 from fence.stakes.paths import name_of
 from fence.stakes.places import is_scratch
+from fence.system.portable import os
 
 # diskpart takes the first three letters of a command for the whole.
 _ERASING_STEP = re.compile(r"^[ \t]*(?:cle|del|for)[a-z]*\b.*", re.IGNORECASE | re.MULTILINE)

@@ -3,7 +3,6 @@
 A simple pattern stays one word, as in bash. Only for the others is the disk listed here.
 """
 
-import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -16,6 +15,7 @@ from fence.shell.zsh.qualifiers import Qualifiers
 from fence.stakes.disk import Shape
 from fence.stakes.paths import within
 from fence.system.budget import Look, Unanswered
+from fence.system.portable import os
 
 if TYPE_CHECKING:
     from fence.shell.expand import Expander

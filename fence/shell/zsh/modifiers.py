@@ -1,11 +1,11 @@
 """Modifiers, such as the `:h` of `$file:h`."""
 
-import os
 import re
 
 from fence.shell import targets
 from fence.shell.holes import Holes, is_known, is_literal
 from fence.shell.state import State
+from fence.system.portable import os
 from fence.system.regexes import compiled
 
 _MODIFIER = compiled(

@@ -1,6 +1,5 @@
 """Glob qualifiers, such as the `(.om[1])` that picks the newest plain file."""
 
-import os
 import re
 import stat
 import time
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from fence.shell.zsh import subscripts
 from fence.stakes.disk import Disk
+from fence.system.portable import os
 from fence.system.regexes import compiled
 
 _QUALIFIER = compiled(

@@ -1,13 +1,13 @@
 """Who is at work in one workspace: the agent sessions, and their calls that have not yet ended."""
 
 import json
-import os
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from fence.errors import FenceError
+from fence.system.portable import open, os
 from fence.undo.checkpoints.steps import Caller
 
 VERSION = 1

@@ -1,10 +1,10 @@
 """Tells a file that a call has moved into the workspace from one that it has made."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 
 from fence.stakes.paths import within
+from fence.system.portable import os
 from fence.undo.checkpoints.activity import OpenCall
 from fence.undo.checkpoints.tree import FILE, Change
 

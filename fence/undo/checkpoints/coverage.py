@@ -1,6 +1,5 @@
 """Which paths a checkpoint covers: all but what a build can make again."""
 
-import os
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
@@ -10,6 +9,7 @@ from fence.stakes.git import Repository
 from fence.stakes.paths import name_of, upwards
 from fence.stakes.survey import is_precious
 from fence.system.budget import Unanswered
+from fence.system.portable import os
 from fence.undo.checkpoints.tree import FILE, FOLDER, MARK, OUTPUT, SKIPPED
 
 IGNORE_FILES = ("/.gitignore", "/info/exclude")

@@ -1,11 +1,11 @@
 """What a workspace's checkpoints do not cover, though it is somebody's work."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable
 
 from fence.stakes.machine import Machine
 from fence.stakes.preview import count, some
+from fence.system.portable import os
 from fence.undo.checkpoints.limits import MOST_ENTRIES
 from fence.undo.checkpoints.tree import UNSEEN, Tree
 

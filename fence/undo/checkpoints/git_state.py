@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from fence.errors import FenceError
 from fence.stakes.disk import real_text
 from fence.stakes.git import SHA1_LENGTH, SUBMODULE, Repository
 from fence.system.budget import Unanswered
+from fence.system.portable import os
 from fence.undo.store import STASH, Store
 
 VERSION = 1

@@ -5,13 +5,14 @@ to them since, and it is built anew if they have changed in any other way.
 """
 
 import bisect
-import os
 import threading
 import weakref
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from fence.system import forking
+from fence.system.portable import os
 from fence.undo.checkpoints import journal
 from fence.undo.checkpoints.journal import Journal
 from fence.undo.checkpoints.steps import Endings, Step
@@ -183,7 +184,7 @@ def _slot_of(folder: str) -> _Slot:
     return _Slot()
 
 
-os.register_at_fork(after_in_child=_slot_of.cache_clear)  # Another thread may have held a lock.
+forking.after_a_fork(_slot_of.cache_clear)  # Another thread may have held a lock.
 
 
 def of(source: Journal) -> Index:

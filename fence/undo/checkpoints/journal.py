@@ -9,13 +9,13 @@ import hashlib
 import itertools
 import json
 import mmap
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, BinaryIO
 
 from fence.errors import FenceError
 from fence.system import storage
+from fence.system.portable import open, os
 from fence.undo.checkpoints.steps import Step, entry_from, without_the_first
 from fence.undo.checkpoints.tree import Entry, GitRecord, Tree
 from fence.undo.store import Store

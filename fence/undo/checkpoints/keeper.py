@@ -1,6 +1,5 @@
 """Takes one workspace's checkpoints. A scan is the truth, and a watcher only spares it most of its work."""
 
-import os
 import threading
 import time
 from collections import OrderedDict
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from fence.stakes.paths import within
 from fence.system import locks
 from fence.system.budget import seconds_until
+from fence.system.portable import os
 from fence.system.watching import Watcher
 from fence.undo.checkpoints import coverage
 from fence.undo.checkpoints.activity import Activity

@@ -4,7 +4,6 @@ Object files never change, so they are hard links. Only across file systems are 
 """
 
 import hashlib
-import os
 import re
 import time
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from fence.stakes.git import SHA1_LENGTH
 from fence.system import storage
 from fence.system.budget import has_passed
+from fence.system.portable import native, os
 from fence.undo.checkpoints.limits import Limits
 from fence.undo.store import Store
 
@@ -143,7 +143,7 @@ def _copy(source: str, target: str) -> None:
     import shutil
 
     try:
-        shutil.copy(source, partial)
+        shutil.copy(native(source), native(partial))
         os.replace(partial, target)
     finally:
         with suppress(FileNotFoundError):

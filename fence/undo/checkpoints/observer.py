@@ -1,12 +1,12 @@
 """Takes a checkpoint at each event of an agent session, and lays what changed to the calls that were under way."""
 
-import os
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from fence.stakes.paths import upwards
 from fence.system.budget import OutOfTime, Unanswered, has_passed
+from fence.system.portable import os
 from fence.undo.checkpoints import arrivals, keeper
 from fence.undo.checkpoints.activity import Activity, OpenCall
 from fence.undo.checkpoints.keeper import Keeper

@@ -1,9 +1,8 @@
 """A few files that are looked at in every checkpoint, since a write through mmap or a hard link raises no event."""
 
-import os
-
 from fence.stakes import names
-from fence.undo.checkpoints.tree import stamp_of
+from fence.system.portable import os
+from fence.system.stamps import stamp_of
 
 _MOST_OF_EACH_KIND = 32
 

@@ -1,6 +1,5 @@
 """Reads the files that a scan has found changed, and copies those that git does not hold."""
 
-import os
 import stat
 import time
 from contextlib import suppress
@@ -12,14 +11,15 @@ from fence.stakes.git import blob_id, blob_of_bytes
 from fence.stakes.paths import below
 from fence.system import open_files, storage
 from fence.system.budget import Unanswered, has_passed
-from fence.system.stamps import is_older
+from fence.system.portable import native, open, os
+from fence.system.stamps import is_older, stamp_of
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.limits import LARGE_FILE
 from fence.undo.checkpoints.occasion import Occasion
 from fence.undo.checkpoints.polling import Polled
 from fence.undo.checkpoints.repositories import Repositories
 from fence.undo.checkpoints.scan import Found, Unread
-from fence.undo.checkpoints.tree import FILE, NO_STAMP, Entry, is_in_git_folder, stamp_of
+from fence.undo.checkpoints.tree import FILE, NO_STAMP, Entry, is_in_git_folder
 from fence.undo.checkpoints.updates import Updates
 
 # Copying this many files takes less time than asking git which of them it holds.
@@ -199,7 +199,7 @@ class Reader:
         """A copy may take half of what is free, so that it never is what fills the disk."""
         import shutil
 
-        return found.status.st_size * 2 <= shutil.disk_usage(self._store.folder).free
+        return found.status.st_size * 2 <= shutil.disk_usage(native(self._store.folder)).free
 
     def _enter(self, found: Found, blob: str | None, digest: str | None, size: int) -> None:
         stamp = stamp_of(found.status) if is_older(found.status, self._started) else NO_STAMP

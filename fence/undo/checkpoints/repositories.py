@@ -1,11 +1,11 @@
 """Keeps a tree's record of its repositories up to date."""
 
-import os
 from collections.abc import Sequence
 
 from fence.stakes.git import SHA1_LENGTH, Repository
 from fence.stakes.paths import upwards, within
 from fence.system import birth
+from fence.system.portable import os
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.mirror import Mirror
 from fence.undo.checkpoints.occasion import Occasion

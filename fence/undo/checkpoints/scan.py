@@ -1,15 +1,17 @@
 """Compares the disk with a tree, and brings the tree's folders up to date. Files are only noted, to be read later."""
 
 import itertools
-import os
 import stat
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from fence.stakes import generated
+from fence.stakes import database_files, generated, names
 from fence.stakes.git import Repository
+from fence.system import subtrees
 from fence.system.budget import has_passed
+from fence.system.portable import os
+from fence.system.stamps import identity_of, stamp_of
 from fence.undo.checkpoints import coverage
 from fence.undo.checkpoints.limits import MOST_ENTRIES, SPARE_ENTRIES
 from fence.undo.checkpoints.tree import (
@@ -23,7 +25,6 @@ from fence.undo.checkpoints.tree import (
     Entry,
     is_in_git_folder,
     is_same,
-    stamp_of,
 )
 from fence.undo.checkpoints.updates import Updates
 
@@ -187,7 +188,7 @@ class Scan:
             self._queue(found._replace(is_discovery=is_discovery), entry_type)
         elif entry_type == MARK:
             # Linking a pack into the mirror changes its ctime.
-            self._updates.note(path, Entry(MARK, stamp=hash((status.st_mtime_ns, status.st_ino, status.st_size))))
+            self._updates.note(path, Entry(MARK, stamp=hash((status.st_mtime_ns, identity_of(status), status.st_size))))
         elif entry_type == FILE and stat.S_ISREG(status.st_mode):
             self.to_read.add(path, status.st_size, is_discovery=is_discovery)
         elif entry_type == FILE and stat.S_ISLNK(status.st_mode):
@@ -251,7 +252,7 @@ class Scan:
             return None
         self._around.watch(folder.path)
         try:
-            return _statuses(folder.path, most=max(room, len(self._tree.folders[folder.path])))
+            return subtrees.statuses_in(folder.path, max(room, len(self._tree.folders[folder.path])), _may_be_open)
         except PermissionError:
             return None
 
@@ -307,19 +308,5 @@ def _deciding_path(path: str) -> str:
     return folder if name in coverage.MARKS_OF_A_BUILD else path
 
 
-def _statuses(folder: str, most: int) -> dict[str, os.stat_result] | None:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-    try:
-        with os.scandir(descriptor) as listing:
-            entries = list(itertools.islice(listing, most + 1))
-        if len(entries) > most:
-            return None
-        statuses = {}
-        for entry in entries:
-            try:
-                statuses[entry.name] = entry.stat(follow_symlinks=False)
-            except FileNotFoundError:
-                continue
-        return statuses
-    finally:
-        os.close(descriptor)
+def _may_be_open(name: str) -> bool:
+    return names.is_database(database_files.without_ending(name))

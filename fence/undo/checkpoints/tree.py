@@ -1,6 +1,5 @@
 """What a workspace held at its last checkpoint."""
 
-import os
 import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -88,10 +87,6 @@ def is_same(one: Entry | None, other: Entry | None) -> bool:
     if one is None or other is None:
         return one is other
     return one.mode == other.mode and has_same_content(one, other)
-
-
-def stamp_of(status: os.stat_result) -> int:
-    return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_ino, status.st_size, status.st_mode))
 
 
 def is_in_git_folder(path: str, root: str) -> bool:

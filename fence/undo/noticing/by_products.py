@@ -1,6 +1,5 @@
 """Tells the files that a program has made, and makes again, from somebody's work."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -8,6 +7,7 @@ from functools import cached_property
 
 from fence.stakes import names
 from fence.system.budget import Unanswered
+from fence.system.portable import os
 from fence.undo.checkpoints import coverage
 from fence.undo.checkpoints.occasion import Occasion
 from fence.undo.checkpoints.tree import Change

@@ -1,6 +1,5 @@
 """What one call did to a repository, and what the repository holds after it."""
 
-import os
 from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 
@@ -9,6 +8,7 @@ from fence.stakes.disk import real_text
 from fence.stakes.git import Repository
 from fence.stakes.paths import within
 from fence.system.budget import Unanswered
+from fence.system.portable import os
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.git_state import GitState, IndexLine
 from fence.undo.checkpoints.occasion import Occasion

@@ -1,13 +1,13 @@
 """Which files a call has deleted, emptied or put back to their committed state, and which of those were unsaved."""
 
 import hashlib
-import os
 import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from fence.stakes import database_files, names
 from fence.stakes.git import blob_of_bytes
+from fence.system.portable import os
 from fence.undo.checkpoints.keeper import Keeper
 from fence.undo.checkpoints.tree import FILE, FOLDER, LINK, Change, Entry
 from fence.undo.noticing import likeness

@@ -1,12 +1,12 @@
 """Where the content of a deleted file may have gone."""
 
-import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from fence.errors import FenceError
 from fence.stakes.paths import upwards
+from fence.system.portable import os
 from fence.undo.checkpoints.tree import FILE, LINK, Change, Entry
 from fence.undo.noticing.likeness import Traces
 from fence.undo.store import Store

@@ -2,13 +2,13 @@
 
 import difflib
 import io
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from fence.errors import FenceError
 from fence.facts import Tag
 from fence.stakes import names
+from fence.system.portable import os
 from fence.undo.checkpoints.steps import Caller
 from fence.undo.checkpoints.tree import FOLDER, LINK, Entry, is_same
 from fence.undo.rewinding.choice import Choice

@@ -1,13 +1,9 @@
 """Takes one change out of a file that somebody has changed again since."""
 
-import os
-import subprocess
-import tempfile
-
 from fence.errors import FenceError
 from fence.stakes.git import SHA1_LENGTH, blob_of_bytes
-from fence.stakes.machine import Machine
-from fence.system import storage
+from fence.system import processes, storage, subtrees
+from fence.system.portable import os
 from fence.undo.checkpoints.tree import FILE, Entry, has_same_content
 from fence.undo.contents import Contents
 from fence.undo.saved_items import Items
@@ -40,14 +36,10 @@ class Merger:
 
     def _merged(self, versions: list[bytes]) -> bytes | None:
         """Git refuses binary files, and exits with the number of conflicts."""
-        with tempfile.TemporaryDirectory(dir=storage.private_folder(self._contents.store.scratch)) as folder:
+        with subtrees.scratch(storage.private_folder(self._contents.store.scratch)) as folder:
             names = ["ours", "base", "theirs"]
             for name, content in zip(names, versions, strict=True):
                 storage.create_private(os.path.join(folder, name), content)
-            env = {"PATH": _search_path(self._contents.machine), "GIT_DIR": os.devnull}
-            done = subprocess.run(["git", "merge-file", "-p", *names], cwd=folder, env=env, capture_output=True)
+            env = {"PATH": processes.trusted_search_path(self._contents.machine.env), "GIT_DIR": os.devnull}
+            done = processes.finished(["git", "merge-file", "-p", *names], folder, env)
         return done.stdout if done.returncode == 0 else None
-
-
-def _search_path(machine: Machine) -> str:
-    return machine.env.get("PATH") or os.defpath

@@ -1,6 +1,5 @@
 """JavaScript as the reader needs it, with the way in which Node, Bun and Deno find modules."""
 
-import os
 import re
 
 from fence.programs.code import tree
@@ -11,6 +10,7 @@ from fence.programs.code.variables import Scope
 from fence.shell.call import Call
 from fence.shell.holes import is_literal
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 _ENDINGS = ("", ".ts", ".js", ".mjs", ".cjs", ".mts", ".tsx", ".json", "/index.ts", "/index.js")
 # These have the same functions, or more of them.

@@ -1,6 +1,5 @@
 """What the functions of Node, Bun, Deno and the common packages return and do."""
 
-import os
 import shlex
 import sys
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from fence.programs.code.sweeps import ANY_DEPTH
 from fence.programs.code.values import Foreign, Handler, Model, Record, Tagged, Use, Value, end, first, legible
 from fence.shell import globs, targets
 from fence.shell.holes import STAR, Hole, is_literal, starts_with_hole
+from fence.system.portable import os
 
 # Paths
 

@@ -1,11 +1,11 @@
 """`with`, and what it is mostly used on: temporary folders, generators, and the mocks of tests."""
 
-import os
 from collections.abc import Callable
 
 from fence.programs.code import calling, members, tree
 from fence.programs.code.python.translate import WITH
 from fence.programs.code.values import Closure, Foreign, Handler, Leave, Model, Record, Use, Value
+from fence.system.portable import os
 
 _FIXTURES = ("setUpClass", "setUp", "tearDown", "tearDownClass")
 

@@ -1,6 +1,5 @@
 """Python's libraries for paths, folders and files."""
 
-import os
 import re
 import tomllib
 from contextlib import suppress
@@ -13,6 +12,7 @@ from fence.programs.code.values import Handler, Leave, Use, Value, first
 from fence.shell import files, globs
 from fence.shell.holes import STAR, is_literal
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 _LONGEST_SETTINGS = 20_000
 

@@ -1,6 +1,5 @@
 """Python as the reader needs it, with the way in which it finds modules."""
 
-import os
 import sys
 
 from fence.programs.code import tree
@@ -10,6 +9,7 @@ from fence.programs.code.values import Foreign, Model, Record, Value
 from fence.programs.code.variables import Scope
 from fence.shell.holes import is_literal
 from fence.stakes.disk import Shape
+from fence.system.portable import os
 
 
 def _find_module(reader: Reader, name: str, importer: str) -> str | Foreign:

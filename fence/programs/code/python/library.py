@@ -1,6 +1,6 @@
 """Python's built-in functions, and its libraries for processes."""
 
-import os
+import platform
 import re
 import shlex
 import sys
@@ -178,7 +178,7 @@ CONSTANTS: dict[str, Callable[[Reader], Value]] = {
     "sys.stdin": _input,
     "sys.executable": lambda reader: "python3",
     "sys.platform": lambda reader: sys.platform,
-    "os.name": lambda reader: os.name,
+    "os.name": lambda reader: "nt" if sys.platform == "win32" else "posix",
     "os.sep": lambda reader: "/",
     "os.path.sep": lambda reader: "/",
     "os.pardir": lambda reader: "..",
@@ -209,7 +209,7 @@ FUNCTIONS: dict[str, Handler] = {
     "filter": _with_function_first(methods.choose),
     "os.getenv": _variable,
     "os.dup2": _duplicate,
-    "platform.system": lambda use: os.uname().sysname,
+    "platform.system": lambda use: platform.system(),
     "getpass.getuser": lambda use: use.reader.call.variable("USER") or use.unknown(),
     "dataclasses.field": _field_default,
     "shlex.split": _split_words,

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from typing import NoReturn
 
+assert sys.platform != "win32"
+
 _PASSED_ON = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _PR_SET_PDEATHSIG = 1
@@ -54,3 +56,12 @@ def end_as(status: int) -> NoReturn:
             signal.signal(-status, signal.SIG_DFL)
         os.kill(os.getpid(), -status)
     sys.exit(status)
+
+
+def become(command: list[str]) -> NoReturn:
+    """Fence is gone from here on, so signals and the exit status are the program's own."""
+    sys.stderr.flush()
+    # Python ignores these two, and a program would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    os.execvp(command[0], command)

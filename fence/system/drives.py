@@ -1,0 +1,37 @@
+r"""Between a path as Windows spells it and as Fence does, which is WSL's way: `D:\photos` is `/mnt/d/photos`."""
+
+import sys
+
+from fence.system.regexes import compiled
+
+ARE_NATIVE = sys.platform == "win32"
+"""Whether this system's own paths start with a drive."""
+SHARES = "/mnt/unc"
+_DRIVE_LETTER = compiled(r"(?:[\\/]{2}[?.][\\/])?([A-Za-z]):(?:[\\/]|$)")
+_SHARE = compiled(r"(?i)\\\\(?:\?\\UNC\\)?(?=[\w-][\w.$-]*\\[^\\])")
+_MOUNT = compiled(r"/mnt/(?:[a-z]|unc(?:/[^/]+){0,2})(?=/|$)")
+
+
+def rooted(word: str) -> str | None:
+    """The absolute path for a word that starts with a drive or a share. None for any other word."""
+    if found := _DRIVE_LETTER.match(word):
+        root = f"/mnt/{found[1].lower()}/"
+    elif found := _SHARE.match(word):
+        root = SHARES + "/"
+    else:
+        return None
+    return root + word[found.end() :].replace("\\", "/")
+
+
+def mount_of(path: str) -> str | None:
+    """The top of the drive or the share that holds this path."""
+    found = _MOUNT.match(path)
+    return found[0] if found else None
+
+
+def as_spelled(path: str) -> str:
+    """A path that has a mount, as Windows would show it."""
+    if path.startswith(SHARES):
+        return "\\" + path.removeprefix(SHARES).replace("/", "\\")
+    letter, _, rest = path.removeprefix("/mnt/").partition("/")
+    return f"{letter.upper()}:\\" + rest.replace("/", "\\")
