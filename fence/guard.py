@@ -190,6 +190,9 @@ def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tupl
 
 
 def _follow_command(walk: Walk, text: str, cwd: str) -> None:
+    if windows_shell := startup.windows_shell(walk.machine):
+        _follow_on_windows(walk, windows_shell, text, cwd)
+        return
     shell = startup.of_agent(walk.machine)
     walk.command_line(text, cwd, shell)
     if walk.aliases is None or not any(map(programs.catalogue.is_listed, walk.aliases.used)):
@@ -201,6 +204,16 @@ def _follow_command(walk: Walk, text: str, cwd: str) -> None:
     finally:
         told = {_effect_of(fact) for fact in with_aliases}
         walk.facts = with_aliases | {fact: None for fact in walk.facts if _effect_of(fact) not in told}
+
+
+def _follow_on_windows(walk: Walk, shell: str, text: str, cwd: str) -> None:
+    from fence.programs.windows import cmd_walk, powershell_walk
+
+    call = walk.start(cwd)
+    if shell == startup.CMD:
+        cmd_walk.follow(call, walk.admitted(text, call.frame))
+    else:
+        powershell_walk.follow(call, walk.admitted(text, call.frame), None)
 
 
 def _effect_of(fact: Fact) -> Fact:

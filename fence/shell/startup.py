@@ -8,11 +8,24 @@ from fence.shell import snapshot
 from fence.shell.zsh import options
 from fence.shell.zsh.options import ZSH
 from fence.stakes.machine import Machine
-from fence.system import accounts
+from fence.system import accounts, commands
 from fence.system.portable import os
 
 # None is `fence check`, which answers for the person's own shell.
 _HONOUR_SHELL = (None, "opencode", "cursor")
+POWERSHELL = "powershell"
+CMD = "cmd"
+# The others use Git Bash, or have a tool of another name for PowerShell.
+_ON_WINDOWS = {
+    None: POWERSHELL,
+    "cline": POWERSHELL,
+    "codex": POWERSHELL,
+    "cursor": POWERSHELL,
+    "gemini-cli": POWERSHELL,
+    "opencode": POWERSHELL,
+    "qwen-code": CMD,
+}
+_HONOUR_GIT_BASH = (*_HONOUR_SHELL, "qwen-code")
 # Claude Code sets these after its snapshot, whatever the user has chosen.
 _SET_BY_CLAUDE_CODE = ("noextendedglob", "nobareglobqual", "noequals")
 
@@ -23,6 +36,16 @@ class Startup(NamedTuple):
 
 
 BASH = Startup()
+
+
+def windows_shell(machine: Machine) -> str | None:
+    """None where the command goes to bash or zsh."""
+    if commands.HAS_SH:
+        return None
+    is_in_git_bash = "MSYSTEM" in machine.env or _kind_of(machine.env.get("SHELL", ""))
+    if is_in_git_bash and machine.agent in _HONOUR_GIT_BASH:
+        return None
+    return _ON_WINDOWS.get(machine.agent)
 
 
 def of_agent(machine: Machine) -> Startup:

@@ -112,12 +112,16 @@ class Walk:
             options |= {WITH_ALIASES}
         if options:
             call.state = call.state._replace(options=options)
+        self.program_text(self.admitted(text, call.frame), call.state, call.frame)
+
+    def admitted(self, text: str, frame: Frame) -> str:
+        """As much of a command as is followed."""
         encoded = text.encode(errors="surrogatepass")
         if len(encoded) > MOST_TEXT_BYTES:
-            self.note_limit("It is longer than 1 MB.", call.frame)
+            self.note_limit("It is longer than 1 MB.", frame)
             head = encoded[:MOST_TEXT_BYTES].decode(errors="ignore")
             text, _, _cut_line = head.rpartition("\n")
-        self.program_text(self.holes.admit(text.replace("\0", "")), call.state, call.frame)
+        return self.holes.admit(text.replace("\0", ""))
 
     def fresh_number(self) -> int:
         self._last_number += 1

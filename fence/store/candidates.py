@@ -12,7 +12,7 @@ from fence.policy.pack import Pack, Rule
 from fence.policy.shapes import suggest
 from fence.store import download, registries
 from fence.system.folders import Folders
-from fence.system.portable import os
+from fence.system.portable import from_native, os
 
 _KEYS_THAT_MAY_GUARD = ("default", "overrides", "on_ask", "on_error", "taint")
 
@@ -33,7 +33,7 @@ class Candidate(NamedTuple):
 
 
 def find(folders: Folders, name_or_file: str, registry: str | None) -> Candidate:
-    is_file = name_or_file.endswith(extending.ENDINGS) or os.sep in name_or_file
+    is_file = name_or_file.endswith(extending.ENDINGS) or "/" in from_native(name_or_file)
     if is_file:
         return from_file(folders, name_or_file)
     return from_registry(folders, name_or_file, registry)

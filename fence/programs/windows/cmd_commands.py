@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from fence import programs
 from fence.programs import credentials
 from fence.programs.windows import listing, paths, walker
+from fence.programs.windows.signatures import UNIX_PROGRAMS
 from fence.shell import files, globs
 from fence.shell.call import Call
 from fence.shell.holes import as_written, is_literal
 from fence.shell.state import Input, Result
 from fence.shell.syntax import cmd
 from fence.stakes.disk import Shape
+from fence.stakes.paths import at_home
 
 if TYPE_CHECKING:
     from fence.programs.windows.cmd_walk import Cmd
@@ -81,6 +83,9 @@ def _program(shell: "Cmd", text: str, stdin: str | None) -> str:
     if programs.plain_name(paths.split(name)[1]) == "cmd" and (options := _CMD_OPTIONS.match(rest)):
         words = [name, *options[1].split(), "/c", walker.as_cmd_takes_it(rest[options.end() :])]
     elif not is_batch_file and not shell.call.executes_unseen(name):
+        if programs.plain_name(name) in UNIX_PROGRAMS:
+            # Git for Windows has these, and they expand a `~` themselves.
+            words = [at_home(word, shell.call.machine.home) for word in words]
         words = [word if " " in word else globs.activate(word) for word in words]
     return shell.run_program(words, stdin)
 

@@ -52,8 +52,8 @@ def _handle(path: str, access: int, sharing: int, disposition: int = _OPEN_EXIST
         return handle
     error = api.last_error()
     if error.winerror in _VIOLATIONS:
-        raise PermissionError(errno.EACCES, HELD_OPEN, path)
-    if os.path.isdir(path) and not disposition == _CREATE_NEW:
+        raise PermissionError(errno.EBUSY, HELD_OPEN, path)
+    if os.path.isdir(path) and disposition != _CREATE_NEW:
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
     raise OSError(error.errno, error.strerror, path)
 
@@ -63,7 +63,7 @@ def _is_held(path: str, sharing: int) -> bool:
     try:
         _winapi.CloseHandle(_handle(path, _DELETE, sharing))
     except OSError as error:
-        return error.strerror == HELD_OPEN
+        return error.errno == errno.EBUSY
     return False
 
 
@@ -105,7 +105,7 @@ def rename(source: str, target: str) -> None:
         _patiently(lambda: os.rename(source, target))
     except PermissionError as error:
         if _is_held(source, _SHARE_EVERYTHING):
-            raise PermissionError(errno.EACCES, HELD_OPEN, source) from error
+            raise PermissionError(errno.EBUSY, HELD_OPEN, source) from error
         raise
 
 

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 from fence.stakes.machine import Machine
+from fence.stakes.paths import within
 from fence.stakes.preview import count, some
 from fence.system.portable import os
 from fence.undo.checkpoints.limits import MOST_ENTRIES
-from fence.undo.checkpoints.tree import UNSEEN, Tree
+from fence.undo.checkpoints.tree import BUSY_STAMP, UNSEEN, Tree
 
 _MOST_NAMED_IN_ONE_FOLDER = 3
 
@@ -30,7 +31,7 @@ def of(tree: Tree, machine: Machine) -> dict[str, str]:
             what = name
         else:
             what = f"{count(number, 'file')} in {name}"
-        gaps[place] = f"Checkpoints do not cover {what}: {_why_not_copied(place)}."
+        gaps[place] = f"Checkpoints do not cover {what}: {_why_not_copied(tree, place)}."
     if folders:
         listed = some([machine.shorten(place) for place in _grouped(folders, tree.root)])
         cause = f"the workspace has more than {MOST_ENTRIES:,} files, or they cannot be listed in time"
@@ -44,7 +45,10 @@ def of(tree: Tree, machine: Machine) -> dict[str, str]:
     return gaps
 
 
-def _why_not_copied(path: str) -> str:
+def _why_not_copied(tree: Tree, path: str) -> str:
+    entries = [tree.get(each) for each in tree.not_held if within(each, path)]
+    if all(entry and entry.stamp == BUSY_STAMP for entry in entries):
+        return "another program has it open, and lets nobody read it"
     if os.path.exists(path) and not os.access(path, os.R_OK):
         return "it cannot be read"
     return "too large for the setting snapshot_max_mb, or for the disk"

@@ -1,5 +1,6 @@
 """Reads the files that a scan has found changed, and copies those that git does not hold."""
 
+import errno
 import stat
 import time
 from contextlib import suppress
@@ -19,7 +20,7 @@ from fence.undo.checkpoints.occasion import Occasion
 from fence.undo.checkpoints.polling import Polled
 from fence.undo.checkpoints.repositories import Repositories
 from fence.undo.checkpoints.scan import Found, Unread
-from fence.undo.checkpoints.tree import FILE, NO_STAMP, Entry, is_in_git_folder
+from fence.undo.checkpoints.tree import BUSY_STAMP, FILE, NO_STAMP, Entry, is_in_git_folder
 from fence.undo.checkpoints.updates import Updates
 
 # Copying this many files takes less time than asking git which of them it holds.
@@ -125,8 +126,8 @@ class Reader:
             if os.path.lexists(found.path):
                 raise
             self._updates.remove(found.path)
-        except (PermissionError, IsADirectoryError):
-            self._enter_without_a_copy(found, stamp_of(found.status))
+        except (PermissionError, IsADirectoryError) as error:
+            self._enter_without_a_copy(found, BUSY_STAMP if error.errno == errno.EBUSY else stamp_of(found.status))
 
     @cached_property
     def _open_here(self) -> set[tuple[int, int]]:

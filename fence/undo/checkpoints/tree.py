@@ -21,6 +21,8 @@ MARK = "mark"
 
 NO_STAMP = 0
 """Matches no file, so the file is read again at the next scan."""
+BUSY_STAMP = 1
+"""Likewise, for a file that another program keeps to itself, as it can on Windows."""
 _LISTED = (FOLDER, OUTPUT)
 
 
