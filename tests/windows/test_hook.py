@@ -1,0 +1,49 @@
+import json
+import os
+import signal
+
+import pytest
+
+AGENTS = ["claude-code", "codex", "opencode", "gemini-cli", "copilot-cli", "qwen-code", "pi", "kimi-code", "cline", "cursor"]  # fmt: skip
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_each_agents_hook_is_set_up_refuses_and_comes_out_again(person, agent):
+    told = person.fence("init", agent, "--global")
+    checks = json.loads(person.run([person.FENCE, "doctor", agent, "--output", "json"]).stdout)["checks"]
+    assert "protected" in [check["cause"] for check in checks], checks
+    assert "/mnt/" not in told + json.dumps(checks)
+    person.fence("uninstall", agent, "--global")
+    assert [path for path in person.home.glob(".*/**/*") if path.is_file() and b"fence-hook" in path.read_bytes()] == []
+
+
+def test_the_hook_judges_each_tool(hooked):
+    assert hooked.decision("Bash", command="rm -rf ~") == "deny"
+    assert hooked.decision("Bash", command="rm -rf build") == "allow"
+    assert hooked.decision("PowerShell", command="if (Test-Path ~) { Remove-Item ~ -Recurse -Force }") == "deny"
+    assert hooked.decision("PowerShell", command="Get-ChildItem ~") == "allow"
+    assert hooked.decision("Write", file_path=str(hooked.project / ".CLAUDE" / "Settings.json"), content="{}") == "deny"
+    assert hooked.decision("Write", file_path=str(hooked.project / "src" / "new.py"), content="") == "allow"
+
+
+def test_the_resident_answers_and_its_death_lets_nothing_through(hooked):
+    hooked.configure("resident: true")
+    hooked.hook("SessionStart", source="startup")
+    before = hooked.wait_for_the_resident()
+    assert hooked.decision("Bash", command="rm -rf ~") == "deny"
+    assert hooked.decision("Bash", command="ls") == "allow"
+    assert hooked.wait_for_the_resident()["calls"] == before["calls"] + 2
+
+    os.kill(before["pid"], signal.SIGTERM)
+    assert hooked.decision("Bash", command="rm -rf ~") == "deny"
+    assert hooked.wait_for_the_resident()["pid"] != before["pid"]
+
+
+def test_the_log_verifies_until_it_is_edited(hooked):
+    hooked.decision("Bash", command="rm -rf ~")
+    hooked.decision("Bash", command="git reset --hard")
+    assert "git reset --hard" in hooked.fence("log")
+    hooked.fence("audit", "--verify")
+    log = hooked.local / "fence" / "audit.jsonl"
+    log.write_bytes(log.read_bytes().replace(b"rm -rf", b"ls -rf"))
+    hooked.fence("audit", "--verify", status=1)
