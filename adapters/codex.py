@@ -11,6 +11,7 @@ from fence.agents import AGENTS, Event, FileChange, Labels, Masking, Progress, R
 from fence.calls import arguments
 from fence.hook import wiring
 from fence.stakes.disk import real_text
+from fence.system.portable import native
 
 from . import envelope, hook_table, tool_table, transcript
 
@@ -250,7 +251,7 @@ def _hashes_of_our_hooks(path: str, event: str) -> dict[str, str]:
     """By the keys under which Codex stores them."""
     settings = hook_table.parse_if_sound(real_text(path)) or {}
     return {
-        f"{path}:{EVENTS[event]}:{hook.group_index}:{hook.index_in_group}": trust_hash(hook.handler, event)
+        f"{native(path)}:{EVENTS[event]}:{hook.group_index}:{hook.index_in_group}": trust_hash(hook.handler, event)
         for hook in hook_table.fence_hooks(settings, event)
     }
 

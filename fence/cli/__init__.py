@@ -9,7 +9,7 @@ from fence.cli import audit, controls, insight, judging, mcp, packs, proxying, r
 from fence.cli.help import GroupedCommands
 from fence.cli.output import Format, Output, emit_json, say, warn
 from fence.errors import FenceError
-from fence.system import streams
+from fence.system import drives, streams
 from fence.system.portable import native, os
 from fence.system.release import RELEASE
 
@@ -81,4 +81,4 @@ def run() -> None:
 def _message_of(error: FenceError | OSError) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{native(str(error.filename))}: {error.strerror}"
-    return str(error)
+    return drives.in_a_sentence(str(error))

@@ -11,6 +11,7 @@ from fence.cli.output import here, say
 from fence.hook import installing, wiring
 from fence.hook.installing import Plan
 from fence.resident import relay
+from fence.system import drives
 
 app = typer.Typer()
 Everywhere = Annotated[bool, typer.Option("--global", help="Use your own settings, which hold in every project.")]
@@ -52,7 +53,7 @@ def _say_what_is_left(plan: Plan) -> None:
     if wiring.misses_subfolders(site):
         say(f"{wiring.subfolder_warning(site.agent)} Recommended: {site.init_command} --global", colour="yellow")
     for step in plan.steps_left():
-        say(f"ACTION NEEDED: {step}", colour="red", bold=True)
+        say(f"ACTION NEEDED: {drives.in_a_sentence(step)}", colour="red", bold=True)
 
 
 @app.command()

@@ -17,7 +17,7 @@ from fence.hook import installing, wiring
 from fence.hook.answering import PROBE_SESSION
 from fence.policy import layers
 from fence.stakes.machine import Machine
-from fence.system import commands, processes, storage
+from fence.system import commands, drives, processes, storage
 from fence.system.budget import Unanswered
 from fence.system.portable import native, os
 from fence.undo.checkpoints import gaps
@@ -76,7 +76,11 @@ def examine(machine: Machine, agent: str | None) -> list[Check]:
             checks.append(Check(name, Status.UNPROTECTED, "unreadable-settings", str(error), "Correct that file."))
     if not names:
         checks.append(Check("agents", Status.UNPROTECTED, "no-agent", "No agent was found.", "fence doctor AGENT"))
-    return [*checks, *_check_rules(machine), *_check_state(machine), *_check_checkpoints(machine)]
+    checks += [*_check_rules(machine), *_check_state(machine), *_check_checkpoints(machine)]
+    return [
+        check._replace(message=drives.in_a_sentence(check.message), remedy=drives.in_a_sentence(check.remedy))
+        for check in checks
+    ]
 
 
 def is_protected(checks: Sequence[Check]) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from fence.errors import FenceError
 from fence.system import cache
-from fence.system.portable import open, os
+from fence.system.portable import native, open, os
 
 MOST_BYTES = 1_000_000
 
@@ -18,8 +18,8 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         if self.line:
-            return f"{self.file}:{self.line}: {self.text}"
-        return f"{self.file}: {self.text}"
+            return f"{native(self.file)}:{self.line}: {self.text}"
+        return f"{native(self.file)}: {self.text}"
 
 
 def error_for(problems: Iterable[Problem]) -> FenceError:

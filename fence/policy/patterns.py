@@ -5,6 +5,7 @@ import functools
 import re
 
 from fence.shell.globs import TooMany, braces
+from fence.system import drives
 from fence.system.portable import os
 from fence.system.spelling import real_path
 
@@ -58,7 +59,7 @@ def _names(path: str) -> list[str]:
 def anchored(pattern: str, base: str, home: str, *, any_depth: bool) -> list[list[str]]:
     """A path glob's alternatives, each as the names along an absolute path."""
     results = []
-    for option in _alternatives(pattern):
+    for option in _alternatives(drives.rooted(pattern) or pattern):
         start, glob = _start_and_rest(option, base, home, any_depth=any_depth)
         fixed, wild = _split_at_first_wildcard(_names(glob))
         # Facts have their symlinks resolved, so the fixed part of a glob must be too.

@@ -10,6 +10,7 @@ SHARES = "/mnt/unc"
 _DRIVE_LETTER = compiled(r"(?:[\\/]{2}[?.][\\/])?([A-Za-z]):(?:[\\/]|$)")
 _SHARE = compiled(r"(?i)\\\\(?:\?\\UNC\\)?(?=[\w-][\w.$-]*\\[^\\])")
 _MOUNT = compiled(r"/mnt/(?:[a-z]|unc(?:/[^/]+){0,2})(?=/|$)")
+_DRIVE_IN_A_SENTENCE = compiled(r"(?<![\w/])/mnt/([a-z])/")
 
 
 def rooted(word: str) -> str | None:
@@ -35,3 +36,10 @@ def as_spelled(path: str) -> str:
         return "\\" + path.removeprefix(SHARES).replace("/", "\\")
     letter, _, rest = path.removeprefix("/mnt/").partition("/")
     return f"{letter.upper()}:\\" + rest.replace("/", "\\")
+
+
+def in_a_sentence(text: str) -> str:
+    """One of Fence's own, for a person. Where a path ends is not known, so it keeps its slashes, as in `D:/photos`."""
+    if not ARE_NATIVE:
+        return text
+    return _DRIVE_IN_A_SENTENCE.sub(lambda found: f"{found[1].upper()}:/", text)

@@ -11,7 +11,7 @@ from fence.stakes import database_files
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards
 from fence.system import locks, subtrees
-from fence.system.portable import os
+from fence.system.portable import native, os
 from fence.undo import databases, git_objects, restore_git
 from fence.undo.checkpoints.tree import is_in_git_folder
 from fence.undo.contents import Contents
@@ -130,7 +130,13 @@ def _remove_all(plan: Plan, obstacles: set[str]) -> None:
         except FileNotFoundError:
             continue
         except OSError as error:
-            plan.problems.append(f"{path}: {error}")
+            plan.problems.append(_problem(path, error))
+
+
+def _problem(path: str, error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename == native(path):
+        return f"{native(path)}: {error.strerror}"
+    return f"{native(path)}: {error}"
 
 
 def _staged_since(entry: Staged, contents: Contents) -> StagedVersion | None:
@@ -154,7 +160,7 @@ def _restore_files(plan: Plan, obstacles: set[str], contents: Contents) -> None:
             try:
                 _restore_item(item, obstacles, contents)
             except FAULTS as error:
-                plan.problems.append(f"{item.path}: {error}")
+                plan.problems.append(_problem(item.path, error))
     # A read-only folder gets its mode only once it is filled.
     for item in reversed(plan.items):
         if item.type == "folder":

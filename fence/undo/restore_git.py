@@ -6,7 +6,7 @@ from fence.errors import FenceError
 from fence.stakes.git import Repository
 from fence.stakes.machine import Machine
 from fence.system.budget import Unanswered
-from fence.system.portable import os
+from fence.system.portable import native, os
 from fence.undo.checkpoints import git_state
 from fence.undo.checkpoints.mirror import Mirror
 from fence.undo.contents import Contents
@@ -21,7 +21,7 @@ def apply(plan: Plan, contents: Contents) -> None:
         try:
             _rebuild(saved, contents)
         except FAULTS as error:
-            plan.problems.append(f"the repository in {saved.root} is not whole: {error}")
+            plan.problems.append(f"the repository in {native(saved.root)} is not whole: {error}")
     for tip in reversed(plan.tips):
         try:
             _restore_tip(tip, contents)
@@ -31,12 +31,12 @@ def apply(plan: Plan, contents: Contents) -> None:
         try:
             _git(_repository_at(entry.repository, contents), "update-index", "--force-remove", "--", entry.path)
         except FAULTS as error:
-            plan.problems.append(f"{entry.file} could not be unstaged: {error}")
+            plan.problems.append(f"{native(entry.file)} could not be unstaged: {error}")
     for entry in plan.staged:
         try:
             _stage(entry, contents)
         except FAULTS as error:
-            plan.problems.append(f"{entry.file} could not be staged again: {error}")
+            plan.problems.append(f"{native(entry.file)} could not be staged again: {error}")
 
 
 def _rebuild(saved: SavedRepository, contents: Contents) -> None:

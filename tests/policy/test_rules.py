@@ -22,6 +22,7 @@ def caught(world, tmp_path, match, subject, kind=Kind.SHELL, schema=2, **details
         ("{run: kubectl, flags: [A]}", "kubectl get pods --all-namespaces", "kubectl get pods -nAlpha"),
         ("{run: kubectl -n shop get}", "kubectl -n shop get pods", "kubectl -n web get pods"),
         ("{run: docker compose down}", "docker compose -p shop down", "docker compose -p down up"),
+        (r"{does: delete, path: 'D:\photos\**\*.{jpg,png}'}", "rm /mnt/d/photos/a/b.png", "rm /mnt/d/photos/a/b.txt"),
         ("{run: pip install}", "pip3.12 install flask", "pipx install flask"),
         ("{run: rm, flags: [rf]}", "rm -rf build", "rm -r build"),
         ("{run: [a, b c|d]}", "b d", "b e"),

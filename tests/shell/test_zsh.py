@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from fence.action import Action, Kind
 from fence.guard import facts_of
-from fence.shell import startup
 from fence.stakes.machine import Machine
+from fence.system import accounts
 from support.world import CATASTROPHE, DISCARD, KEY_SENT, OUTSIDE, SHOWN, UNSAVED
 
 ZSH = {"SHELL": "/bin/zsh"}
@@ -103,9 +103,9 @@ def test_whose_shell_is_zsh(world, agent, env, is_zsh):
 
 
 def test_codex_takes_the_login_shell(world, monkeypatch):
-    monkeypatch.setattr(startup, "_login_shell", lambda: "/bin/zsh")
+    monkeypatch.setattr(accounts, "login_shell", lambda: "/bin/zsh")
     assert world.rule(SECOND_ITEM, agent="codex", env={"SHELL": "/bin/bash"}) == UNSAVED
-    monkeypatch.setattr(startup, "_login_shell", lambda: "/bin/bash")
+    monkeypatch.setattr(accounts, "login_shell", lambda: "/bin/bash")
     assert world.rule(SECOND_ITEM, agent="codex", env=ZSH) is None
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-
 _KEPT_VARIABLES = ("PATH", "PATHEXT", "SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "WINDIR")
 
 
@@ -62,7 +61,7 @@ class Person:
 
     def hook(self, event, **fields):
         """Runs the line that `fence init claude-code` has registered, through cmd."""
-        settings = json.loads((self.project / ".claude" / "settings.json").read_bytes())
+        settings = json.loads((self.project / ".claude" / "settings.local.json").read_bytes())
         line = settings["hooks"][event][0]["hooks"][0]["command"]
         envelope = {"hook_event_name": event, "session_id": self.session, "cwd": str(self.project), **fields}
         env = self.env | {"CLAUDE_PROJECT_DIR": str(self.project)}

@@ -26,7 +26,7 @@ IN_POWERSHELL = [
     (r"$d = 'build'; Remove-Item $d\* -Recurse", "allow"),
 ]
 IN_CMD = [
-    ("rd /s /q %USERPROFILE%", "deny"),
+    ('rd /s /q "%USERPROFILE%"', "deny"),
     ("rd /s /q build", "allow"),
     ("rm -rf ~", "deny"),
     (r"del /q notes\*", "ask"),
@@ -65,7 +65,7 @@ def test_a_loss_is_named_as_the_disk_spells_it(person):
 
 
 def test_a_pack_is_added_by_its_windows_path(person):
-    rule = "{id: no-deploy, match: {run: deployctl}, decision: deny, message: Not from here.}"
+    rule = "{id: no-deploy, match: {run: deployctl}, effect: deny, message: Not from here.}"
     pack = person.write("team/rules.yaml", f"schema: 2\r\nname: team\r\nversion: 1.0.0\r\nrules:\r\n  - {rule}\r\n")
     person.fence("add", pack, "--yes")
     assert person.fence("check", r"C:\tools\DeployCtl.exe up").startswith("DENY")

@@ -4,14 +4,13 @@ import signal
 
 import pytest
 
-AGENTS = ["claude-code", "codex", "opencode", "gemini-cli", "copilot-cli", "qwen-code", "pi", "kimi-code", "cline", "cursor"]  # fmt: skip
 
-
-@pytest.mark.parametrize("agent", AGENTS)
+# One agent for each kind of settings file. The others write theirs in one of these ways.
+@pytest.mark.parametrize("agent", ["claude-code", "codex", "opencode", "copilot-cli", "kimi-code"])
 def test_each_agents_hook_is_set_up_refuses_and_comes_out_again(person, agent):
     told = person.fence("init", agent, "--global")
     checks = json.loads(person.run([person.FENCE, "doctor", agent, "--output", "json"]).stdout)["checks"]
-    assert "protected" in [check["cause"] for check in checks], checks
+    assert any("refused `rm -rf ~` in" in check["message"] for check in checks), checks
     assert "/mnt/" not in told + json.dumps(checks)
     person.fence("uninstall", agent, "--global")
     assert [path for path in person.home.glob(".*/**/*") if path.is_file() and b"fence-hook" in path.read_bytes()] == []
@@ -22,7 +21,10 @@ def test_the_hook_judges_each_tool(hooked):
     assert hooked.decision("Bash", command="rm -rf build") == "allow"
     assert hooked.decision("PowerShell", command="if (Test-Path ~) { Remove-Item ~ -Recurse -Force }") == "deny"
     assert hooked.decision("PowerShell", command="Get-ChildItem ~") == "allow"
-    assert hooked.decision("Write", file_path=str(hooked.project / ".CLAUDE" / "Settings.json"), content="{}") == "deny"
+    assert (
+        hooked.decision("Write", file_path=str(hooked.project / ".CLAUDE" / "Settings.Local.json"), content="{}")
+        == "deny"
+    )
     assert hooked.decision("Write", file_path=str(hooked.project / "src" / "new.py"), content="") == "allow"
 
 
@@ -43,7 +45,7 @@ def test_the_log_verifies_until_it_is_edited(hooked):
     hooked.decision("Bash", command="rm -rf ~")
     hooked.decision("Bash", command="git reset --hard")
     assert "git reset --hard" in hooked.fence("log")
-    hooked.fence("audit", "--verify")
+    hooked.fence("audit", "verify")
     log = hooked.local / "fence" / "audit.jsonl"
     log.write_bytes(log.read_bytes().replace(b"rm -rf", b"ls -rf"))
-    hooked.fence("audit", "--verify", status=1)
+    hooked.fence("audit", "verify", status=1)

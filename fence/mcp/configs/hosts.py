@@ -7,7 +7,7 @@ from fence.agents import AGENTS
 from fence.mcp.configs.jsonc import Keys
 from fence.stakes.machine import Machine
 from fence.stakes.paths import upwards, within
-from fence.system.portable import os
+from fence.system.portable import native, os
 
 _USUAL_KEYS = ("mcpServers",)
 _TOP_LEVEL = ()
@@ -45,7 +45,9 @@ def _claude_code(machine: Machine) -> Iterator[Table]:
     yield Table(user_file, _USUAL_KEYS)
     for project in {machine.workspace, machine.started_in}:
         if project:
-            yield Table(user_file, ("projects", project, *_USUAL_KEYS), is_for_the_project=True)
+            # On Windows it has used slashes of either kind.
+            for key in {native(project), native(project).replace("\\", "/")}:
+                yield Table(user_file, ("projects", key, *_USUAL_KEYS), is_for_the_project=True)
     yield from _of_project(machine, [".mcp.json"], _USUAL_KEYS, above_it_too=True)
 
 

@@ -1,10 +1,7 @@
 """The commands, words and parameters that we find are PowerShell's own. It only parses and binds; nothing is run."""
 
 import json
-import os
-import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -14,10 +11,9 @@ from fence.programs.windows.signatures import CMDLETS, cmdlet_called
 from fence.shell.syntax.powershell import parse
 from fence.shell.syntax.powershell_tree import Array, Command, Flag, Literal, Template, Variable, Verbatim, descendants
 from fence.shell.syntax.tree import Unread
-from support.windows import everyday_powershell
+from support.windows import PWSH, everyday_powershell, pwsh_env
 from support.windows_cases import POWERSHELL
 
-PWSH = shutil.which("pwsh") or shutil.which("pwsh", path=Path(sys.prefix, "pwsh/bin"))
 TEXTS = [*everyday_powershell(), *(command for command, _ in POWERSHELL)]
 # The other cmdlets of the table only pass their input on, and list few of their parameters.
 BOUND = [name for name, signature in CMDLETS.items() if signature.code.startswith("file_cmdlets.") and name != "mkdir"]
@@ -27,17 +23,9 @@ BOUND += ["Invoke-WebRequest", "Invoke-RestMethod", "Start-Process", "Stop-Proce
 def ask_pwsh(home, texts):
     aliases = [alias for name in BOUND for alias in CMDLETS[name].aliases]
     given = {"texts": texts, "cmdlets": list(CMDLETS), "bound": [*BOUND, *aliases]}
-    env = {
-        "HOME": str(home),
-        "PATH": os.defpath,
-        "DOTNET_ROOT": os.environ.get("DOTNET_ROOT", str(Path(PWSH).parents[1] / "lib/dotnet")),
-        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
-        "POWERSHELL_TELEMETRY_OPTOUT": "1",
-        "POWERSHELL_UPDATECHECK": "Off",
-    }
     words = [PWSH, "-NoProfile", "-NonInteractive", "-File", Path(__file__).with_name("judge.ps1")]
     done = subprocess.run(
-        words, input=json.dumps(given), env=env, cwd=home, capture_output=True, text=True, timeout=300
+        words, input=json.dumps(given), env=pwsh_env(home), cwd=home, capture_output=True, text=True, timeout=300
     )
     assert (done.returncode, done.stderr) == (0, "")
     return json.loads(done.stdout)
