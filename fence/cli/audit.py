@@ -20,7 +20,7 @@ from fence.errors import FenceError
 from fence.policy import layers
 from fence.policy.shapes import suggest
 from fence.review.batch import Totals
-from fence.system.portable import os
+from fence.system.portable import native, os
 from fence.text.wording import printable, short_session
 
 app = typer.Typer()
@@ -177,7 +177,7 @@ def keygen(
         written = f"{file}, and its public key {file}.pub"
         setting = "audit_sign_key"
     say(f"Wrote {written}. To sign with it, put this in your config:")
-    say(f"{setting}: {json.dumps(os.path.abspath(file))}")
+    say(f"{setting}: {json.dumps(native(os.path.abspath(file)))}")
 
 
 @audit.command()

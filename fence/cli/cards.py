@@ -6,6 +6,7 @@ from typing import Any
 
 from fence.action import Action, Kind
 from fence.cli.output import say
+from fence.system.portable import native
 from fence.text import wording
 from fence.verdict import Decision, Verdict
 
@@ -81,7 +82,7 @@ def _command(run: dict[str, Any]) -> str:
     if run["host"]:
         remarks.append(f"on {run['host']}")
     else:
-        remarks.append(f"in {run['cwd']}")
+        remarks.append(f"in {native(run['cwd'])}")
     if run["via"]:
         remarks.append("via " + ", then ".join(run["via"]))
     if not run["reached"]:

@@ -6,6 +6,7 @@ import typer
 
 from fence.cli.output import Format, Output, Yes, confirm, emit_json, here, moment, report, say, say_printable, warn
 from fence.errors import FenceError
+from fence.system.portable import native
 from fence.text.wording import printable
 from fence.undo import plan as plans
 from fence.undo import restore, summary
@@ -88,7 +89,7 @@ def _list_snapshots(store: Store, path: str, output: Format) -> None:
     snapshots = plans.snapshots_concerning(store, path)
     records = [summary.snapshot_record(snapshot) for snapshot in snapshots]
     rows = (_snapshot_row(snapshot) for snapshot in snapshots)
-    report(output, records, rows, f"No snapshot holds anything at {path}.")
+    report(output, records, rows, f"No snapshot holds anything at {native(path)}.")
     for damaged in dict.fromkeys(store.damaged):
         warn(f"fence: {damaged} cannot be read, and was skipped")
 

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from fence.system.portable import os
+from fence.system.portable import native, os
 from fence.text.redaction import redact
 
 # Where these are installed says nothing about the server.
@@ -31,7 +31,7 @@ def of_command(command: Sequence[str]) -> str:
     words = [_lasting_part(word, program) for word in given if word not in _ONLY_CONFIRMS]
     name = redact(shlex.join([program, *words]))
     if _depends_on_the_folder(program, words):
-        return f"{name} (in {os.getcwd()})"
+        return f"{name} (in {native(os.getcwd())})"
     return name
 
 

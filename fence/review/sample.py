@@ -64,6 +64,7 @@ def sample_machine() -> Iterator[Sample]:
     with subtrees.scratch(prefix="fence-test-") as folder:
         home = os.path.join(folder, "home")
         env = {"HOME": native(home), "PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
+        env["SHELL"] = "/bin/bash"  # A pack's tests mean the same on every system.
         sample = Sample(home, os.path.join(home, "project"), env)
         for name in _HOME_FILES:
             sample.append(os.path.join(home, name))

@@ -68,5 +68,10 @@ def test_a_pack_is_added_by_its_windows_path(person):
     rule = "{id: no-deploy, match: {run: deployctl}, effect: deny, message: Not from here.}"
     pack = person.write("team/rules.yaml", f"schema: 2\r\nname: team\r\nversion: 1.0.0\r\nrules:\r\n  - {rule}\r\n")
     person.fence("add", pack, "--yes")
-    assert person.fence("check", r"C:\tools\DeployCtl.exe up").startswith("DENY")
+    assert person.fence("check", r"C:\tools\DeployCtl.exe up", status=1).startswith("DENY")
     assert person.fence("check", r"C:\tools\other.exe up").startswith("ALLOW")
+
+
+def test_a_policys_tests_pass_as_on_any_system(person):
+    person.fence("policy", "init")
+    assert "0 failed" in person.fence("test", "fence-policy.yaml")

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 
 import pytest
@@ -30,7 +31,7 @@ def test_the_hook_judges_each_tool(hooked):
 
 def test_the_resident_answers_and_its_death_lets_nothing_through(hooked):
     hooked.configure("resident: true")
-    hooked.hook("SessionStart", source="startup")
+    hooked.hook("UserPromptSubmit", prompt="Hello.")
     before = hooked.wait_for_the_resident()
     assert hooked.decision("Bash", command="rm -rf ~") == "deny"
     assert hooked.decision("Bash", command="ls") == "allow"
@@ -49,3 +50,24 @@ def test_the_log_verifies_until_it_is_edited(hooked):
     log = hooked.local / "fence" / "audit.jsonl"
     log.write_bytes(log.read_bytes().replace(b"rm -rf", b"ls -rf"))
     hooked.fence("audit", "verify", status=1)
+
+
+def test_the_residents_pipe_is_its_owners_alone(hooked):
+    import _winapi
+    import ctypes
+    from ctypes import byref, wintypes
+
+    from fence.system.windows import api, owners
+
+    hooked.configure("resident: true")
+    hooked.hook("UserPromptSubmit", prompt="Hello.")
+    hooked.wait_for_the_resident()
+    (address,) = (path for path in (hooked.local / "fence" / "resident").iterdir() if not path.suffix)
+    pipe = _winapi.CreateFile(rf"\\.\pipe\fence-{address.read_text()}", _winapi.GENERIC_READ, 0, 0, _winapi.OPEN_EXISTING, 0, 0)  # fmt: skip
+    kernel_object, access_list = 6, 4
+    descriptor, text = wintypes.LPVOID(), wintypes.LPWSTR()
+    assert api.GetSecurityInfo(pipe, kernel_object, access_list, None, None, None, None, byref(descriptor)) == 0
+    _winapi.CloseHandle(pipe)
+    as_text = ctypes.windll.advapi32.ConvertSecurityDescriptorToStringSecurityDescriptorW
+    assert as_text(descriptor, 1, access_list, byref(text), None)
+    assert re.findall(r";([^;]+)\)", text.value) == [owners.this_user()]

@@ -48,3 +48,15 @@ def test_the_proxy_refuses_one_call_and_passes_another(person):
 def test_the_proxy_ends_with_its_server(person):
     with person.start_fence("proxy", "--", sys.executable, "-c", "raise SystemExit(3)") as proxy:
         assert proxy.wait(timeout=60) == 3
+
+
+def test_a_server_is_wrapped_and_unwrapped(person):
+    servers = {"mcpServers": {"notes": {"command": "npx", "args": ["notes-server"]}}}
+    settings = person.home / ".claude.json"
+    settings.write_text(json.dumps({"projects": {person.project.as_posix(): servers}}))
+    before = settings.read_bytes()
+    person.fence("mcp", "wrap", "claude-code")
+    (project,) = json.loads(settings.read_bytes())["projects"].values()
+    assert Path(project["mcpServers"]["notes"]["command"]).samefile(person.FENCE)
+    person.fence("mcp", "unwrap", "claude-code")
+    assert settings.read_bytes() == before

@@ -26,7 +26,7 @@ def wipe(person):
 def test_a_scripts_wipe_is_told_and_undone(hooked, has_a_resident):
     if has_a_resident:
         hooked.configure("resident: true")
-        hooked.hook("SessionStart", source="startup")
+        hooked.hook("UserPromptSubmit", prompt="Hello.")
         hooked.wait_for_the_resident()
     hooked.hook("UserPromptSubmit", prompt="Tidy up.")
     before, notice = wipe(hooked)
@@ -65,7 +65,8 @@ def test_a_file_that_nobody_may_read_is_named_and_saved_later(hooked):
     book = hooked.write("notes/book.xlsx", "figures")
     handle = _winapi.CreateFile(str(book), _winapi.GENERIC_WRITE, 0, 0, _winapi.OPEN_EXISTING, 0, 0)
     try:
-        assert "notes/book.xlsx: another program has it open" in hooked.fence("doctor", "claude-code")
+        told = hooked.hook("UserPromptSubmit", prompt="Hello.")["systemMessage"]
+        assert "notes/book.xlsx: another program has it open" in told
     finally:
         _winapi.CloseHandle(handle)
     before, _ = wipe(hooked)
