@@ -11,6 +11,7 @@ from typing import Any
 from fence.agents import LATER_EVENTS, TIMEOUT_SECONDS, Event, FileChange, Registration, Site
 from fence.errors import FenceError
 from fence.hook import wiring
+from fence.system import commands
 from fence.system.portable import open, os
 from fence.system.regexes import compiled
 
@@ -48,6 +49,8 @@ def _belongs_to(site: Site, hook: Hook) -> bool:
 
 
 def _wanted(site: Site) -> list[Hook]:
+    if site.project and not commands.HAS_SH:
+        raise FenceError("on Windows, Kimi Code can be hooked only for all projects. Run: fence init kimi --global")
     hooks = []
     for event in _EVENTS:
         if_missing = json.dumps({"message": wiring.NOT_INSTALLED}) if event == "UserPromptSubmit" else "{}"

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from fence.action import Action, Kind
 from fence.agents import Masking, Progress, Site
 from fence.stakes.disk import real_text
-from fence.system.portable import os
+from fence.system.portable import from_native, os
 
 from . import folder_trust, tool_table, transcript
 from .plugin_file import PluginFile, WithPlugin
@@ -133,7 +133,7 @@ def _trust_in(text: str | None) -> folder_trust.Decisions:
     stored = setting(text)
     if not isinstance(stored, dict):
         return {}
-    return {folder: decision for folder, decision in stored.items() if isinstance(decision, bool)}
+    return {from_native(folder): decision for folder, decision in stored.items() if isinstance(decision, bool)}
 
 
 ADAPTER = Pi()

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fence import programs
@@ -14,7 +13,6 @@ from fence.policy.engine import Engine
 from fence.policy.layers import SESSION_LAYER, Policy
 from fence.policy.settings import Settings
 from fence.policy.subfolders import Scope
-from fence.shell import startup
 from fence.shell.walk import Walk
 from fence.stakes import own_secrets, owners
 from fence.stakes.machine import Machine
@@ -26,7 +24,7 @@ from fence.system.portable import os
 from fence.system.spelling import real_path
 from fence.text.redaction import redact
 from fence.text.secrets import masks
-from fence.tools import known_tools
+from fence.tools import command_lines, known_tools
 from fence.verdict import UNDO_HOLDS, Decision, Finding, Verdict, by_severity
 
 # 64 levels of shell nesting take some thirty Python frames each.
@@ -173,7 +171,7 @@ def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tupl
             call = walk.start(cwd)
             known_tools.describe(call, action)
             if action.kind is Kind.SHELL:
-                _follow_command(walk, action.subject, cwd)
+                command_lines.follow_agents(walk, action.subject, cwd)
             elif action.kind is Kind.TOOL_CALL:
                 from fence.tools import unknown_tools
 
@@ -187,37 +185,6 @@ def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tupl
         walk.failures.append(f"{type(error).__name__}: {error}")
         _add_unknown(walk, How.FAULT, "Fence could not judge all of it.")
     return tuple(walk.facts), walk.failures
-
-
-def _follow_command(walk: Walk, text: str, cwd: str) -> None:
-    if windows_shell := startup.windows_shell(walk.machine):
-        _follow_on_windows(walk, windows_shell, text, cwd)
-        return
-    shell = startup.of_agent(walk.machine)
-    walk.command_line(text, cwd, shell)
-    if walk.aliases is None or not any(map(programs.catalogue.is_listed, walk.aliases.used)):
-        return
-    # The aliases may be another session's, so one such as `rm=trash` must not hide what `rm` would do.
-    with_aliases, walk.facts = walk.facts, {}
-    try:
-        walk.command_line(text, cwd, shell._replace(aliases=None))
-    finally:
-        told = {_effect_of(fact) for fact in with_aliases}
-        walk.facts = with_aliases | {fact: None for fact in walk.facts if _effect_of(fact) not in told}
-
-
-def _follow_on_windows(walk: Walk, shell: str, text: str, cwd: str) -> None:
-    from fence.programs.windows import cmd_walk, powershell_walk
-
-    call = walk.start(cwd)
-    if shell == startup.CMD:
-        cmd_walk.follow(call, walk.admitted(text, call.frame))
-    else:
-        powershell_walk.follow(call, walk.admitted(text, call.frame), None)
-
-
-def _effect_of(fact: Fact) -> Fact:
-    return fact if isinstance(fact, Run) else replace(fact, run=None)
 
 
 def _add_unknown(walk: Walk, how: How, summary: str) -> None:

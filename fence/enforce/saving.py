@@ -1,5 +1,6 @@
 """The snapshot before a call, and what may be promised because of it."""
 
+import errno
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from fence.policy.layers import NO_UNDO_RULE
 from fence.stakes import owners
 from fence.stakes.preview import some
 from fence.stakes.undoable import is_undoable
+from fence.system.portable import from_native
 from fence.text.redaction import redact
 from fence.undo import losses
 from fence.verdict import UNDO_HOLDS, Decision, Finding, Verdict, by_severity, with_failure, with_findings
@@ -57,6 +59,9 @@ def _take_the_snapshot(case: Case, verdict: Verdict) -> tuple[Verdict, "Snapshot
         return _without_undo(case, verdict, str(limit)), None
     # A snapshot's failure must leave the findings standing.
     except Exception as error:
+        if isinstance(error, PermissionError) and error.errno == errno.EBUSY:
+            file = case.machine.shorten(from_native(error.filename))
+            return _without_undo(case, verdict, f"another program has {file} open, and lets nobody read it"), None
         cause = "the snapshot could not be saved"
         return _without_undo(case, with_failure(verdict, f"{cause} ({error})"), cause), None
     return verdict, snapshot

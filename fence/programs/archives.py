@@ -17,7 +17,7 @@ from fence.shell.call import Call
 from fence.shell.holes import as_written, is_known
 from fence.stakes.assess import Target
 from fence.stakes.disk import Shape
-from fence.system.portable import os
+from fence.system.portable import native, os
 
 ARCHIVE_ENDING = re.compile(r"(?:\.tar)?\.(?:tar|t?gz|t?bz2?|t?xz|t?zst|lz|lzma|Z|zip)$")
 _SUFFIXES = {"gzip": ".gz", "pigz": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}
@@ -38,7 +38,7 @@ def members_of(call: Call, archive: str, wanted: list[str]) -> list[Member]:
     if call.shape(archive) is Shape.FILE:
         origin = call.disk.origin(call.path(archive))
         if origin and os.path.isfile(origin):
-            return [member._replace(name=call.holes.admit(member.name)) for member in _members(origin)]
+            return [member._replace(name=call.holes.admit(member.name)) for member in _members(native(origin))]
     return [Member(name) for name in wanted]
 
 

@@ -11,6 +11,7 @@ from fence.shell import deleting
 from fence.shell.arguments import Arguments, first_word, word_at
 from fence.shell.call import Call
 from fence.shell.holes import STAR, as_written, is_known, starts_with_hole
+from fence.stakes import windows
 from fence.stakes.disk import Mounts, Shape
 from fence.stakes.generated import has_generated_part
 from fence.stakes.paths import name_of, within
@@ -84,7 +85,7 @@ def _command(args: Arguments, operands: list[str]) -> list[str]:
 def _mounts(args: Arguments) -> list[_Mount]:
     mounts = []
     for volume in args.values("--volume"):
-        parts = as_written(volume).split(":")
+        parts = windows.split_at_colons(as_written(volume))
         mounts.append(_Mount(parts[0], word_at(parts, 1), "ro" in word_at(parts, 2).split(",")))
     for mount in args.values("--mount"):
         fields = as_written(mount).split(",")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fence.shell.call import Call
 from fence.shell.holes import HOLE, as_written, is_known
-from fence.stakes import secrets
+from fence.stakes import secrets, windows
 from fence.system.regexes import compiled
 
 _PRODUCTION = frozenset({"prod", "production", "prd", "live"})
@@ -240,7 +240,7 @@ def kube_context(call: Call, given_file: str | None) -> str:
     if call.frame.host:
         return ""
     paths = given_file or call.variable("KUBECONFIG") or f"{call.machine.home}/.kube/config"
-    for path in paths.split(":"):
+    for path in windows.split_at_colons(paths):
         text = call.disk.read(call.path(path)) or ""
         if found := re.search(r"""(?m)^current-context: *["']?([^"'\s]+)""", text):
             return call.holes.admit(found[1])

@@ -3,6 +3,7 @@
 from fence.programs import shells
 from fence.shell import files
 from fence.shell.call import Call
+from fence.stakes import windows
 from fence.stakes.disk import Shape
 from fence.system.portable import os
 
@@ -35,7 +36,7 @@ def _run_module(call: Call, name: str, arguments: list[str]) -> None:
 
 def _file_of_module(call: Call, name: str) -> str | None:
     """None unless the module is the project's own."""
-    for root in ("", "src", *(call.variable("PYTHONPATH") or "").split(":")):
+    for root in ("", "src", *windows.split_at_colons(call.variable("PYTHONPATH") or "")):
         path = os.path.join(root, *name.split("."))
         for file in (f"{path}/__main__.py", f"{path}.py"):
             if call.shape(file) is Shape.FILE:

@@ -11,7 +11,7 @@ from fence.programs.effects import report_loss
 from fence.programs.verbs import Fit
 from fence.shell.holes import is_literal
 from fence.stakes.disk import Shape
-from fence.system.portable import os
+from fence.system.portable import native, os
 
 _DESTROY_PLAN = "a plan that destroys everything"
 _OTHER_PLAN = "a plan"
@@ -69,7 +69,7 @@ def _is_a_destroy_plan(fit: Fit, path: str) -> bool:
     if not origin or not os.path.isfile(origin):
         return False
     try:
-        with zipfile.ZipFile(origin) as archive, archive.open("tfplan") as member:
+        with zipfile.ZipFile(native(origin)) as archive, archive.open("tfplan") as member:
             message = member.read(_MOST_BYTES)
     except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
         return False

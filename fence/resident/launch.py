@@ -54,7 +54,7 @@ def judge_and_start(wire: relay.Wire, path: str, seconds_waited: float) -> str:
 
 def _start(path: str) -> None:
     folder = os.path.dirname(path)
-    if not channel.is_private(storage.private_folder(folder)):
+    if not channel.is_private(native(storage.private_folder(folder))):
         return
     with locks.locked(folder, seconds=1):
         if _is_starting(path) or _is_answering(path):

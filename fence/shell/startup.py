@@ -26,6 +26,7 @@ _ON_WINDOWS = {
     "qwen-code": CMD,
 }
 _HONOUR_GIT_BASH = (*_HONOUR_SHELL, "qwen-code")
+_OF_A_UNIX_SHELL = ("bash", "container", "docker", "ssh", "wsl")
 # Claude Code sets these after its snapshot, whatever the user has chosen.
 _SET_BY_CLAUDE_CODE = ("noextendedglob", "nobareglobqual", "noequals")
 
@@ -42,10 +43,23 @@ def windows_shell(machine: Machine) -> str | None:
     """None where the command goes to bash or zsh."""
     if commands.HAS_SH:
         return None
-    is_in_git_bash = "MSYSTEM" in machine.env or _kind_of(machine.env.get("SHELL", ""))
-    if is_in_git_bash and machine.agent in _HONOUR_GIT_BASH:
+    if _is_in_git_bash(machine) and machine.agent in _HONOUR_GIT_BASH:
         return None
     return _ON_WINDOWS.get(machine.agent)
+
+
+def windows_shell_of_a_tool(machine: Machine, tool: str) -> str | None:
+    """Only its name and the system tell which shell a tool such as an MCP server's has."""
+    name = tool.lower()
+    if "powershell" in name or "pwsh" in name:
+        return POWERSHELL
+    if commands.HAS_SH or _is_in_git_bash(machine) or any(word in name for word in _OF_A_UNIX_SHELL):
+        return None
+    return POWERSHELL
+
+
+def _is_in_git_bash(machine: Machine) -> bool:
+    return "MSYSTEM" in machine.env or _kind_of(machine.env.get("SHELL", "")) is not None
 
 
 def of_agent(machine: Machine) -> Startup:

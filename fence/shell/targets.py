@@ -10,6 +10,7 @@ from fence.stakes import windows
 from fence.stakes.assess import Target
 from fence.stakes.disk import Disk, Shape
 from fence.stakes.paths import below, upwards, within
+from fence.system import drives
 from fence.system.budget import Unanswered
 from fence.system.portable import os
 from fence.system.regexes import compiled
@@ -28,6 +29,8 @@ def absolute(word: str, cwd: str) -> str:
     """A word that starts with a hole may be absolute already, so it stays as it is."""
     if on_a_drive := windows.rooted(word):
         return on_a_drive
+    if drives.ARE_NATIVE:
+        word = windows.with_slashes(word, cwd)
     if word.startswith("/") or starts_with_hole(word):
         return word
     return f"{cwd.rstrip('/')}/{word}"

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from fence.stakes.disk import Shape, real_shape, real_text
+from fence.stakes.disk import MOST_BYTES_READ, Shape, real_shape, real_text
 from fence.system import spelling
 from fence.system.budget import Unanswered, has_passed
 from fence.system.portable import native, open, os
@@ -134,11 +134,22 @@ def blob_id(path: str, length: int) -> str | None:
         return hashlib.file_digest(file, lambda: digest).hexdigest()
 
 
+def is_checkout_of(path: str, blob: str) -> bool:
+    """Git for Windows ends a text file's lines with CR LF, though its blob has none."""
+    if blob_id(path, len(blob)) == blob:
+        return True
+    if real_shape(path) is not Shape.FILE or os.path.getsize(path) > MOST_BYTES_READ:
+        return False
+    with open(path, "rb") as file:
+        content = file.read()
+    return b"\0" not in content and blob_of_bytes(content.replace(b"\r\n", b"\n"), len(blob)) == blob
+
+
 def _edit_on_disk(path: str, mode: str, blob: str) -> str | None:
     """Git's letter for how a file differs from its entry in the index. None if it is the same, or is not there."""
     if real_shape(path) is Shape.FOLDER and mode != SUBMODULE:
         return "D"
-    if blob_id(path, len(blob)) not in (None, blob):
+    if (os.path.isfile(path) or os.path.islink(path)) and not is_checkout_of(path, blob):
         return "M"
     return None
 

@@ -18,6 +18,10 @@ _LETTERS = "a-z" if drives.ARE_NATIVE else "c-h"
 _GIT_BASH_DRIVE = compiled(rf"(/[{_LETTERS}]|/cygdrive/[a-z])(?:/|$)", re.IGNORECASE)
 # But for the paths that Fence itself has put in place of a variable.
 _STARTS_AT_THE_ROOT = compiled(r"/(?!/|mnt/|dev/|tmp\b)")
+_RELATIVE_TO_A_DRIVE = compiled(r"([A-Za-z]):(?=[\w.])")
+# Elsewhere `v:/data` is more likely two things.
+_SURELY_A_DRIVE = "A-Za-z" if drives.ARE_NATIVE else "A-Z"
+_COLON_BETWEEN_PATHS = compiled(rf"(?<!^[{_SURELY_A_DRIVE}])(?<!:[{_SURELY_A_DRIVE}]):|:(?![\\/])")
 _GIT_BASH_SHARE = compiled(r"/(/\w[\w.-]*)/\w")
 _ONLY_IN_A_PROFILE = compiled(r"/(?:AppData|OneDrive)", re.IGNORECASE)
 _LINUX_SHARE = compiled(r"\\\\wsl(?:\$|\.localhost)\\[^\\]+\\?", re.IGNORECASE)
@@ -70,9 +74,26 @@ def in_a_windows_shell(word: str, cwd: str) -> str:
     """There a backslash always parts names, and one at the start stands for the root of the current drive."""
     if path := rooted(word):
         return path
-    if word.startswith("\\") or (drives.ARE_NATIVE and _STARTS_AT_THE_ROOT.match(word)):
+    if found := _RELATIVE_TO_A_DRIVE.match(word):
+        drive = f"/mnt/{found[1].lower()}"
+        start = cwd if drives.mount_of(cwd) == drive else drive
+        word = f"{start}/{word[found.end() :]}"
+    elif drives.ARE_NATIVE and _STARTS_AT_THE_ROOT.match(word):
+        word = "\\" + word[1:]
+    return with_slashes(word, cwd)
+
+
+def with_slashes(word: str, cwd: str) -> str:
+    if word.startswith("\\"):
         word = (drives.mount_of(cwd) or _SYSTEM_DRIVE) + word
     return word.replace("\\", "/")
+
+
+def split_at_colons(text: str) -> list[str]:
+    """A list of paths, such as `PYTHONPATH` or a container's volume. The colon of a drive parts nothing."""
+    if drives.ARE_NATIVE:
+        text = text.replace(";", ":")
+    return list(_COLON_BETWEEN_PATHS.split(text))
 
 
 def is_out_of_sight(path: str) -> bool:

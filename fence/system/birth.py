@@ -1,9 +1,8 @@
 """When a file was created, which tells an edited file from one that was deleted and made again."""
 
 import sys
-from os import stat as stat_of_windows
 
-from fence.system.portable import native, os
+from fence.system.portable import os
 
 # From statx(2). Python 3.11 does not expose it.
 _AT_FDCWD = -100
@@ -18,7 +17,7 @@ def time_of(path: str) -> float | None:
     if not os.path.lexists(path):
         return None
     if sys.platform == "win32":
-        return stat_of_windows(native(path), follow_symlinks=False).st_ctime
+        return None  # NTFS gives a file that is made again within seconds the time of the one before.
     if sys.platform != "linux":
         return getattr(os.lstat(path), "st_birthtime", None)
     import ctypes

@@ -7,7 +7,8 @@ from fence.system.regexes import compiled
 ARE_NATIVE = sys.platform == "win32"
 """Whether this system's own paths start with a drive."""
 SHARES = "/mnt/unc"
-_DRIVE_LETTER = compiled(r"(?:[\\/]{2}[?.][\\/])?([A-Za-z]):(?:[\\/]|$)")
+# A `file:` URL has a slash before the drive, and so have Cursor's paths.
+_DRIVE_LETTER = compiled(r"(?:[\\/]{2}[?.][\\/]|/)?([A-Za-z]):(?:[\\/]|$)")
 _SHARE = compiled(r"(?i)\\\\(?:\?\\UNC\\)?(?=[\w-][\w.$-]*\\[^\\])")
 _MOUNT = compiled(r"/mnt/(?:[a-z]|unc(?:/[^/]+){0,2})(?=/|$)")
 _DRIVE_IN_A_SENTENCE = compiled(r"(?<![\w/])/mnt/([a-z])/")

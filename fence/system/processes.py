@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from fence.system.portable import os
@@ -10,7 +10,12 @@ from fence.system.portable import os
 __all__ = ["finished", "output_of", "shell_line", "start_detached", "trusted_search_path"]
 
 if sys.platform == "win32":
+    from fence.system.windows.jobs import Job
     from fence.system.windows.starting import UNSEEN, arguments_for, shell_line
+
+    def _way_to_end(process: subprocess.Popen[bytes]) -> Callable[[], None]:
+        """The `git.exe` on the PATH only launches the real one."""
+        return Job(process.pid, with_its_children=True).end
 
 else:
     UNSEEN: dict[str, Any] = {}
@@ -22,6 +27,9 @@ else:
 
     def shell_line(line: str) -> Sequence[str]:
         return ["/bin/sh", "-c", line]
+
+    def _way_to_end(process: subprocess.Popen[bytes]) -> Callable[[], None]:
+        return process.kill
 
 
 class _Process(subprocess.Popen[bytes]):
@@ -43,12 +51,13 @@ def output_of(
     source = subprocess.PIPE if stdin else subprocess.DEVNULL
     arguments = arguments_for(words, folder, env) | UNSEEN
     with _Process(**arguments, stdin=source, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        end = _way_to_end(process)
         try:
             output, _ = process.communicate(stdin, timeout=seconds)
         except subprocess.TimeoutExpired as error:
             raise TimeoutError from error
         finally:
-            process.kill()
+            end()
     if process.returncode != 0:
         return None
     return output

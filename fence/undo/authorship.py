@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from fence.stakes.git import Repository, blob_id
+from fence.stakes.git import Repository, is_checkout_of
 from fence.system.portable import os
 from fence.undo.checkpoints import git_state, index
 from fence.undo.checkpoints.git_state import GitState
@@ -188,7 +188,7 @@ class Authorship:
         for path in paths:
             committed = [files[path].blob for files in elsewhere if path in files]
             if at_the_tip.get(path) not in committed:
-                is_checked_out = path in at_the_tip and blob_id(path, len(commit)) == at_the_tip[path]
+                is_checked_out = path in at_the_tip and is_checkout_of(path, at_the_tip[path])
                 yield from self._of_a_file_put_away(path, committed, steps[0], is_checked_out=is_checked_out)
 
     def _steps_that_made(self, root: str, commits: set[str]) -> list[Step]:

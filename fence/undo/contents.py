@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from fence.errors import FenceError
 from fence.stakes import database_files, names
-from fence.stakes.git import blob_id, blob_of_bytes
+from fence.stakes.git import blob_id, blob_of_bytes, is_checkout_of
 from fence.stakes.machine import Machine
 from fence.stakes.paths import name_of
 from fence.system import storage, subtrees
@@ -92,7 +92,7 @@ class Contents:
     def is_as_the_call_left_it(self, item: Item) -> bool:
         if item.becomes is None:
             return not os.path.isfile(item.path)
-        return blob_id(item.path, len(item.becomes)) == item.becomes
+        return is_checkout_of(item.path, item.becomes)
 
     def journals_of(self, main: Item) -> list[Item]:
         found = (self.by_path.get(main.path + ending) for ending in database_files.JOURNALS)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence, Set
 
 from fence.errors import FenceError
 from fence.stakes import database_files, stashes, trees
-from fence.stakes.git import Repository, blob_id, blob_of_bytes
+from fence.stakes.git import Repository, blob_of_bytes, is_checkout_of
 from fence.stakes.paths import name_of, upwards
 from fence.system import birth, storage, subtrees
 from fence.system.portable import native, open, os
@@ -97,7 +97,7 @@ class Evidence:
     def _has_lost_content(self, item: Item) -> bool:
         if self._was_never_removed(item):
             return False
-        if item.becomes is not None and blob_id(item.path, len(item.becomes)) == item.becomes:
+        if item.becomes is not None and is_checkout_of(item.path, item.becomes):
             return True
         if max(item.size, os.path.getsize(item.path)) > _MOST_BYTES_COMPARED:
             return True
@@ -136,7 +136,7 @@ class Evidence:
         """The file is as the last commit has it, and that version was not committed after the snapshot."""
         relative_path = os.path.relpath(path, repository.root)
         committed = repository.line("rev-parse", "--quiet", "--verify", f"HEAD:{relative_path}")
-        if committed is None or blob_id(path, len(committed)) != committed:
+        if committed is None or not is_checkout_of(path, committed):
             return False
         return committed not in self._committed_since(repository).get(path, ())
 
@@ -161,7 +161,8 @@ class Evidence:
 
     def _was_committed_since(self, repository: Repository, path: str, content: bytes) -> bool:
         blobs = self._committed_since(repository).get(path, ())
-        return any(blob == blob_of_bytes(content, len(blob)) for blob in blobs)
+        forms = {content, content.replace(b"\r\n", b"\n")}
+        return any(blob == blob_of_bytes(form, len(blob)) for blob in blobs for form in forms)
 
     def _committed_since(self, repository: Repository) -> dict[str, set[str]]:
         """For each path, the blobs that were committed or stashed after the snapshot."""

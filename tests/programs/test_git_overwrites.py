@@ -182,3 +182,10 @@ def test_dropping_a_staged_draft_gives_a_notice_and_can_be_undone(clean):
     clean.sh("git reset")
     undo(clean)
     assert clean.sh("git show :README.md; cat README.md") == "first\nsecond\n"
+
+
+@pytest.mark.parametrize(("edit", "decision"), [("true", "allow"), ("echo MINE >> README.md", "ask")])
+def test_line_endings_that_git_added_are_no_edit(clean, edit, decision):
+    clean.sh("git config core.autocrlf true; rm README.md; git checkout -q README.md; grep -q $'\\r' README.md")
+    clean.sh(f"git update-index --assume-unchanged README.md; {edit}")
+    assert clean.check("git reset --hard").decision == decision

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fence.errors import FenceError
+from fence.stakes import windows
 from fence.system import commands, drives
 from fence.system.windows import translation
 from support.shared import CHECKOUT
@@ -19,6 +20,7 @@ from support.windows import PWSH, pwsh_env
     ("spelled", "own"),
     [
         (r"C:\Users\Zoë Test", "/mnt/c/Users/Zoë Test"),
+        ("/c:/Users", "/mnt/c/Users"),
         ("d:/photos/a.jpg", "/mnt/d/photos/a.jpg"),
         (r"\\?\C:\long", "/mnt/c/long"),
         (r"\\nas\photos\a", "/mnt/unc/nas/photos/a"),
@@ -37,6 +39,32 @@ def test_every_spelling_becomes_one(spelled, own):
 def test_the_way_back_is_what_windows_would_spell(top, names):
     path = "/".join([top, *names])
     assert translation.native(translation.from_native(path)) == ntpath.normpath(path)
+
+
+@pytest.mark.parametrize(
+    ("word", "path"),
+    [
+        ("D:photos", "/mnt/d/code/photos"),
+        ("e:photos", "/mnt/e/photos"),
+        (r"\photos\a", "/mnt/d/photos/a"),
+        ("a.b:c", "a.b:c"),
+    ],
+)
+def test_a_path_may_start_at_a_drives_current_folder(word, path):
+    assert windows.in_a_windows_shell(word, "/mnt/d/code") == path
+
+
+@pytest.mark.parametrize(
+    ("text", "paths"),
+    [
+        (r"C:\code:/app:ro", [r"C:\code", "/app", "ro"]),
+        ("a:D:/b", ["a", "D:/b"]),
+        ("v:/data", ["v", "/data"]),
+        ("", [""]),
+    ],
+)
+def test_a_drives_colon_parts_no_list(text, paths):
+    assert windows.split_at_colons(text) == paths
 
 
 def test_tmp_is_the_temp_folder(monkeypatch):

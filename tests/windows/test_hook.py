@@ -71,3 +71,9 @@ def test_the_residents_pipe_is_its_owners_alone(hooked):
     as_text = ctypes.windll.advapi32.ConvertSecurityDescriptorToStringSecurityDescriptorW
     assert as_text(descriptor, 1, access_list, byref(text), None)
     assert re.findall(r";([^;]+)\)", text.value) == [owners.this_user()]
+
+
+def test_cursors_spelling_of_the_project_is_understood(person):
+    call = {"hook_event_name": "preToolUse", "tool_name": "Shell", "tool_input": {"command": "git reset --hard"}}
+    call |= {"conversation_id": "c", "cwd": "", "workspace_roots": [f"/{person.project.as_posix()}"]}
+    assert "src/Button.tsx" in person.fence("hook", "cursor", stdin=json.dumps(call), cwd=person.home)

@@ -67,6 +67,7 @@ def test_a_file_that_nobody_may_read_is_named_and_saved_later(hooked):
     try:
         told = hooked.hook("UserPromptSubmit", prompt="Hello.")["systemMessage"]
         assert "notes/book.xlsx: another program has it open" in told
+        assert hooked.decision("Bash", command="rm -r notes") == "ask"
     finally:
         _winapi.CloseHandle(handle)
     before, _ = wipe(hooked)

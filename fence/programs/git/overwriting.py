@@ -14,7 +14,7 @@ from fence.programs.git.context import Git
 from fence.shell.holes import as_written
 from fence.stakes import conflicts, names
 from fence.stakes.disk import MOST_BYTES_READ, Shape, real_shape
-from fence.stakes.git import SHA1_LENGTH, SUBMODULE, Change, Repository, blob_id
+from fence.stakes.git import SHA1_LENGTH, SUBMODULE, Change, Repository, blob_id, is_checkout_of
 from fence.stakes.paths import deeper, downwards, name_of
 from fence.stakes.places import place
 from fence.stakes.preview import some
@@ -199,7 +199,7 @@ class Overwrite:
 
     def _write_over_untracked(self, path: str, written: Mapping[str, TreeEntry]) -> None:
         incoming = written[path].blob if path in written else None
-        is_the_same = incoming is not None and blob_id(path, len(incoming)) == incoming
+        is_the_same = incoming is not None and is_checkout_of(path, incoming)
         if not is_the_same:
             self.remove_untracked(path, incoming)
 

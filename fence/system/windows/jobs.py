@@ -20,7 +20,7 @@ _RIGHTS_TO_ASSIGN = 0x101
 
 class Job:
     def __init__(self, process_id: int, *, with_its_children: bool) -> None:
-        """The handle stays open for as long as this process lives."""
+        """Unless it is ended, it lasts as long as this process."""
         self._handle = api.CreateJobObjectW(None, None)
         flags = _ENDS_WITH_ITS_HANDLE | (_CHILDREN_MAY_LEAVE if with_its_children else _CHILDREN_ARE_OUTSIDE)
         limits = ctypes.create_string_buffer(struct.calcsize(_LAYOUT_OF_LIMITS))
@@ -31,4 +31,7 @@ class Job:
         _winapi.CloseHandle(process)
 
     def end(self) -> None:
-        api.TerminateJobObject(self._handle, 1)
+        if self._handle:
+            api.TerminateJobObject(self._handle, 1)
+            _winapi.CloseHandle(self._handle)
+            self._handle = None

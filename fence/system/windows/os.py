@@ -162,11 +162,11 @@ def replace(source: str, target: str) -> None:
 
 
 def mkdir(folder: str, mode: int = 0o777) -> None:
-    real.mkdir(to_open(folder), mode)
+    """It gets the rights of its parent. A private mode would lock the user out of what an administrator made."""
+    real.mkdir(to_open(folder))
 
 
 def makedirs(folder: str, mode: int = 0o777, exist_ok: bool = False) -> None:
-    """Python would take a private mode for good, though a later `chmod` is meant to widen it."""
     real.makedirs(to_open(folder), exist_ok=exist_ok)
 
 

@@ -24,8 +24,9 @@ _MILLISECONDS_BETWEEN_TRIES = 20
 
 
 def address(runtime_folder: str, package: str) -> str:
-    """One for each user and installation."""
-    installation = binascii.crc32(as_bytes(f"{package} {os.path.dirname(sys.executable)}".lower()))
+    """One for each user and installation, and another for what is run as administrator."""
+    key = f"{package} {os.path.dirname(sys.executable)} {owners.is_elevated()}"
+    installation = binascii.crc32(as_bytes(key.lower()))
     local = os.environ.get("LOCALAPPDATA") or os.path.expanduser(r"~\AppData\Local")
     return os.path.join(local, "fence", "resident", f"{installation:x}")
 

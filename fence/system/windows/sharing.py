@@ -55,6 +55,9 @@ def _handle(path: str, access: int, sharing: int, disposition: int = _OPEN_EXIST
         raise PermissionError(errno.EBUSY, HELD_OPEN, path)
     if os.path.isdir(path) and disposition != _CREATE_NEW:
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), path)
+    if error.errno == errno.EINVAL and os.path.lexists(path):
+        # Such as a link that WSL has made, or a cloud file that is out of reach. It is one more unreadable file.
+        raise PermissionError(errno.EACCES, error.strerror, path)
     raise OSError(error.errno, error.strerror, path)
 
 

@@ -2,6 +2,10 @@
 
 import pytest
 
+from fence import agents
+from fence.action import Kind
+from fence.agents import Site
+from fence.errors import FenceError
 from fence.system import commands
 from support.windows_cases import POWERSHELL
 from support.world import CATASTROPHE, UNSAVED
@@ -41,3 +45,17 @@ def test_a_verdict_is_the_same_as_through_pwsh(machine):
 @pytest.mark.parametrize("agent", ["codex", "qwen-code", "claude-code"])
 def test_unix_spelling_counts_in_every_shell(machine, agent):
     assert [machine.rule(f"rm -rf {place}", agent=agent) for place in ("~", "build")] == [CATASTROPHE, None]
+
+
+@pytest.mark.parametrize(("tool", "shell"), [("start_process", "powershell"), ("ssh_exec", "bash")])
+def test_a_servers_tool_has_powershell_unless_its_name_says_otherwise(machine, tool, shell):
+    verdicts = {
+        name: machine.judge(Kind.TOOL_CALL, tool, arguments={"command": text}) for name, text in ONLY_IN.items()
+    }
+    assert [name for name, verdict in verdicts.items() if verdict.rule == UNSAVED] == [shell]
+
+
+def test_kimi_is_hooked_only_for_all_projects(bare):
+    with pytest.raises(FenceError, match="--global"):
+        agents.load("kimi-code").install(Site("kimi-code", str(bare.project), bare.env))
+    assert agents.load("kimi-code").install(Site("kimi-code", None, bare.env))

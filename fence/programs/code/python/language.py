@@ -8,6 +8,7 @@ from fence.programs.code.reader import Language, Reader
 from fence.programs.code.values import Foreign, Model, Record, Value
 from fence.programs.code.variables import Scope
 from fence.shell.holes import is_literal
+from fence.stakes import windows
 from fence.stakes.disk import Shape
 from fence.system.portable import os
 
@@ -34,7 +35,7 @@ def _search_path(reader: Reader) -> list[str]:
     if reader.modules.main:
         roots.append(os.path.dirname(reader.modules.main.file))
     # A project is mostly installed in its own environment, so its modules are found from anywhere.
-    roots += [*(call.variable("PYTHONPATH") or "").split(":"), ".", "src"]
+    roots += [*windows.split_at_colons(call.variable("PYTHONPATH") or ""), ".", "src"]
     return list(dict.fromkeys(call.path(root) for root in roots if root and is_literal(root)))
 
 
