@@ -71,6 +71,8 @@ def uninstall(
     for plan in plans:
         for line in plan.carry_out(machine, dry_run=dry_run):
             say(f"{plan.title}: {line}")
+        if plan.changes and plan.leaves_a_global_hook():
+            say(f"{plan.title}: the hook in your own settings still guards this project; --global takes that out.")
     # These are planned only now, since an agent may keep its hooks and its servers in one file.
     for line in removing.unwrap(machine, agent, everywhere=everywhere, keeps_all=keep_wrapped, dry_run=dry_run):
         say(line)

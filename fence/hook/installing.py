@@ -5,6 +5,7 @@ Every agent's changes are planned before any is made, so that one unreadable fil
 
 import shutil
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from fence import agents
@@ -39,6 +40,11 @@ class Plan(NamedTuple):
 
     def steps_left(self) -> list[str]:
         return agents.load(self.site.agent).steps_left(self.site)
+
+    def leaves_a_global_hook(self) -> bool:
+        with suppress(FenceError):  # The user's own settings need not be readable for this.
+            return bool(self.site.project and agents.load(self.site.agent).registered(self.site.user_site))
+        return False
 
 
 def plan_install(machine: Machine, agent: str | None, *, everywhere: bool) -> list[Plan]:

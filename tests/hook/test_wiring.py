@@ -150,3 +150,11 @@ def test_comments_in_geminis_settings_are_kept(clean, text):
 def test_comments_are_named_where_the_agent_rejects_them(clean):
     clean.write(".claude/settings.local.json", "// mine\n{}\n")
     assert "it has comments" in clean.fence("init", "claude-code").stderr
+
+
+@pytest.mark.parametrize("is_also_global", [True, False])
+def test_uninstall_says_if_the_global_hook_stays(clean, is_also_global):
+    clean.fence("init", "claude-code")
+    if is_also_global:
+        clean.fence("init", "claude-code", "--global")
+    assert ("still guards this project" in clean.fence("uninstall", "claude-code").stdout) == is_also_global
