@@ -171,7 +171,7 @@ def _walked(action: Action, machine: Machine, follows_reads: bool) -> tuple[tupl
             call = walk.start(cwd)
             known_tools.describe(call, action)
             if action.kind is Kind.SHELL:
-                command_lines.follow_agents(walk, action.subject, cwd)
+                command_lines.follow_for_the_agent(walk, action.subject, cwd)
             elif action.kind is Kind.TOOL_CALL:
                 from fence.tools import unknown_tools
 

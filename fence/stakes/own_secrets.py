@@ -67,7 +67,7 @@ def spelled_out_in(text: str, machine: Machine) -> list[Secret]:
         shapes = finding.find_certain(text[found.start : found.end], Known())
         name = described(found, machine)
         if found.kind == OWN and shapes:
-            name += f", {described(shapes[0], machine)}"
+            name += f" ({described(shapes[0], machine)})"
         spelled_out.append(Secret(name, is_token=True, is_a_providers=bool(shapes)))
     return spelled_out
 

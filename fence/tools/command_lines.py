@@ -8,7 +8,7 @@ from fence.shell import startup
 from fence.shell.walk import Walk
 
 
-def follow_agents(walk: Walk, text: str, cwd: str) -> None:
+def follow_for_the_agent(walk: Walk, text: str, cwd: str) -> None:
     if windows_shell := startup.windows_shell(walk.machine):
         _follow_on_windows(walk, windows_shell, text, cwd)
         return
@@ -25,7 +25,7 @@ def follow_agents(walk: Walk, text: str, cwd: str) -> None:
         walk.facts = with_aliases | {fact: None for fact in walk.facts if _effect_of(fact) not in told}
 
 
-def follow_tools(walk: Walk, tool: str, text: str, cwd: str) -> None:
+def follow_for_a_tool(walk: Walk, tool: str, text: str, cwd: str) -> None:
     if windows_shell := startup.windows_shell_of_a_tool(walk.machine, tool):
         _follow_on_windows(walk, windows_shell, text, cwd)
     else:

@@ -172,7 +172,7 @@ def _verb(tool: str) -> _Verb | None:
 def _beyond_files(call: Call, action: Action) -> None:
     for command in commands_in(action):
         folder = known_tools.as_path(call, folder_of_commands(action))
-        command_lines.follow_tools(call.walk, action.subject[-LONGEST_NAME:], command, call.path(folder))
+        command_lines.follow_for_a_tool(call.walk, action.subject[-LONGEST_NAME:], command, call.path(folder))
     if not destroying_tools.is_a_dry_run(action):
         _run_sql(call, action)
     for url in texts(action.arguments, arguments.URLS):
