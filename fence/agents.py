@@ -221,8 +221,11 @@ class Registration(NamedTuple):
         words = shlex.split(self.command)
         if MARKER not in words:
             return []
-        start = words.index(MARKER) + 1
-        named = words[:1] if "-m" in words[start:] else words[start : start + 2]
+        after_marker = words[words.index(MARKER) + 1 :]
+        if "-m" in after_marker:
+            named = words[:1]
+        else:
+            named = after_marker[:2]
         return [path for path in named if not os.path.exists(path)]
 
 

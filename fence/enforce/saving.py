@@ -59,12 +59,16 @@ def _take_the_snapshot(case: Case, verdict: Verdict) -> tuple[Verdict, "Snapshot
         return _without_undo(case, verdict, str(limit)), None
     # A snapshot's failure must leave the findings standing.
     except Exception as error:
-        if isinstance(error, PermissionError) and error.errno == errno.EBUSY:
-            file = case.machine.shorten(from_native(error.filename))
-            return _without_undo(case, verdict, f"another program has {file} open, and lets nobody read it"), None
-        cause = "the snapshot could not be saved"
-        return _without_undo(case, with_failure(verdict, f"{cause} ({error})"), cause), None
+        return _after_a_failure(case, verdict, error), None
     return verdict, snapshot
+
+
+def _after_a_failure(case: Case, verdict: Verdict, error: Exception) -> Verdict:
+    if isinstance(error, PermissionError) and error.errno == errno.EBUSY:
+        file = case.machine.shorten(from_native(error.filename))
+        return _without_undo(case, verdict, f"another program has {file} open, and lets nobody read it")
+    cause = "the snapshot could not be saved"
+    return _without_undo(case, with_failure(verdict, f"{cause} ({error})"), cause)
 
 
 def _without_undo(case: Case, verdict: Verdict, cause: str) -> Verdict:

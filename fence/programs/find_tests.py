@@ -234,16 +234,10 @@ def _mode_bits(mode: str) -> int | None:
     return bits
 
 
-def _user_test(name: str) -> Test | None:
-    return _number_test("st_uid", str(accounts.users().get(name, name)))
-
-
-def _group_test(name: str) -> Test | None:
-    return _number_test("st_gid", str(accounts.groups().get(name, name)))
-
-
-def _unlisted_test(field: str, listed: dict[str, int]) -> Test:
-    return lambda found: getattr(found.status, field) not in listed.values()
+def _owner_test(field: str, name: str, id_of: Callable[[str], int | None]) -> Test | None:
+    """What names no user or group is taken for a number."""
+    number = id_of(name)
+    return _number_test(field, name if number is None else str(number))
 
 
 _MAKERS: dict[str, Callable[[str], Test | None]] = {
@@ -251,9 +245,9 @@ _MAKERS: dict[str, Callable[[str], Test | None]] = {
     "-type": _type_test,
     "-xtype": _other_type_test,
     "-perm": _mode_test,
-    "-user": _user_test,
-    "-group": _group_test,
+    "-user": lambda name: _owner_test("st_uid", name, accounts.user_id),
+    "-group": lambda name: _owner_test("st_gid", name, accounts.group_id),
     "-empty": lambda _: _is_empty,
-    "-nouser": lambda _: _unlisted_test("st_uid", accounts.users()),
-    "-nogroup": lambda _: _unlisted_test("st_gid", accounts.groups()),
+    "-nouser": lambda _: lambda found: not accounts.is_a_user(found.status.st_uid),
+    "-nogroup": lambda _: lambda found: not accounts.is_a_group(found.status.st_gid),
 }

@@ -1,4 +1,7 @@
-"""The system's users and groups. Windows has none of this kind, and its files all show as those of user 0."""
+"""The system's users and groups. Windows has none of this kind, and its files all show as those of user 0.
+
+Each is looked up by itself, as a company's directory may not let them be listed.
+"""
 
 import os
 import sys
@@ -14,11 +17,17 @@ if sys.platform == "win32":
     def login_shell() -> str:
         return ""
 
-    def users() -> dict[str, int]:
-        return {os.environ.get("USERNAME", ""): 0}
+    def user_id(name: str) -> int | None:
+        return 0 if name == os.environ.get("USERNAME") else None
 
-    def groups() -> dict[str, int]:
-        return {"": 0}
+    def group_id(name: str) -> int | None:
+        return None
+
+    def is_a_user(number: int) -> bool:
+        return number == 0
+
+    def is_a_group(number: int) -> bool:
+        return number == 0
 
 else:
     import grp
@@ -35,8 +44,28 @@ else:
         except KeyError:
             return ""
 
-    def users() -> dict[str, int]:
-        return {user.pw_name: user.pw_uid for user in pwd.getpwall()}
+    def user_id(name: str) -> int | None:
+        try:
+            return pwd.getpwnam(name).pw_uid
+        except (KeyError, ValueError):
+            return None
 
-    def groups() -> dict[str, int]:
-        return {group.gr_name: group.gr_gid for group in grp.getgrall()}
+    def group_id(name: str) -> int | None:
+        try:
+            return grp.getgrnam(name).gr_gid
+        except (KeyError, ValueError):
+            return None
+
+    def is_a_user(number: int) -> bool:
+        try:
+            pwd.getpwuid(number)
+        except KeyError:
+            return False
+        return True
+
+    def is_a_group(number: int) -> bool:
+        try:
+            grp.getgrgid(number)
+        except KeyError:
+            return False
+        return True

@@ -14,10 +14,10 @@ _BTIME_OFFSET = 80
 
 def time_of(path: str) -> float | None:
     """None if there is no such file, or the system or the file system does not keep that time."""
-    if not os.path.lexists(path):
-        return None
     if sys.platform == "win32":
         return None  # NTFS gives a file that is made again within seconds the time of the one before.
+    if not os.path.lexists(path):
+        return None
     if sys.platform != "linux":
         return getattr(os.lstat(path), "st_birthtime", None)
     import ctypes

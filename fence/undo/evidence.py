@@ -97,7 +97,7 @@ class Evidence:
     def _has_lost_content(self, item: Item) -> bool:
         if self._was_never_removed(item):
             return False
-        if item.becomes is not None and is_checkout_of(item.path, item.becomes):
+        if item.becomes is not None and self.contents.is_as_the_call_left_it(item):
             return True
         if max(item.size, os.path.getsize(item.path)) > _MOST_BYTES_COMPARED:
             return True

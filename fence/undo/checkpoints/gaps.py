@@ -46,7 +46,8 @@ def of(tree: Tree, machine: Machine) -> dict[str, str]:
 
 
 def _why_not_copied(tree: Tree, path: str) -> str:
-    entries = [tree.get(each) for each in tree.not_held if within(each, path)]
+    places = [path] if path in tree.not_held else (each for each in tree.not_held if within(each, path))
+    entries = map(tree.get, places)
     if all(entry and entry.stamp == BUSY_STAMP for entry in entries):
         return "another program has it open, and lets nobody read it"
     if os.path.exists(path) and not os.access(path, os.R_OK):
