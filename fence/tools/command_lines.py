@@ -36,10 +36,11 @@ def _follow_on_windows(walk: Walk, shell: str, text: str, cwd: str) -> None:
     from fence.programs.windows import cmd_walk, powershell_walk
 
     call = walk.start(cwd)
+    admitted = walk.admitted(text, call.frame)
     if shell == startup.CMD:
-        cmd_walk.follow(call, walk.admitted(text, call.frame))
+        cmd_walk.follow(call, admitted)
     else:
-        powershell_walk.follow(call, walk.admitted(text, call.frame), None)
+        powershell_walk.follow(call, admitted, None)
 
 
 def _effect_of(fact: Fact) -> Fact:

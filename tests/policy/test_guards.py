@@ -18,6 +18,7 @@ GUARDS = {
     "hosts": {"urls": {"hosts": ["example.com"], "without_hosts": ["admin.example.com"]}},
     "sql": {"sql": {"read_only": True}},
     "allow": {"commands": {"allow": ["ls", "grep", "echo", "git status|log", "sh"]}},
+    "run_powershell": {"commands": {"allow": ["git status|log", ".trim", "*::exists"]}},
     "deny": {"commands": {"deny": ["curl", "git push"]}},
     "values": {"max_length": 90, "arguments": {"order.total": {"min": -5, "max": 80}, "id": {"regex": "^A\\d+$", "optional": True}, "live": {"equals": False, "optional": True}, "to": {"glob": "*@example.com", "without_glob": "ceo@*", "optional": True}}},
     "memory": {"memory": {"max_scope": "project", "max_sensitivity": "medium", "max_bytes": 50}},
@@ -137,6 +138,14 @@ def test_read_only_sql(passes, value, expected):
 )  # fmt: skip
 def test_an_allow_list(passes, value, expected):
     assert passes("allow", command=value) == expected
+
+
+@table(
+    refused=["git status \\; git push", "git log (git push)", "git status; Remove-Item x", "git status; [IO.File]::Delete('x')", "git status; $p.Kill()", "[Diagnostics.Process]::Start('calc')", "git log $p.Kill()"],
+    passed=["git status; git log", "git log --grep 'a;b'", "git log --grep a`;b", "(git status).Trim()", "[IO.File]::Exists('x')"],
+)  # fmt: skip
+def test_an_allow_list_reads_the_shell_of_the_tool(passes, value, expected):
+    assert passes("run_powershell", command=value) == expected
 
 
 @table(

@@ -12,7 +12,7 @@ from fence.policy import patterns
 from fence.policy.matching import Scene, runs
 from fence.shell.walk import Walk
 from fence.system.portable import os
-from fence.tools import unknown_tools
+from fence.tools import command_lines, unknown_tools
 
 _MORE_NAMES_FOR_A_COMMAND = ("exec", "script", "shell")
 _NOT_EXPANDED = re.compile(r"[$`<*?]")
@@ -75,7 +75,7 @@ def _facts(wanted: Mapping[str, Any], scene: Scene) -> list[Fact]:
     walk = Walk(scene.machine, programs)
     folder = os.path.abspath(os.path.join(scene.action.cwd, unknown_tools.folder_of_commands(scene.action)))
     for command in _command_lines(wanted, scene.action):
-        walk.command_line(command, folder)
+        command_lines.follow_for_a_tool(walk, scene.action.subject, command, folder)
     return list(walk.facts)
 
 

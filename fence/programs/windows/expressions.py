@@ -1,6 +1,7 @@
 """Works out the value of a PowerShell expression."""
 
 from abc import ABC
+from collections.abc import Sequence
 
 from fence.programs.windows import dotnet, members, operators, values
 from fence.programs.windows.scope import Scope
@@ -76,11 +77,17 @@ class Evaluator(Scope, ABC):
             type_name, name = dotnet.type_called(node.target.name), values.text(self.value(node.name)).lower()
             if node.arguments is None:
                 return dotnet.static_property(self, type_name, name)
-            return dotnet.call(self, type_name, name, [self.value(each) for each in node.arguments])
+            return dotnet.call(self, type_name, name, self._arguments_of(f"[{type_name}]::{name}", node.arguments))
         target, name = self.value(node.target), values.text(self.value(node.name)).lower()
         if node.arguments is None:
             return members.of(self, target, name)
-        return members.call(self, target, name, [self.value(each) for each in node.arguments])
+        return members.call(self, target, name, self._arguments_of(f".{name}", node.arguments))
+
+    def _arguments_of(self, method: str, nodes: Sequence[Node]) -> list[Value]:
+        """A method can do all that a program can, so an allow list must see it too."""
+        arguments = [self.value(node) for node in nodes]
+        self.note_run(method, [values.text(argument) for argument in arguments])
+        return arguments
 
     def _unary(self, node: Unary) -> Value:
         value = self.value(node.operand)

@@ -147,9 +147,8 @@ class Walker:
 
     # Commands
 
-    @contextmanager
-    def command(self, name: str, words: Sequence[str] = ()) -> Iterator[Call]:
-        """One run of a command that belongs to the shell itself. Rules see it as they see a program."""
+    def note_run(self, name: str, words: Sequence[str] = ()) -> Invocation:
+        """Rules and allow lists see what belongs to the shell itself as they see a program."""
         show, frame, state = self.holes.show, self.frame, self.state
         run = Invocation(
             show(name),
@@ -159,10 +158,15 @@ class Walker:
             host=frame.host or frame.container,
             unknown_words=unknown_among(words),
         )
-        self.walk.facts[Run(run.program, host=run.host, run=run, branch=state.disk.branch, reached=state.reached)] = (
-            None
-        )
-        call = Call(self.walk, state, frame._replace(sink=Sink.CAPTURED), run)
+        fact = Run(run.program, host=run.host, run=run, branch=state.disk.branch, reached=state.reached)
+        self.walk.facts[fact] = None
+        return run
+
+    @contextmanager
+    def command(self, name: str, words: Sequence[str] = ()) -> Iterator[Call]:
+        """One run of a command that belongs to the shell itself."""
+        state = self.state
+        call = Call(self.walk, state, self.frame._replace(sink=Sink.CAPTURED), self.note_run(name, words))
         call.program = name
         yield call
         self.ended(call.result.map(lambda after: after._replace(output=state.output)))
