@@ -254,6 +254,8 @@ class Expander:
         output, self.state = self.walk.capture(part.body, self.state, self.frame)
         if part.sigil != "$":
             return self._as_file(output)
+        if ZSH not in self.state.options:
+            output = output.replace("\0", "")
         text = self._without_final_newlines(output)
         hole = self.holes.sole(text)
         if hole and not hole.choices:

@@ -84,7 +84,10 @@ def _connect(expander: Expander, redirects: list[Redirect]) -> tuple[Frame, list
             continue
         if word.startswith(_SOCKETS):
             walk.socket = files.read(Call(walk, expander.state, expander.frame), word)
-        if redirect.operator.startswith("<"):
+        if redirect.operator == "<>" and redirect.descriptor not in ("", "0"):
+            # It writes over the file's start, and leaves the rest.
+            outputs += [_Output(file, How.EDIT, is_standard=False) for file in words]
+        elif redirect.operator.startswith("<"):
             inputs += [_file_text(walk, file, expander.state, expander.frame) for file in words]
             inner = inner._replace(stdin=Input("".join(inputs)))
         else:

@@ -135,7 +135,8 @@ class WordReader(ABC):
                 self._backslash(parts)
             case "$" if self.text.startswith("$'", self.at):
                 body = self._quoted_body("$'", _ANSI_BODY)
-                parts.append(Text(unescape(body), quoted=True))
+                before_any_nul, _, _ = unescape(body).partition("\0")
+                parts.append(Text(before_any_nul, quoted=True))
             case "$" if self.text.startswith('$"', self.at):
                 self.at += 1  # A string to translate reads like any other in double quotes.
             case "$" | "`":
