@@ -110,6 +110,14 @@ class SessionMemory:
         return calls
 
     @cached_property
+    def calls_without_an_end(self) -> set[str | None]:
+        """By id. There are none where the agent has no hooks but the one before a call."""
+        if not any(self.entries(Event.END, Event.PROMPT)):
+            return set()
+        started = {start.get("id") for start in self.entries(Event.START)}
+        return started - {call.start.get("id") for call in self.ended_calls}
+
+    @cached_property
     def turn_began(self) -> float:
         """Without a hook for prompts, some agents still tell their turns apart."""
         if prompts := list(self.entries(Event.PROMPT)):

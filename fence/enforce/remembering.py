@@ -44,7 +44,7 @@ def call_starts(case: Case, ruling: Ruling) -> None:
             writes=_writes_elsewhere(case, ruling.verdict.facts),
         )
     if ruling.runs and ruling.told:
-        memory.note(Event.LOSS, id=call_id)
+        memory.note(Event.LOSS, id=call_id, is_foreseen=True)
 
 
 def _writes_elsewhere(case: Case, facts: Sequence[Fact]) -> dict[str, float | None]:

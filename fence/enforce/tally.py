@@ -4,7 +4,7 @@ import datetime
 import shlex
 from typing import NamedTuple
 
-from fence.enforce.memory import Event, SessionMemory
+from fence.enforce.memory import Entry, Event, SessionMemory
 from fence.text.wording import printable, short_session
 from fence.verdict import Decision
 
@@ -19,7 +19,7 @@ class Tally(NamedTuple):
         entries = [entry for entry in memory.entries(Event.STOPPED, Event.LOSS) if entry["time"] >= since]
         # By id, since a call may be handed in twice, and a loss may be told twice.
         stopped = list({entry.get("id"): entry.get("decision") for entry in entries if "decision" in entry}.values())
-        losses = {entry.get("id") for entry in entries if entry["event"] == Event.LOSS}
+        losses = {entry.get("id") for entry in entries if entry["event"] == Event.LOSS and _has_happened(entry, memory)}
         return cls(stopped.count(Decision.ASK), stopped.count(Decision.DENY), len(losses))
 
     def __str__(self) -> str:
@@ -31,6 +31,11 @@ class Tally(NamedTuple):
         if self.losses:
             parts.append("1 loss" if self.losses == 1 else f"{self.losses} losses")
         return ", ".join(parts)
+
+
+def _has_happened(loss: Entry, memory: SessionMemory) -> bool:
+    """Fence tells of a loss before the call, which the person may still decline at the agent's own prompt."""
+    return not loss.get("is_foreseen") or loss["id"] not in memory.calls_without_an_end
 
 
 def summary(memory: SessionMemory) -> str:

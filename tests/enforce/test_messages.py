@@ -95,6 +95,16 @@ def test_a_turn_ends_with_one_line_only_if_something_happened(dirty):
     assert status(dirty, "another").endswith("rules")
 
 
+def test_a_loss_that_was_foreseen_counts_only_if_the_call_ran(dirty):
+    agent = Actor(dirty)
+    agent.prompt()
+    assert "notes.txt" in agent.tries("rm notes.txt").notice
+    assert agent.stop().json == {}
+    agent.prompt()
+    agent.does("rm notes.txt")
+    assert "1 loss" in agent.stop().notice
+
+
 def test_an_interrupted_turn_is_not_summed_up_with_the_next(clean):
     agent = Actor(clean)
     agent.tries("git push -f")
