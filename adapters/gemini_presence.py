@@ -40,6 +40,6 @@ def _time_of(record: dict[str, Any]) -> datetime:
 
 def _read(path: str) -> bytes:
     if os.path.getsize(path) > _MOST_BYTES:
-        raise ValueError("too large to read before each call")
+        raise ValueError("too large to read while a call waits")
     with open(path, "rb") as file:
         return file.read()

@@ -111,7 +111,7 @@ def _refused(call: ToolCall, verdict: Verdict) -> Ruling:
 def _who_asks(case: Case) -> Asker:
     if case.settings.on_ask != "prompt":
         return Asker.NOBODY
-    if case.terms.asker is Asker.FENCE and (case.call.answer or not case.call.can_ask_now()):
+    if case.terms.asker is Asker.NOBODY or case.call.answer or not case.call.can_ask_now():
         return Asker.NOBODY
     return case.terms.asker
 

@@ -119,7 +119,7 @@ class ToolCall:
     is_counted: bool = False
     """Set for a later round of a call that has already been counted against its limits."""
     can_ask_now: Callable[[], bool] = _always
-    """Whether a terminal or a form is free, where Fence is the asker."""
+    """Whether a terminal or a form is free, or the agent would show this question."""
     masking: Callable[[], Masking] = _no_reason_to_doubt
     """Whether this call's result will reach the entry point, and can be replaced there."""
     is_awaited: Callable[[], bool] = _always

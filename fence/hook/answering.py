@@ -131,8 +131,10 @@ def _answer_event(request: Request, judge: Judge, dialect: Dialect, envelope: di
         return dialect.reply(verdict.decision, verdict.reason, "")
     call_id = _id_of_the_call(request, dialect, envelope)
     call = ToolCall(actions, call_id, labels=dialect.labels(envelope), is_awaited=request.is_awaited)
-    call = replace(call, masking=lambda: _masking(request, dialect, envelope))
-    ruling = before(_enforcer(request, judge, _asker(dialect, envelope)), call)
+    call = replace(
+        call, masking=lambda: _masking(request, dialect, envelope), can_ask_now=lambda: _can_ask(dialect, envelope)
+    )
+    ruling = before(_enforcer(request, judge, Asker.AGENT), call)
     return dialect.reply(ruling.decision, ruling.reason, ruling.notice, ruling.context)
 
 
@@ -204,12 +206,10 @@ def _texts_in(result: Any) -> Iterator[str]:
     return (text for _, text in arguments.strings(result))
 
 
-def _asker(dialect: Dialect, envelope: dict[str, Any]) -> Asker:
+def _can_ask(dialect: Dialect, envelope: dict[str, Any]) -> bool:
     """An agent that can show a question only at times has a function `honours_ask`, which tells for each call."""
     honours_ask = getattr(dialect, "honours_ask", None)
-    if dialect.HONOURS_ASK or (honours_ask and honours_ask(envelope)):
-        return Asker.AGENT
-    return Asker.NOBODY
+    return dialect.HONOURS_ASK or bool(honours_ask and honours_ask(envelope))
 
 
 def _enforcer(request: Request, judge: Judge, asker: Asker) -> Enforcer:
