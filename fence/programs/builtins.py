@@ -158,6 +158,17 @@ def set_(call: Call) -> None:
     call.state = call.state._replace(options=frozenset(options))
 
 
+def shopt(call: Call) -> None:
+    """Of its options, only `dotglob` changes which files a command reaches."""
+    call.finish()
+    if "dotglob" not in call.args.operands:
+        return
+    if call.args.has("-s"):
+        call.state = call.state._replace(options=call.state.options | {"globdots"})
+    elif call.args.has("-u"):
+        call.state = call.state._replace(options=call.state.options - {"globdots"})
+
+
 def shift(call: Call) -> None:
     word = call.words[0] if call.words else "1"
     count = as_number(word, most_digits=9)

@@ -6,7 +6,8 @@ import itertools
 import re
 from typing import NamedTuple
 
-from fence.shell.holes import ANY_CHARACTER, BRACKET, STAR, WILDCARDS
+from fence.shell import glob_groups
+from fence.shell.holes import ALSO_HIDDEN, ANY_CHARACTER, BRACKET, GROUP, STAR, WILDCARDS
 from fence.stakes.disk import Disk, Shape
 from fence.system.budget import Look, Unanswered
 from fence.system.portable import os
@@ -36,8 +37,7 @@ _CHARACTER_CLASSES = {
 PATTERN_PART = compiled(r"\[[!^]?+\]?+(?:\[:\w+:\]|[^\]])*+\]|\\?.", re.DOTALL)
 """A set in brackets, or one character with the backslash that quotes it."""
 _MARKS = {ord("*"): STAR, ord("?"): ANY_CHARACTER}
-_WILDCARD = compiled(f"[{STAR}{ANY_CHARACTER}{BRACKET}]")
-_EXTENDED = compiled(r"[?*+@!]\([^()]*\)")
+_WILDCARD = compiled(f"[{STAR}{ANY_CHARACTER}{BRACKET}{GROUP}]")
 _NUMBER_RANGE = compiled(r"(-?\d{1,9})\.\.(-?\d{1,9})(?:\.\.-?\d+)?")
 _LETTER_RANGE = compiled(r"([A-Za-z])\.\.([A-Za-z])")
 _BRACE_SYNTAX = compiled(r"[{},]")
@@ -57,7 +57,7 @@ class _BraceGroup(NamedTuple):
 def activate(text: str) -> str:
     """Marks the wildcards in unquoted text."""
     if "(" in text:
-        text = _EXTENDED.sub("?*", text)  # Wider than the pattern, so nothing is missed.
+        text = glob_groups.marked(text)
     if "[" in text and "]" in text:
         text = text.replace("[", BRACKET)
     if "*" in text or "?" in text:
@@ -73,6 +73,8 @@ def with_hidden(pattern: str) -> list[str]:
     """The pattern, and those for the hidden names that it also matches under `dotglob`."""
     folder, slash, name = pattern.rstrip("/").rpartition("/")
     ending = "/" * pattern.endswith("/")
+    if glob_groups.starts_with_one(name):
+        return [f"{folder}{slash}{ALSO_HIDDEN}{name}{ending}"]
     if name.startswith(STAR):
         return [pattern, f"{folder}{slash}.{name}{ending}", *_spelled_with_a_dot(folder + slash, name, ending)]
     return [pattern]
@@ -85,6 +87,12 @@ def _spelled_with_a_dot(folder: str, name: str, ending: str) -> list[str]:
 
 
 def matches(text: str, pattern: str) -> bool:
+    if GROUP in pattern:
+        return glob_groups.matches(text, pattern, _matches_simply)
+    return _matches_simply(text, pattern)
+
+
+def _matches_simply(text: str, pattern: str) -> bool:
     return bool(_compiled(pattern).match(text))
 
 
@@ -102,7 +110,7 @@ def leads_to(parts: list[str], names: list[str], *, or_inside: bool) -> bool:
 
 def _matches_name(name: str, part: str) -> bool:
     """A hidden name is matched only by a pattern that spells out its dot."""
-    if name.startswith(".") and not part.startswith("."):
+    if name.startswith(".") and not (part.startswith(".") or glob_groups.reaches_hidden_names(part)):
         return False
     return matches(name, part)
 

@@ -2,7 +2,7 @@
 
 Such a part is a hole: one private-use character that stands for what is known about it. So a
 secret, a download or a set of files travels through variables, pipes, files and nested shells
-as ordinary text does. Three more such characters are the wildcards that the shell would expand.
+as ordinary text does. A few more such characters are the wildcards that the shell would expand.
 """
 
 import itertools
@@ -18,10 +18,14 @@ from fence.system.regexes import compiled
 STAR = "\U000f0000"
 ANY_CHARACTER = "\U000f0001"
 BRACKET = "\U000f0002"
-WILDCARDS = {ord(STAR): "*", ord(ANY_CHARACTER): "?", ord(BRACKET): "["}
-HOLE = compiled("[\U000f0003-\U0010ffff]")
+GROUP = "\U000f0003"
+"""The opening parenthesis of a pattern such as `!(a|b)`."""
+ALSO_HIDDEN = "\U000f0004"
+"""Stands before such a pattern under `dotglob`."""
+WILDCARDS = {ord(STAR): "*", ord(ANY_CHARACTER): "?", ord(BRACKET): "[", ord(GROUP): "(", ord(ALSO_HIDDEN): ""}
+HOLE = compiled("[\U000f0005-\U0010ffff]")
 _RESERVED = compiled("[\U000f0000-\U0010ffff]")
-_FIRST_HOLE = 0xF0003
+_FIRST_HOLE = 0xF0005
 _LAST_HOLE = 0x10FFFF
 _MOST_CHOICES = 8
 _MOST_VARIANTS = 32

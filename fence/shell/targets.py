@@ -70,7 +70,7 @@ def _of_all_entries(disk: Disk, path: str, shown: str, ending: re.Match[str]) ->
         folders = [disk.resolve(as_written(above))]
     else:
         folders = globs.expand(disk, above)
-    pick = _entries_of(disk, folders, hidden=ending.re is _ALL_HIDDEN, folders_only=path.endswith("/"))
+    pick = _entries_of(disk, folders, hidden=ending[0].startswith("/."), folders_only=path.endswith("/"))
     return Target(shown, tuple(folders), pick, whole=True, named=is_named)
 
 

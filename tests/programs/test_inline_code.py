@@ -22,7 +22,7 @@ def test_empty_strings(world, command, rule):
     assert world.rule(command) == rule
 
 
-@pytest.mark.parametrize("character", ["\\U000f0320", "\\U000f0003", "\\U0010FFFF", "\\U000f0000", "\U000f0320"])
+@pytest.mark.parametrize("character", ["\\U000f0320", "\\U000f0005", "\\U0010FFFF", "\\U000f0000", "\U000f0320"])
 def test_a_private_use_character_is_no_hole(world, character):
     assert world.rule(python(f'print("{character}"); open("/tmp/icons", "w").write("{character}")')) is None
     assert world.rule(python(f'print("{character}"); shutil.rmtree("src")')) == UNSAVED

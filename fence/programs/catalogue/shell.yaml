@@ -70,7 +70,13 @@
   catches: [for d in src build; do break; done; rm -rf "$d"]
   passes: [for d in build src; do break; done; rm -rf "$d"]
 
-- names: ["true", ":", shopt, alias, umask, hash]
+- names: [shopt]
+  checked: help in bash 5.2
+  code: builtins.shopt
+  catches: [shopt -s dotglob; rm *env]
+  passes: [shopt -u dotglob; rm *env]
+
+- names: ["true", ":", alias, umask, hash]
   checked: help in bash 5.2
   code: builtins.succeed
   catches: [true && rm -rf src]
