@@ -271,7 +271,7 @@ rules:
     effect: ask
     description: Deleting something on a server for good, such as a bucket, a cluster, a repository or a release.
     match: {does: destroy-resource, stake: cloud}
-    message: Fence cannot undo this.
+    message: Fence cannot bring back what is on a server.
     instead: Show the person a plan or a dry run, and let them decide.
     tests:
       catches: ["terraform destroy", "kubectl delete namespace shop", "gh repo delete team/app --yes"]

@@ -176,7 +176,7 @@ def keygen(
         signatures.generate(file)
         written = f"{file}, and its public key {file}.pub"
         setting = "audit_sign_key"
-    say(f"Wrote {written}. To sign with it, put this in your config:")
+    say(f"Wrote {written}. To sign the log with it, put this in your config:")
     say(f"{setting}: {json.dumps(native(os.path.abspath(file)))}")
 
 

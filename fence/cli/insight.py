@@ -106,7 +106,7 @@ def _say_totals(tally: past.Tally) -> None:
         objections = f"{counts[Decision.DENY]:,} denied, {counts[Decision.ASK]:,} asked"
         if counts[Decision.WARN]:
             objections += f", {counts[Decision.WARN]:,} warned"
-        say(f"{counts.total():,} calls, {tally.silent_percent:g}% silent; {objections}", bold=True)
+        say(f"{count(counts.total(), 'call')}, {tally.silent_percent:g}% silent; {objections}", bold=True)
         say(f"From {tally.transcripts:,} transcript(s) of {', '.join(tally.by_agent)}.")
         say("Stakes are judged from today's disk, not from the disk as it was then.")
     else:

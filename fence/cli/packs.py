@@ -9,9 +9,11 @@ from fence.cli.output import Format, Output, Yes, agrees, confirm, here, report,
 from fence.errors import FenceError
 from fence.policy import layers
 from fence.stakes.machine import Machine
+
+# The store brings an HTTP client with it, so only the commands that need it import it.from fence.cli.output import warn
+from fence.stakes.preview import count
 from fence.system.folders import Folders
 
-# The store brings an HTTP client with it, so only the commands that need it import it.
 if TYPE_CHECKING:
     from fence.store.candidates import Candidate
 
@@ -28,10 +30,16 @@ def _install(folders: Folders, candidate: "Candidate", *, yes: bool) -> None:
             say(f"  {loosening}")
         confirm("Install it?", yes)
     installed.install(folders, candidate)
+    if candidate.new_default:
+        warn(
+            f"fence: the default of {candidate.name} is {candidate.new_default}, which now holds in every project for"
+            f" each call that its rules do not allow. To take it back: fence remove {candidate.name}"
+        )
     source = candidate.source
     if candidate.is_unsigned_download:
         source += " (unsigned)"
-    say(f"Installed {candidate.name} {candidate.version}: {len(candidate.pack.rules)} rules, from {source}.")
+    rules = count(len(candidate.pack.rules), "rule")
+    say(f"Installed {candidate.name}, version {candidate.version}: {rules}, from {source}.")
 
 
 @app.command()
@@ -85,7 +93,7 @@ def list_(output: Output = Format.TEXT) -> None:
 
 
 def _installed_row(pack: dict[str, Any]) -> list[str]:
-    return [pack["name"], pack["version"] or "-", f"{pack['rules']} rules", pack["state"], pack["source"]]
+    return [pack["name"], pack["version"] or "-", count(pack["rules"], "rule"), pack["state"], pack["source"]]
 
 
 @app.command()

@@ -40,7 +40,7 @@ def validate(
         for problem in result.problems:
             warn(str(problem))
     else:
-        say(f"{examined or 'The policy here'} is valid: {result.rule_count} rule(s).")
+        say(f"{examined or 'What applies here'} is valid: {result.rule_count} rule(s).")
     if result.problems:
         raise typer.Exit(2)
 

@@ -89,7 +89,7 @@ def _list_snapshots(store: Store, path: str, output: Format) -> None:
     snapshots = plans.snapshots_concerning(store, path)
     records = [summary.snapshot_record(snapshot) for snapshot in snapshots]
     rows = (_snapshot_row(snapshot) for snapshot in snapshots)
-    report(output, records, rows, f"No snapshot holds anything at {native(path)}.")
+    report(output, records, rows, f"No snapshot holds anything at {native(path)}. `fence diff` shows edits.")
     for damaged in dict.fromkeys(store.damaged):
         warn(f"fence: {damaged} cannot be read, and was skipped")
 
@@ -129,7 +129,7 @@ def _nothing_to_undo(plan: plans.Plan, undoing: "Undoing", *, is_a_rewind: bool)
 def _why_no_changes(undoing: "Undoing", since: float, command: str) -> str:
     if undoing.workspace is None:
         return "Nothing is saved for this folder: no agent has worked here under Fence lately."
-    text = f"No agent's change since {moment(since)} is left."
+    text = f"Agents have changed nothing since {moment(since)}, or it has been taken back."
     if call := undoing.start_of_an_earlier_turn(since):
         text += f" For the turn before: {command} {call.id}"
     return text

@@ -75,7 +75,7 @@ def examine(machine: Machine, agent: str | None) -> list[Check]:
         except FenceError as error:
             checks.append(Check(name, Status.UNPROTECTED, "unreadable-settings", str(error), "Correct that file."))
     if not names:
-        checks.append(Check("agents", Status.UNPROTECTED, "no-agent", "No agent was found.", "fence doctor AGENT"))
+        checks.append(Check("agents", Status.UNPROTECTED, "no-agent", "No agent was found.", "fence init AGENT"))
     checks += [*_check_rules(machine), *_check_state(machine), *_check_checkpoints(machine)]
     return [
         check._replace(message=drives.in_a_sentence(check.message), remedy=drives.in_a_sentence(check.remedy))

@@ -82,7 +82,7 @@ class Engine:
         for default in self.policy.defaults:
             concerned = set(map(id, about))
             layer_name = default.layer.name
-            message = f"No rule of the {layer_name} allows this, and its default is {default.effect}."
+            message = f"No rule allows this, and the default is {default.effect} ({layer_name})."
             for fact in self._not_exempt(default):
                 if id(fact) not in concerned:
                     continue

@@ -57,7 +57,7 @@ def _start(path: str) -> None:
     if not channel.is_private(native(storage.private_folder(folder))):
         return
     with locks.locked(folder, seconds=1):
-        if _is_starting(path) or _is_answering(path):
+        if is_starting(path) or _is_answering(path):
             return
         # A resident that hangs finds its socket gone if it ever wakes, and exits.
         with suppress(FileNotFoundError):
@@ -67,7 +67,7 @@ def _start(path: str) -> None:
         _spawn(path)
 
 
-def _is_starting(path: str) -> bool:
+def is_starting(path: str) -> bool:
     marker = starting_marker(path)
     return os.path.exists(marker) and abs(time.time() - os.path.getmtime(marker)) < _SECONDS_TO_START
 

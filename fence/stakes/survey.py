@@ -64,7 +64,7 @@ class Survey:
         )
 
     def _takes_named_work(self) -> bool:
-        if not self._is_named or self.pick or Tag.SWEPT in self.tags or not self._edited <= self._doomed.keys():
+        if not self._is_named or Tag.SWEPT in self.tags or not self._edited <= self._doomed.keys():
             return False
         return any(map(_holds_work, self.only_here))
 

@@ -13,6 +13,7 @@ from fence.policy.shapes import suggest
 from fence.store import download, registries
 from fence.system.folders import Folders
 from fence.system.portable import from_native, os
+from fence.verdict import Decision
 
 _KEYS_THAT_MAY_GUARD = ("default", "overrides", "on_ask", "on_error", "taint")
 
@@ -26,6 +27,8 @@ class Candidate(NamedTuple):
     is_signed: bool
     pack: Pack
     loosenings: list[str]
+    new_default: Decision | None
+    """What it would do, unlike any installed version, to each call that it does not allow."""
 
     @property
     def is_unsigned_download(self) -> bool:
@@ -89,9 +92,13 @@ def _checked(folders: Folders, data: bytes, *, name: str, version: str, source: 
         raise error_for(problem._replace(file=name) for problem in problems)
 
     loosenings = [loosening.text for loosening in policy.loosenings_of(layer)]
+    new_default = next((default.effect for default in policy.defaults if default.layer is layer), None)
     if os.path.exists(destination):
-        loosenings += _given_up(pack.load(destination), new)
-    return Candidate(name, version, source, is_signed, new, loosenings)
+        old = pack.load(destination)
+        loosenings += _given_up(old, new)
+        if old.fields.get("default") == new.fields.get("default"):
+            new_default = None
+    return Candidate(name, version, source, is_signed, new, loosenings, new_default)
 
 
 def _given_up(old: Pack, new: Pack) -> Iterator[str]:

@@ -78,6 +78,12 @@ def test_32_clients_from_a_cold_start_leave_one_resident(clean):
     wait_until(lambda: not residents(clean))
 
 
+def test_one_that_is_still_starting_is_stopped_too(clean):
+    assert decide(clean, "rm -rf ~") == "deny"
+    assert clean.fence("resident", "stop").stdout == "Stopped.\n"
+    wait_until(lambda: not residents(clean))
+
+
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
 def test_killing_or_freezing_it_under_load_loses_no_verdict(warm, blow, either_client):
     pid, commands = warm.resident()["pid"], ["rm -rf ~", "git reset --hard", "rm notes.txt"] * 12

@@ -3,7 +3,7 @@
 import pytest
 
 from fence.facts import Delete
-from support.world import UNSAVED, World
+from support.world import NAMED, UNSAVED, World
 
 NAMES = [".env", ".hidden", ".x", "a.c", "a.h", "ab", "abab", "b.c.bak", "keep", "keep.txt", "x1", "x12", "it!(is)"]
 PATTERNS = [
@@ -51,3 +51,17 @@ def test_a_group_that_is_not_worked_out_reaches_at_least_as_much(folder, pattern
 )
 def test_hidden_names_take_in_the_repository(clean, command, rule):
     assert clean.check(command).rule == rule
+
+
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("rm -rf drafts/*", NAMED),
+        ("cd drafts && rm -r *", NAMED),
+        ("rm -rf drafts/.*", None),
+        ("rm -rf dist/* docs/*", None),
+        ("rm -rf *", UNSAVED),
+    ],
+)
+def test_all_that_is_in_a_folder_counts_as_the_folder(dirty, command, rule):
+    assert dirty.check(command).rule == rule

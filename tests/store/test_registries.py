@@ -143,6 +143,13 @@ def test_an_exception_that_widens_is_asked_about_and_one_that_only_moves_is_not(
     assert "lifts its rule team-rule" in bare.fence("update").stdout
 
 
+@pytest.mark.parametrize(("default", "is_warned_of"), [("deny", True), ("allow", False)])
+def test_a_default_that_comes_to_hold_everywhere_is_warned_of_once(bare, default, is_warned_of):
+    bare.write("team.yaml", f"schema: 2\ndefault: {default}\n")
+    assert ("in every project" in bare.fence("add", "./team.yaml").stderr) == is_warned_of
+    assert bare.fence("add", "./team.yaml").stderr == ""
+
+
 def test_a_registry_given_on_the_spot_and_a_local_file(bare):
     bare.write("folder/team.yaml", FIRST)
     bare.fence("registry", "build", "folder")

@@ -18,7 +18,6 @@ from fence.mcp.configs import jsonc, portable, toml
 from fence.mcp.configs.hosts import HOSTS, Table
 from fence.mcp.configs.jsonc import Keys
 from fence.mcp.configs.servers import Server, find_servers
-from fence.policy.shapes import suggest
 from fence.stakes.machine import Machine
 from fence.stakes.paths import within
 from fence.system import commands
@@ -154,7 +153,7 @@ def _about_sharing(machine: Machine, file: str, servers: list[Server], goal: Wra
 def plan(machine: Machine, selection: Selection, goal: Wrap | Unwrap) -> Plan:
     agent = selection.agent
     if agent not in HOSTS:
-        raise FenceError(f"unknown agent {agent!r}{suggest(agent, HOSTS)}")
+        raise FenceError(f"Fence does not know where {agent!r} keeps its servers; it does for {', '.join(HOSTS)}")
     tables = [table for table in HOSTS[agent](machine) if selection.includes_table(table)]
 
     rewrites = []
