@@ -11,7 +11,12 @@ import pytest
 def test_each_agents_hook_is_set_up_refuses_and_comes_out_again(person, agent):
     told = person.fence("init", agent, "--global")
     checks = json.loads(person.run([person.FENCE, "doctor", agent, "--output", "json"]).stdout)["checks"]
-    assert any("refused `rm -rf ~` in" in check["message"] for check in checks), checks
+    # Until Codex's hook is trusted, doctor speaks of its trial only if that fails or is slow.
+    causes = {check["cause"] for check in checks if check["subject"] == agent}
+    if agent == "codex":
+        assert causes - {"slow"} == {"not-trusted"}, checks
+    else:
+        assert any("refused `rm -rf ~` in" in check["message"] for check in checks), checks
     assert "/mnt/" not in told + json.dumps(checks)
     person.fence("uninstall", agent, "--global")
     assert [path for path in person.home.glob(".*/**/*") if path.is_file() and b"fence-hook" in path.read_bytes()] == []
