@@ -9,11 +9,10 @@ from fence.cli.output import Format, Output, Yes, agrees, confirm, here, report,
 from fence.errors import FenceError
 from fence.policy import layers
 from fence.stakes.machine import Machine
-
-# The store brings an HTTP client with it, so only the commands that need it import it.from fence.cli.output import warn
 from fence.stakes.preview import count
 from fence.system.folders import Folders
 
+# The store brings an HTTP client with it, so only the commands that need it import it.
 if TYPE_CHECKING:
     from fence.store.candidates import Candidate
 

@@ -120,6 +120,13 @@ def blob_of_bytes(content: bytes, length: int = SHA1_LENGTH) -> str:
     return hashlib.new(_algorithm(length), _blob_header(len(content)) + content).hexdigest()
 
 
+def blob_with_lf(content: bytes, length: int) -> str | None:
+    """The id of this content once git has turned each CR LF into LF. None if it has no such line ending."""
+    if b"\r\n" not in content:
+        return None
+    return blob_of_bytes(content.replace(b"\r\n", b"\n"), length)
+
+
 def blob_id(path: str, length: int) -> str | None:
     """The id that git would give this file's or link's very bytes. A filter or a line-ending rule makes it differ."""
     import hashlib
@@ -142,7 +149,7 @@ def is_checkout_of(path: str, blob: str) -> bool:
         return False
     with open(path, "rb") as file:
         content = file.read()
-    return b"\0" not in content and blob_of_bytes(content.replace(b"\r\n", b"\n"), len(blob)) == blob
+    return b"\0" not in content and blob_with_lf(content, len(blob)) == blob
 
 
 def _edit_on_disk(path: str, mode: str, blob: str) -> str | None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence, Set
 
 from fence.errors import FenceError
 from fence.stakes import database_files, stashes, trees
-from fence.stakes.git import Repository, blob_of_bytes, is_checkout_of
+from fence.stakes.git import Repository, blob_of_bytes, blob_with_lf, is_checkout_of
 from fence.stakes.paths import name_of, upwards
 from fence.system import birth, storage, subtrees
 from fence.system.portable import native, open, os
@@ -161,8 +161,7 @@ class Evidence:
 
     def _was_committed_since(self, repository: Repository, path: str, content: bytes) -> bool:
         blobs = self._committed_since(repository).get(path, ())
-        forms = {content, content.replace(b"\r\n", b"\n")}
-        return any(blob == blob_of_bytes(form, len(blob)) for blob in blobs for form in forms)
+        return any(blob in (blob_of_bytes(content, len(blob)), blob_with_lf(content, len(blob))) for blob in blobs)
 
     def _committed_since(self, repository: Repository) -> dict[str, set[str]]:
         """For each path, the blobs that were committed or stashed after the snapshot."""

@@ -6,6 +6,7 @@ import msvcrt
 import sys
 
 from fence.system.windows import api, os
+from fence.system.windows.translation import from_native
 
 assert sys.platform == "win32"
 
@@ -20,7 +21,7 @@ def descriptor_for(path: str) -> int:
     import platformdirs
 
     os.stat(path)
-    folder = os.path.join(platformdirs.user_runtime_dir("fence-locks", appauthor=False))
+    folder = from_native(platformdirs.user_runtime_dir("fence-locks", appauthor=False))
     os.makedirs(folder, exist_ok=True)
     key = hashlib.sha256(os.fsencode(os.path.realpath(path).lower())).hexdigest()[:_KEY_LENGTH]
     return os.open(f"{folder}/{key}", os.O_RDWR | os.O_CREAT)

@@ -44,7 +44,7 @@ from typing import TYPE_CHECKING, Any, AnyStr, Generic, Self
 
 from fence.system import drives
 from fence.system.windows import path, sharing, status
-from fence.system.windows.translation import ABOVE_THE_DRIVES, TEMP_LINK, given, native, to_open
+from fence.system.windows.translation import ABOVE_THE_DRIVES, TEMP_LINK, from_native, given, native, to_open
 
 assert sys.platform == "win32"
 
@@ -209,7 +209,7 @@ class DirEntry(Generic[AnyStr]):
 
 class _Listing:
     def __init__(self, folder: str) -> None:
-        self._folder = path.join(folder)
+        self._folder = from_native(fspath(folder))
         self._real = None if self._folder in ABOVE_THE_DRIVES else real.scandir(to_open(folder))
         self._made_up = iter([] if self._real else listdir(self._folder))
 

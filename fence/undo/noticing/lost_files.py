@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from fence.stakes import database_files, names
-from fence.stakes.git import blob_of_bytes
+from fence.stakes.git import blob_of_bytes, blob_with_lf
 from fence.system.portable import os
 from fence.undo.checkpoints.keeper import Keeper
 from fence.undo.checkpoints.tree import FILE, FOLDER, LINK, Change, Entry
@@ -139,9 +139,8 @@ class LostFiles:
         if entry.type == LINK:
             return {blob_of_bytes(os.fsencode(entry.content or ""), record.id_length)}
         ids = {entry.blob} if entry.blob else set()
-        content = self._content(entry)
-        if b"\r\n" in content:
-            ids.add(blob_of_bytes(content.replace(b"\r\n", b"\n"), record.id_length))
+        if with_lf := blob_with_lf(self._content(entry), record.id_length):
+            ids.add(with_lf)
         return ids
 
     def _content(self, entry: Entry) -> bytes:
