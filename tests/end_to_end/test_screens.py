@@ -16,8 +16,8 @@ ASKED = "chmod 777 README.md"
 
 
 def one_by_one(agent, commands):
-    """Each call but the first waits for the test, so that a toast is seen before the next one takes its place."""
-    may_go_on = threading.Semaphore(1)
+    """Each call waits for the test, so that a toast is seen before the next one takes its place."""
+    may_go_on = threading.Semaphore(0)
     made = {}
 
     def call(number):
@@ -37,6 +37,9 @@ def test_a_notice_a_refusal_an_ask_and_the_turns_end(clean, agent):
     clean.write("canary.txt")
     calls, go_on = one_by_one(agent, ["rm canary.txt", "touch denied", ASKED])
     with agents.serving(calls) as model, on_screen(agent, clean, model) as screen:
+        if agent == "opencode":
+            screen.outlast_the_banner()
+        go_on()
         screen.wait_for("Deletes canary.txt", "To bring it back, run: fence undo")
         go_on()
         screen.wait_for("Fence refused: Creates denied.", "forbidden.")

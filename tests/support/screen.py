@@ -1,6 +1,5 @@
 """A real agent on its interactive screen."""
 
-import itertools
 import os
 import re
 import shutil
@@ -13,13 +12,14 @@ from support.agents import start, starter, without_an_environment
 from support.model import PROMPT
 from support.starters import INTERACTIVE
 
+_SECONDS_OF_A_BANNER = 5
+
 
 class Screen:
     """A terminal in a tmux server of its own."""
 
     def __init__(self, world):
         self.world = world
-        self.height = 100
 
     def tmux(self, *words):
         socket = os.path.join(self.world.runtime.name, "tmux")
@@ -29,9 +29,7 @@ class Screen:
         return done.stdout
 
     def open(self, command):
-        self.tmux(
-            "new-session", "-d", "-x", "200", "-y", str(self.height), *command, ";", "set", "remain-on-exit", "on"
-        )
+        self.tmux("new-session", "-d", "-x", "200", "-y", "100", *command, ";", "set", "remain-on-exit", "on")
         self.process = int(self.tmux("display-message", "-p", "#{pane_pid}"))
 
     def close(self):
@@ -55,7 +53,6 @@ class Screen:
     def wait_for(self, *phrases):
         """Returns the screen once it shows them all, however they are wrapped or framed."""
         deadline = time.monotonic() + 60
-        rounds = itertools.count(1)
         while True:
             shown = self.text()
             words = " ".join(re.findall(r"[!-~]+", shown))
@@ -63,13 +60,11 @@ class Screen:
                 return shown
             assert time.monotonic() < deadline, re.sub(r"\s*\n", "\n", shown)
             time.sleep(0.1)
-            if next(rounds) % 40 == 0:
-                self.redraw()
 
-    def redraw(self):
-        """OpenCode now and then draws only part of a toast that replaces another."""
-        self.height = 199 - self.height
-        self.tmux("resize-window", "-y", str(self.height))
+    def outlast_the_banner(self):
+        """A toast that is up as OpenCode opens a session lies under the messages, as does each that replaces it."""
+        self.wait_for(PROMPT, "Context")
+        time.sleep(_SECONDS_OF_A_BANNER + 1)
 
 
 @contextmanager
